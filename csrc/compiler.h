@@ -1,0 +1,26 @@
+/* The few things that C11 has no spelling for. */
+#ifndef W2V_COMPILER_H
+#define W2V_COMPILER_H
+
+#if defined(__GNUC__) || defined(__clang__)
+#define W2V_INLINE static inline __attribute__((always_inline))
+#define W2V_TARGET(features) __attribute__((target(features)))
+#define W2V_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define W2V_PREFETCH(address) __builtin_prefetch(address, 1)
+#define W2V_UNROLL _Pragma("GCC unroll 16")
+#else
+#define W2V_INLINE static inline
+#define W2V_TARGET(features)
+#define W2V_LIKELY(condition) (condition)
+#define W2V_PREFETCH(address) ((void)(address))
+#define W2V_UNROLL
+#endif
+
+/* The x86 kernels rely on the compiler's CPU detection; other compilers get the portable one. */
+#if defined(__x86_64__) && (defined(__GNUC__) || defined(__clang__))
+#define W2V_X86 1
+#elif defined(__aarch64__)
+#define W2V_ARM 1
+#endif
+
+#endif

@@ -1,0 +1,148 @@
+#include "text/lexicon.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "compiler.h"
+
+enum { LONGEST_INLINE = 15, SPILLED = 255, FIRST_CAPACITY = 1 << 12, MOST_WORDS = 1 << 30 };
+
+/* Reads 16 bytes at `word`, whatever its length; the buffers are padded for that. */
+W2V_INLINE w2v_key inline_key(const uint8_t *word, size_t length) {
+    static const uint8_t ones_then_zeros[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                                255, 255, 255, 255, 255, 255, 255, 255};
+    const w2v_key last_byte = {.bytes = {[LONGEST_INLINE] = 1}};
+    uint64_t halves[2], mask[2];
+    memcpy(halves, word, sizeof halves);
+    memcpy(mask, ones_then_zeros + 16 - length, sizeof mask);
+    return (w2v_key){
+        .halves = {halves[0] & mask[0], (halves[1] & mask[1]) | length * last_byte.halves[1]}};
+}
+
+W2V_INLINE uint64_t mix(uint64_t hash, uint64_t bits) {
+    hash = (hash ^ bits) * 0x9E3779B97F4A7C15u;
+    return hash ^ hash >> 32;
+}
+
+W2V_INLINE uint64_t hash_word(const uint8_t *word, size_t length) {
+    uint64_t hash = 0, bits;
+    for (; length > LONGEST_INLINE; word += sizeof bits, length -= sizeof bits) {
+        memcpy(&bits, word, sizeof bits);
+        hash = mix(hash, bits);
+    }
+    const w2v_key tail = inline_key(word, length);
+    return mix(mix(mix(hash, tail.halves[0]), tail.halves[1]), 0);
+}
+
+W2V_INLINE bool holds(const w2v_lexicon *lexicon, const w2v_key *key, const uint8_t *word,
+                      size_t length) {
+    if (W2V_LIKELY(length <= LONGEST_INLINE)) {
+        const w2v_key wanted = inline_key(word, length);
+        return ((key->halves[0] ^ wanted.halves[0]) | (key->halves[1] ^ wanted.halves[1])) == 0;
+    }
+    return key->bytes[LONGEST_INLINE] == SPILLED && key->spilled.length == length &&
+           memcmp(lexicon->spill + key->spilled.offset, word, length) == 0;
+}
+
+/* The slot that holds the word, or the free one where it belongs. */
+W2V_INLINE uint32_t *find_slot(const w2v_lexicon *lexicon, const uint8_t *word, size_t length) {
+    const size_t mask = 2 * lexicon->capacity - 1;
+    for (size_t i = hash_word(word, length);; i++) {
+        uint32_t *slot = &lexicon->slots[i & mask];
+        if (*slot == 0 || holds(lexicon, &lexicon->entries[*slot - 1].key, word, length))
+            return slot;
+    }
+}
+
+static bool grow(w2v_lexicon *lexicon) {
+    const size_t capacity = lexicon->capacity ? 2 * lexicon->capacity : FIRST_CAPACITY;
+    if (capacity > MOST_WORDS) return false;
+    w2v_entry *entries = realloc(lexicon->entries, capacity * sizeof *entries);
+    if (!entries) return false;
+    lexicon->entries = entries;
+    uint32_t *slots = calloc(2 * capacity, sizeof *slots);
+    if (!slots) return false;
+    free(lexicon->slots);
+    lexicon->slots = slots;
+    lexicon->capacity = capacity;
+
+    for (size_t id = 0, length; id < lexicon->size; id++) {
+        const uint8_t *word = w2v_lexicon_word(lexicon, id, &length);
+        *find_slot(lexicon, word, length) = (uint32_t)id + 1;
+    }
+    return true;
+}
+
+static bool spill(w2v_lexicon *lexicon, const uint8_t *word, size_t length, w2v_key *key) {
+    if (length > UINT32_MAX) return false;
+    const size_t needed = lexicon->spill_size + length + W2V_TOKEN_PADDING;
+    if (needed > lexicon->spill_capacity) {
+        uint8_t *larger = realloc(lexicon->spill, 2 * needed);
+        if (!larger) return false;
+        lexicon->spill = larger;
+        lexicon->spill_capacity = 2 * needed;
+    }
+    memcpy(lexicon->spill + lexicon->spill_size, word, length);
+    key->spilled.offset = lexicon->spill_size;
+    key->spilled.length = (uint32_t)length;
+    key->bytes[LONGEST_INLINE] = SPILLED;
+    lexicon->spill_size += length;
+    return true;
+}
+
+/* The word's entry, made with a count of 0 if it is new. NULL if there is no room. */
+W2V_INLINE w2v_entry *intern(w2v_lexicon *lexicon, const uint8_t *word, size_t length,
+                             int64_t position) {
+    if (lexicon->size == lexicon->capacity && !grow(lexicon)) return NULL;
+    uint32_t *slot = find_slot(lexicon, word, length);
+    if (W2V_LIKELY(*slot)) return &lexicon->entries[*slot - 1];
+
+    w2v_entry *entry = &lexicon->entries[lexicon->size];
+    *entry = (w2v_entry){.first_seen = position};
+    if (length <= LONGEST_INLINE)
+        entry->key = inline_key(word, length);
+    else if (!spill(lexicon, word, length, &entry->key))
+        return NULL;
+    *slot = (uint32_t)++lexicon->size;
+    return entry;
+}
+
+bool w2v_lexicon_count(w2v_lexicon *lexicon, const w2v_tokens *tokens, int64_t position,
+                       uint32_t *ids) {
+    const size_t *bounds = tokens->bounds;
+    for (size_t t = 0; t < tokens->count; t++) {
+        w2v_entry *entry = intern(lexicon, tokens->bytes + bounds[t], bounds[t + 1] - bounds[t],
+                                  position + (int64_t)t);
+        if (!entry) return false;
+        entry->count++;
+        ids[t] = (uint32_t)(entry - lexicon->entries);
+    }
+    return true;
+}
+
+bool w2v_lexicon_merge(w2v_lexicon *lexicon, const w2v_lexicon *other, uint32_t *ids) {
+    for (size_t id = 0, length; id < other->size; id++) {
+        const w2v_entry *theirs = &other->entries[id];
+        const uint8_t *word = w2v_lexicon_word(other, id, &length);
+        w2v_entry *ours = intern(lexicon, word, length, theirs->first_seen);
+        if (!ours) return false;
+        ours->count += theirs->count;
+        if (theirs->first_seen < ours->first_seen) ours->first_seen = theirs->first_seen;
+        ids[id] = (uint32_t)(ours - lexicon->entries);
+    }
+    return true;
+}
+
+const uint8_t *w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id, size_t *length) {
+    const w2v_key *key = &lexicon->entries[id].key;
+    const bool spilled = key->bytes[LONGEST_INLINE] == SPILLED;
+    *length = spilled ? key->spilled.length : key->bytes[LONGEST_INLINE];
+    return spilled ? lexicon->spill + key->spilled.offset : key->bytes;
+}
+
+void w2v_lexicon_free(w2v_lexicon *lexicon) {
+    free(lexicon->entries);
+    free(lexicon->slots);
+    free(lexicon->spill);
+    *lexicon = (w2v_lexicon){0};
+}

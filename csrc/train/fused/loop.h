@@ -1,0 +1,127 @@
+/* The fused loop: choose each window's input rows, and fetch rows from memory ahead of their use.
+ *
+ * Written in the vocabulary of kernels.h, and included once per instruction set.
+ */
+#include <stdlib.h>
+
+#include "train/fused/step.h"
+#include "train/scratch.h"
+
+#ifndef AHEAD_
+#define AHEAD_ 2
+#endif
+enum {
+    AHEAD = AHEAD_, /* windows between asking for a row and using it */
+    RING = 8   /* a power of two above AHEAD */
+};
+
+/* What the input rows of one window predict. */
+typedef struct {
+    uint32_t centre;
+    w2v_targets targets;
+    float step;
+} prediction;
+
+SIMD void prefetch_row(const w2v_model *model, const float *row) {
+    for (size_t at = 0; at < model->stride; at += W2V_LINE) W2V_PREFETCH(row + at);
+}
+
+SIMD_ENTRY static float predict(const w2v_model *model, const input_rows *inputs,
+                                const prediction *goal, const w2v_scratch *scratch) {
+    if (model->loss == W2V_SOFTMAX)
+        return softmax_step(model, inputs, goal->centre, goal->step, scratch->scores);
+    return logistic_step(model, inputs, goal->targets, goal->step);
+}
+
+/* The input row of the window's i-th context word. */
+SIMD float *context_row(const w2v_model *model, const uint32_t *words, const w2v_window *window,
+                        uint32_t i) {
+    const uint32_t at = window->first + i;
+    return w2v_input_row(model, words[at + (at >= window->centre)]);
+}
+
+SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_window *window,
+                      const prediction *goal, const w2v_scratch *scratch) {
+    const uint32_t count = window->end - window->first - 1;
+    /* A second tile must not see what the first did to the input rows. */
+    const bool copy = goal->targets.count > TILE || model->loss == W2V_SOFTMAX;
+    double loss = 0;
+    for (uint32_t done = 0; done < count; done += GROUP) {
+        input_rows inputs;
+        inputs.count = count - done < GROUP ? (int)(count - done) : GROUP;
+        for (int i = 0; i < inputs.count; i++) {
+            float *row = context_row(model, words, window, done + i);
+            inputs.values[i] = inputs.sinks[i] = row;
+            if (!copy) continue;
+            float *snapshot = scratch->rows + i * model->stride;
+            for (size_t at = 0; at < model->dimension; at += LANES)
+                vec_store(snapshot + at, vec_load(row + at));
+            inputs.values[i] = snapshot;
+        }
+        loss += predict(model, &inputs, goal, scratch);
+    }
+    return loss;
+}
+
+SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window *window,
+                 const prediction *goal, const w2v_scratch *scratch) {
+    const uint32_t count = window->end - window->first - 1;
+    const size_t dimension = model->dimension;
+    const vec share = vec_splat(1.0f / (float)count);
+    float *mean = scratch->rows, *correction = scratch->rows + model->stride;
+
+    for (size_t at = 0; at < dimension; at += LANES) {
+        vec_store(mean + at, vec_splat(0));
+        vec_store(correction + at, vec_splat(0));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const float *row = context_row(model, words, window, i);
+        for (size_t at = 0; at < dimension; at += LANES)
+            vec_store(mean + at, vec_fma(share, vec_load(row + at), vec_load(mean + at)));
+    }
+    input_rows inputs;
+    inputs.values[0] = mean, inputs.sinks[0] = correction, inputs.count = 1;
+    const float loss = predict(model, &inputs, goal, scratch);
+
+    /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
+    for (uint32_t i = 0; i < count; i++) {
+        float *row = context_row(model, words, window, i);
+        for (size_t at = 0; at < dimension; at += LANES)
+            vec_store(row + at, vec_add(vec_load(row + at), vec_load(correction + at)));
+    }
+    return loss;
+}
+
+/* Choose window w's targets, and ask for the rows that it will be the first to need. */
+SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w, w2v_target *buffer) {
+    const w2v_window *window = &plan->windows[w];
+    const uint32_t centre = plan->words[window->centre];
+    uint64_t random = window->random;
+    const w2v_targets targets = w2v_choose_targets(model, centre, &random, buffer);
+
+    for (size_t j = 0; j < targets.count; j++)
+        prefetch_row(model, w2v_output_row(model, w2v_target_row(targets.items[j])));
+    if (w + 5 < plan->window_count)
+        prefetch_row(model, w2v_input_row(model, plan->words[window[5].centre]));
+    return (prediction){centre, targets, window->step};
+}
+
+SIMD_ENTRY bool KERNEL(const w2v_model *model, const w2v_plan *plan, double *loss) {
+    w2v_scratch scratch;
+    if (!w2v_allocate_scratch(model, GROUP, GROUP, RING, &scratch)) return false;
+    prediction goals[RING];
+    double total = 0;
+
+    for (size_t w = 0, prepared = 0; w < plan->window_count; w++) {
+        for (; prepared <= w + AHEAD && prepared < plan->window_count; prepared++) {
+            w2v_target *buffer = scratch.drawn + prepared % RING * (1 + model->negatives);
+            goals[prepared % RING] = prepare(model, plan, prepared, buffer);
+        }
+        const w2v_window *window = &plan->windows[w];
+        total += model->cbow ? cbow(model, plan->words, window, &goals[w % RING], &scratch)
+                             : skip_gram(model, plan->words, window, &goals[w % RING], &scratch);
+    }
+    *loss += total;
+    free(scratch.memory);
+    return true;
+}

@@ -1,0 +1,175 @@
+/* The fused step: a window as one small matrix product (after Ji et al. 2016).
+ *
+ * With input rows A (m, d), output rows B (n, d) and labels y = +1 or -1:
+ *
+ *     G = step * y * sigmoid(-y * A B^T)      (m, n)
+ *     A += G B,   B += G^T A                  both from the old values
+ *
+ * B is taken TILE rows at a time. Functions with `const int` parameters are templates: once inlined
+ * with constants, their loops unroll and their arrays of `vec` are registers.
+ *
+ * Written in the vocabulary of kernels.h, and included once per instruction set.
+ */
+#include <string.h>
+
+#include "train/softmax.h"
+#include "train/targets.h"
+
+enum {
+    GROUP = 16, /* the most input rows in a step: more, all from old values, can overshoot */
+    SLOTS = 8,  /* floats set aside for one input row's scores against a tile */
+    PAIR_VECS = 2 * SLOTS / LANES
+};
+
+/* Rows are read in one place and their changes added in another, which may be the same. */
+typedef struct {
+    const float *values[GROUP];
+    float *sinks[GROUP];
+    int count;
+} input_rows;
+
+/* scores[r * SLOTS + j] = inputs[r] . outputs[j], for one or two input rows; other slots are 0. */
+SIMD void score_rows(const float *const *inputs, const int m, float *const *outputs, const int n,
+                     size_t dimension, vec scores[PAIR_VECS]) {
+    vec sums[2 * SLOTS];
+    W2V_UNROLL for (int s = 0; s < 2 * SLOTS; s++) sums[s] = vec_splat(0);
+    for (size_t at = 0; at < dimension; at += LANES) {
+        W2V_UNROLL for (int j = 0; j < n; j++) {
+            const vec output = vec_load(outputs[j] + at);
+            W2V_UNROLL for (int r = 0; r < m; r++)
+                sums[r * SLOTS + j] = vec_fma(vec_load(inputs[r] + at), output, sums[r * SLOTS + j]);
+        }
+    }
+    W2V_UNROLL for (int v = 0; v * LANES < m * SLOTS; v++) scores[v] = vec_sums(sums + v * LANES);
+}
+
+/* Returns -d loss / d score, and adds to *loss; a label of 0 gives neither. See sigmoid.h. */
+SIMD vec logistic_gradient(const float *sigmoid, vec score, vec label, vec *loss) {
+    const vec half = vec_splat(0.5f), margin = vec_mul(label, score), size = vec_abs(score);
+    const vec q = vec_lookup(sigmoid, W2V_SIGMOID_SIZE - 1,
+                             vec_fma(size, vec_splat(W2V_SIGMOID_SCALE), half));
+
+    vec series = vec_fma(q, vec_splat(W2V_LOG_C), vec_splat(W2V_LOG_B));
+    series = vec_fma(q, vec_fma(q, series, vec_splat(W2V_LOG_A)), vec_splat(1));
+    const vec cost = vec_fma(q, series, vec_mul(half, vec_sub(size, margin)));
+    *loss = vec_fma(vec_abs(label), cost, *loss);
+
+    return vec_mul(label, vec_sub(half, vec_flip(vec_sub(half, q), margin)));
+}
+
+/* Fill m rows of G. `labels` has 2 * SLOTS floats, with zeros wherever there is no score. */
+SIMD void gradient_rows(const w2v_model *model, const float *const *inputs, const int m,
+                        float *const *outputs, const int n, const float *labels, float step,
+                        float *gradients, vec *loss) {
+    vec scores[PAIR_VECS];
+    score_rows(inputs, m, outputs, n, model->dimension, scores);
+    W2V_UNROLL for (int v = 0; v * LANES < m * SLOTS; v++) {
+        const vec label = vec_load(labels + v * LANES);
+        const vec gradient = logistic_gradient(model->sigmoid, scores[v], label, loss);
+        vec_store(gradients + v * LANES, vec_mul(gradient, vec_splat(step)));
+    }
+}
+
+/* A += G B and B += G^T A, one register-wide slice of the dimension at a time. */
+SIMD void update_rows(const input_rows *inputs, float *const *outputs, const int n,
+                      size_t dimension, const float *gradients) {
+    const int m = inputs->count;
+    for (size_t at = 0; at < dimension; at += LANES) {
+        vec old[TILE], change[TILE];
+        W2V_UNROLL for (int j = 0; j < n; j++) {
+            old[j] = vec_load(outputs[j] + at);
+            change[j] = vec_splat(0);
+        }
+        for (int i = 0; i < m; i++) {
+            float *sink = inputs->sinks[i] + at;
+            const vec value = vec_load(inputs->values[i] + at);
+            vec sum = vec_load(sink);
+            W2V_UNROLL for (int j = 0; j < n; j++) {
+                const vec gradient = vec_splat(gradients[i * SLOTS + j]);
+                sum = vec_fma(gradient, old[j], sum);
+                change[j] = vec_fma(gradient, value, change[j]);
+            }
+            vec_store(sink, sum);
+        }
+        /* Loaded again, so that a row drawn twice gets both of its changes. */
+        W2V_UNROLL for (int j = 0; j < n; j++)
+            vec_store(outputs[j] + at, vec_add(vec_load(outputs[j] + at), change[j]));
+    }
+}
+
+SIMD void logistic_tile(const w2v_model *model, const input_rows *inputs, const w2v_target *targets,
+                        const int n, float step, vec *loss) {
+    /* (labels, labels, zeros): a pair of rows reads from the start, a lone row from the middle. */
+    _Alignas(64) float pair_labels[2 * SLOTS] = {0}, lone_labels[2 * SLOTS] = {0};
+    _Alignas(64) float gradients[GROUP * SLOTS];
+    float *outputs[TILE];
+    W2V_UNROLL for (int j = 0; j < n; j++) {
+        outputs[j] = w2v_output_row(model, w2v_target_row(targets[j]));
+        pair_labels[j] = pair_labels[SLOTS + j] = lone_labels[j] = w2v_target_label(targets[j]);
+    }
+    int i = 0;
+    for (; i + 1 < inputs->count; i += 2)
+        gradient_rows(model, inputs->values + i, 2, outputs, n, pair_labels, step,
+                      gradients + i * SLOTS, loss);
+    if (i < inputs->count)
+        gradient_rows(model, inputs->values + i, 1, outputs, n, lone_labels, step,
+                      gradients + i * SLOTS, loss);
+    update_rows(inputs, outputs, n, model->dimension, gradients);
+}
+
+/* The step for negative sampling and hierarchical softmax. Returns its loss. */
+SIMD float logistic_step(const w2v_model *model, const input_rows *inputs, w2v_targets targets,
+                         float step) {
+    vec loss = vec_splat(0);
+    for (size_t done = 0; done < targets.count; done += TILE) {
+        const w2v_target *tile = targets.items + done;
+        switch (targets.count - done) {
+#define CASE(n) case n: logistic_tile(model, inputs, tile, n < TILE ? n : TILE, step, &loss); break
+            CASE(1); CASE(2); CASE(3); CASE(4); CASE(5); CASE(6); CASE(7);
+#undef CASE
+            default: logistic_tile(model, inputs, tile, TILE, step, &loss);
+        }
+    }
+    const vec first[LANES] = {loss};
+    _Alignas(64) float sums[LANES];
+    vec_store(sums, vec_sums(first));
+    return sums[0];
+}
+
+/* Score n output rows from `word` on, or else update them, with `table` (GROUP, V). */
+SIMD void softmax_tile(const w2v_model *model, const input_rows *inputs, uint32_t word, const int n,
+                       const bool update, float *table) {
+    _Alignas(64) float tile[GROUP * SLOTS];
+    float *outputs[TILE];
+    W2V_UNROLL for (int j = 0; j < n; j++) outputs[j] = w2v_output_row(model, word + j);
+    for (int i = 0; i < inputs->count; i++) {
+        float *cells = table + (size_t)i * model->size + word;
+        if (update) {
+            memcpy(tile + i * SLOTS, cells, n * sizeof(float));
+        } else {
+            vec scores[PAIR_VECS];
+            score_rows(inputs->values + i, 1, outputs, n, model->dimension, scores);
+            memcpy(cells, scores, n * sizeof(float));
+        }
+    }
+    if (update) update_rows(inputs, outputs, n, model->dimension, tile);
+}
+
+SIMD void softmax_sweep(const w2v_model *model, const input_rows *inputs, const bool update,
+                        float *table) {
+    uint32_t word = 0;
+    for (; word + TILE <= model->size; word += TILE)
+        softmax_tile(model, inputs, word, TILE, update, table);
+    for (; word < model->size; word++) softmax_tile(model, inputs, word, 1, update, table);
+}
+
+/* The step for exact softmax, where B is every output row. Returns its loss. */
+SIMD_ENTRY static float softmax_step(const w2v_model *model, const input_rows *inputs,
+                                     uint32_t centre, float step, float *table) {
+    float loss = 0;
+    softmax_sweep(model, inputs, false, table);
+    for (int i = 0; i < inputs->count; i++)
+        loss += w2v_softmax_gradients(table + (size_t)i * model->size, model->size, centre, step);
+    softmax_sweep(model, inputs, true, table);
+    return loss;
+}

@@ -1,0 +1,34 @@
+/* What every backend trains. Threads share one model and update its rows without locks. */
+#ifndef W2V_MODEL_H
+#define W2V_MODEL_H
+
+#include "train/huffman.h"
+#include "train/sampler.h"
+#include "train/sigmoid.h"
+
+/* Floats in a cache line. Rows start on a line, and are padded with zeros to whole lines. */
+enum { W2V_LINE = 16 };
+
+typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
+
+typedef struct {
+    float *inputs, *outputs; /* (size, stride) each */
+    uint32_t size;           /* V, below 2^31 */
+    size_t dimension, stride;
+    bool cbow; /* the context predicts as one mean row, not row by row */
+    w2v_loss loss;
+    uint32_t negatives;        /* for W2V_NEGATIVE */
+    const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */
+    w2v_tree tree;             /* for W2V_HIERARCHICAL */
+    float sigmoid[W2V_SIGMOID_SIZE];
+} w2v_model;
+
+W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t word) {
+    return model->inputs + word * model->stride;
+}
+
+W2V_INLINE float *w2v_output_row(const w2v_model *model, uint32_t row) {
+    return model->outputs + row * model->stride;
+}
+
+#endif

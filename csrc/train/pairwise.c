@@ -1,0 +1,107 @@
+#include "train/pairwise.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "train/scratch.h"
+#include "train/softmax.h"
+#include "train/targets.h"
+
+/* One thread's state. */
+typedef struct {
+    const w2v_model *model;
+    const w2v_blas *blas;
+    float *mean;       /* (dimension) CBOW's input; word2vec.c's neu1 */
+    float *correction; /* (dimension) what the input rows will gain; word2vec.c's neu1e */
+    float *scores;     /* (V) for exact softmax */
+    w2v_target *drawn; /* (1 + negatives) */
+    double loss;
+} trainer;
+
+static float dot(const trainer *t, float *x, float *y) {
+    int n = (int)t->model->dimension, one = 1;
+    return t->blas->sdot(&n, x, &one, y, &one);
+}
+
+/* y += a x */
+static void axpy(const trainer *t, float a, float *x, float *y) {
+    int n = (int)t->model->dimension, one = 1;
+    t->blas->saxpy(&n, &a, x, &one, y, &one);
+}
+
+/* Returns -d loss / d score, and counts the loss. The algebra is in sigmoid.h. */
+static float logistic_gradient(trainer *t, float score, float label) {
+    const float margin = label * score, place = fabsf(score) * W2V_SIGMOID_SCALE + 0.5f;
+    const float q = t->model->sigmoid[place < W2V_SIGMOID_SIZE ? (int)place : W2V_SIGMOID_SIZE - 1];
+    t->loss += (fabsf(margin) - margin) / 2;
+    t->loss += q * (1 + q * (W2V_LOG_A + q * (W2V_LOG_B + q * W2V_LOG_C)));
+    return label * (0.5f - copysignf(0.5f - q, margin));
+}
+
+static void descend(const trainer *t, float gradient, float *input, float *output) {
+    axpy(t, gradient, output, t->correction);
+    axpy(t, gradient, input, output);
+}
+
+/* Predict the centre word from `input`: move the output rows, and leave t->correction. */
+static void predict(trainer *t, float *input, uint32_t centre, w2v_window *window) {
+    const w2v_model *model = t->model;
+    memset(t->correction, 0, model->dimension * sizeof(float));
+
+    if (model->loss == W2V_SOFTMAX) {
+        for (uint32_t word = 0; word < model->size; word++)
+            t->scores[word] = dot(t, input, w2v_output_row(model, word));
+        t->loss += w2v_softmax_gradients(t->scores, model->size, centre, window->step);
+        for (uint32_t word = 0; word < model->size; word++)
+            descend(t, t->scores[word], input, w2v_output_row(model, word));
+        return;
+    }
+    const w2v_targets targets = w2v_choose_targets(model, centre, &window->random, t->drawn);
+    for (size_t j = 0; j < targets.count; j++) {
+        float *output = w2v_output_row(model, w2v_target_row(targets.items[j]));
+        const float label = w2v_target_label(targets.items[j]);
+        descend(t, window->step * logistic_gradient(t, dot(t, input, output), label), input, output);
+    }
+}
+
+static void skip_gram(trainer *t, const uint32_t *words, w2v_window window) {
+    for (uint32_t i = window.first; i < window.end; i++) {
+        if (i == window.centre) continue;
+        float *input = w2v_input_row(t->model, words[i]);
+        predict(t, input, words[window.centre], &window);
+        axpy(t, 1, t->correction, input);
+    }
+}
+
+static void cbow(trainer *t, const uint32_t *words, w2v_window window) {
+    const float share = 1.0f / (float)(window.end - window.first - 1);
+    memset(t->mean, 0, t->model->dimension * sizeof(float));
+    for (uint32_t i = window.first; i < window.end; i++)
+        if (i != window.centre) axpy(t, share, w2v_input_row(t->model, words[i]), t->mean);
+
+    predict(t, t->mean, words[window.centre], &window);
+
+    /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
+    for (uint32_t i = window.first; i < window.end; i++)
+        if (i != window.centre) axpy(t, 1, t->correction, w2v_input_row(t->model, words[i]));
+}
+
+bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_blas *blas,
+                        double *loss) {
+    w2v_scratch scratch;
+    if (!w2v_allocate_scratch(model, 2, 1, 1, &scratch)) return false;
+    trainer t = {.model = model,
+                 .blas = blas,
+                 .mean = scratch.rows,
+                 .correction = scratch.rows + model->stride,
+                 .scores = scratch.scores,
+                 .drawn = scratch.drawn};
+
+    for (size_t w = 0; w < plan->window_count; w++)
+        (model->cbow ? cbow : skip_gram)(&t, plan->words, plan->windows[w]);
+
+    *loss += t.loss;
+    free(scratch.memory);
+    return true;
+}

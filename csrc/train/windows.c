@@ -1,0 +1,90 @@
+#include "train/windows.h"
+
+#include <stdlib.h>
+
+#include "train/random.h"
+
+static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+
+static size_t sentence_at(const w2v_corpus *corpus, int64_t position) {
+    size_t low = 0, high = corpus->sentences;
+    while (high - low > 1) {
+        const size_t middle = low + (high - low) / 2;
+        *(corpus->offsets[middle] <= position ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static bool survives(const w2v_corpus *corpus, uint64_t seed, int64_t position) {
+    const uint32_t bits = (uint32_t)w2v_random_at(seed, (uint64_t)position);
+    return bits >= corpus->drop_below[corpus->ids[position]];
+}
+
+/* The chunk widened by `reach` survivors on each side, but not past its outer sentences. */
+static void widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin, int64_t *end) {
+    const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
+    const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
+    *begin = chunk->begin;
+    for (uint32_t found = 0; found < corpus->reach && *begin > lowest;)
+        found += survives(corpus, chunk->seed, --*begin);
+    *end = chunk->end;
+    for (uint32_t found = 0; found < corpus->reach && *end < highest;)
+        found += survives(corpus, chunk->seed, (*end)++);
+}
+
+/* Add the windows of one sentence, whose survivors are words[first .. end), from `positions`. */
+static void add_windows(const w2v_corpus *corpus, const w2v_chunk *chunk, const int64_t *positions,
+                        uint32_t first, uint32_t end, w2v_plan *plan) {
+    for (uint32_t centre = first; centre < end; centre++) {
+        const int64_t position = positions[centre];
+        if (position < chunk->begin || position >= chunk->end) continue;
+        plan->survivors++;
+        if (end - first < 2) continue;
+
+        const uint64_t bits = w2v_random_at(chunk->seed, (uint64_t)position);
+        const uint32_t reach =
+            corpus->dynamic ? 1 + w2v_random_below(bits, corpus->reach) : corpus->reach;
+        const uint32_t left = (uint32_t)smaller(reach, centre - first);
+        const uint32_t right = (uint32_t)smaller(reach, end - centre - 1);
+        const int64_t clock = chunk->words_before + position - chunk->begin;
+        plan->pairs += left + right;
+        plan->windows[plan->window_count++] = (w2v_window){
+            .first = centre - left,
+            .centre = centre,
+            .end = centre + right + 1,
+            .step = (float)(chunk->first_step - chunk->step_fall * (double)clock),
+            .random = bits,
+        };
+    }
+}
+
+bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *plan) {
+    int64_t position, end;
+    widen(corpus, chunk, &position, &end);
+    const size_t length = (size_t)(chunk->end - chunk->begin);
+    const size_t room = 1 + (size_t)smaller(end - position, length + 2 * (int64_t)corpus->reach);
+    int64_t *positions = malloc(room * sizeof *positions);
+    *plan = (w2v_plan){.words = malloc(room * sizeof *plan->words),
+                       .windows = malloc(length * sizeof *plan->windows)};
+    const bool allocated = positions && plan->words && plan->windows;
+
+    uint32_t kept = 0;
+    for (size_t s = sentence_at(corpus, position); allocated && position < end; s++) {
+        const uint32_t first = kept;
+        for (const int64_t stop = smaller(corpus->offsets[s + 1], end); position < stop; position++) {
+            /* Written always and kept by counting: a branch here would be a coin toss. */
+            plan->words[kept] = corpus->ids[position];
+            positions[kept] = position;
+            kept += survives(corpus, chunk->seed, position);
+        }
+        add_windows(corpus, chunk, positions, first, kept, plan);
+    }
+    free(positions);
+    return allocated;
+}
+
+void w2v_free_plan(w2v_plan *plan) {
+    free(plan->words);
+    free(plan->windows);
+    *plan = (w2v_plan){0};
+}

@@ -1,0 +1,50 @@
+/* Planning a chunk of the corpus: which words survive subsampling, and each one's window and step.
+ *
+ * A chunk is any range of positions. Every draw is a function of the epoch's seed and the position,
+ * and windows reach past the ends of the chunk, so how the corpus is cut changes nothing.
+ */
+#ifndef W2V_WINDOWS_H
+#define W2V_WINDOWS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const uint32_t *ids;    /* (offsets[sentences]) */
+    const int64_t *offsets; /* (sentences + 1) rising from 0 */
+    size_t sentences;
+    const uint32_t *drop_below; /* (V) an occurrence is dropped if 32 random bits are below this */
+    uint32_t reach;             /* on each side */
+    bool dynamic;               /* draw each window's reach from 1 .. reach */
+} w2v_corpus;
+
+typedef struct {
+    int64_t begin, end; /* positions in ids */
+    uint64_t seed;      /* one per epoch */
+    /* The step at position p is first_step - step_fall * (words_before + p - begin). */
+    int64_t words_before;
+    double first_step, step_fall;
+} w2v_chunk;
+
+/* The context is words[first .. end) of the plan, without words[centre]. It is never empty. */
+typedef struct {
+    uint32_t first, centre, end;
+    float step;
+    uint64_t random; /* the state that its negatives are drawn from */
+} w2v_window;
+
+typedef struct {
+    uint32_t *words; /* the survivors, with those next to the chunk that its windows reach */
+    w2v_window *windows;
+    size_t window_count;
+    int64_t survivors; /* within the chunk, whether or not they have a context */
+    int64_t pairs;     /* the context words of all windows */
+} w2v_plan;
+
+/* Returns false when memory runs out; free the plan either way. */
+bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *plan);
+
+void w2v_free_plan(w2v_plan *plan);
+
+#endif

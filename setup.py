@@ -1,0 +1,35 @@
+"""Builds the Cython modules over the C core. Everything else is in pyproject.toml."""
+
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+# No -march: each kernel names its own instruction set, and one is chosen at run time.
+FLAGS = {"msvc": ["/std:c11", "/O2"]}
+GNU_FLAGS = ["-std=c11", "-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fvisibility=hidden"]
+
+
+class BuildCore(build_ext):
+    def build_extension(self, extension: Extension) -> None:
+        extension.extra_compile_args = FLAGS.get(self.compiler.compiler_type, GNU_FLAGS)
+        super().build_extension(extension)
+
+
+def wrapper(name: str) -> Extension:
+    """`w2v/_core/NAME.pyx`, linked with everything in `csrc/NAME`."""
+    sources = sorted(path.as_posix() for path in Path("csrc", name).rglob("*.c"))
+    headers = sorted(path.as_posix() for path in Path("csrc").rglob("*.h"))
+    return Extension(
+        f"w2v._core.{name}",
+        [f"w2v/_core/{name}.pyx", *sources],
+        include_dirs=["csrc"],
+        depends=headers,
+    )
+
+
+setup(
+    ext_modules=cythonize([wrapper("text"), wrapper("train")], build_dir="build"),
+    cmdclass={"build_ext": BuildCore},
+)

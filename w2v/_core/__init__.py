@@ -1,0 +1,1 @@
+"""Cython wrappers: they check arrays, release the GIL and call C."""

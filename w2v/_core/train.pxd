@@ -1,0 +1,95 @@
+# Declarations of csrc/train; the headers have the comments.
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+
+cdef extern from "train/targets.h" nogil:
+    enum: W2V_LINE
+
+    ctypedef enum w2v_loss: W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX
+
+    ctypedef struct w2v_column:
+        pass
+
+    ctypedef struct w2v_tree:
+        pass
+
+    ctypedef struct w2v_model:
+        float *inputs
+        float *outputs
+        uint32_t size
+        size_t dimension, stride
+        bint cbow
+        w2v_loss loss
+        uint32_t negatives
+        const w2v_column *sampler
+        w2v_tree tree
+        float *sigmoid
+
+    ctypedef struct w2v_targets:
+        const uint32_t *items
+        size_t count
+
+    bint w2v_build_sampler(const double *chances, uint32_t size, w2v_column *columns)
+    bint w2v_build_tree(const int64_t *counts, uint32_t size, w2v_tree *)
+    void w2v_free_tree(w2v_tree *)
+    void w2v_fill_sigmoid(float *table)
+    w2v_targets w2v_choose_targets(const w2v_model *, uint32_t centre, uint64_t *random,
+                                   uint32_t *buffer)
+    uint32_t w2v_target_row(uint32_t target)
+    float w2v_target_label(uint32_t target)
+
+
+cdef extern from "train/windows.h" nogil:
+    ctypedef struct w2v_corpus:
+        const uint32_t *ids
+        const int64_t *offsets
+        size_t sentences
+        const uint32_t *drop_below
+        uint32_t reach
+        bint dynamic
+
+    ctypedef struct w2v_chunk:
+        int64_t begin
+        int64_t end
+        uint64_t seed
+        int64_t words_before
+        double first_step
+        double step_fall
+
+    ctypedef struct w2v_window:
+        uint32_t first, centre, end
+        float step
+        uint64_t random
+
+    ctypedef struct w2v_plan:
+        uint32_t *words
+        w2v_window *windows
+        size_t window_count
+        int64_t survivors, pairs
+
+    bint w2v_plan_chunk(const w2v_corpus *, const w2v_chunk *, w2v_plan *)
+    void w2v_free_plan(w2v_plan *)
+
+
+cdef extern from "train/pairwise.h" nogil:
+    ctypedef float (*w2v_sdot)(int *, float *, int *, float *, int *) noexcept
+    ctypedef void (*w2v_saxpy)(int *, float *, float *, int *, float *, int *) noexcept
+
+    ctypedef struct w2v_blas:
+        w2v_sdot sdot
+        w2v_saxpy saxpy
+
+    bint w2v_train_pairwise(const w2v_model *, const w2v_plan *, const w2v_blas *, double *loss)
+
+
+cdef extern from "train/fused/kernels.h" nogil:
+    enum: W2V_MOST_KERNELS
+
+    ctypedef bint w2v_fused_loop(const w2v_model *, const w2v_plan *, double *loss) noexcept nogil
+
+    ctypedef struct w2v_kernel:
+        const char *name
+        w2v_fused_loop *train
+
+    int w2v_list_kernels(w2v_kernel *kernels)

@@ -1,0 +1,163 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""The trainer, from csrc/train. Arrays are checked here once, so that C can trust them."""
+
+from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
+from libc.stdint cimport uintptr_t
+
+import numpy as np
+
+LINE = W2V_LINE
+
+cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
+                    "softmax": W2V_SOFTMAX}
+cdef w2v_kernel KERNELS[W2V_MOST_KERNELS]
+cdef int KERNEL_COUNT = w2v_list_kernels(KERNELS)
+
+
+def kernels():
+    return [KERNELS[i].name.decode() for i in range(KERNEL_COUNT)]
+
+
+cdef require(bint condition, str expectation):
+    if not condition:
+        raise ValueError(f"the trainer needs {expectation}")
+
+
+cdef allocated(bint success):
+    if not success:
+        raise MemoryError("the trainer ran out of memory")
+
+
+cdef void *blas_function(str name) except NULL:
+    # Not a cimport, which would load SciPy for every backend.
+    from scipy.linalg import cython_blas
+    capsule = cython_blas.__pyx_capi__[name]
+    return PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
+
+
+cdef class Windows:
+    cdef w2v_corpus corpus
+    cdef size_t vocabulary_size
+    cdef tuple arrays  # keeps alive what `corpus` points into
+
+    def __cinit__(self, const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
+                  const uint32_t[::1] drop_below not None, *, uint32_t reach, bint dynamic):
+        bounds = np.asarray(offsets)
+        require(len(bounds) > 1 and bounds[0] == 0 and bounds[len(bounds) - 1] == len(ids)
+                and (np.diff(bounds) >= 0).all(), "offsets that rise from 0 to the number of ids")
+        require(len(ids) > 0 and np.max(ids) < len(drop_below), "ids within the vocabulary")
+        require(0 < reach < 2**30, "a positive reach")
+        self.arrays = (ids, offsets, drop_below)
+        self.vocabulary_size = len(drop_below)
+        self.corpus.ids = &ids[0]
+        self.corpus.offsets = &offsets[0]
+        self.corpus.sentences = len(offsets) - 1
+        self.corpus.drop_below = &drop_below[0]
+        self.corpus.reach = reach
+        self.corpus.dynamic = dynamic
+
+    def plan(self, int64_t begin, int64_t end, *, uint64_t seed, int64_t words_before,
+             double first_step, double step_fall):
+        require(0 <= begin < end <= self.corpus.offsets[self.corpus.sentences]
+                and end - begin < 2**30, "a chunk within the corpus")
+        cdef w2v_chunk chunk = w2v_chunk(begin, end, seed, words_before, first_step, step_fall)
+        cdef Plan plan = Plan()
+        cdef bint success
+        plan.vocabulary_size = self.vocabulary_size
+        with nogil:
+            success = w2v_plan_chunk(&self.corpus, &chunk, &plan.plan)
+        allocated(success)
+        return plan
+
+
+cdef class Plan:
+    cdef w2v_plan plan
+    cdef size_t vocabulary_size
+
+    def __dealloc__(self):
+        w2v_free_plan(&self.plan)
+
+    @property
+    def survivors(self):
+        return self.plan.survivors
+
+    def __iter__(self):
+        cdef w2v_window window
+        cdef uint32_t i
+        for w in range(self.plan.window_count):
+            window = self.plan.windows[w]
+            context = [self.plan.words[i] for i in range(window.first, window.end)]
+            centre = context.pop(window.centre - window.first)
+            yield centre, context, window.step, window.random
+
+
+cdef class Trainer:
+    cdef w2v_model model
+    cdef w2v_kernel *kernel  # NULL for the BLAS backend
+    cdef w2v_blas blas
+    cdef list arrays  # keeps alive what `model` points into
+
+    def __cinit__(self, float[:, ::1] inputs not None, float[:, ::1] outputs not None, *,
+                  size_t dimension, bint cbow, str loss, uint32_t negatives,
+                  const int64_t[::1] counts not None, const double[::1] chances not None,
+                  str kernel):
+        cdef size_t size = inputs.shape[0], stride = inputs.shape[1]
+        require(0 < size < 2**31 and len(outputs) == len(counts) == len(chances) == size,
+                "one row, count and chance per word")
+        require(0 < dimension <= stride < 2**31 and stride == <size_t>outputs.shape[1]
+                and stride % W2V_LINE == 0
+                and (<uintptr_t>&inputs[0, 0] | <uintptr_t>&outputs[0, 0]) % (4 * W2V_LINE) == 0,
+                "rows that are aligned and padded to cache lines")
+        require(negatives < 2**24, "fewer negatives")
+        self.arrays = [inputs, outputs]
+        self.model.inputs = &inputs[0, 0]
+        self.model.outputs = &outputs[0, 0]
+        self.model.size = size
+        self.model.dimension = dimension
+        self.model.stride = stride
+        self.model.cbow = cbow
+        self.model.loss = LOSSES[loss]
+        self.model.negatives = negatives
+        w2v_fill_sigmoid(self.model.sigmoid)
+
+        if self.model.loss == W2V_NEGATIVE:
+            self.build_sampler(chances)
+        elif self.model.loss == W2V_HIERARCHICAL:
+            require(np.min(counts) > 0 and (np.diff(counts) <= 0).all(), "falling, positive counts")
+            allocated(w2v_build_tree(&counts[0], size, &self.model.tree))
+
+        if kernel == "blas":
+            self.blas.sdot = <w2v_sdot>blas_function("sdot")
+            self.blas.saxpy = <w2v_saxpy>blas_function("saxpy")
+        else:
+            self.kernel = &KERNELS[<int>kernels().index(kernel)]
+
+    def __dealloc__(self):
+        w2v_free_tree(&self.model.tree)
+
+    cdef build_sampler(self, const double[::1] chances):
+        require(np.min(chances) >= 0 and np.isclose(np.sum(chances), 1), "chances that sum to 1")
+        cdef unsigned char[::1] columns = np.empty(len(chances) * sizeof(w2v_column), np.uint8)
+        self.arrays.append(columns)
+        self.model.sampler = <w2v_column *>&columns[0]
+        allocated(w2v_build_sampler(&chances[0], len(chances), <w2v_column *>&columns[0]))
+
+    def train(self, Plan plan not None):
+        require(plan.vocabulary_size == self.model.size, "a plan over its own vocabulary")
+        cdef double loss = 0
+        cdef bint success
+        with nogil:
+            if self.kernel:
+                success = self.kernel.train(&self.model, &plan.plan, &loss)
+            else:
+                success = w2v_train_pairwise(&self.model, &plan.plan, &self.blas, &loss)
+        allocated(success)
+        return loss, <int64_t>plan.plan.window_count if self.model.cbow else plan.plan.pairs
+
+    def targets(self, uint32_t centre, uint64_t random):
+        require(centre < self.model.size, "a word within the vocabulary")
+        cdef uint32_t[::1] buffer = np.empty(1 + self.model.negatives, np.uint32)
+        cdef w2v_targets chosen = w2v_choose_targets(&self.model, centre, &random, &buffer[0])
+        rows = [w2v_target_row(chosen.items[j]) for j in range(chosen.count)]
+        labels = [w2v_target_label(chosen.items[j]) for j in range(chosen.count)]
+        return rows, labels, random

@@ -1,0 +1,53 @@
+"""Running work on threads that have all ended by the time control returns."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def workers(count: int, turn: Callable[[], bool]) -> Iterator[threading.Event]:
+    """Have `count` threads each call `turn` until that returns False.
+
+    Yields an event that is set when all are done or one has failed. Leaving the block, for any
+    reason, lets the turns under way finish and begins no more; a worker's error is then raised.
+    """
+    start, stop, ended = threading.Event(), threading.Event(), threading.Event()
+    finished: list[int] = []
+
+    def work(number: int) -> None:
+        start.wait()
+        try:
+            while not stop.is_set() and turn():
+                pass
+        except BaseException:
+            stop.set()
+            raise
+        finally:
+            finished.append(number)
+            if stop.is_set() or len(finished) == count:
+                ended.set()
+
+    pool = ThreadPoolExecutor(count, thread_name_prefix="w2v")
+    try:
+        futures = [pool.submit(work, number) for number in range(count)]
+        start.set()  # only now: Ctrl-C during a submit leaves a thread that the pool cannot join
+        yield ended
+    finally:
+        stop.set()
+        start.set()
+        try:
+            pool.shutdown()
+        except KeyboardInterrupt:  # an impatient second one; the wait is one turn at most
+            pool.shutdown()
+            raise
+    for future in futures:
+        future.result()

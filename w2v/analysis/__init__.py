@@ -1,0 +1,5 @@
+"""Scoring vectors, whoever trained them."""
+
+from w2v.analysis.evaluation import evaluate_analogies, evaluate_similarity
+
+__all__ = ["evaluate_analogies", "evaluate_similarity"]

@@ -1,0 +1,1 @@
+"""One module per file format. They know keys, arrays and JSON metadata only."""

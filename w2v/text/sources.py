@@ -1,0 +1,126 @@
+"""Whatever the user gave as `sentences`, as one of two streams: text, or lists of tokens."""
+
+import itertools
+import os
+import reprlib
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Set
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from w2v._support.arrays import Key
+from w2v._support.decoding import BLOCK_SIZE, STANDARD_INPUT, read_text
+from w2v._support.files import PathLike, check_readable
+
+Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
+
+_ADVICE = (
+    "pass the file's encoding, such as `encoding='cp1252'` or `encoding='utf-16'`, "
+    "or `errors='replace'` to read past such bytes"
+)
+
+
+class Text(NamedTuple):
+    pieces: Iterator[str]  # cut anywhere, even inside a word; lines end in "\n" or "\r"
+
+
+class TokenLists(NamedTuple):
+    sentences: Iterator[Iterable[Any]]
+
+
+def open_source(sentences: Sentences, encoding: str, errors: str) -> Text | TokenLists:
+    """The first item decides what kind all the others must be."""
+    if isinstance(sentences, str | os.PathLike):
+        sentences = [_as_path(sentences)]
+    if isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
+        raise TypeError(
+            "`sentences` must be a path, or an iterable of paths, lines or token lists, "
+            f"not {reprlib.repr(sentences)}"
+        )
+    _warn_of_file_names(sentences)
+    rest: Iterator[Any] = iter(sentences)
+    head = list(itertools.islice(rest, 1))
+    items = itertools.chain(head, rest)
+
+    if not head or isinstance(head[0], str):
+        return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
+    if isinstance(head[0], os.PathLike):
+        files = list_files(_all_of_kind(items, os.PathLike, "a path"))
+        return Text(_read_files(files, encoding, errors))
+    return TokenLists(as_tokens(item, f"item {n} of `sentences`") for n, item in enumerate(items))
+
+
+def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
+    if isinstance(tokens, list):
+        return tokens
+    if isinstance(tokens, np.ndarray) and tokens.ndim == 1:
+        return list(tokens.tolist())
+    if isinstance(tokens, Iterable) and not isinstance(tokens, str | bytes | bytearray | Mapping | Set):
+        return tokens
+    raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected")
+
+
+def list_files(paths: Iterable[PathLike]) -> list[Path]:
+    """The files to read, with folders opened. Every one is checked before any is read."""
+    files = []
+    for path in map(Path, paths):
+        found = list(_walk(path, set())) if os.path.isdir(path) else [path]
+        if not found:
+            raise FileNotFoundError(f"the folder {path} holds no files, hidden ones aside")
+        files += found
+    for path in files:
+        if path != STANDARD_INPUT:
+            check_readable(path)
+    return files
+
+
+def _as_path(name: PathLike) -> Path:
+    if isinstance(name, str) and (" " in name or "\n" in name or not name) and not os.path.exists(name):
+        raise FileNotFoundError(
+            f"{name[:200]!r} does not exist. A string is a path; to give text, put it in a list"
+        )
+    return Path(name)
+
+
+def _warn_of_file_names(sentences: object) -> None:
+    if isinstance(sentences, list | tuple) and sentences:
+        if all(isinstance(item, str) and os.path.isfile(item) for item in sentences):
+            warnings.warn(
+                f"strings in a list are lines of text, but {sentences[0]!r} names a file; "
+                "to read files, pass pathlib.Path objects",
+                stacklevel=2,
+            )
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    if (real := folder.resolve()) in visited:  # a link back up, or a second link to one folder
+        return
+    visited.add(real)
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith("."):
+            yield from _walk(path, visited) if path.is_dir() else [path]
+
+
+def _all_of_kind(items: Iterable[Any], kind: type, description: str) -> Iterator[Any]:
+    for number, item in enumerate(items):
+        if not isinstance(item, kind):
+            raise TypeError(
+                f"item {number} of `sentences` is {reprlib.repr(item)}, but item 0 is "
+                f"{description}; make them all the same kind"
+            )
+        yield item
+
+
+def _read_files(files: list[Path], encoding: str, errors: str) -> Iterator[str]:
+    for path in files:
+        yield from read_text(path, encoding, errors, _ADVICE)
+        yield "\n"
+
+
+def _join_lines(lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        for start in range(0, len(line), BLOCK_SIZE):
+            yield line[start : start + BLOCK_SIZE]
+        yield "\n"

@@ -1,0 +1,58 @@
+"""Which occurrences are trained, and with which neighbours."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from w2v._support.arrays import Ids
+from w2v._support.options import whole_number
+from w2v.text.vocabulary import Vocabulary
+
+T = TypeVar("T")
+
+
+@overload
+def drop_probability(frequency: float, threshold: float | None) -> float: ...
+@overload
+def drop_probability(
+    frequency: NDArray[Any] | Sequence[float], threshold: float | None
+) -> NDArray[np.float64]: ...
+def drop_probability(frequency: ArrayLike, threshold: float | None) -> float | NDArray[np.float64]:
+    """The chance that subsampling drops one occurrence of a word: max(0, (f - t)/f - sqrt(t/f)).
+
+    `frequency` is the word's share of the corpus. A threshold of None or 0 drops nothing.
+
+    >>> round(drop_probability(0.01, 1e-4), 2)
+    0.89
+    """
+    f, t = np.asarray(frequency, np.float64), threshold or 0
+    if not ((f >= 0).all() and t >= 0):
+        raise ValueError("`frequency` and `threshold` must be numbers of at least 0")
+    ratio = t / np.maximum(f, t) if t else np.ones_like(f)
+    chance: NDArray[np.float64] = np.maximum(0, 1 - ratio - np.sqrt(ratio))
+    return chance if chance.ndim else float(chance)
+
+
+def drop_thresholds(vocabulary: Vocabulary, threshold: float | None) -> Ids:
+    """(V,) each word's drop probability in units of 2^-32, for C to compare with random bits."""
+    chances = drop_probability(vocabulary.counts / vocabulary.total, threshold)
+    return np.minimum(chances * 2**32, 2**32 - 1).astype(np.uint32)
+
+
+def retrieve_context(
+    position: int, window_size: int, encoded_sentence: Sequence[T], dynamic_window: bool = False
+) -> list[T]:
+    """The ids within `window_size` of a position, or within a reach drawn from 1..`window_size`.
+
+    >>> retrieve_context(1, 2, [10, 11, 12, 13, 14])
+    [10, 12, 13]
+    """
+    reach = whole_number(1).check("window_size", window_size)
+    if not 0 <= position < len(encoded_sentence):
+        raise IndexError(f"position {position} is outside a sentence of {len(encoded_sentence)}")
+    if dynamic_window:
+        reach = int(np.random.default_rng().integers(1, reach + 1))
+    before = encoded_sentence[max(0, position - reach) : position]
+    return [*before, *encoded_sentence[position + 1 : position + 1 + reach]]

@@ -1,0 +1,60 @@
+"""Every setting of a model, and the rule for those that are left out."""
+
+import math
+from dataclasses import dataclass, replace
+
+from w2v._support.options import TRUE_OR_FALSE, number, one_of, option, whole_number
+from w2v.text.settings import ReadingSettings
+from w2v.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ReadingSettings):
+    embedding_dimension: int = option(100, whole_number(1, 100_000), "The size of each vector.")
+    window_size: int = option(5, whole_number(1, 1_000_000), "The reach on each side of a word.")
+    dynamic_window: bool = option(
+        True, TRUE_OR_FALSE, "Draw the reach from 1 to the window size at each position."
+    )
+    loss: str = option(
+        "negative",
+        one_of("negative", "hierarchical", "softmax"),
+        "negative (sampling), hierarchical (softmax), or softmax (exact; small vocabularies).",
+    )
+    negative_rate: int = option(5, whole_number(0, 10_000), "Negatives that each pair meets.")
+    negative_exponent: float = option(
+        0.75,
+        number("from -10 to 10", lambda x: -10 <= x <= 10),
+        "Negatives are drawn from counts to this power.",
+    )
+    subsampling: float | None = option(
+        1e-4,
+        number("from 0 (off) to below 1, such as 1e-4", lambda x: 0 <= x < 1).or_none(),
+        "The frequency above which words are thinned out; 0 turns that off.",
+    )
+    epochs: int | None = option(
+        None,
+        whole_number(1, 1_000_000).or_none(),
+        "Passes over the corpus. By default, chosen from its size.",
+    )
+    stepsize: float | None = option(
+        None,
+        number("above 0 and finite, such as 0.05", lambda x: 0 < x < math.inf).or_none(),
+        "The learning rate at the start; it falls linearly. By default, chosen for the model.",
+    )
+    backend: str = option(
+        "fused", one_of("fused", "blas"), "fused (fast), or blas (word2vec.c's loop)."
+    )
+    seed: int = option(0, whole_number(0), "Seeds the starting weights and all sampling.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.loss == "negative" and self.negative_rate == 0:
+            raise ValueError(
+                "with `negative_rate=0`, negative sampling learns nothing; "
+                "raise it, or pass `loss='hierarchical'`"
+            )
+
+
+def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:
+    """Fill in `epochs` and `stepsize`."""
+    return replace(settings, epochs=settings.epochs or 5, stepsize=settings.stepsize or 0.05)

@@ -1,0 +1,1 @@
+"""Vectors and their queries, whoever trained them."""
