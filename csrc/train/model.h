@@ -20,7 +20,7 @@ typedef struct {
     uint32_t negatives;        /* for W2V_NEGATIVE */
     const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */
     w2v_tree tree;             /* for W2V_HIERARCHICAL */
-    float sigmoid[W2V_SIGMOID_SIZE];
+    w2v_sigmoid sigmoid;
 } w2v_model;
 
 W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t word) {

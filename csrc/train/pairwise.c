@@ -32,8 +32,12 @@ static void axpy(const trainer *t, float a, float *x, float *y) {
 
 /* Returns -d loss / d score, and counts the loss. The algebra is in sigmoid.h. */
 static float logistic_gradient(trainer *t, float score, float label) {
-    const float margin = label * score, place = fabsf(score) * W2V_SIGMOID_SCALE + 0.5f;
-    const float q = t->model->sigmoid[place < W2V_SIGMOID_SIZE ? (int)place : W2V_SIGMOID_SIZE - 1];
+    const float margin = label * score, scaled = fabsf(score) * W2V_PIECES_PER_UNIT;
+    const float place = scaled < W2V_LAST_PLACE ? scaled : W2V_LAST_PLACE;
+    const int piece = (int)place;
+    float q = 0;
+    for (int k = W2V_TERMS; k-- > 0;) q = q * (place - (float)piece) + t->model->sigmoid.terms[k][piece];
+
     t->loss += (fabsf(margin) - margin) / 2;
     t->loss += q * (1 + q * (W2V_LOG_A + q * (W2V_LOG_B + q * W2V_LOG_C)));
     return label * (0.5f - copysignf(0.5f - q, margin));

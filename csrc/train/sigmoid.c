@@ -2,7 +2,16 @@
 
 #include <math.h>
 
-void w2v_fill_sigmoid(float table[W2V_SIGMOID_SIZE]) {
-    for (int i = 0; i < W2V_SIGMOID_SIZE; i++)
-        table[i] = (float)(1 / (1 + exp((double)i / W2V_SIGMOID_SCALE)));
+static double tail(double place) { return 1 / (1 + exp(place / W2V_PIECES_PER_UNIT)); }
+
+/* Each piece is the cubic through the tail at 0, 1/4, 3/4 and 1 of its width: Chebyshev's points. */
+void w2v_fill_sigmoid(w2v_sigmoid *table) {
+    for (int piece = 0; piece < W2V_PIECES; piece++) {
+        const double a = tail(piece), b = tail(piece + 0.25);
+        const double c = tail(piece + 0.75), d = tail(piece + 1);
+        table->terms[0][piece] = (float)a;
+        table->terms[1][piece] = (float)((-19 * a + 24 * b - 8 * c + 3 * d) / 3);
+        table->terms[2][piece] = (float)((32 * a - 56 * b + 40 * c - 16 * d) / 3);
+        table->terms[3][piece] = (float)((-16 * a + 32 * b - 32 * c + 16 * d) / 3);
+    }
 }

@@ -29,8 +29,8 @@ W2V_INLINE w2v_targets w2v_choose_targets(const w2v_model *model, uint32_t centr
     buffer[count++] = w2v_make_target(centre, true);
     for (uint32_t k = 0; k < model->negatives; k++) {
         const uint32_t word = w2v_sample(model->sampler, model->size, w2v_random_next(random));
-        buffer[count] = w2v_make_target(word, false);
-        count += word != centre; /* skipped and not redrawn, as in word2vec.c */
+        /* The centre is skipped and not redrawn, as in word2vec.c. */
+        if (W2V_LIKELY(word != centre)) buffer[count++] = w2v_make_target(word, false);
     }
     return (w2v_targets){buffer, count};
 }

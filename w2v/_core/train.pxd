@@ -14,6 +14,9 @@ cdef extern from "train/targets.h" nogil:
     ctypedef struct w2v_tree:
         pass
 
+    ctypedef struct w2v_sigmoid:
+        pass
+
     ctypedef struct w2v_model:
         float *inputs
         float *outputs
@@ -24,7 +27,7 @@ cdef extern from "train/targets.h" nogil:
         uint32_t negatives
         const w2v_column *sampler
         w2v_tree tree
-        float *sigmoid
+        w2v_sigmoid sigmoid
 
     ctypedef struct w2v_targets:
         const uint32_t *items
@@ -33,7 +36,7 @@ cdef extern from "train/targets.h" nogil:
     bint w2v_build_sampler(const double *chances, uint32_t size, w2v_column *columns)
     bint w2v_build_tree(const int64_t *counts, uint32_t size, w2v_tree *)
     void w2v_free_tree(w2v_tree *)
-    void w2v_fill_sigmoid(float *table)
+    void w2v_fill_sigmoid(w2v_sigmoid *)
     w2v_targets w2v_choose_targets(const w2v_model *, uint32_t centre, uint64_t *random,
                                    uint32_t *buffer)
     uint32_t w2v_target_row(uint32_t target)

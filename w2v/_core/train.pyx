@@ -118,7 +118,7 @@ cdef class Trainer:
         self.model.cbow = cbow
         self.model.loss = LOSSES[loss]
         self.model.negatives = negatives
-        w2v_fill_sigmoid(self.model.sigmoid)
+        w2v_fill_sigmoid(&self.model.sigmoid)
 
         if self.model.loss == W2V_NEGATIVE:
             self.build_sampler(chances)

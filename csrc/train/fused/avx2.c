@@ -17,13 +17,13 @@ SIMD vec vec_add(vec a, vec b) { return _mm256_add_ps(a, b); }
 SIMD vec vec_sub(vec a, vec b) { return _mm256_sub_ps(a, b); }
 SIMD vec vec_mul(vec a, vec b) { return _mm256_mul_ps(a, b); }
 SIMD vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
+SIMD vec vec_min(vec a, vec b) { return _mm256_min_ps(a, b); }
+SIMD vec vec_trunc(vec a) { return _mm256_round_ps(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
 SIMD vec vec_abs(vec a) { return _mm256_andnot_ps(vec_splat(-0.0f), a); }
 SIMD vec vec_flip(vec a, vec b) { return _mm256_xor_ps(a, _mm256_and_ps(b, vec_splat(-0.0f))); }
 
-SIMD vec vec_lookup(const float *table, int last, vec at) {
-    /* NaN and overflow convert to 2^31, which the unsigned minimum catches. */
-    const __m256i index = _mm256_min_epu32(_mm256_cvttps_epi32(at), _mm256_set1_epi32(last));
-    return _mm256_i32gather_ps(table, index, sizeof(float));
+SIMD vec vec_lookup(const float table[8], vec at) {
+    return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), _mm256_cvttps_epi32(at));
 }
 
 SIMD vec fold(vec a, vec b) {

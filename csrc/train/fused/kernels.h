@@ -9,7 +9,8 @@
  *     vec_add, vec_sub, vec_mul       lane by lane
  *     vec_fma(a, b, c)                a b + c
  *     vec_abs(a), vec_flip(a, b)      |a|; a, negated where b's sign bit is set
- *     vec_lookup(table, last, at)     table[min(trunc(at), last)] for at >= 0; table[last] for NaN
+ *     vec_min(a, b), vec_trunc(a)     the smaller, or b if a is NaN; a without its fraction
+ *     vec_lookup(table, at)           table[trunc(at)], for 0 <= at < 8
  *     vec_sums(v[LANES])              lane i holds the sum of the lanes of v[i]
  */
 #ifndef W2V_KERNELS_H

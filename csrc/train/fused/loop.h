@@ -7,12 +7,10 @@
 #include "train/fused/step.h"
 #include "train/scratch.h"
 
-#ifndef AHEAD_
-#define AHEAD_ 2
-#endif
 enum {
-    AHEAD = AHEAD_, /* windows between asking for a row and using it */
-    RING = 8   /* a power of two above AHEAD */
+    AHEAD = 2,       /* windows between asking for an output row and using it */
+    INPUT_AHEAD = 5, /* more for an input row, which its neighbours use before it is the centre */
+    RING = 4         /* a power of two above AHEAD */
 };
 
 /* What the input rows of one window predict. */
@@ -101,8 +99,8 @@ SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w, 
 
     for (size_t j = 0; j < targets.count; j++)
         prefetch_row(model, w2v_output_row(model, w2v_target_row(targets.items[j])));
-    if (w + 5 < plan->window_count)
-        prefetch_row(model, w2v_input_row(model, plan->words[window[5].centre]));
+    if (w + INPUT_AHEAD < plan->window_count)
+        prefetch_row(model, w2v_input_row(model, plan->words[window[INPUT_AHEAD].centre]));
     return (prediction){centre, targets, window->step};
 }
 

@@ -17,6 +17,8 @@ SIMD vec vec_add(vec a, vec b) { return vaddq_f32(a, b); }
 SIMD vec vec_sub(vec a, vec b) { return vsubq_f32(a, b); }
 SIMD vec vec_mul(vec a, vec b) { return vmulq_f32(a, b); }
 SIMD vec vec_fma(vec a, vec b, vec c) { return vfmaq_f32(c, a, b); }
+SIMD vec vec_min(vec a, vec b) { return vminnmq_f32(a, b); }
+SIMD vec vec_trunc(vec a) { return vrndq_f32(a); }
 SIMD vec vec_abs(vec a) { return vabsq_f32(a); }
 
 SIMD vec vec_flip(vec a, vec b) {
@@ -24,11 +26,11 @@ SIMD vec vec_flip(vec a, vec b) {
     return vreinterpretq_f32_u32(veorq_u32(vreinterpretq_u32_f32(a), sign));
 }
 
-SIMD vec vec_lookup(const float *table, int last, vec at) {
-    const uint32x4_t index = vcvtq_u32_f32(vminnmq_f32(at, vec_splat((float)last)));
-    const float found[LANES] = {table[vgetq_lane_u32(index, 0)], table[vgetq_lane_u32(index, 1)],
-                                table[vgetq_lane_u32(index, 2)], table[vgetq_lane_u32(index, 3)]};
-    return vec_load(found);
+SIMD vec vec_lookup(const float table[8], vec at) {
+    /* Entry i is bytes 4i to 4i + 3 of the table. */
+    const uint32x4_t bytes = vmlaq_n_u32(vdupq_n_u32(0x03020100), vcvtq_u32_f32(at), 0x04040404);
+    const uint8x16x2_t entries = vld1q_u8_x2((const uint8_t *)table);
+    return vreinterpretq_f32_u8(vqtbl2q_u8(entries, vreinterpretq_u8_u32(bytes)));
 }
 
 SIMD vec vec_sums(const vec v[LANES]) {

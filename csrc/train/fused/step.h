@@ -43,11 +43,21 @@ SIMD void score_rows(const float *const *inputs, const int m, float *const *outp
     W2V_UNROLL for (int v = 0; v * LANES < m * SLOTS; v++) scores[v] = vec_sums(sums + v * LANES);
 }
 
+/* sigmoid(-size), for size >= 0. */
+SIMD vec sigmoid_tail(const w2v_sigmoid *sigmoid, vec size) {
+    const vec scaled = vec_mul(size, vec_splat(W2V_PIECES_PER_UNIT));
+    const vec place = vec_min(scaled, vec_splat(W2V_LAST_PLACE));
+    const vec within = vec_sub(place, vec_trunc(place));
+    vec q = vec_lookup(sigmoid->terms[W2V_TERMS - 1], place);
+    W2V_UNROLL for (int k = W2V_TERMS - 2; k >= 0; k--)
+        q = vec_fma(q, within, vec_lookup(sigmoid->terms[k], place));
+    return q;
+}
+
 /* Returns -d loss / d score, and adds to *loss; a label of 0 gives neither. See sigmoid.h. */
-SIMD vec logistic_gradient(const float *sigmoid, vec score, vec label, vec *loss) {
+SIMD vec logistic_gradient(const w2v_sigmoid *sigmoid, vec score, vec label, vec *loss) {
     const vec half = vec_splat(0.5f), margin = vec_mul(label, score), size = vec_abs(score);
-    const vec q = vec_lookup(sigmoid, W2V_SIGMOID_SIZE - 1,
-                             vec_fma(size, vec_splat(W2V_SIGMOID_SCALE), half));
+    const vec q = sigmoid_tail(sigmoid, size);
 
     vec series = vec_fma(q, vec_splat(W2V_LOG_C), vec_splat(W2V_LOG_B));
     series = vec_fma(q, vec_fma(q, series, vec_splat(W2V_LOG_A)), vec_splat(1));
@@ -65,7 +75,7 @@ SIMD void gradient_rows(const w2v_model *model, const float *const *inputs, cons
     score_rows(inputs, m, outputs, n, model->dimension, scores);
     W2V_UNROLL for (int v = 0; v * LANES < m * SLOTS; v++) {
         const vec label = vec_load(labels + v * LANES);
-        const vec gradient = logistic_gradient(model->sigmoid, scores[v], label, loss);
+        const vec gradient = logistic_gradient(&model->sigmoid, scores[v], label, loss);
         vec_store(gradients + v * LANES, vec_mul(gradient, vec_splat(step)));
     }
 }
@@ -99,7 +109,6 @@ SIMD void update_rows(const input_rows *inputs, float *const *outputs, const int
 
 SIMD void logistic_tile(const w2v_model *model, const input_rows *inputs, const w2v_target *targets,
                         const int n, float step, vec *loss) {
-    /* (labels, labels, zeros): a pair of rows reads from the start, a lone row from the middle. */
     _Alignas(64) float pair_labels[2 * SLOTS] = {0}, lone_labels[2 * SLOTS] = {0};
     _Alignas(64) float gradients[GROUP * SLOTS];
     float *outputs[TILE];
