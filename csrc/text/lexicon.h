@@ -1,6 +1,6 @@
 /* A hash table that numbers words in order of first sight, and counts them.
  *
- * Each reading thread owns one; they are merged at the end. Entries lie in order of first sight too,
+ * Each reading thread owns one; they are merged at the end. Entries lie in order of first sight,
  * so the common words share a few cache lines.
  */
 #ifndef W2V_LEXICON_H

@@ -21,6 +21,11 @@ typedef struct {
     const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */
     w2v_tree tree;             /* for W2V_HIERARCHICAL */
     w2v_sigmoid sigmoid;
+    uint32_t threads; /* that train it at once */
+
+    /* Set only in a thread's own copy of this struct; see hot_rows.h. */
+    float *hot_outputs; /* (hot_count, stride) stand in for the first output rows */
+    uint32_t hot_count;
 } w2v_model;
 
 W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t word) {
@@ -28,7 +33,7 @@ W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t word) {
 }
 
 W2V_INLINE float *w2v_output_row(const w2v_model *model, uint32_t row) {
-    return model->outputs + row * model->stride;
+    return (row < model->hot_count ? model->hot_outputs : model->outputs) + row * model->stride;
 }
 
 #endif

@@ -36,7 +36,8 @@ static float logistic_gradient(trainer *t, float score, float label) {
     const float place = scaled < W2V_LAST_PLACE ? scaled : W2V_LAST_PLACE;
     const int piece = (int)place;
     float q = 0;
-    for (int k = W2V_TERMS; k-- > 0;) q = q * (place - (float)piece) + t->model->sigmoid.terms[k][piece];
+    for (int k = W2V_TERMS; k-- > 0;)
+        q = q * (place - (float)piece) + t->model->sigmoid.terms[k][piece];
 
     t->loss += (fabsf(margin) - margin) / 2;
     t->loss += q * (1 + q * (W2V_LOG_A + q * (W2V_LOG_B + q * W2V_LOG_C)));
@@ -65,7 +66,8 @@ static void predict(trainer *t, float *input, uint32_t centre, w2v_window *windo
     for (size_t j = 0; j < targets.count; j++) {
         float *output = w2v_output_row(model, w2v_target_row(targets.items[j]));
         const float label = w2v_target_label(targets.items[j]);
-        descend(t, window->step * logistic_gradient(t, dot(t, input, output), label), input, output);
+        descend(t, window->step * logistic_gradient(t, dot(t, input, output), label), input,
+                output);
     }
 }
 

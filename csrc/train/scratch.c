@@ -10,7 +10,8 @@ bool w2v_allocate_scratch(const w2v_model *model, size_t rows, size_t score_rows
     const size_t target_bytes = draws * (1 + (size_t)model->negatives) * sizeof(w2v_target);
 
     /* Aligned by hand, since Windows has no aligned_alloc. */
-    char *memory = calloc(line_bytes + (row_floats + score_floats) * sizeof(float) + target_bytes, 1);
+    char *memory =
+        calloc(line_bytes + (row_floats + score_floats) * sizeof(float) + target_bytes, 1);
     if (!memory) return false;
     float *aligned = (float *)(memory + line_bytes - (uintptr_t)memory % line_bytes);
     *scratch = (w2v_scratch){.memory = memory,

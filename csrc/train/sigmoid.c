@@ -4,7 +4,7 @@
 
 static double tail(double place) { return 1 / (1 + exp(place / W2V_PIECES_PER_UNIT)); }
 
-/* Each piece is the cubic through the tail at 0, 1/4, 3/4 and 1 of its width: Chebyshev's points. */
+/* Each piece is the cubic through the tail at Chebyshev's points: 0, 1/4, 3/4 and 1 of it. */
 void w2v_fill_sigmoid(w2v_sigmoid *table) {
     for (int piece = 0; piece < W2V_PIECES; piece++) {
         const double a = tail(piece), b = tail(piece + 0.25);

@@ -9,7 +9,10 @@ float w2v_softmax_gradients(float *scores, uint32_t size, uint32_t centre, float
 
     const float shortfall = highest - scores[centre];
     double total = 0;
-    for (uint32_t word = 0; word < size; word++) total += scores[word] = expf(scores[word] - highest);
+    for (uint32_t word = 0; word < size; word++) {
+        scores[word] = expf(scores[word] - highest);
+        total += scores[word];
+    }
 
     const float scale = (float)(-step / total);
     for (uint32_t word = 0; word < size; word++) scores[word] *= scale;

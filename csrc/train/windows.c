@@ -25,7 +25,7 @@ static void widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *beg
     const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
     const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
     *begin = chunk->begin;
-    for (uint32_t found = 0; found < corpus->reach && *begin > lowest;)
+    for (uint32_t found = 0; found<corpus->reach && * begin> lowest;)
         found += survives(corpus, chunk->seed, --*begin);
     *end = chunk->end;
     for (uint32_t found = 0; found < corpus->reach && *end < highest;)
@@ -71,7 +71,8 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
     uint32_t kept = 0;
     for (size_t s = sentence_at(corpus, position); allocated && position < end; s++) {
         const uint32_t first = kept;
-        for (const int64_t stop = smaller(corpus->offsets[s + 1], end); position < stop; position++) {
+        for (const int64_t stop = smaller(corpus->offsets[s + 1], end); position < stop;
+             position++) {
             /* Written always and kept by counting: a branch here would be a coin toss. */
             plan->words[kept] = corpus->ids[position];
             positions[kept] = position;

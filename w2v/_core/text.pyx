@@ -41,8 +41,9 @@ cdef extern from "text/lexicon.h" nogil:
 cdef extern from "text/renumber.h" nogil:
     const uint32_t W2V_DROPPED
 
-    int64_t w2v_renumber(const uint32_t *ids, size_t count, const uint32_t *ranks, size_t rank_count,
-                         int64_t *sentence_ends, size_t sentence_count, uint32_t *out, size_t room)
+    int64_t w2v_renumber(const uint32_t *ids, size_t count, const uint32_t *ranks,
+                         size_t rank_count, int64_t *sentence_ends, size_t sentence_count,
+                         uint32_t *out, size_t room)
 
 
 SPACE, LINE_END, DELETE, DELETE_DIGIT = W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT

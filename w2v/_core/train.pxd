@@ -28,6 +28,7 @@ cdef extern from "train/targets.h" nogil:
         const w2v_column *sampler
         w2v_tree tree
         w2v_sigmoid sigmoid
+        uint32_t threads
 
     ctypedef struct w2v_targets:
         const uint32_t *items

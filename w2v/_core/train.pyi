@@ -58,8 +58,8 @@ class Trainer:
     ) -> None:
         """`kernel` is one of `kernels()`, or "blas"."""
 
-    def train(self, plan: Plan) -> tuple[float, int]:
-        """The summed loss, and the number of predictions that it is the loss of."""
+    def train(self, plan: Plan, threads: int) -> tuple[float, int]:
+        """Train as one of `threads`; return the summed loss, and the number of predictions."""
 
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
         """The output rows and labels that a prediction meets, and the next random state."""

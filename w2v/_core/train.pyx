@@ -142,15 +142,18 @@ cdef class Trainer:
         self.model.sampler = <w2v_column *>&columns[0]
         allocated(w2v_build_sampler(&chances[0], len(chances), <w2v_column *>&columns[0]))
 
-    def train(self, Plan plan not None):
+    def train(self, Plan plan not None, uint32_t threads):
         require(plan.vocabulary_size == self.model.size, "a plan over its own vocabulary")
+        require(threads > 0, "a thread")
+        cdef w2v_model model = self.model
+        model.threads = threads
         cdef double loss = 0
         cdef bint success
         with nogil:
             if self.kernel:
-                success = self.kernel.train(&self.model, &plan.plan, &loss)
+                success = self.kernel.train(&model, &plan.plan, &loss)
             else:
-                success = w2v_train_pairwise(&self.model, &plan.plan, &self.blas, &loss)
+                success = w2v_train_pairwise(&model, &plan.plan, &self.blas, &loss)
         allocated(success)
         return loss, <int64_t>plan.plan.window_count if self.model.cbow else plan.plan.pairs
 

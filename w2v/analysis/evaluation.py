@@ -85,7 +85,7 @@ def evaluate_analogies(
 
 
 def _correct(units: Floats, words: Integers, questions: Integers) -> int:
-    """`words` (V,) gives the row that stands for each row's word; `questions` is (n, 4) of those."""
+    """`words` (V,) is the row that stands for each row's word; `questions` is (n, 4) of those."""
     other_casings = np.flatnonzero(words != np.arange(len(words)))
     block = 1 + _SCORES_AT_A_TIME // (1 + len(units))
     correct = 0

@@ -1,8 +1,8 @@
 """Word-similarity and analogy files, as people really have them.
 
-Both are tables. Fields are separated by tabs, semicolons, commas or spaces, whichever makes the most
-rows of the right form. Blank lines and # comments may be anywhere; titles and a header may stand
-above the first row. Any other line is an error, never skipped.
+Both are tables. Fields are separated by tabs, semicolons, commas or spaces, whichever makes the
+most rows of the right form. Blank lines and # comments may be anywhere; titles and a header may
+stand above the first row. Any other line is an error, never skipped.
 """
 
 import csv
@@ -17,6 +17,7 @@ from w2v._support.files import PathLike, check_readable
 Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 
 _MOST_CHARACTERS = 50_000_000
+_SEPARATORS = "\t; ,"  # a tie goes to the earlier
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
 
@@ -63,7 +64,7 @@ def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
 
 
 def read_analogies(path: PathLike) -> dict[str, list[Question]]:
-    """Rows of four words, by section. A line ": name" opens one; without any, there is one, "all"."""
+    """Rows of four words, by section. A line ": name" opens one; with none, the name is "all"."""
     lines = _read_lines(path)
     names = {line: text.strip(' \t":;,') for line, text in lines if _opens_section(text)}
     sections: dict[str, list[Question]] = {}
@@ -72,7 +73,7 @@ def read_analogies(path: PathLike) -> dict[str, list[Question]]:
     for number, (line, fields) in enumerate(rows):
         if line in names:
             name = names[line]
-        elif _is_question(fields) and (name or number and _is_question(rows[number - 1].fields)):
+        elif _is_question(fields) and (name or (number and _is_question(rows[number - 1].fields))):
             sections.setdefault(name or "all", []).append(tuple(fields))
         elif sections or (name and names):
             raise ValueError(
@@ -98,13 +99,15 @@ def _read_lines(path: PathLike) -> list[tuple[int, str]]:
 
 def _is_comment(text: str) -> bool:
     """A hashtag may be the first word of a row, so "#" alone does not decide."""
-    return text.startswith("#") and (text[1:2] in "# " or not any(
-        form(_fields(text, separator)) for separator in "\t;, " for form in (_is_pair, _is_question)))
+    if not text.startswith("#"):
+        return False
+    readings = (_fields(text, separator) for separator in _SEPARATORS)
+    return text[1:2] in "# " or not any(_is_pair(row) or _is_question(row) for row in readings)
 
 
 def _split(lines: list[tuple[int, str]], has_form: Callable[[list[str]], bool]) -> list[_Row]:
     sample = [text for _, text in lines[:500]]
-    separator = max("\t; ,", key=lambda s: sum(has_form(_fields(text, s)) for text in sample))
+    separator = max(_SEPARATORS, key=lambda s: sum(has_form(_fields(text, s)) for text in sample))
     rows = (_Row(number, _fields(text, separator)) for number, text in lines)
     return [row for row in rows if row.fields]
 

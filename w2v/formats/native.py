@@ -46,12 +46,16 @@ def read(path: PathLike, wanted: Collection[str]) -> Contents:
             if (version := metadata.pop("version")) == VERSION:
                 stored = file.keys()
                 arrays = {name: file.get_tensor(name) for name in wanted if name in stored}
-                keys = _unpack_keys({n: file.get_tensor(n) for n in stored if n.startswith("keys.")})
+                keys = _unpack_keys(
+                    {n: file.get_tensor(n) for n in stored if n.startswith("keys.")}
+                )
                 _check_shapes(arrays, len(keys))
                 return Contents(keys, arrays, metadata)
     except (SafetensorError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise damaged(path, error) from error
-    raise ValueError(f"{path} has format version {version!r}, not {VERSION}; upgrade w2v to read it")
+    raise ValueError(
+        f"{path} has format version {version!r}, not {VERSION}; upgrade w2v to read it"
+    )
 
 
 def damaged(path: PathLike, error: Exception) -> ValueError:

@@ -16,6 +16,7 @@ from w2v._support.files import PathLike, check_readable
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
 
+_NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
 _ADVICE = (
     "pass the file's encoding, such as `encoding='cp1252'` or `encoding='utf-16'`, "
     "or `errors='replace'` to read past such bytes"
@@ -57,7 +58,7 @@ def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
         return tokens
     if isinstance(tokens, np.ndarray) and tokens.ndim == 1:
         return list(tokens.tolist())
-    if isinstance(tokens, Iterable) and not isinstance(tokens, str | bytes | bytearray | Mapping | Set):
+    if isinstance(tokens, Iterable) and not isinstance(tokens, _NOT_TOKEN_LISTS):
         return tokens
     raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected")
 
@@ -77,21 +78,22 @@ def list_files(paths: Iterable[PathLike]) -> list[Path]:
 
 
 def _as_path(name: PathLike) -> Path:
-    if isinstance(name, str) and (" " in name or "\n" in name or not name) and not os.path.exists(name):
+    reads_as_text = isinstance(name, str) and (not name or " " in name or "\n" in name)
+    if reads_as_text and not os.path.exists(name):
         raise FileNotFoundError(
-            f"{name[:200]!r} does not exist. A string is a path; to give text, put it in a list"
+            f"{name!r:.200} does not exist. A string is a path; to give text, put it in a list"
         )
     return Path(name)
 
 
 def _warn_of_file_names(sentences: object) -> None:
-    if isinstance(sentences, list | tuple) and sentences:
-        if all(isinstance(item, str) and os.path.isfile(item) for item in sentences):
-            warnings.warn(
-                f"strings in a list are lines of text, but {sentences[0]!r} names a file; "
-                "to read files, pass pathlib.Path objects",
-                stacklevel=2,
-            )
+    items = sentences if isinstance(sentences, list | tuple) else []
+    if items and all(isinstance(item, str) and os.path.isfile(item) for item in items):
+        warnings.warn(
+            f"strings in a list are lines of text, but {items[0]!r} names a file; "
+            "to read files, pass pathlib.Path objects",
+            stacklevel=2,
+        )
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:

@@ -38,8 +38,8 @@ def _characters() -> str:
 
 
 def _punctuation() -> list[str]:
-    unicode = [c for c in filter(str.isprintable, _characters()) if unicodedata.category(c)[0] == "P"]
-    return [*unicode, *string.punctuation]
+    printable = filter(str.isprintable, _characters())
+    return [c for c in printable if unicodedata.category(c)[0] == "P"] + [*string.punctuation]
 
 
 @cache
@@ -82,4 +82,4 @@ def character_table(tokenizer: Tokenizer) -> Ids:
     regular = _characters()
     for capital in _IRREGULAR_CAPITALS:
         regular = regular.replace(capital, "\0")
-    return table[np.frombuffer(regular.lower().encode("utf-32-le", "surrogatepass"), "<u4")]
+    return table.take(np.frombuffer(regular.lower().encode("utf-32-le", "surrogatepass"), "<u4"))

@@ -54,7 +54,8 @@ class EpochLoop:
     def __init__(
         self, corpus: Corpus, settings: Settings, trainer: Trainer, batch_size: int
     ) -> None:
-        assert settings.epochs and settings.stepsize and settings.threads
+        if not (settings.epochs and settings.stepsize and settings.threads):
+            raise ValueError("the epoch loop needs settings with nothing left out")
         self.epochs = settings.epochs
         self._trainer = trainer
         self._windows = Windows(
@@ -95,7 +96,7 @@ class EpochLoop:
                 first_step=self._first_step,
                 step_fall=self._step_fall,
             )
-            loss, predictions = self._trainer.train(plan)
+            loss, predictions = self._trainer.train(plan, self._threads)
             with lock:
                 totals.words_read += end - begin
                 totals.words_trained += plan.survivors

@@ -44,7 +44,8 @@ class Model:
 
         self._corpus = as_corpus(sentences, settings)
         self._vocabulary = self._corpus._vocabulary
-        reading = vars(self._corpus._settings) | {"threads": asked.threads or available_cores()}
+        threads = asked.threads or available_cores()
+        reading: dict[str, Any] = vars(self._corpus._settings) | {"threads": threads}
         self._settings = with_schedule(replace(asked, **reading), self._kind, self._vocabulary)
         checks.check_softmax_size(self._vocabulary, self._settings)
 

@@ -19,8 +19,14 @@ def progress_bar(show: bool | None, epochs: int, epoch_words: int) -> Iterator[R
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
     columns = BarColumn(16), TaskProgressColumn(), "{task.fields[figures]}", TimeRemainingColumn()
-    console = Console(stderr=True)
-    with Progress("{task.description}", *columns, "left", console=console, redirect_stdout=sys.stdout.isatty()) as bar:
+    bar = Progress(
+        "{task.description}",
+        *columns,
+        "left",
+        console=Console(stderr=True),
+        redirect_stdout=sys.stdout.isatty(),  # what a callback prints into a pipe must stay there
+    )
+    with bar:
         task = bar.add_task("Training", total=epochs * epoch_words, figures="")
 
         def report(epoch: int, words: int, loss: float) -> None:

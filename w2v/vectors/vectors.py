@@ -174,7 +174,9 @@ def choose_format(path: PathLike, format: str | None) -> str:
     name = Path(path)
     compressed = name.suffix in _COMPRESSED
     if format is None:
-        format = _FORMAT_BY_SUFFIX.get(Path(name.stem if compressed else name).suffix.lower(), "w2v")
+        format = _FORMAT_BY_SUFFIX.get(
+            Path(name.stem if compressed else name).suffix.lower(), "w2v"
+        )
     one_of("w2v", "text", "binary").check("format", format)
     if compressed and format == "w2v":
         raise ValueError(

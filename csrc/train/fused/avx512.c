@@ -18,7 +18,9 @@ SIMD vec vec_sub(vec a, vec b) { return _mm512_sub_ps(a, b); }
 SIMD vec vec_mul(vec a, vec b) { return _mm512_mul_ps(a, b); }
 SIMD vec vec_fma(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
 SIMD vec vec_min(vec a, vec b) { return _mm512_min_ps(a, b); }
-SIMD vec vec_trunc(vec a) { return _mm512_roundscale_ps(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC); }
+SIMD vec vec_trunc(vec a) {
+    return _mm512_roundscale_ps(a, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+}
 SIMD vec vec_abs(vec a) { return _mm512_abs_ps(a); }
 
 SIMD vec vec_flip(vec a, vec b) {
@@ -27,7 +29,8 @@ SIMD vec vec_flip(vec a, vec b) {
 }
 
 SIMD vec vec_lookup(const float table[8], vec at) {
-    return _mm512_permutexvar_ps(_mm512_cvttps_epi32(at), _mm512_castps256_ps512(_mm256_loadu_ps(table)));
+    const vec entries = _mm512_castps256_ps512(_mm256_loadu_ps(table));
+    return _mm512_permutexvar_ps(_mm512_cvttps_epi32(at), entries);
 }
 
 /* Each fold halves the lanes that hold one sum, and packs two registers into one. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "train/fused/step.h"
+#include "train/hot_rows.h"
 #include "train/scratch.h"
 
 enum {
@@ -91,7 +92,8 @@ SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window
 }
 
 /* Choose window w's targets, and ask for the rows that it will be the first to need. */
-SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w, w2v_target *buffer) {
+SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
+                        w2v_target *buffer) {
     const w2v_window *window = &plan->windows[w];
     const uint32_t centre = plan->words[window->centre];
     uint64_t random = window->random;
@@ -104,22 +106,33 @@ SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w, 
     return (prediction){centre, targets, window->step};
 }
 
-SIMD_ENTRY bool KERNEL(const w2v_model *model, const w2v_plan *plan, double *loss) {
-    w2v_scratch scratch;
-    if (!w2v_allocate_scratch(model, GROUP, GROUP, RING, &scratch)) return false;
+SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
+                          const w2v_scratch *scratch) {
     prediction goals[RING];
-    double total = 0;
-
+    double loss = 0;
     for (size_t w = 0, prepared = 0; w < plan->window_count; w++) {
         for (; prepared <= w + AHEAD && prepared < plan->window_count; prepared++) {
-            w2v_target *buffer = scratch.drawn + prepared % RING * (1 + model->negatives);
+            w2v_target *buffer = scratch->drawn + prepared % RING * (1 + model->negatives);
             goals[prepared % RING] = prepare(model, plan, prepared, buffer);
         }
         const w2v_window *window = &plan->windows[w];
-        total += model->cbow ? cbow(model, plan->words, window, &goals[w % RING], &scratch)
-                             : skip_gram(model, plan->words, window, &goals[w % RING], &scratch);
+        loss += model->cbow ? cbow(model, plan->words, window, &goals[w % RING], scratch)
+                            : skip_gram(model, plan->words, window, &goals[w % RING], scratch);
     }
-    *loss += total;
+    return loss;
+}
+
+SIMD_ENTRY bool KERNEL(const w2v_model *shared, const w2v_plan *plan, double *loss) {
+    w2v_model model = *shared;
+    w2v_scratch scratch;
+    model.hot_count = w2v_count_hot_rows(shared);
+    if (!w2v_allocate_scratch(shared, GROUP + 2 * model.hot_count, GROUP, RING, &scratch))
+        return false;
+    model.hot_outputs = scratch.rows + GROUP * model.stride;
+
+    w2v_take_hot_rows(shared, model.hot_count, model.hot_outputs);
+    *loss += train_windows(&model, plan, &scratch);
+    w2v_return_hot_rows(shared, model.hot_count, model.hot_outputs);
     free(scratch.memory);
     return true;
 }

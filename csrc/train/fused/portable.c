@@ -12,8 +12,8 @@ typedef struct {
     float lane[LANES];
 } vec;
 
-#define RETURN_LANES(expression)                                  \
-    vec result;                                                   \
+#define RETURN_LANES(expression)                                   \
+    vec result;                                                    \
     for (int i = 0; i < LANES; i++) result.lane[i] = (expression); \
     return result
 

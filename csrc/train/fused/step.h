@@ -36,8 +36,10 @@ SIMD void score_rows(const float *const *inputs, const int m, float *const *outp
     for (size_t at = 0; at < dimension; at += LANES) {
         W2V_UNROLL for (int j = 0; j < n; j++) {
             const vec output = vec_load(outputs[j] + at);
-            W2V_UNROLL for (int r = 0; r < m; r++)
-                sums[r * SLOTS + j] = vec_fma(vec_load(inputs[r] + at), output, sums[r * SLOTS + j]);
+            W2V_UNROLL for (int r = 0; r < m; r++) {
+                vec *sum = &sums[r * SLOTS + j];
+                *sum = vec_fma(vec_load(inputs[r] + at), output, *sum);
+            }
         }
     }
     W2V_UNROLL for (int v = 0; v * LANES < m * SLOTS; v++) scores[v] = vec_sums(sums + v * LANES);
@@ -49,8 +51,9 @@ SIMD vec sigmoid_tail(const w2v_sigmoid *sigmoid, vec size) {
     const vec place = vec_min(scaled, vec_splat(W2V_LAST_PLACE));
     const vec within = vec_sub(place, vec_trunc(place));
     vec q = vec_lookup(sigmoid->terms[W2V_TERMS - 1], place);
-    W2V_UNROLL for (int k = W2V_TERMS - 2; k >= 0; k--)
+    W2V_UNROLL for (int k = W2V_TERMS - 2; k >= 0; k--) {
         q = vec_fma(q, within, vec_lookup(sigmoid->terms[k], place));
+    }
     return q;
 }
 
@@ -132,12 +135,14 @@ SIMD float logistic_step(const w2v_model *model, const input_rows *inputs, w2v_t
     vec loss = vec_splat(0);
     for (size_t done = 0; done < targets.count; done += TILE) {
         const w2v_target *tile = targets.items + done;
+        /* clang-format off */
         switch (targets.count - done) {
 #define CASE(n) case n: logistic_tile(model, inputs, tile, n < TILE ? n : TILE, step, &loss); break
             CASE(1); CASE(2); CASE(3); CASE(4); CASE(5); CASE(6); CASE(7);
 #undef CASE
             default: logistic_tile(model, inputs, tile, TILE, step, &loss);
         }
+        /* clang-format on */
     }
     const vec first[LANES] = {loss};
     _Alignas(64) float sums[LANES];
