@@ -1,0 +1,112 @@
+"""`w2v train`."""
+
+import time
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from w2v._support.files import check_writable
+from w2v.cli.flags import with_setting_flags
+from w2v.cli.terminal import activity, print_table
+from w2v.formats import word2vec
+from w2v.text.corpus import Corpus
+from w2v.text.sources import list_files
+from w2v.training.backends import choose_kernel
+from w2v.training.models import CBOW, Model, SkipGram
+from w2v.vectors.vectors import choose_format
+
+
+class Kind(StrEnum):
+    SKIP_GRAM = "skip-gram"
+    CBOW = "cbow"
+
+
+@with_setting_flags
+def train(
+    corpus: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Text with one sentence or paragraph a line: files (plain, gz, bz2 or xz), "
+            "folders, or - for standard input.",
+            readable=False,  # checked by the library, in its own words
+        ),
+    ],
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="PATH", help="The file to write.")
+    ],
+    kind: Annotated[
+        Kind, typer.Option("--model", case_sensitive=False, help="The architecture.")
+    ] = Kind.SKIP_GRAM,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            help="w2v (the whole model), or word2vec's text or binary (vectors only). "
+            "By default, text for .txt and .vec, binary for .bin, and otherwise w2v."
+        ),
+    ] = None,
+    batch_size: Annotated[
+        int, typer.Option(min=1, help="Sentences that a thread takes at a time.")
+    ] = 128,
+    **settings: Any,
+) -> None:
+    """Train vectors on text, and save them."""
+    format = choose_format(output, format)
+    check_writable(output)
+    files = list_files(corpus)
+    if Path(output).exists() and any(f.exists() and f.samefile(output) for f in files):
+        raise ValueError(f"{output} is part of the corpus; give --output another name")
+
+    started = time.perf_counter()
+    with activity("Reading"):
+        model = (CBOW if kind is Kind.CBOW else SkipGram)(files, **settings)
+    assert model._corpus is not None
+    summary = list(describe_reading(model._corpus, time.perf_counter() - started))
+    if format != "w2v":
+        word2vec.check_keys(model.idx2word)
+
+    model.train(batch_size)
+    with activity("Writing"):
+        if format == "w2v":
+            model.save(output)
+        else:
+            model.vectors.save(output, format)
+    megabytes = Path(output).stat().st_size / 1e6
+    written = f"{model.vocab_size:,} vectors of {model.w0.shape[1]} dimensions"
+    print_table(
+        [
+            *summary,
+            ("Trained", describe_training(model)),
+            ("Wrote", f"{output}: {written} ({format} format, {megabytes:,.1f} MB)"),
+        ]
+    )
+
+
+def describe_reading(corpus: Corpus, seconds: float) -> Iterator[tuple[str, str]]:
+    read, distinct = corpus._tokens_read, corpus._distinct_tokens
+    yield "Read", f"{read:,} words, {distinct:,} distinct, in {seconds:.1f} s"
+
+    settings, rare = corpus._settings, distinct - len(corpus._vocabulary)
+    reason = f"seen fewer than {settings.min_count} times"
+    if len(corpus._vocabulary) == settings.max_vocabulary:
+        reason = f"outside the commonest {settings.max_vocabulary:,}"
+    lost = read - corpus._vocabulary.total
+    dropped = [f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}"] if lost else []
+    if corpus._numbers_deleted:
+        dropped.append(f"{corpus._numbers_deleted:,} numbers (--tokenizer words keeps them)")
+    yield "Dropped", "; ".join(dropped) or "nothing"
+
+
+def describe_training(model: Model) -> str:
+    settings, history = model.settings, model.history
+    seconds = sum(epoch.seconds for epoch in history)
+    speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
+    kernel = choose_kernel(settings.backend)
+    engine = kernel if settings.backend == "blas" else f"fused {kernel}"
+    return (
+        f"{model._kind}, epochs {settings.epochs}, step {settings.stepsize:g}, "
+        f"loss {history[-1].loss:.3f}, in {seconds:.1f} s "
+        f"({speed:.1f}M words/s; {engine}; threads {settings.threads})"
+    )
