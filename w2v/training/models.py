@@ -28,6 +28,7 @@ class Model:
     """What `SkipGram` and `CBOW` share, which is all but how the context meets the centre word."""
 
     _kind: ClassVar[str]
+    _context_share: ClassVar[float]  # of the output weights in `vectors`
     _corpus: Corpus | None = None  # let go once training is over
     _vectors: Vectors | None = None  # a snapshot, dropped whenever the weights change
     _context_vectors: Vectors | None = None
@@ -120,9 +121,16 @@ class Model:
 
     @property
     def vectors(self) -> Vectors:
-        """The word vectors as they are now; later training does not change them."""
+        """The word vectors as they are now; later training does not change them.
+
+        They take in the context vectors, if there are any, and are then centred. `w0` is raw.
+        """
         if self._vectors is None:
+            self._check_not_diverged()
             matrix = self._weights.inputs
+            if self._settings.loss != "hierarchical":
+                matrix = matrix + self._context_share * self._weights.outputs
+                matrix -= matrix.mean(axis=0, dtype=np.float64)
             self._vectors = self._snapshot(matrix)
         return self._vectors
 
@@ -211,12 +219,14 @@ class SkipGram(Model):
     """Each word of a window's context predicts its centre word."""
 
     _kind = "skip-gram"
+    _context_share = 0.5
 
 
 class CBOW(Model):
     """The mean of a window's context predicts its centre word."""
 
     _kind = "cbow"
+    _context_share = 1
 
 
 def load(path: PathLike) -> SkipGram | CBOW:

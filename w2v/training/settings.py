@@ -56,5 +56,9 @@ class Settings(ReadingSettings):
 
 
 def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:
-    """Fill in `epochs` and `stepsize`."""
-    return replace(settings, epochs=settings.epochs or 5, stepsize=settings.stepsize or 0.05)
+    """Fill in `epochs` and `stepsize`. docs/training.md has the measurements behind the rule."""
+    epochs = min(max(round(1500 / math.cbrt(vocabulary.total)), 5), 30)
+    stepsize = (0.075 if kind == "cbow" else 0.05) / (1 if settings.loss == "negative" else 2)
+    return replace(
+        settings, epochs=settings.epochs or epochs, stepsize=settings.stepsize or stepsize
+    )

@@ -1,0 +1,183 @@
+"""The command line, in this process and as a real one."""
+
+import gzip
+import os
+import pty
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.corpora import ANIMALS, two_topics
+from w2v.cli import main
+
+TEXT = "".join(" ".join(sentence) + "\n" for sentence in two_topics())
+QUICK = "--subsampling 0 --epochs 2 --embedding-dimension 8 --threads 1"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def _files(tmp_path, monkeypatch, model):
+    monkeypatch.setenv("PYTHONPATH", str(Path(w2v.__file__).parents[1]))
+    monkeypatch.chdir(tmp_path)
+    Path("corpus.txt").write_text(TEXT + "a rarity of 1999\n")
+    Path("latin.txt").write_bytes(b"ok\ncaf\xe9\n")
+    model.save("model.w2v")
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command):
+        with pytest.raises(SystemExit) as exit:
+            main(command.split())
+        return Result(exit.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_train_is_the_python_api_with_a_summary(run):
+    status, out, err = run(f"train corpus.txt -o new.w2v --model CBOW --no-dynamic-window {QUICK}")
+    assert (status, err) == (0, "")
+    read, dropped, trained, wrote = out.splitlines()
+    assert "6,003 words, 19 distinct" in read
+    assert all(part in dropped for part in ("3 words", "fewer than 5 times", "1 numbers"))
+    assert "cbow, epochs 2" in trained
+    assert "new.w2v: 16 vectors of 8 dimensions" in wrote
+
+    settings = {"subsampling": 0, "epochs": 2, "embedding_dimension": 8, "threads": 1}
+    expected = w2v.CBOW("corpus.txt", dynamic_window=False, **settings).train()
+    np.testing.assert_array_equal(w2v.CBOW.load("new.w2v").w0, expected.w0)
+
+
+@pytest.mark.parametrize("output", ["out.vec", "out --format text"])
+def test_train_exports(run, output):
+    assert run(f"train corpus.txt -o {output} {QUICK}").status == 0
+    assert Path(output.split()[0]).read_text().startswith("16 8\n")
+
+
+def test_similar(run, model):
+    rows = [line.split() for line in run("similar model.w2v cat --top 7").out.splitlines()]
+    assert {word for word, _ in rows} == set(ANIMALS) - {"cat"}
+    assert rows[0][1] == f"{model.similarity('cat', rows[0][0]):.3f}"
+
+
+def test_similar_finds_an_integer_key(run):
+    w2v.Vectors([100, 200], [[1, 0], [3, 4]]).save("items.w2v")
+    assert run("similar items.w2v 100").out == "200  0.600\n"
+
+
+def test_keys_are_printed_as_text(run):
+    w2v.Vectors(["a", "\x1b[2J[bold]b\n"], [[1], [1]]).save("odd.w2v")
+    assert run("similar odd.w2v a").out == "\\x1b[2J[bold]b\\n  1.000\n"
+
+
+def test_evaluate_tells_the_kinds_of_file_apart(run):
+    Path("pairs").write_text("cat dog 9\ncat red 1\ncat moon 5\n")
+    Path("questions").write_text(": odd\ncat dog red cow\n")
+    assert [row.split() for row in run("evaluate model.w2v pairs questions").out.splitlines()] == [
+        ["Benchmark", "Measure", "Score", "Covered"],
+        ["pairs", "Spearman", "1.000", "2", "of", "3"],
+        ["questions", "accuracy", "0.000", "1", "of", "1"],
+    ]
+
+
+def test_info(run, model):
+    rows = [line.split() for line in run("info model.w2v").out.splitlines()]
+    assert ["model", "skip-gram"] in rows
+    assert ["window_size", "5"] in rows
+    assert rows[-1][:4] == ["3", f"{model.history[-1].loss:.4f}", "6,000", "6,000"]
+    model.vectors.save("vectors.w2v")
+    assert "16 of 12 dimensions" in run("info vectors.w2v").out
+
+
+def test_demo(run):
+    status, out, _ = run("demo")
+    [three] = [line for line in out.splitlines() if line.startswith("three")]
+    assert status == 0
+    assert "two" in three or "four" in three
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        # latin.txt cannot be decoded, so these show that the corpus was not read first.
+        ("train latin.txt missing.txt -o new", "missing.txt does not exist"),
+        ("train latin.txt -o nowhere/new", "cannot write nowhere/new"),
+        ("train latin.txt -o .", "it is a folder"),
+        ("train latin.txt -o latin.txt", "part of the corpus"),
+        ("train latin.txt -o new --threads -1", "--threads must be"),
+        ("train latin.txt -o new --stepsize nan", "--stepsize must be"),
+        ("train latin.txt -o new --negative-rate 0", "--loss hierarchical"),
+        ("train latin.txt -o new --format npy", "--format must be"),
+        ("train latin.txt -o new", "latin.txt, line 2: byte 0xe9"),
+        ("train latin.txt -o new", "--encoding cp1252"),
+        ("train corpus.txt -o new --min-count 9999", "no word reaches --min-count 9999"),
+        (f"train corpus.txt -o new --stepsize 50 {QUICK}", "--stepsize 50 is too high"),
+        ("similar model.w2v Cat", "did you mean 'cat'?"),
+        ("similar corpus.txt cat", "not a w2v file"),
+        ("evaluate model.w2v missing.txt", "missing.txt does not exist"),
+        ("info missing.w2v", "missing.w2v does not exist"),
+    ],
+)
+def test_an_error_is_one_line_and_changes_no_file(run, command, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, out, err = run(command)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert err.startswith("w2v: error: ")
+    assert message in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_mistyped_flag_is_an_error(run):
+    status, _, err = run("train corpus.txt -o new --window 3")
+    assert status == 2
+    assert "--window-size" in err
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_script_reads_standard_input_and_is_quiet_in_a_pipe(pack):
+    script = Path(__file__).parents[2] / "scripts" / "train.py"
+    command = [sys.executable, script, "-", "-o", "new.w2v", *QUICK.split()]
+    done = subprocess.run(command, input=pack(TEXT.encode()), capture_output=True, check=True)
+    assert done.stderr == b""
+    assert w2v.load("new.w2v").total_words == 6000
+
+
+def test_a_terminal_shows_progress_and_ctrl_c_writes_nothing():
+    ours, theirs = pty.openpty()
+    command = [
+        sys.executable,
+        "-m",
+        "w2v",
+        "train",
+        "corpus.txt",
+        "-o",
+        "new",
+        "--epochs",
+        "999999",
+    ]
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
+    with subprocess.Popen(command, stderr=theirs, env=environment) as process:
+        os.close(theirs)
+        shown = b""
+        while b"words/s" not in shown:
+            shown += os.read(ours, 4096)
+        process.send_signal(signal.SIGINT)
+        with suppress(OSError):  # how Linux says that the other end is closed
+            while more := os.read(ours, 4096):
+                shown += more
+    os.close(ours)
+    assert process.returncode == 130
+    assert b"Traceback" not in shown
+    assert sorted(os.listdir()) == ["corpus.txt", "latin.txt", "model.w2v"]

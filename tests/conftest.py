@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import w2v
+from tests.corpora import two_topics
+from w2v._core.train import kernels
+from w2v.training.backends import KERNEL_VARIABLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=[*kernels(), "blas"])
+def kernel(request):
+    """Each fused kernel that this machine can run, and then the BLAS loop."""
+    return request.param
+
+
+@pytest.fixture
+def backend(kernel, monkeypatch):
+    """The `backend` setting that, with the environment, selects `kernel`."""
+    if kernel == "blas":
+        return "blas"
+    monkeypatch.setenv(KERNEL_VARIABLE, kernel)
+    return "fused"
+
+
+@pytest.fixture(scope="session")
+def model():
+    """A finished model of `two_topics`."""
+    settings = {"embedding_dimension": 12, "epochs": 3, "subsampling": None, "threads": 1}
+    return w2v.SkipGram(two_topics(), **settings).train()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("W2V_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs real corpora and benchmarks; set W2V_DATA to their folder")
+    return folder

@@ -1,0 +1,32 @@
+"""The C trainer, set up by hand."""
+
+import numpy as np
+
+from w2v._core.train import Trainer, Windows
+
+
+def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, counts=None):
+    size, dimension = weights.inputs.shape
+    counts = np.arange(size, 0, -1) if counts is None else np.array(counts)
+    return Trainer(
+        weights.padded_inputs,
+        weights.padded_outputs,
+        dimension=dimension,
+        cbow=cbow,
+        loss=loss,
+        negatives=negatives,
+        counts=counts,
+        chances=counts / counts.sum(),
+        kernel=kernel,
+    )
+
+
+def make_windows(sentences, size, *, reach, dynamic=False, drop_below=0):
+    ids = np.concatenate(sentences).astype(np.uint32)
+    offsets = np.cumsum([0, *map(len, sentences)])
+    drop_below = np.full(size, drop_below, np.uint32)
+    return Windows(ids, offsets, drop_below, reach=reach, dynamic=dynamic)
+
+
+def plan(windows, begin, end, *, step=0.1, seed=0):
+    return windows.plan(begin, end, seed=seed, words_before=begin, first_step=step, step_fall=0)

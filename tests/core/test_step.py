@@ -1,0 +1,159 @@
+"""Each kernel's update against the reference, and the reference against finite differences."""
+
+import itertools
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit, log_expit
+
+from tests.core import reference
+from tests.core.rig import make_trainer, make_windows, plan
+from w2v._core.train import kernels
+from w2v.training.weights import Weights
+
+DIMENSIONS = 1, 7, 16, 100, 301
+LOSSES = "negative", "hierarchical", "softmax"
+SIGMOID_ERROR = 2e-4
+both_models = pytest.mark.parametrize("cbow", [False, True], ids=["skip-gram", "cbow"])
+
+
+def random_weights(size, dimension):
+    """Scaled so that scores spread over the sigmoid's whole bend."""
+    values = np.random.default_rng(dimension).normal(size=(2, size, dimension))
+    return Weights.copy_of(*values * 1.3 / dimension**0.25)
+
+
+def assert_matches_reference(kernel, weights, chunk, *, cbow, loss, negatives=5, tolerance=1e-3):
+    trainer = make_trainer(weights, kernel, cbow=cbow, loss=loss, negatives=negatives)
+    before = np.array([weights.inputs, weights.outputs], np.float64)
+    expected = before.copy()
+    expected_loss, expected_predictions = reference.train(
+        *expected, chunk, trainer.targets, cbow=cbow, loss=loss, pairwise=kernel == "blas"
+    )
+
+    total_loss, predictions = trainer.train(chunk, threads=1)
+
+    assert predictions == expected_predictions > 0
+    assert total_loss == pytest.approx(expected_loss, rel=tolerance, abs=1e-3)
+    slack = SIGMOID_ERROR * sum(step for _, _, step, _ in chunk) * np.abs(before).max()
+    for got, wanted, old in zip([weights.inputs, weights.outputs], expected, before, strict=True):
+        largest_change = np.abs(wanted - old).max()
+        assert largest_change > 0
+        np.testing.assert_allclose(got, wanted, rtol=0, atol=tolerance * largest_change + slack)
+        assert (got[wanted == old] == old[wanted == old]).all()
+    dimension = weights.inputs.shape[1]
+    assert not weights.padded_inputs[:, dimension:].any()
+    assert not weights.padded_outputs[:, dimension:].any()
+
+
+def one_window(weights, context_words, negatives=0):
+    """A window that meets no row twice, so that its step is exact however large."""
+    size = len(weights.inputs)
+    trainer = make_trainer(weights, "portable", negatives=negatives)
+    for seed in itertools.count(1000 * negatives):
+        words = np.random.default_rng(seed).choice(size, context_words + 1, replace=False)
+        windows = make_windows([words], size, reach=context_words)
+        chunk = plan(windows, context_words // 2, context_words // 2 + 1, step=0.2, seed=seed)
+        [(centre, _, _, random)] = chunk
+        for _ in range(context_words):  # the BLAS loop draws anew for each
+            rows, _, random = trainer.targets(centre, random)
+            if len(set(rows)) < len(rows):
+                break
+        else:
+            return chunk
+
+
+@pytest.mark.parametrize(
+    "objective",
+    [
+        partial(reference.logistic, labels=np.array([1, -1, -1, 1])),
+        partial(reference.softmax, centre=2),
+    ],
+    ids=["logistic", "softmax"],
+)
+@pytest.mark.parametrize("dimension", [1, 7, 100, 301])
+def test_reference_gradients_match_finite_differences(objective, dimension):
+    A, B = np.split(np.random.default_rng(0).normal(size=(7, dimension)) / dimension**0.25, [3])
+    _, *gradients = objective(A, B)
+    for matrix, gradient in zip((A, B), gradients, strict=True):
+        for at in np.ndindex(matrix.shape):
+            losses, middle = [], matrix[at]
+            for matrix[at] in middle + 1e-6, middle - 1e-6, middle:
+                losses.append(objective(A, B)[0])
+            assert gradient[at] == pytest.approx((losses[0] - losses[1]) / 2e-6, abs=1e-7)
+
+
+@both_models
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
+    weights = random_weights(400, dimension)
+    for negatives in range(1, 26):
+        chunk = one_window(weights, 1 + negatives % 10, negatives)
+        assert_matches_reference(
+            kernel, weights, chunk, cbow=cbow, loss="negative", negatives=negatives
+        )
+
+
+@both_models
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+@pytest.mark.parametrize("loss", ["hierarchical", "softmax"])
+@pytest.mark.parametrize(("size", "context_words"), [(2, 1), (23, 5), (700, 16)])
+def test_a_softmax_step(kernel, cbow, dimension, loss, size, context_words):
+    weights = random_weights(size, dimension)
+    chunk = one_window(weights, context_words)
+    assert_matches_reference(kernel, weights, chunk, cbow=cbow, loss=loss)
+
+
+@given(
+    kernel=st.sampled_from([*kernels(), "blas"]),
+    cbow=st.booleans(),
+    loss=st.sampled_from(LOSSES),
+    dimension=st.integers(1, 70),
+    negatives=st.integers(1, 25),
+    reach=st.integers(1, 25),
+    sentence=st.lists(st.integers(0, 9), min_size=2, max_size=40),
+)
+def test_a_run_of_steps_with_repeated_words(
+    kernel, cbow, loss, dimension, negatives, reach, sentence
+):
+    """A row met twice in one step may be read before or after its first change: a second-order
+    difference, which the small step keeps below the tolerance."""
+    windows = make_windows([sentence], 10, reach=reach, dynamic=True)
+    chunk = plan(windows, 0, len(sentence), step=3e-4)
+    weights = random_weights(10, dimension)
+    assert_matches_reference(
+        kernel, weights, chunk, cbow=cbow, loss=loss, negatives=negatives, tolerance=0.01
+    )
+
+
+@pytest.mark.parametrize("centre", [0, 1])
+def test_sigmoid_and_loss_are_close_and_never_clipped(kernel, centre):
+    weights = Weights(2, 1)
+    trainer = make_trainer(weights, kernel, loss="hierarchical")
+    _, (label,), _ = trainer.targets(centre, 0)
+    chunk = plan(make_windows([[centre, 0]], 2, reach=1), 0, 1, step=1)
+    for score in [*np.linspace(-12, 12, 1201), -90, 90]:
+        weights.inputs[0], weights.outputs[0] = 1, score
+        loss, _ = trainer.train(chunk, threads=1)
+        gradient = weights.outputs[0, 0] - score
+        assert gradient == pytest.approx(label * expit(-label * score), abs=SIGMOID_ERROR)
+        assert loss == pytest.approx(-log_expit(label * score), abs=2 * SIGMOID_ERROR)
+
+
+@pytest.mark.parametrize("fused", kernels())
+def test_a_thread_gives_back_its_share_of_the_top_of_the_tree(fused):
+    size = 2000
+    chunk = plan(make_windows([np.arange(0, size, 20)], size, reach=3), 0, 100, step=0.02)
+    start, alone, one_of_four = (random_weights(size, 20) for _ in range(3))
+    make_trainer(alone, fused, loss="hierarchical").train(chunk, threads=1)
+    make_trainer(one_of_four, fused, loss="hierarchical").train(chunk, threads=4)
+
+    whole, share = alone.outputs - start.outputs, one_of_four.outputs - start.outputs
+    assert whole[:256].any()
+    assert whole[256:].any()
+    np.testing.assert_allclose(share[:256], whole[:256] / 4, atol=1e-6)
+    np.testing.assert_array_equal(share[256:], whole[256:])
+    np.testing.assert_array_equal(one_of_four.inputs, alone.inputs)

@@ -1,0 +1,97 @@
+"""Counting, the vocabulary, and what is left out of it."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import w2v
+from tests.corpora import decode
+from w2v._core.text import Lexicon
+from w2v.text import counting
+from w2v.text.vocabulary import Vocabulary
+
+
+@given(
+    st.lists(st.lists(st.sampled_from("abcdefg"), max_size=9), max_size=9),
+    st.integers(1, 4),
+    st.none() | st.integers(1, 5),
+    st.booleans(),
+)
+def test_rare_words_go_and_the_rest_keep_their_order(sentences, min_count, most, as_lines):
+    sentences.append(["z"] * min_count)
+    counts = Counter(word for sentence in sentences for word in sentence).most_common(most)
+    kept = {word: count for word, count in counts if count >= min_count}
+
+    source = map(" ".join, sentences) if as_lines else sentences
+    model = w2v.SkipGram(source, min_count=min_count, max_vocabulary=most)
+
+    assert list(model.word2count.items()) == list(kept.items())
+    assert list(model.idx2word) == list(kept)
+    assert model.word2idx == {word: id for id, word in enumerate(kept)}
+    assert (model.vocab_size, model.total_words) == (len(kept), sum(kept.values()))
+    thinned = ([word for word in sentence if word in kept] for sentence in sentences)
+    assert decode(model._corpus) == [sentence for sentence in thinned if sentence]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_a_large_vocabulary_is_counted_alike_on_any_threads(threads):
+    numbers = np.random.default_rng(0).zipf(1.2, (3000, 100))
+    sentences = [[f"w{n}" for n in row] for row in numbers.tolist()]
+    lines = map(" ".join, sentences)
+    corpus = w2v.Corpus(lines, tokenizer="whitespace", min_count=1, threads=threads)
+    counts = Counter(word for sentence in sentences for word in sentence)
+    assert list(corpus._vocabulary.counts_by_word.items()) == counts.most_common()
+    assert decode(corpus) == sentences
+
+
+def test_a_file_of_one_line_is_counted_in_many_blocks(tmp_path, monkeypatch):
+    lengths = []
+
+    class Watched(Lexicon):
+        def encode(self, text, position):
+            lengths.append(len(text))
+            return super().encode(text, position)
+
+    monkeypatch.setattr(counting, "Lexicon", Watched)
+    (path := tmp_path / "line.txt").write_text("one two " * 500_000)
+    corpus = w2v.Corpus(path, threads=2)
+    assert (len(corpus), corpus._vocabulary.total) == (1, 1_000_000)
+    assert max(lengths) < 0.1 * sum(lengths)
+
+
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        ([], "holds no words"),
+        (["", " ... "], "holds no words"),
+        (["a b a"], "no word reaches `min_count=5`.*'a', has a count of 2"),
+        (["101 202"] * 9, "deleted 18 numbers.*tokenizer='words'"),
+    ],
+)
+def test_an_empty_vocabulary_says_why(lines, reason):
+    with pytest.raises(ValueError, match=f"the vocabulary is empty: .*{reason}"):
+        w2v.Corpus(lines)
+
+
+def test_product_codes_are_not_merged_in_silence():
+    lines = ["sku101 sku202"] * 9
+    with pytest.warns(UserWarning, match="tokenizer='whitespace'"):
+        w2v.Corpus(lines)
+    assert w2v.Corpus(lines, tokenizer="whitespace")._vocabulary.words == ("sku101", "sku202")
+
+
+def test_counts_past_32_bits():
+    vocabulary = Vocabulary("ab", np.array([3_000_000_000, 2_000_000_000]))
+    assert vocabulary.total == 5_000_000_000
+    assert vocabulary.chances(1).tolist() == pytest.approx([0.6, 0.4])
+
+
+def test_models_share_a_corpus_unless_a_setting_conflicts():
+    corpus = w2v.Corpus(["A b c"], min_count=1, tokenizer="whitespace")
+    assert w2v.CBOW(corpus).settings.tokenizer == "whitespace"
+    assert w2v.SkipGram(corpus, min_count=1, threads=3).idx2word == ("A", "b", "c")
+    with pytest.raises(ValueError, match="`min_count=2` conflicts"):
+        w2v.SkipGram(corpus, min_count=2)

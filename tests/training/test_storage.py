@@ -1,0 +1,134 @@
+"""A model's members, and its file."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+import w2v
+from tests.corpora import two_topics
+
+VERSION_1 = Path(__file__).parents[1] / "data" / "version-1.w2v"
+
+
+def assert_same(model, other):
+    assert type(model) is type(other)
+    for member in "settings", "history", "idx2word", "word2count", "word_distribution":
+        assert getattr(model, member) == getattr(other, member)
+    np.testing.assert_array_equal(model.w0, other.w0)
+    np.testing.assert_array_equal(model.w1, other.w1)
+    np.testing.assert_array_equal(model.vectors.matrix, other.vectors.matrix)
+
+
+def test_members_are_read_only_views(model):
+    assert (model.w0.shape, model.w1.shape) == ((16, 12), (12, 16))
+    np.testing.assert_array_equal(model.context_vectors.matrix, model.w1.T)
+    for array in model.w0, model.w1, model.vectors.matrix:
+        with pytest.raises(ValueError, match="read-only"):
+            array[0, 0] = 1
+    for view in model.word2idx, model.word2count, model.word_distribution, model.idx2word:
+        with pytest.raises(TypeError):
+            view[0] = 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "loss", "share"),
+    [(w2v.SkipGram, "negative", 0.5), (w2v.CBOW, "negative", 1), (w2v.CBOW, "softmax", 1)],
+)
+def test_vectors_take_in_the_context_vectors_and_are_centred(kind, loss, share):
+    model = kind(two_topics(50), loss=loss, subsampling=None, epochs=1).train()
+    mixed = model.w0 + share * model.w1.T
+    np.testing.assert_allclose(model.vectors.matrix, mixed - mixed.mean(axis=0), atol=1e-6)
+    assert model.similarity("cat", "red") == model.vectors.similarity("cat", "red")
+
+
+def test_hierarchical_softmax_has_word_vectors_only():
+    model = w2v.SkipGram(two_topics(50), loss="hierarchical", subsampling=None, epochs=1).train()
+    np.testing.assert_array_equal(model.vectors.matrix, model.w0)
+    with pytest.raises(AttributeError, match="no context vectors"):
+        _ = model.context_vectors
+
+
+@pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+@pytest.mark.parametrize(
+    "sentence", [["new york", "", "é\n😀", "\udcc3", "a\0"], [100, -200, 2**62]], ids=["str", "int"]
+)
+def test_a_model_comes_back_whole(kind, sentence, tmp_path):
+    model = kind([sentence] * 9, subsampling=None, embedding_dimension=7, epochs=2).train()
+    model.save(path := tmp_path / "model.w2v")
+    assert_same(model, kind.load(path))
+    assert_same(model, w2v.load(str(path)))
+    assert_same(model, pickle.loads(pickle.dumps(model)))
+    np.testing.assert_array_equal(w2v.Vectors.load(path).matrix, model.vectors.matrix)
+
+
+def test_a_pickled_model_can_go_on_training():
+    model = w2v.SkipGram(two_topics(50), subsampling=None, epochs=2, threads=1)
+    copy = pickle.loads(pickle.dumps(model.train(callback=lambda *_: False)))
+    np.testing.assert_array_equal(copy.train().w0, model.train().w0)
+
+
+def test_a_custom_tokenizer_is_saved_by_name_only(tmp_path):
+    model = w2v.SkipGram(["a,b"] * 9, tokenizer=lambda line: line.split(","))
+    model.save(tmp_path / "model.w2v")
+    for copy in w2v.load(tmp_path / "model.w2v"), pickle.loads(pickle.dumps(model)):
+        assert (copy.settings.tokenizer, copy.idx2word) == ("custom", ("a", "b"))
+
+
+def test_format_version_1_opens():
+    model = w2v.CBOW.load(VERSION_1)
+    assert dict(model.word2count) == {"the": 20, "café": 10, "fox": 10}
+    assert (model.settings.window_size, model.settings.tokenizer) == (2, "words")
+    assert [epoch.words_read for epoch in model.history] == [40, 40]
+    stored = load_file(VERSION_1)
+    np.testing.assert_array_equal(model.w0, stored["w0"])
+    np.testing.assert_array_equal(model.w1.T, stored["w1"])
+    np.testing.assert_array_equal(model.vectors.matrix, stored["vectors"])
+
+
+def test_the_wrong_kind_of_file_says_how_to_open_it(model, tmp_path):
+    with pytest.raises(ValueError, match=r"cbow model; open it with w2v\.load"):
+        w2v.SkipGram.load(VERSION_1)
+    model.vectors.save(tmp_path / "vectors.w2v")
+    with pytest.raises(ValueError, match=r"open it with Vectors\.load"):
+        w2v.load(tmp_path / "vectors.w2v")
+
+
+def test_a_file_cut_anywhere_is_refused(tmp_path):
+    whole = VERSION_1.read_bytes()
+    for length in range(0, len(whole), 7):
+        (tmp_path / "cut").write_bytes(whole[:length])
+        with pytest.raises(ValueError, match="damaged or cut short"):
+            w2v.load(tmp_path / "cut")
+
+
+def test_a_pickle_is_never_opened(model, tmp_path):
+    (tmp_path / "pickled").write_bytes(pickle.dumps(model))
+    with pytest.raises(ValueError, match="not a w2v file"):
+        w2v.load(tmp_path / "pickled")
+
+
+@pytest.mark.parametrize(
+    ("arrays", "metadata", "message"),
+    [
+        ({}, {"version": 2}, "version 2.*upgrade"),
+        ({}, {"model": "glove"}, "damaged"),
+        ({}, {"settings": {"tokenizer": "clean", "epochs": -1}}, "damaged"),
+        ({}, {"history": [1]}, "damaged"),
+        ({"w0": np.zeros((2, 4), np.float32)}, {}, "damaged"),
+        ({"w1": np.zeros((3, 5), np.float32)}, {}, "damaged"),
+        ({"vectors": np.full((3, 4), np.nan, np.float32)}, {}, "damaged"),
+        ({"counts": np.array([1, 0, -1])}, {}, "damaged"),
+        ({"keys.offsets": np.array([0, 9, 3, 11])}, {}, "damaged"),
+    ],
+)
+def test_contents_that_do_not_fit_are_refused(arrays, metadata, message, tmp_path):
+    with safe_open(VERSION_1, "numpy") as file:
+        header = json.dumps(json.loads(file.metadata()["w2v"]) | metadata)
+    save_file(load_file(VERSION_1) | arrays, tmp_path / "changed", {"w2v": header})
+    with pytest.raises(ValueError, match=message):
+        w2v.load(tmp_path / "changed")

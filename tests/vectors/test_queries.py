@@ -1,0 +1,100 @@
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from w2v import Vectors
+
+PLANE = Vectors("abcdz", [[1, 0], [30, 40], [0, 1], [4, 3], [0, 0]])
+
+
+def ranking(results):
+    return [(key, round(score, 5)) for key, score in results]
+
+
+def test_look_up():
+    assert (len(PLANE), list(PLANE), PLANE.counts) == (5, list("abcdz"), None)
+    assert PLANE["d"].tolist() == [4, 3]
+    assert ("a" in PLANE, "e" in PLANE, 0 in PLANE, [] in PLANE) == (True, False, False, False)
+
+
+def test_cosines():
+    assert PLANE.similarity("a", "b") == pytest.approx(0.6)
+    assert PLANE.similarity("a", np.array([-2.0, 0])) == -1
+    assert PLANE.similarity("a", "z") == 0
+    assert Vectors("ab", [[3e30, 4e30], [1e-30, 0]]).similarity("a", "b") == pytest.approx(0.6)
+
+
+def test_neighbours_leave_out_the_query():
+    assert ranking(PLANE.most_similar("a")) == [("d", 0.8), ("b", 0.6), ("c", 0), ("z", 0)]
+    assert ranking(PLANE.most_similar(np.array([2.0, 0]), top=2)) == [("a", 1), ("d", 0.8)]
+    assert ranking(PLANE.most_similar({"a": 3, "c": 4}, top=1)) == [("b", 1)]
+
+
+@given(st.integers(0, 1000), st.integers(1, 40))
+def test_analogy_against_a_plain_ranking(seed, top):
+    matrix = np.random.default_rng(seed).normal(size=(30, 5))
+    units = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
+    direction = units[1] - units[0] + units[2]
+    cosines = units @ direction / np.linalg.norm(direction)
+    expected = sorted(range(3, 30), key=lambda row: -cosines[row])[:top]
+
+    keys, scores = zip(*Vectors(range(30), matrix).analogy(0, 1, 2, top=top), strict=True)
+    assert list(keys) == expected
+    assert scores == pytest.approx(cosines[expected], abs=1e-5)
+
+
+def test_nothing_changes_the_vectors_after_a_query():
+    matrix = np.array([[1, 0], [1, 1], [0, 1]], np.float32)
+    vectors = Vectors("abc", matrix)
+    before = vectors.most_similar("a")
+    matrix[1] = 30, 40
+    for copy in vectors, pickle.loads(pickle.dumps(vectors)):
+        with pytest.raises(ValueError, match="read-only"):
+            copy["b"][0] = 30
+        assert (copy["b"].tolist(), copy.most_similar("a")) == ([1, 1], before)
+
+
+def test_a_key_is_never_a_row_number():
+    vectors = Vectors(np.array([100, 200, 300]), np.eye(3))
+    assert vectors[np.int32(200)].tolist() == [0, 1, 0]
+    for query in vectors.__getitem__, vectors.most_similar:
+        with pytest.raises(KeyError, match="1 is not in the vocabulary"):
+            query(1)
+
+
+@pytest.mark.parametrize("typed", ["Paris", "pariss"])
+def test_an_unknown_key_gets_near_spellings(typed):
+    with pytest.raises(KeyError, match="did you mean 'paris'"):
+        Vectors(["paris", "rome"], np.eye(2))[typed]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("aa", np.eye(2)), "'a' appears more than once"),
+        (("abc", np.eye(2)), "a row for each of 3 keys"),
+        (("ab", [[1], [np.inf]]), "'b' holds NaN or infinity"),
+        (("ab", np.eye(2), [1]), "`counts` must have shape"),
+        ((["a", 1], np.eye(2)), "all strings or all integers"),
+    ],
+)
+def test_vectors_that_make_no_sense(arguments, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        Vectors(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("query", "top", "message"),
+    [
+        ([], 1, "empty"),
+        ("a", 0, "`top`"),
+        (np.ones(3), 1, "2 finite"),
+        ({"a": np.nan}, 1, "finite"),
+    ],
+)
+def test_queries_that_make_no_sense(query, top, message):
+    with pytest.raises(ValueError, match=message):
+        PLANE.most_similar(query, top=top)
