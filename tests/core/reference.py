@@ -22,14 +22,29 @@ def softmax(A, B, centre):
     return -log_chances[:, centre].sum(), G @ B, G.T @ A
 
 
-def train(inputs, outputs, plan, choose_targets, *, cbow, loss, pairwise):
+def one_by_one(context):
+    return [[word] for word in context]
+
+
+def fused_groups(context):
+    """At most 16 words, of which at most 2 repeat another modulo 64."""
+    groups = [[]]
+    for word in context:
+        longer = [*groups[-1], word]
+        if len(longer) > 16 or len(longer) - len({each % 64 for each in longer}) > 2:
+            groups.append([])
+        groups[-1].append(word)
+    return groups
+
+
+def train(inputs, outputs, plan, choose_targets, *, cbow, loss, groups):
     """Replay a plan on float64 weights, in place. Returns the loss and the number of predictions.
 
-    With `pairwise`, skip-gram takes a step for each context word, with negatives of its own.
+    Skip-gram takes a step, with negatives of its own, for each of a context's `groups`.
     """
     total, predictions = 0, 0
     for centre, context, step, random in plan:
-        for words in [[word] for word in context] if pairwise and not cbow else [context]:
+        for words in [context] if cbow else groups(context):
             A = inputs[words].mean(axis=0, keepdims=True) if cbow else inputs[words]
             if loss == "softmax":
                 rows = np.arange(len(outputs))

@@ -30,15 +30,17 @@ def assert_matches_reference(kernel, weights, chunk, *, cbow, loss, negatives=5,
     trainer = make_trainer(weights, kernel, cbow=cbow, loss=loss, negatives=negatives)
     before = np.array([weights.inputs, weights.outputs], np.float64)
     expected = before.copy()
+    groups = reference.one_by_one if kernel == "blas" else reference.fused_groups
     expected_loss, expected_predictions = reference.train(
-        *expected, chunk, trainer.targets, cbow=cbow, loss=loss, pairwise=kernel == "blas"
+        *expected, chunk, trainer.targets, cbow=cbow, loss=loss, groups=groups
     )
 
     total_loss, predictions = trainer.train(chunk, threads=1)
 
     assert predictions == expected_predictions > 0
     assert total_loss == pytest.approx(expected_loss, rel=tolerance, abs=1e-3)
-    slack = SIGMOID_ERROR * sum(step for _, _, step, _ in chunk) * np.abs(before).max()
+    steps = sum(step for _, _, step, _ in chunk)
+    slack = SIGMOID_ERROR * steps * np.abs(before).max() * (1 + negatives) ** 0.5
     for got, wanted, old in zip([weights.inputs, weights.outputs], expected, before, strict=True):
         largest_change = np.abs(wanted - old).max()
         assert largest_change > 0
@@ -89,9 +91,9 @@ def test_reference_gradients_match_finite_differences(objective, dimension):
 @both_models
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
-    weights = random_weights(400, dimension)
+    weights = random_weights(2000, dimension)
     for negatives in range(1, 26):
-        chunk = one_window(weights, 1 + negatives % 10, negatives)
+        chunk = one_window(weights, [1, 2, 5, 10, 19][negatives % 5], negatives)
         assert_matches_reference(
             kernel, weights, chunk, cbow=cbow, loss="negative", negatives=negatives
         )
@@ -100,7 +102,7 @@ def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
 @both_models
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 @pytest.mark.parametrize("loss", ["hierarchical", "softmax"])
-@pytest.mark.parametrize(("size", "context_words"), [(2, 1), (23, 5), (700, 16)])
+@pytest.mark.parametrize(("size", "context_words"), [(2, 1), (23, 5), (700, 35)])
 def test_a_softmax_step(kernel, cbow, dimension, loss, size, context_words):
     weights = random_weights(size, dimension)
     chunk = one_window(weights, context_words)

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 import pytest
+from scipy.special import log_expit
 
 import w2v
 from tests.corpora import separates_topics, two_topics
@@ -148,3 +149,22 @@ def test_a_huge_summed_loss_keeps_growing():
         model.train()
         added.append(totals.loss - before)
     assert added[1] == pytest.approx(added[0], abs=0.01)
+
+
+@pytest.mark.parametrize(("size", "window_size"), [(3, 5), (5, 10), (16, 50)])
+def test_a_few_lopsided_items_reach_the_best_possible_loss(backend, size, window_size):
+    """Each step then meets the same rows many times over, which must not make it overshoot."""
+    chances = 0.3 ** np.arange(size) + 0.01
+    sentences = np.random.default_rng(0).choice(size, (200, 60), p=chances / chances.sum())
+    settings = {"window_size": window_size, "epochs": 3, "backend": backend, "threads": 1}
+    model = w2v.SkipGram(sentences, **PLAIN, **settings).train()
+
+    # (context, centre) rates. A negative that equals the centre is skipped.
+    shares = np.array(list(model.word2count.values())) / model.total_words
+    positives = np.outer(shares, shares)
+    negatives = np.outer(shares, 5 * (1 - shares) * list(model.word_distribution.values()))
+
+    def loss(scores):
+        return -(positives * log_expit(scores) + negatives * log_expit(-scores)).sum()
+
+    assert loss(model.w0 @ model.w1) < loss(np.log(positives / negatives)) + 0.02

@@ -17,7 +17,7 @@ from w2v._support.files import PathLike, check_readable
 Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 
 _MOST_CHARACTERS = 50_000_000
-_SEPARATORS = "\t; ,"  # a tie goes to the earlier
+_SEPARATORS = "\t;, "  # a tie goes to the earlier
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
 

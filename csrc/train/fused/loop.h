@@ -9,17 +9,24 @@
 #include "train/scratch.h"
 
 enum {
-    AHEAD = 2,       /* windows between asking for an output row and using it */
-    INPUT_AHEAD = 5, /* more for an input row, which its neighbours use before it is the centre */
-    RING = 4         /* a power of two above AHEAD */
+    MOST_REPEATS = 2, /* among the input rows of one step */
+    AHEAD = 2,        /* windows between asking for an output row and using it */
+    INPUT_AHEAD = 5,  /* more for an input row, which its neighbours use before it is the centre */
+    RING = 4          /* a power of two above AHEAD */
 };
 
 /* What the input rows of one window predict. */
 typedef struct {
     uint32_t centre;
-    w2v_targets targets;
     float step;
+    w2v_targets targets;
+    w2v_target *buffer; /* (1 + negatives) that they are drawn into */
+    uint64_t random;
 } prediction;
+
+SIMD void choose_targets(const w2v_model *model, prediction *goal) {
+    goal->targets = w2v_choose_targets(model, goal->centre, &goal->random, goal->buffer);
+}
 
 SIMD void prefetch_row(const w2v_model *model, const float *row) {
     for (size_t at = 0; at < model->stride; at += W2V_LINE) W2V_PREFETCH(row + at);
@@ -32,31 +39,53 @@ SIMD_ENTRY static float predict(const w2v_model *model, const input_rows *inputs
     return logistic_step(model, inputs, goal->targets, goal->step);
 }
 
-/* The input row of the window's i-th context word. */
-SIMD float *context_row(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                        uint32_t i) {
+SIMD uint32_t context_word(const uint32_t *words, const w2v_window *window, uint32_t i) {
     const uint32_t at = window->first + i;
-    return w2v_input_row(model, words[at + (at >= window->centre)]);
+    return words[at + (at >= window->centre)];
+}
+
+/* Take the input rows of one step, from the window's context word `next` on.
+ *
+ * A word's copies in one step all move it from the same old value, and many would overshoot, so a
+ * step ends early if words repeat. Those that are equal modulo 64 count too, which does no harm.
+ */
+SIMD void take_group(const w2v_model *model, const uint32_t *words, const w2v_window *window,
+                     uint32_t next, input_rows *inputs) {
+    const uint32_t left = window->end - window->first - 1 - next;
+    const int most = left < GROUP ? (int)left : GROUP;
+    uint64_t seen = 0, repeats = 0;
+    int i = 0;
+    for (; i < most; i++) {
+        const uint32_t word = context_word(words, window, next + i);
+        repeats += seen >> word % 64 & 1;
+        if (repeats > MOST_REPEATS) break;
+        seen |= (uint64_t)1 << word % 64;
+        inputs->values[i] = inputs->sinks[i] = w2v_input_row(model, word);
+    }
+    inputs->count = i;
+}
+
+SIMD void read_from_copies(const w2v_model *model, input_rows *inputs, float *copies) {
+    for (int i = 0; i < inputs->count; i++, copies += model->stride) {
+        const float *row = inputs->values[i];
+        for (size_t at = 0; at < model->dimension; at += LANES)
+            vec_store(copies + at, vec_load(row + at));
+        inputs->values[i] = copies;
+    }
 }
 
 SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                      const prediction *goal, const w2v_scratch *scratch) {
+                      prediction *goal, const w2v_scratch *scratch) {
     const uint32_t count = window->end - window->first - 1;
-    /* A second tile must not see what the first did to the input rows. */
-    const bool copy = goal->targets.count > TILE || model->loss == W2V_SOFTMAX;
     double loss = 0;
-    for (uint32_t done = 0; done < count; done += GROUP) {
-        input_rows inputs;
-        inputs.count = count - done < GROUP ? (int)(count - done) : GROUP;
-        for (int i = 0; i < inputs.count; i++) {
-            float *row = context_row(model, words, window, done + i);
-            inputs.values[i] = inputs.sinks[i] = row;
-            if (!copy) continue;
-            float *snapshot = scratch->rows + i * model->stride;
-            for (size_t at = 0; at < model->dimension; at += LANES)
-                vec_store(snapshot + at, vec_load(row + at));
-            inputs.values[i] = snapshot;
-        }
+    input_rows inputs;
+    for (uint32_t done = 0; done < count; done += inputs.count) {
+        take_group(model, words, window, done, &inputs);
+        /* A wide window would otherwise push the same few negatives far away. */
+        if (done > 0) choose_targets(model, goal);
+        /* A second tile must not see what the first did to the input rows. */
+        if (goal->targets.count > TILE || model->loss == W2V_SOFTMAX)
+            read_from_copies(model, &inputs, scratch->rows);
         loss += predict(model, &inputs, goal, scratch);
     }
     return loss;
@@ -74,7 +103,7 @@ SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window
         vec_store(correction + at, vec_splat(0));
     }
     for (uint32_t i = 0; i < count; i++) {
-        const float *row = context_row(model, words, window, i);
+        const float *row = w2v_input_row(model, context_word(words, window, i));
         for (size_t at = 0; at < dimension; at += LANES)
             vec_store(mean + at, vec_fma(share, vec_load(row + at), vec_load(mean + at)));
     }
@@ -84,7 +113,7 @@ SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window
 
     /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
     for (uint32_t i = 0; i < count; i++) {
-        float *row = context_row(model, words, window, i);
+        float *row = w2v_input_row(model, context_word(words, window, i));
         for (size_t at = 0; at < dimension; at += LANES)
             vec_store(row + at, vec_add(vec_load(row + at), vec_load(correction + at)));
     }
@@ -95,15 +124,17 @@ SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window
 SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
                         w2v_target *buffer) {
     const w2v_window *window = &plan->windows[w];
-    const uint32_t centre = plan->words[window->centre];
-    uint64_t random = window->random;
-    const w2v_targets targets = w2v_choose_targets(model, centre, &random, buffer);
+    prediction goal = {.centre = plan->words[window->centre],
+                       .step = window->step,
+                       .buffer = buffer,
+                       .random = window->random};
+    choose_targets(model, &goal);
 
-    for (size_t j = 0; j < targets.count; j++)
-        prefetch_row(model, w2v_output_row(model, w2v_target_row(targets.items[j])));
+    for (size_t j = 0; j < goal.targets.count; j++)
+        prefetch_row(model, w2v_output_row(model, w2v_target_row(goal.targets.items[j])));
     if (w + INPUT_AHEAD < plan->window_count)
         prefetch_row(model, w2v_input_row(model, plan->words[window[INPUT_AHEAD].centre]));
-    return (prediction){centre, targets, window->step};
+    return goal;
 }
 
 SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
