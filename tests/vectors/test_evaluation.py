@@ -79,7 +79,15 @@ def test_no_coverage_gives_nan_and_not_a_score(write):
     separator=st.sampled_from(["\t", " ", "  ", ",", ", ", ";"]),
     line_end=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
     mark=st.sampled_from(["", "\N{BYTE ORDER MARK}"]),
-    above=st.sampled_from(["", "# A comment\n", "My benchmark\n", "Title\n\nw1\tw2\tscore\n"]),
+    above=st.sampled_from(
+        [
+            "",
+            "# A comment\n",
+            "Pairs\n",
+            "My benchmark\n\nWord 1\tWord 2\tHuman (mean)\n",
+            "a\tb\tScore\n",
+        ]
+    ),
 )
 def test_pairs_as_people_save_them(tmp_path_factory, separator, line_end, mark, above):
     text = mark + (above + PAIRS_TEXT).replace("\t", separator).replace("\n", line_end)
@@ -90,6 +98,27 @@ def test_pairs_as_people_save_them(tmp_path_factory, separator, line_end, mark, 
 
 def test_decimal_commas_quotes_and_empty_cells(write):
     assert read_pairs(write('cat;dog;9,5;\n;;;\n"cat";"car";2;\ndog;sun;,25;\n')) == PAIRS
+
+
+def test_named_columns_may_stand_among_others(write):
+    rows = "".join(f"{n},{a},{b},{score},fine\n" for n, (a, b, score) in enumerate(PAIRS))
+    assert read_pairs(write(",word1,word2,rating,remark\n" + rows)) == PAIRS
+
+
+def test_a_column_of_remarks_does_not_make_analogies(write):
+    assert not holds_analogies(write("word1,word2,score,remark\ncat,dog,9,fine\n"))
+
+
+def test_keys_that_are_spelled_like_headings(write):
+    assert read_pairs(write("w1 w2 3\n")) == [("w1", "w2", 3)]
+
+
+@pytest.mark.parametrize("score", ["", "n/a", "NaN", "#DIV/0!"])
+def test_a_spoilt_first_row_does_not_pass_for_a_heading_in_silence(write, score):
+    with pytest.warns(UserWarning, match="line 1: .*taken for a heading"):
+        assert read_pairs(write(f"sun\tmoon\t{score}\n{PAIRS_TEXT}")) == PAIRS
+    with pytest.raises(ValueError, match="line 2"):
+        read_pairs(write(f"word1\tword2\tscore\nsun\tmoon\t{score}\n{PAIRS_TEXT}"))
 
 
 def test_several_numeric_columns_need_a_heading_or_a_choice(write):
@@ -119,7 +148,7 @@ def test_analogies_as_people_save_them(write, text):
     [
         (read_pairs, PAIRS_TEXT + "cat\tsun\n", "line 4"),
         (read_pairs, PAIRS_TEXT + "cat\tsun\tnan\n", "line 4"),
-        (read_pairs, QUESTIONS_TEXT, "no line of two words and a score"),
+        (read_pairs, QUESTIONS_TEXT, "no line of two words and then a score"),
         (read_analogies, QUESTIONS_TEXT + "a b c\n", "line 5"),
         (read_analogies, "", "no line of four words"),
     ],

@@ -7,6 +7,8 @@ stand above the first row. Any other line is an error, never skipped.
 
 import csv
 import re
+import warnings
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -19,6 +21,7 @@ Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 _MOST_CHARACTERS = 50_000_000
 _SEPARATORS = "\t;, "  # a tie goes to the earlier
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+_WORD_HEADING = re.compile(r"\b(?:word|term|w)[ _]?[12]\b", re.IGNORECASE)
 _SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
 
 
@@ -38,28 +41,32 @@ def holds_analogies(path: PathLike) -> bool:
     lines = _read_lines(path)
     if any(_opens_section(text) for _, text in lines):
         return True
-    questions = [row for row in _split(lines, _is_question) if _is_question(row.fields)]
-    return len(questions) > sum(_is_pair(row.fields) for row in _split(lines, _is_pair))
+    lines = [(number, text) for number, text in lines if not _names_word_columns([text])]
+    questions = sum(_is_question(row.fields) for row in _split(lines, _is_question))
+    return questions > sum(_is_pair(row.fields) for row in _split(lines, _is_pair))
 
 
 def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
     """Rows of two words and a score. `score_column` counts from 1."""
     rows = _split(_read_lines(path), _is_pair)
-    start = next((n for n, row in enumerate(rows) if _is_pair(row.fields)), None)
-    if start is None:
-        raise ValueError(f"{path} has no line of two words and a score")
-    heading = rows[start - 1].fields if start else []
-    width = len(rows[start].fields)
-    column = score_column - 1 if score_column else _score_column(path, heading, rows[start])
+    width, _ = _usual_width([row.fields for row in rows], _is_pair)
+    if not width:
+        raise ValueError(f"{path} has no line of two words and then a score")
+    heading, rows = _take_heading(path, rows, width)
+    words = [n for n, name in enumerate(heading) if _WORD_HEADING.fullmatch(name)]
+    first, second = words if len(words) == 2 else (0, 1)
+    example = next(row for row in rows if _is_pair(row.fields))
+    column = score_column - 1 if score_column else _score_column(path, heading, example, second)
 
     pairs = []
-    for line, fields in rows[start:]:
-        if len(fields) != width or column >= width or not _is_pair([*fields[:2], fields[column]]):
+    for line, fields in rows:
+        cells = [fields[n] if n < len(fields) else "" for n in (first, second, column)]
+        if len(fields) != width or not _is_pair(cells):
             raise ValueError(
-                f"{path}, line {line}: expected {width} fields, with two words first and a score "
+                f"{path}, line {line}: expected {width} fields, with two words and then a score "
                 f"in column {column + 1}, but found {fields!r:.200}; mend or remove the line"
             )
-        pairs.append(Pair(fields[0], fields[1], float(fields[column].replace(",", "."))))
+        pairs.append(Pair(cells[0], cells[1], float(cells[2].replace(",", "."))))
     return pairs
 
 
@@ -73,6 +80,8 @@ def read_analogies(path: PathLike) -> dict[str, list[Question]]:
     for number, (line, fields) in enumerate(rows):
         if line in names:
             name = names[line]
+        elif not sections and _names_word_columns(fields):
+            continue
         elif _is_question(fields) and (name or (number and _is_question(rows[number - 1].fields))):
             sections.setdefault(name or "all", []).append(tuple(fields))
         elif sections or (name and names):
@@ -106,10 +115,46 @@ def _is_comment(text: str) -> bool:
 
 
 def _split(lines: list[tuple[int, str]], has_form: Callable[[list[str]], bool]) -> list[_Row]:
-    sample = [text for _, text in lines[:500]]
-    separator = max(_SEPARATORS, key=lambda s: sum(has_form(_fields(text, s)) for text in sample))
+    def rows_that_fit(separator: str) -> int:
+        return _usual_width([_fields(text, separator) for _, text in lines[:500]], has_form)[1]
+
+    separator = max(_SEPARATORS, key=rows_that_fit)
     rows = (_Row(number, _fields(text, separator)) for number, text in lines)
     return [row for row in rows if row.fields]
+
+
+def _usual_width(rows: list[list[str]], has_form: Callable[[list[str]], bool]) -> tuple[int, int]:
+    """The commonest number of fields in the rows of the right form, and how many have it."""
+    widths = Counter(len(row) for row in rows if has_form(row) and not _names_word_columns(row))
+    return widths.most_common(1)[0] if widths else (0, 0)
+
+
+def _take_heading(path: PathLike, rows: list[_Row], width: int) -> tuple[list[str], list[_Row]]:
+    """The names of the columns, if they have any, and the rows that must all be pairs."""
+    start = 0
+    for start, (_, fields) in enumerate(rows):
+        if _names_word_columns(fields) or (len(fields) == width and _names_score(fields)):
+            return fields if len(fields) == width else [], rows[start + 1 :]
+        if len(fields) == width and _is_pair(fields):
+            break
+    for line, fields in rows[:start]:
+        if len(fields) in (2, width) or _is_pair(fields):  # may be a pair with a spoilt score
+            warnings.warn(
+                f"{path}, line {line}: {fields!r:.200} is taken for a heading, and not scored",
+                stacklevel=4,
+            )
+    return [], rows[start:]
+
+
+def _names_word_columns(fields: list[str]) -> bool:
+    """As in "Word 1", "Word 2". Keys may be spelled so too, but then a score follows."""
+    text = " ".join(fields)
+    rest, names = _WORD_HEADING.subn(" ", text)
+    return names == 2 and not any(map(_NUMBER.fullmatch, re.split(r"[\s;,]+", rest)))
+
+
+def _names_score(fields: list[str]) -> bool:
+    return not _is_pair(fields) and any(name.lower() in _SCORE_HEADINGS for name in fields[2:])
 
 
 def _fields(text: str, separator: str) -> list[str]:
@@ -137,12 +182,15 @@ def _is_question(fields: list[str]) -> bool:
     return len(fields) == 4 and all(fields)
 
 
-def _score_column(path: PathLike, heading: list[str], row: _Row) -> int:
-    numeric = [n for n, field in enumerate(row.fields) if n >= 2 and _NUMBER.fullmatch(field)]
-    named = [n for n in numeric if n < len(heading) and heading[n].lower() in _SCORE_HEADINGS]
-    if len(named or numeric) > 1:
+def _score_column(path: PathLike, heading: list[str], row: _Row, second_word: int) -> int:
+    named = [n for n, name in enumerate(heading) if name.lower() in _SCORE_HEADINGS]
+    numeric = [n for n, text in enumerate(row.fields) if _NUMBER.fullmatch(text)]
+    columns = [n + 1 for n in named or numeric if n > second_word]
+    if not columns:
+        raise ValueError(f"{path}, line {row.line}: found no score; put it after the two words")
+    if len(columns) > 1:
         raise ValueError(
-            f"{path}, line {row.line}: columns {', '.join(str(n + 1) for n in numeric)} all hold "
-            f"numbers; say which is the score, such as `score_column={numeric[0] + 1}`"
+            f"{path}, line {row.line}: columns {', '.join(map(str, columns))} all hold numbers; "
+            f"say which is the score, such as `score_column={columns[0]}`"
         )
-    return (named or numeric)[0]
+    return columns[0] - 1
