@@ -24,7 +24,7 @@ typedef struct {
     uint32_t threads; /* that train it at once */
 
     /* Set only in a thread's own copy of this struct; see hot_rows.h. */
-    float *hot_outputs; /* (hot_count, stride) stand in for the first output rows */
+    float *hot_outputs; /* (2, hot_count, stride): the first output rows, now and when exchanged */
     uint32_t hot_count;
 } w2v_model;
 

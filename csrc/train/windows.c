@@ -25,7 +25,7 @@ static void widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *beg
     const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
     const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
     *begin = chunk->begin;
-    for (uint32_t found = 0; found<corpus->reach && * begin> lowest;)
+    for (uint32_t found = 0; found < corpus->reach && *begin > lowest;)
         found += survives(corpus, chunk->seed, --*begin);
     *end = chunk->end;
     for (uint32_t found = 0; found < corpus->reach && *end < highest;)

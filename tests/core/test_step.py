@@ -146,16 +146,12 @@ def test_sigmoid_and_loss_are_close_and_never_clipped(kernel, centre):
 
 
 @pytest.mark.parametrize("fused", kernels())
-def test_a_thread_gives_back_its_share_of_the_top_of_the_tree(fused):
+@pytest.mark.parametrize("threads", [2, 16, 64])
+def test_copies_of_the_top_of_the_tree_lose_no_change(fused, threads):
     size = 2000
-    chunk = plan(make_windows([np.arange(0, size, 20)], size, reach=3), 0, 100, step=0.02)
-    start, alone, one_of_four = (random_weights(size, 20) for _ in range(3))
+    chunk = plan(make_windows([np.arange(size)], size, reach=3), 0, size, step=0.01)
+    alone, among_idle_threads = random_weights(size, 20), random_weights(size, 20)
     make_trainer(alone, fused, loss="hierarchical").train(chunk, threads=1)
-    make_trainer(one_of_four, fused, loss="hierarchical").train(chunk, threads=4)
-
-    whole, share = alone.outputs - start.outputs, one_of_four.outputs - start.outputs
-    assert whole[:256].any()
-    assert whole[256:].any()
-    np.testing.assert_allclose(share[:256], whole[:256] / 4, atol=1e-6)
-    np.testing.assert_array_equal(share[256:], whole[256:])
-    np.testing.assert_array_equal(one_of_four.inputs, alone.inputs)
+    make_trainer(among_idle_threads, fused, loss="hierarchical").train(chunk, threads)
+    np.testing.assert_allclose(among_idle_threads.outputs, alone.outputs, atol=1e-5)
+    np.testing.assert_allclose(among_idle_threads.inputs, alone.inputs, atol=1e-5)

@@ -140,6 +140,7 @@ SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
 SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
                           const w2v_scratch *scratch) {
     prediction goals[RING];
+    uint32_t tick = 0, pairs_in_tick = 0;
     double loss = 0;
     for (size_t w = 0, prepared = 0; w < plan->window_count; w++) {
         for (; prepared <= w + AHEAD && prepared < plan->window_count; prepared++) {
@@ -149,6 +150,13 @@ SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
         const w2v_window *window = &plan->windows[w];
         loss += model->cbow ? cbow(model, plan->words, window, &goals[w % RING], scratch)
                             : skip_gram(model, plan->words, window, &goals[w % RING], scratch);
+
+        pairs_in_tick += window->end - window->first - 1;
+        if (model->hot_count > 0 &&
+            (uint64_t)pairs_in_tick * model->threads >= W2V_PAIRS_PER_TICK) {
+            w2v_exchange_hot_rows(model, ++tick);
+            pairs_in_tick = 0;
+        }
     }
     return loss;
 }
@@ -161,9 +169,9 @@ SIMD_ENTRY bool KERNEL(const w2v_model *shared, const w2v_plan *plan, double *lo
         return false;
     model.hot_outputs = scratch.rows + GROUP * model.stride;
 
-    w2v_take_hot_rows(shared, model.hot_count, model.hot_outputs);
+    w2v_exchange_hot_rows(&model, 0);
     *loss += train_windows(&model, plan, &scratch);
-    w2v_return_hot_rows(shared, model.hot_count, model.hot_outputs);
+    w2v_exchange_hot_rows(&model, 0);
     free(scratch.memory);
     return true;
 }
