@@ -66,6 +66,15 @@ def test_train_exports(run, output):
     assert Path(output.split()[0]).read_text().startswith("16 8\n")
 
 
+def test_train_tells_of_lone_words_and_of_an_output_in_the_corpus(run):
+    Path("folder").mkdir()
+    Path("folder/text").write_text(TEXT + "heading\n" * 5)
+    status, out, err = run(f"train folder -o folder/new.vec {QUICK}")
+    assert status == 0
+    assert "Untrained  1 words with no neighbour, such as 'heading'" in out
+    assert "w2v: warning: folder/new.vec is inside folder" in err
+
+
 def test_similar(run, model):
     rows = [line.split() for line in run("similar model.w2v cat --top 7").out.splitlines()]
     assert {word for word, _ in rows} == set(ANIMALS) - {"cat"}
@@ -115,6 +124,7 @@ def test_demo(run):
         ("train latin.txt missing.txt -o new", "missing.txt does not exist"),
         ("train latin.txt -o nowhere/new", "cannot write nowhere/new"),
         ("train latin.txt -o .", "it is a folder"),
+        ("train latin.txt -o -", "must name a file"),
         ("train latin.txt -o latin.txt", "part of the corpus"),
         ("train latin.txt -o new --threads -1", "--threads must be"),
         ("train latin.txt -o new --stepsize nan", "--stepsize must be"),

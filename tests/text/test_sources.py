@@ -61,6 +61,13 @@ def test_compression_is_known_by_name_or_by_content(write, module, suffix):
         read(write(packed[:-10], f"cut{suffix}"))
 
 
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_a_damaged_later_stream_is_not_taken_for_the_end(write, module):
+    packed = module.compress(TEXT.encode())
+    with pytest.raises(OSError, match="damaged"):
+        read(write(packed + b"??" + packed[2:] + packed))
+
+
 def test_a_file_ends_its_last_sentence(write):
     assert read([write("a b", "1"), write("c d", "2")]) == [["a", "b"], ["c", "d"]]
 
@@ -111,7 +118,8 @@ def test_token_lists_are_taken_as_they_are():
         (["red fox", ["red", "hen"]], r"item 1 .* \['red', 'hen'\]"),
         (["red fox", None], "item 1 .* None"),
         ([Path(__file__), "red hen"], "item 1 .* 'red hen'"),
-        ([b"red fox"], "item 0 .* b'red fox'"),
+        ([b"red fox"], "item 0 .* b'red fox'.*as text"),
+        ({"title": "red fox"}, "must be a path, or an iterable"),
         ([{"red", "fox"}], "item 0"),
         ([["red"], ["fox", 1.5]], "sentence 1 holds the token 1.5"),
         ([["red"], ["fox", 7]], "sentence 1 holds the token 7"),
@@ -135,7 +143,7 @@ def test_paths_and_text_are_not_taken_for_each_other(write):
     with pytest.raises(FileNotFoundError, match="put it in a list"):
         read("the quick brown fox")
     with pytest.warns(UserWarning, match="pathlib.Path"):
-        read([str(write(TEXT))], tokenizer="whitespace")
+        read(iter([str(write(TEXT)), "missing.txt"]), tokenizer="whitespace")
 
 
 def test_every_file_is_checked_before_any_is_read(write, tmp_path):

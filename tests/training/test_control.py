@@ -107,9 +107,32 @@ def test_a_corpus_with_nothing_to_learn(lines, reason):
         w2v.SkipGram(lines).train()
 
 
-def test_a_run_that_subsampling_emptied_warns():
-    with pytest.warns(UserWarning, match="mostly random; pass `subsampling=0`"):
-        w2v.SkipGram(["a b c"] * 5, epochs=1).train()
+@pytest.mark.parametrize(
+    ("settings", "remedy"),
+    [({}, "pass `subsampling=0`"), ({"subsampling": 0, "stepsize": 1e-9}, "raise .* `stepsize`")],
+)
+def test_a_run_that_learns_next_to_nothing_warns(settings, remedy):
+    with pytest.warns(UserWarning, match=f"mostly random; {remedy}"):
+        w2v.SkipGram(two_topics(50, length=8), **settings).train()
+
+
+def test_an_epoch_with_no_window_has_no_loss(tmp_path):
+    with pytest.warns(UserWarning, match="mostly random"):
+        model = w2v.SkipGram(["a b"] * 5, subsampling=1e-9, epochs=1).train()
+    model.save(tmp_path / "model")
+    assert np.isnan([model.history[0].loss, w2v.load(tmp_path / "model").history[0].loss]).all()
+
+
+def test_vectors_before_training_come_with_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match=r"train\(\) has not run"):
+        w2v.SkipGram(["a b"] * 5).save(tmp_path / "model")
+
+
+def test_words_with_no_neighbour_are_reported_and_are_not_synonyms():
+    model = w2v.SkipGram([*SENTENCES, *[["apple"], ["violin"]] * 50], subsampling=None, epochs=1)
+    with pytest.warns(UserWarning, match="2 of 18 words, such as 'apple', never share a line"):
+        model.train()
+    assert abs(model.similarity("apple", "violin")) < 0.4
 
 
 def test_exact_softmax_refuses_a_large_vocabulary():

@@ -57,6 +57,7 @@ def test_wide_windows_are_stable_at_the_default_step(kind):
 @pytest.mark.parametrize("threads", [1, 2, 3, 16])
 @pytest.mark.parametrize("batch_size", [1, 50_000])
 @pytest.mark.parametrize("length", [10, 50_000], ids=["sentences", "one line"])
+@pytest.mark.filterwarnings("ignore:training barely moved")
 def test_each_token_is_trained_once_per_epoch(windows_trained, threads, batch_size, length):
     sentences = np.arange(50_000).reshape(-1, length)
     model = w2v.SkipGram(sentences, **PLAIN, epochs=2, threads=threads).train(batch_size)
@@ -65,6 +66,7 @@ def test_each_token_is_trained_once_per_epoch(windows_trained, threads, batch_si
     assert [(e.words_read, e.words_trained) for e in model.history] == [(50_000, 50_000)] * 2
 
 
+@pytest.mark.filterwarnings("ignore:training barely moved")
 def test_one_long_line_keeps_every_thread_at_work(monkeypatch):
     all_at_work = threading.Barrier(4, timeout=30)
     arrived = set()
@@ -127,6 +129,7 @@ def test_one_thread_repeats_itself_at_any_batch_size(backend, monkeypatch):
     ("loss", "nats"), [("hierarchical", 2 * math.log(2)), ("softmax", math.log(4))]
 )
 @pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+@pytest.mark.filterwarnings("ignore:training barely moved")
 def test_each_epoch_has_its_own_loss_in_nats_per_prediction(backend, kind, loss, nats):
     """With a step too small to learn anything, each of four words keeps a chance of a quarter."""
     model = kind(["a b c d"] * 50, **PLAIN, loss=loss, backend=backend, epochs=3, stepsize=1e-9)

@@ -35,7 +35,7 @@ def never_read():
         "backend": ["mkl"],
         "tokenizer": ["spacy", None],
         "encoding": ["utf-9", "hex"],
-        "errors": ["skip"],
+        "errors": ["skip", "xmlcharrefreplace", None],
         "seed": [-1, 0.5],
     }.items(),
 )
@@ -89,6 +89,7 @@ def test_drop_probability_of_scalars_and_arrays():
     assert w2v.drop_probability(0.5, None) == 0
     chances = w2v.drop_probability(np.array([0, 1e-5, 2e-4, 4e-4, 1]), 1e-4)
     assert chances.tolist() == pytest.approx([0, 0, 0, 0.25, 0.9899])
+    assert w2v.drop_probability(0.01, [0, 1e-4]).tolist() == pytest.approx([0, 0.89])
     with pytest.raises(ValueError, match="at least 0"):
         w2v.drop_probability(math.nan, 1e-4)
 

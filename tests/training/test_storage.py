@@ -39,6 +39,7 @@ def test_members_are_read_only_views(model):
     ("kind", "loss", "share"),
     [(w2v.SkipGram, "negative", 0.5), (w2v.CBOW, "negative", 1), (w2v.CBOW, "softmax", 1)],
 )
+@pytest.mark.filterwarnings("ignore:training barely moved")
 def test_vectors_take_in_the_context_vectors_and_are_centred(kind, loss, share):
     model = kind(two_topics(50), loss=loss, subsampling=None, epochs=1).train()
     mixed = model.w0 + share * model.w1.T
@@ -46,6 +47,7 @@ def test_vectors_take_in_the_context_vectors_and_are_centred(kind, loss, share):
     assert model.similarity("cat", "red") == model.vectors.similarity("cat", "red")
 
 
+@pytest.mark.filterwarnings("ignore:training barely moved")
 def test_hierarchical_softmax_has_word_vectors_only():
     model = w2v.SkipGram(two_topics(50), loss="hierarchical", subsampling=None, epochs=1).train()
     np.testing.assert_array_equal(model.vectors.matrix, model.w0)
@@ -57,6 +59,7 @@ def test_hierarchical_softmax_has_word_vectors_only():
 @pytest.mark.parametrize(
     "sentence", [["new york", "", "é\n😀", "\udcc3", "a\0"], [100, -200, 2**62]], ids=["str", "int"]
 )
+@pytest.mark.filterwarnings("ignore:training barely moved")
 def test_a_model_comes_back_whole(kind, sentence, tmp_path):
     model = kind([sentence] * 9, subsampling=None, embedding_dimension=7, epochs=2).train()
     model.save(path := tmp_path / "model.w2v")
@@ -73,10 +76,17 @@ def test_a_pickled_model_can_go_on_training():
 
 
 def test_a_custom_tokenizer_is_saved_by_name_only(tmp_path):
-    model = w2v.SkipGram(["a,b"] * 9, tokenizer=lambda line: line.split(","))
+    model = w2v.SkipGram(["a,b"] * 9, tokenizer=lambda line: line.split(","), subsampling=0).train()
     model.save(tmp_path / "model.w2v")
     for copy in w2v.load(tmp_path / "model.w2v"), pickle.loads(pickle.dumps(model)):
         assert (copy.settings.tokenizer, copy.idx2word) == ("custom", ("a", "b"))
+
+
+def test_a_model_under_the_name_of_an_export(model, tmp_path):
+    with pytest.warns(UserWarning, match=r"own format.*model\.vectors\.save"):
+        model.save(tmp_path / "model.bin")
+    with pytest.raises(ValueError, match="never compressed"):
+        model.save(tmp_path / "model.w2v.gz")
 
 
 def test_format_version_1_opens():

@@ -134,13 +134,19 @@ def test_several_numeric_columns_need_a_heading_or_a_choice(write):
     [
         QUESTIONS_TEXT,
         "\N{BYTE ORDER MARK}" + QUESTIONS_TEXT.replace("\n", "\r\n\r\n"),
-        "Some questions of mine\n" + QUESTIONS_TEXT,
+        "My questions\n" + QUESTIONS_TEXT,
         ": family,,,\nman,king,woman,queen\n: plural,,,\na,as,b,bs\n",
     ],
 )
 def test_analogies_as_people_save_them(write, text):
     assert read_analogies(write(text)) == QUESTIONS
     assert holds_analogies(write(text))
+
+
+def test_questions_above_the_first_section_are_not_lost_in_silence(write):
+    assert len(read_analogies(write("a b c d\ne f g h\n" + QUESTIONS_TEXT))["all"]) == 2
+    with pytest.warns(UserWarning, match="line 1: .*taken for a heading"):
+        assert read_analogies(write("Some questions of mine\n" + QUESTIONS_TEXT)) == QUESTIONS
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,7 @@ def test_an_unknown_key_gets_near_spellings(typed):
         (("abc", np.eye(2)), "a row for each of 3 keys"),
         (("ab", [[1], [np.inf]]), "'b' holds NaN or infinity"),
         (("ab", np.eye(2), [1]), "`counts` must have shape"),
+        (([2**70], [[1]]), "64 bits"),
         ((["a", 1], np.eye(2)), "all strings or all integers"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -34,16 +35,34 @@ def read_text(path: Path, encoding: str, errors: str, advice: str) -> Iterator[s
         yield text
 
 
+class _WatchedFile(io.BufferedReader):
+    """Python's xz and bzip2 readers take a later stream that they cannot read for the end."""
+
+    read_to_end = True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        block = super().read(size)
+        self.read_to_end = not block
+        return block
+
+
 def _read_bytes(path: Path, name: object) -> Iterator[bytes]:
     """The last block is empty."""
     from xopen import xopen
 
+    is_file = path != STANDARD_INPUT
     try:
-        with xopen(str(path), "rb", threads=0) as stream:
+        raw = io.FileIO(str(path) if is_file else sys.stdin.fileno(), closefd=is_file)
+        with _WatchedFile(raw) as file, xopen(file, "rb", threads=0) as stream:
             while block := stream.read(BLOCK_SIZE):
                 yield block
     except Exception as error:  # each decompressor has exceptions of its own
         raise OSError(f"cannot read {name}: {error}. Is it damaged or cut short?") from error
+    if not file.read_to_end:
+        raise OSError(
+            f"cannot read all of {name}: it is damaged or padded after a compressed stream; "
+            "unpack it with the program that packed it"
+        )
     yield b""
 
 

@@ -1,6 +1,7 @@
 """`w2v train`."""
 
 import time
+import warnings
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -54,10 +55,8 @@ def train(
 ) -> None:
     """Train vectors on text, and save them."""
     format = choose_format(output, format)
-    check_writable(output)
     files = list_files(corpus)
-    if Path(output).exists() and any(f.exists() and f.samefile(output) for f in files):
-        raise ValueError(f"{output} is part of the corpus; give --output another name")
+    _check_output(output, corpus, files)
 
     started = time.perf_counter()
     with activity("Reading"):
@@ -84,6 +83,20 @@ def train(
     )
 
 
+def _check_output(output: str, corpus: list[Path], files: list[Path]) -> None:
+    if output == "-":
+        raise ValueError("--output must name a file; standard output is for the summary")
+    check_writable(output)
+    if Path(output).exists() and any(file.exists() and file.samefile(output) for file in files):
+        raise ValueError(f"{output} is part of the corpus; give --output another name")
+    for folder in filter(Path.is_dir, corpus):
+        if Path(output).resolve().is_relative_to(folder.resolve()):
+            warnings.warn(
+                f"{output} is inside {folder}; move it before you train on that folder again",
+                stacklevel=1,
+            )
+
+
 def describe_reading(corpus: Corpus, seconds: float) -> Iterator[tuple[str, str]]:
     read, distinct = corpus._tokens_read, corpus._distinct_tokens
     yield "Read", f"{read:,} words, {distinct:,} distinct, in {seconds:.1f} s"
@@ -96,7 +109,13 @@ def describe_reading(corpus: Corpus, seconds: float) -> Iterator[tuple[str, str]
     dropped = [f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}"] if lost else []
     if corpus._numbers_deleted:
         dropped.append(f"{corpus._numbers_deleted:,} numbers (--tokenizer words keeps them)")
+    if settings.errors == "ignore":
+        dropped.append("any bytes that could not be decoded")
     yield "Dropped", "; ".join(dropped) or "nothing"
+
+    if len(lone := corpus._lone_words):
+        example = corpus._vocabulary.words[lone[0]]
+        yield "Untrained", f"{len(lone):,} words with no neighbour, such as {example!r:.60}"
 
 
 def describe_training(model: Model) -> str:

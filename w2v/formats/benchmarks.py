@@ -77,12 +77,15 @@ def read_analogies(path: PathLike) -> dict[str, list[Question]]:
     sections: dict[str, list[Question]] = {}
     name = None if names else "all"
     rows = _split(lines, _is_question)
-    for number, (line, fields) in enumerate(rows):
+    above = [row for row in rows if row.line < min(names, default=0) and _is_question(row.fields)]
+    for line, fields in rows:
         if line in names:
             name = names[line]
         elif not sections and _names_word_columns(fields):
             continue
-        elif _is_question(fields) and (name or (number and _is_question(rows[number - 1].fields))):
+        elif name is None and len(above) == 1 and _is_question(fields):
+            _warn_of_heading(path, line, fields)
+        elif _is_question(fields):
             sections.setdefault(name or "all", []).append(tuple(fields))
         elif sections or (name and names):
             raise ValueError(
@@ -139,11 +142,13 @@ def _take_heading(path: PathLike, rows: list[_Row], width: int) -> tuple[list[st
             break
     for line, fields in rows[:start]:
         if len(fields) in (2, width) or _is_pair(fields):  # may be a pair with a spoilt score
-            warnings.warn(
-                f"{path}, line {line}: {fields!r:.200} is taken for a heading, and not scored",
-                stacklevel=4,
-            )
+            _warn_of_heading(path, line, fields)
     return [], rows[start:]
+
+
+def _warn_of_heading(path: PathLike, line: int, fields: list[str]) -> None:
+    message = f"{path}, line {line}: {fields!r:.200} is taken for a heading, and not scored"
+    warnings.warn(message, stacklevel=2)
 
 
 def _names_word_columns(fields: list[str]) -> bool:

@@ -60,8 +60,8 @@ def read(path: PathLike, wanted: Collection[str]) -> Contents:
 
 def damaged(path: PathLike, error: Exception) -> ValueError:
     return ValueError(
-        f"{path} is not a w2v file, or is damaged or cut short ({error}); "
-        "name a file that w2v saved in its own format"
+        f"{path} is not a w2v file, or is damaged or cut short ({error}). Exported vectors "
+        "(.txt, .vec, .bin) cannot be opened; name a file in w2v's own format (.w2v)"
     )
 
 

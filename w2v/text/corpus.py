@@ -50,6 +50,10 @@ class Corpus:
         self._ids = read_only(ids)  # (total_words,)
         self._offsets = read_only(offsets)  # (sentences + 1,); no sentence is empty
 
+        starts_of_one_word = offsets[:-1][np.diff(offsets) == 1]
+        times_alone = np.bincount(ids[starts_of_one_word], minlength=len(kept))
+        self._lone_words = np.flatnonzero(times_alone == self._vocabulary.counts)  # in no window
+
     def __len__(self) -> int:
         """The number of sentences that hold a word of the vocabulary."""
         return len(self._offsets) - 1

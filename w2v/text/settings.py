@@ -1,6 +1,5 @@
 """The settings that decide what a corpus holds."""
 
-import codecs
 import io
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -21,9 +20,11 @@ def _is_encoding(name: object) -> bool:
 
 
 def _is_error_handler(name: object) -> bool:
-    with suppress(LookupError, ValueError):
-        return isinstance(name, str) and callable(codecs.lookup_error(name))
-    return False
+    try:
+        b"\xff".decode("ascii", name if isinstance(name, str) else "")
+    except (LookupError, TypeError, ValueError) as error:  # TypeError: one for encoding only
+        return isinstance(error, UnicodeDecodeError)
+    return True
 
 
 class _UnsavedTokenizer(str):

@@ -35,16 +35,21 @@ def open_source(sentences: Sentences, encoding: str, errors: str) -> Text | Toke
     """The first item decides what kind all the others must be."""
     if isinstance(sentences, str | os.PathLike):
         sentences = [_as_path(sentences)]
-    if isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
+    if isinstance(sentences, bytes | Mapping) or not isinstance(sentences, Iterable):
         raise TypeError(
             "`sentences` must be a path, or an iterable of paths, lines or token lists, "
             f"not {reprlib.repr(sentences)}"
         )
-    _warn_of_file_names(sentences)
     rest: Iterator[Any] = iter(sentences)
     head = list(itertools.islice(rest, 1))
     items = itertools.chain(head, rest)
 
+    if head and isinstance(head[0], str) and os.path.exists(head[0]):
+        warnings.warn(
+            f"strings in a list are lines of text, but {head[0]!r} names a file or folder; "
+            "to read files, pass pathlib.Path objects",
+            stacklevel=2,
+        )
     if not head or isinstance(head[0], str):
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
@@ -60,7 +65,8 @@ def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
         return list(tokens.tolist())
     if isinstance(tokens, Iterable) and not isinstance(tokens, _NOT_TOKEN_LISTS):
         return tokens
-    raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected")
+    hint = "; decode bytes, or open the file as text" if isinstance(tokens, bytes) else ""
+    raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected{hint}")
 
 
 def list_files(paths: Iterable[PathLike]) -> list[Path]:
@@ -84,16 +90,6 @@ def _as_path(name: PathLike) -> Path:
             f"{name!r:.200} does not exist. A string is a path; to give text, put it in a list"
         )
     return Path(name)
-
-
-def _warn_of_file_names(sentences: object) -> None:
-    items = sentences if isinstance(sentences, list | tuple) else []
-    if items and all(isinstance(item, str) and os.path.isfile(item) for item in items):
-        warnings.warn(
-            f"strings in a list are lines of text, but {items[0]!r} names a file; "
-            "to read files, pass pathlib.Path objects",
-            stacklevel=2,
-        )
 
 
 def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:

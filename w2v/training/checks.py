@@ -3,6 +3,8 @@
 import math
 import warnings
 
+import numpy as np
+
 from w2v.text.corpus import Corpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings
@@ -11,6 +13,8 @@ from w2v.training.weights import Weights
 MOST_SOFTMAX_WORDS = 20_000
 _LARGEST_SANE_WEIGHT = 1000  # trained ones stay below about 20
 _LARGEST_SANE_LOSS = 3  # times the loss of a model that knows nothing
+_NOTABLE_SHARE_OF_LONE_WORDS = 0.01  # headings make a few in any real text
+_COMMON_WORDS = 1000
 
 
 def check_softmax_size(vocabulary: Vocabulary, settings: Settings) -> None:
@@ -28,10 +32,17 @@ def check_learnable(corpus: Corpus) -> None:
             f"there is nothing to learn: the vocabulary is the one word "
             f"{corpus._vocabulary.words[0]!r:.60}; check `tokenizer` and `min_count`"
         )
-    if len(corpus) == len(corpus._ids):
+    lone, words = corpus._lone_words, corpus._vocabulary.words
+    if len(lone) == len(words):
         raise ValueError(
             "there is nothing to learn: no sentence has two words of the vocabulary. Put the "
             "words of a sentence on one line, with spaces between them, or lower `min_count`"
+        )
+    if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):
+        warnings.warn(
+            f"{len(lone):,} of {len(words):,} words, such as {words[lone[0]]!r:.60}, never share "
+            "a line with another word of the vocabulary, so their vectors stay random",
+            stacklevel=3,
         )
 
 
@@ -43,7 +54,8 @@ def divergence(loss: float, weights: Weights, settings: Settings) -> str | None:
         else math.log(2 * len(weights.inputs))
     )
     largest = weights.largest()
-    if loss <= _LARGEST_SANE_LOSS * ignorant_loss and largest <= _LARGEST_SANE_WEIGHT:
+    # The loss is NaN too if subsampling left no window, so only the weights speak for that case.
+    if largest <= _LARGEST_SANE_WEIGHT and not loss > _LARGEST_SANE_LOSS * ignorant_loss:
         return None
     return (
         f"training diverged (loss {loss:.3g}, largest weight {largest:.3g}): the learning rate "
@@ -51,11 +63,14 @@ def divergence(loss: float, weights: Weights, settings: Settings) -> str | None:
     )
 
 
-def warn_if_barely_trained(predictions: int, vocabulary: Vocabulary, settings: Settings) -> None:
-    if predictions < len(vocabulary):
-        remedy = "pass `subsampling=0`" if settings.subsampling else "raise `epochs`"
+def warn_if_barely_trained(weights: Weights, settings: Settings) -> None:
+    """Have the commonest words moved further than the length that they started with?"""
+    now = weights.inputs[:_COMMON_WORDS]
+    start = Weights.initial(len(now), settings.embedding_dimension, settings.seed).inputs
+    if np.linalg.norm(now - start) < np.linalg.norm(start):
+        remedy = "pass `subsampling=0`, " if settings.subsampling else ""
         warnings.warn(
-            f"training made only {predictions:,} predictions for {len(vocabulary):,} words, so "
-            f"the vectors are still mostly random; {remedy}, or give more text",
+            "training barely moved the vectors, so they are still mostly random; "
+            f"{remedy}raise `epochs` or `stepsize`, or give more text",
             stacklevel=4,
         )

@@ -44,7 +44,7 @@ class Totals:
 
     @property
     def mean_loss(self) -> float:
-        return self.loss / max(self.predictions, 1)
+        return self.loss / self.predictions if self.predictions else math.nan
 
     def record(self) -> Epoch:
         return Epoch(self.mean_loss, self.words_read, self.words_trained, self.seconds)

@@ -1,5 +1,6 @@
 """Skip-gram and CBOW."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -21,7 +22,7 @@ from w2v.training.progress import progress_bar
 from w2v.training.settings import Settings, with_schedule
 from w2v.training.storage import Parts, read_model, write_model
 from w2v.training.weights import Weights
-from w2v.vectors.vectors import Vectors
+from w2v.vectors.vectors import Vectors, choose_format
 
 
 class Model:
@@ -45,6 +46,7 @@ class Model:
 
         self._corpus = as_corpus(sentences, settings)
         self._vocabulary = self._corpus._vocabulary
+        self._lone_words = self._corpus._lone_words
         threads = asked.threads or available_cores()
         reading: dict[str, Any] = vars(self._corpus._settings) | {"threads": threads}
         self._settings = with_schedule(replace(asked, **reading), self._kind, self._vocabulary)
@@ -53,7 +55,6 @@ class Model:
         self._weights = Weights.initial(self.vocab_size, asked.embedding_dimension, asked.seed)
         self._history: tuple[Epoch, ...] = ()
         self._totals = Totals()
-        self._predictions = 0
 
     def train(
         self,
@@ -100,10 +101,9 @@ class Model:
         self._divergence = checks.divergence(totals.mean_loss, self._weights, self._settings)
         self._check_not_diverged()
         self._history, self._totals = (*self._history, totals.record()), Totals()
-        self._predictions += totals.predictions
         if len(self._history) == self._settings.epochs:
             self._corpus = None
-            checks.warn_if_barely_trained(self._predictions, self._vocabulary, self._settings)
+            checks.warn_if_barely_trained(self._weights, self._settings)
 
     def _check_not_diverged(self) -> None:
         if self._divergence:
@@ -127,11 +127,10 @@ class Model:
         """
         if self._vectors is None:
             self._check_not_diverged()
-            matrix = self._weights.inputs
-            if self._settings.loss != "hierarchical":
-                matrix = matrix + self._context_share * self._weights.outputs
-                matrix -= matrix.mean(axis=0, dtype=np.float64)
-            self._vectors = self._snapshot(matrix)
+            if not (self._history or self._totals.words_read):
+                warnings.warn("these vectors are random, since train() has not run", stacklevel=2)
+            has_context = self._settings.loss != "hierarchical"
+            self._vectors = self._snapshot(self._blend() if has_context else self._weights.inputs)
         return self._vectors
 
     @property
@@ -144,6 +143,14 @@ class Model:
         if self._context_vectors is None:
             self._context_vectors = self._snapshot(self._weights.outputs)
         return self._context_vectors
+
+    def _blend(self) -> Floats:
+        matrix = self._context_share * self._weights.outputs
+        matrix += self._weights.inputs
+        matrix -= matrix.mean(axis=0, dtype=np.float64)
+        # These were only ever negatives, so blending would make them all synonyms.
+        matrix[self._lone_words] = self._weights.inputs[self._lone_words]
+        return matrix
 
     def _snapshot(self, matrix: Floats) -> Vectors:
         self._check_not_diverged()
@@ -197,6 +204,12 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Write the weights, vectors, counts, settings and history as one file, with no pickle."""
+        if choose_format(path, None) != "w2v":
+            warnings.warn(
+                f"{path} is written in w2v's own format, whatever its name; "
+                "for word2vec's formats, use model.vectors.save",
+                stacklevel=2,
+            )
         state = self._settings, self._history, self._vocabulary, self._weights
         write_model(path, Parts(self._kind, *state, self.vectors))
 

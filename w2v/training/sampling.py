@@ -1,7 +1,7 @@
 """Which occurrences are trained, and with which neighbours."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,10 +16,10 @@ T = TypeVar("T")
 @overload
 def drop_probability(frequency: float, threshold: float | None) -> float: ...
 @overload
+def drop_probability(frequency: ArrayLike, threshold: ArrayLike | None) -> NDArray[np.float64]: ...
 def drop_probability(
-    frequency: NDArray[Any] | Sequence[float], threshold: float | None
-) -> NDArray[np.float64]: ...
-def drop_probability(frequency: ArrayLike, threshold: float | None) -> float | NDArray[np.float64]:
+    frequency: ArrayLike, threshold: ArrayLike | None
+) -> float | NDArray[np.float64]:
     """The chance that subsampling drops one occurrence of a word: max(0, (f - t)/f - sqrt(t/f)).
 
     `frequency` is the word's share of the corpus. A threshold of None or 0 drops nothing.
@@ -27,10 +27,10 @@ def drop_probability(frequency: ArrayLike, threshold: float | None) -> float | N
     >>> round(drop_probability(0.01, 1e-4), 2)
     0.89
     """
-    f, t = np.asarray(frequency, np.float64), threshold or 0
-    if not ((f >= 0).all() and t >= 0):
+    f, t = np.broadcast_arrays(frequency, 0 if threshold is None else threshold)
+    if not ((f >= 0) & (t >= 0)).all():
         raise ValueError("`frequency` and `threshold` must be numbers of at least 0")
-    ratio = t / np.maximum(f, t) if t else np.ones_like(f)
+    ratio = np.divide(t, f, out=np.ones(f.shape), where=(t > 0) & (t < f))
     chance: NDArray[np.float64] = np.maximum(0, 1 - ratio - np.sqrt(ratio))
     return chance if chance.ndim else float(chance)
 

@@ -1,7 +1,8 @@
 """A model's parts, to and from the contents of our file."""
 
-from dataclasses import asdict
-from typing import NamedTuple
+import math
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
 
 from w2v._support.files import PathLike
 from w2v.formats import native
@@ -27,7 +28,7 @@ def write_model(path: PathLike, parts: Parts) -> None:
     metadata = {
         "model": parts.kind,
         "settings": parts.settings._stored(),
-        "history": [asdict(epoch) for epoch in parts.history],
+        "history": [_stored(epoch) for epoch in parts.history],
     }
     native.write(path, native.Contents(keys, {**arrays, **matrices}, metadata))
 
@@ -45,10 +46,20 @@ def read_model(path: PathLike) -> Parts:
         return Parts(
             metadata["model"],
             settings,
-            tuple(Epoch(**epoch) for epoch in metadata["history"]),
+            tuple(map(_from_stored, metadata["history"])),
             Vocabulary(keys, arrays["counts"]),
             Weights.copy_of(arrays["w0"], arrays["w1"]),
             Vectors(keys, arrays["vectors"], arrays["counts"]),
         )
     except (KeyError, TypeError, ValueError) as error:
         raise native.damaged(path, error) from error
+
+
+def _stored(epoch: Epoch) -> dict[str, Any]:
+    """JSON has no NaN."""
+    return asdict(epoch) | ({"loss": None} if math.isnan(epoch.loss) else {})
+
+
+def _from_stored(fields: dict[str, Any]) -> Epoch:
+    epoch = Epoch(**fields)
+    return replace(epoch, loss=math.nan) if fields["loss"] is None else epoch

@@ -36,6 +36,8 @@ class UnknownKeyError(KeyError):
             words = [w for w in self._known[:_KEYS_SEARCHED_FOR_SPELLINGS] if isinstance(w, str)]
             near = [word for word in words if word.lower() == key.lower()][:3]
             near = near or difflib.get_close_matches(key[:100], words, cutoff=0.75)
+        if isinstance(key, float):
+            return f"{key!r} is not a key; give a vector as a NumPy array"
         hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
         return f"{key!r} is not in the vocabulary{hint}"
 
@@ -191,6 +193,8 @@ def _checked_keys(keys: Iterable[Key]) -> tuple[Key, ...]:
     for key in keys:
         if (plain := as_key(key)) is None or (checked and type(plain) is not type(checked[0])):
             raise TypeError(f"keys must be all strings or all integers, but one is {key!r}")
+        if isinstance(plain, int) and not -(2**63) <= plain < 2**63:
+            raise ValueError(f"the key {plain} does not fit in 64 bits; make the keys strings")
         checked.append(plain)
     return tuple(checked)
 
