@@ -6,6 +6,7 @@
 #include "compiler.h"
 
 enum { LONGEST_INLINE = 15, SPILLED = 255, FIRST_CAPACITY = 1 << 12, MOST_WORDS = 1 << 30 };
+enum { BATCH = 128 };
 
 /* Reads 16 bytes at `word`, whatever its length; the buffers are padded for that. */
 W2V_INLINE w2v_key inline_key(const uint8_t *word, size_t length) {
@@ -44,11 +45,15 @@ W2V_INLINE bool holds(const w2v_lexicon *lexicon, const w2v_key *key, const uint
            memcmp(lexicon->spill + key->spilled.offset, word, length) == 0;
 }
 
+W2V_INLINE uint32_t *slot_at(const w2v_lexicon *lexicon, uint64_t hash) {
+    return &lexicon->slots[hash & (2 * lexicon->capacity - 1)];
+}
+
 /* The slot that holds the word, or the free one where it belongs. */
-W2V_INLINE uint32_t *find_slot(const w2v_lexicon *lexicon, const uint8_t *word, size_t length) {
-    const size_t mask = 2 * lexicon->capacity - 1;
-    for (size_t i = hash_word(word, length);; i++) {
-        uint32_t *slot = &lexicon->slots[i & mask];
+W2V_INLINE uint32_t *find_slot(const w2v_lexicon *lexicon, const uint8_t *word, size_t length,
+                               uint64_t hash) {
+    for (;; hash++) {
+        uint32_t *slot = slot_at(lexicon, hash);
         if (*slot == 0 || holds(lexicon, &lexicon->entries[*slot - 1].key, word, length))
             return slot;
     }
@@ -68,7 +73,7 @@ static bool grow(w2v_lexicon *lexicon) {
 
     for (size_t id = 0, length; id < lexicon->size; id++) {
         const uint8_t *word = w2v_lexicon_word(lexicon, id, &length);
-        *find_slot(lexicon, word, length) = (uint32_t)id + 1;
+        *find_slot(lexicon, word, length, hash_word(word, length)) = (uint32_t)id + 1;
     }
     return true;
 }
@@ -92,9 +97,9 @@ static bool spill(w2v_lexicon *lexicon, const uint8_t *word, size_t length, w2v_
 
 /* The word's entry, made with a count of 0 if it is new. NULL if there is no room. */
 W2V_INLINE w2v_entry *intern(w2v_lexicon *lexicon, const uint8_t *word, size_t length,
-                             int64_t position) {
+                             uint64_t hash, int64_t position) {
     if (lexicon->size == lexicon->capacity && !grow(lexicon)) return NULL;
-    uint32_t *slot = find_slot(lexicon, word, length);
+    uint32_t *slot = find_slot(lexicon, word, length, hash);
     if (W2V_LIKELY(*slot)) return &lexicon->entries[*slot - 1];
 
     w2v_entry *entry = &lexicon->entries[lexicon->size];
@@ -107,12 +112,32 @@ W2V_INLINE w2v_entry *intern(w2v_lexicon *lexicon, const uint8_t *word, size_t l
     return entry;
 }
 
+/* A rare word misses the cache twice, at its slot and then at its entry. Asking for a whole batch
+ * of each at once lets the misses overlap. */
+W2V_INLINE void hash_and_prefetch(const w2v_lexicon *lexicon, const uint8_t *bytes,
+                                  const size_t *bounds, size_t count, uint64_t *hashes) {
+    for (size_t t = 0; t < count; t++) {
+        hashes[t] = hash_word(bytes + bounds[t], bounds[t + 1] - bounds[t]);
+        W2V_PREFETCH(slot_at(lexicon, hashes[t]));
+    }
+    for (size_t t = 0; t < count; t++) {
+        const uint32_t slot = *slot_at(lexicon, hashes[t]);
+        W2V_PREFETCH(&lexicon->entries[slot - (slot > 0)]);
+    }
+}
+
 bool w2v_lexicon_count(w2v_lexicon *lexicon, const w2v_tokens *tokens, int64_t position,
                        uint32_t *ids) {
+    if (lexicon->capacity == 0 && !grow(lexicon)) return false;
     const size_t *bounds = tokens->bounds;
+    uint64_t hashes[BATCH];
     for (size_t t = 0; t < tokens->count; t++) {
+        const size_t left = tokens->count - t;
+        if (t % BATCH == 0)
+            hash_and_prefetch(lexicon, tokens->bytes, bounds + t, left < BATCH ? left : BATCH,
+                              hashes);
         w2v_entry *entry = intern(lexicon, tokens->bytes + bounds[t], bounds[t + 1] - bounds[t],
-                                  position + (int64_t)t);
+                                  hashes[t % BATCH], position + (int64_t)t);
         if (!entry) return false;
         entry->count++;
         ids[t] = (uint32_t)(entry - lexicon->entries);
@@ -124,7 +149,8 @@ bool w2v_lexicon_merge(w2v_lexicon *lexicon, const w2v_lexicon *other, uint32_t 
     for (size_t id = 0, length; id < other->size; id++) {
         const w2v_entry *theirs = &other->entries[id];
         const uint8_t *word = w2v_lexicon_word(other, id, &length);
-        w2v_entry *ours = intern(lexicon, word, length, theirs->first_seen);
+        w2v_entry *ours =
+            intern(lexicon, word, length, hash_word(word, length), theirs->first_seen);
         if (!ours) return false;
         ours->count += theirs->count;
         if (theirs->first_seen < ours->first_seen) ours->first_seen = theirs->first_seen;
