@@ -102,7 +102,7 @@ cdef class Trainer:
                   const int64_t[::1] counts not None, const double[::1] chances not None,
                   str kernel):
         cdef size_t size = inputs.shape[0], stride = inputs.shape[1]
-        require(0 < size < 2**31 and len(outputs) == len(counts) == len(chances) == size,
+        require(0 < size < 2**31 and len(inputs) == len(outputs) == len(counts) == len(chances),
                 "one row, count and chance per word")
         require(0 < dimension <= stride < 2**31 and stride == <size_t>outputs.shape[1]
                 and stride % W2V_LINE == 0
