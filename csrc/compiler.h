@@ -7,12 +7,14 @@
 #define W2V_TARGET(features) __attribute__((target(features)))
 #define W2V_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define W2V_PREFETCH(address) __builtin_prefetch(address, 1)
+#define W2V_PREFETCH_TO_READ(address) __builtin_prefetch(address, 0)
 #define W2V_UNROLL _Pragma("GCC unroll 16")
 #else
 #define W2V_INLINE static inline
 #define W2V_TARGET(features)
 #define W2V_LIKELY(condition) (condition)
 #define W2V_PREFETCH(address) ((void)(address))
+#define W2V_PREFETCH_TO_READ(address) ((void)(address))
 #define W2V_UNROLL
 #endif
 

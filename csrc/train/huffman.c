@@ -36,7 +36,7 @@ static bool write_paths(const node *nodes, size_t size, w2v_tree *tree) {
         const size_t length = size > 1 ? inner[w2v_target_row(nodes[word].turn)].depth + 1 : 0;
         tree->starts[word + 1] = tree->starts[word] + length;
     }
-    tree->turns = malloc((tree->starts[size] + 1) * sizeof *tree->turns);
+    tree->turns = calloc(tree->starts[size] + 1, sizeof *tree->turns); /* never empty */
     if (!tree->turns) return false;
 
     for (size_t word = 0; word < size; word++) {

@@ -99,6 +99,13 @@ def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
         )
 
 
+def test_cbow_with_every_number_of_registers_in_its_last_block(kernel):
+    for dimension in range(3, 150, 4):
+        weights = random_weights(30, dimension)
+        chunk = one_window(weights, 5)
+        assert_matches_reference(kernel, weights, chunk, cbow=True, loss="hierarchical")
+
+
 @both_models
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 @pytest.mark.parametrize("loss", ["hierarchical", "softmax"])

@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "train/fused/context.h"
 #include "train/fused/step.h"
 #include "train/hot_rows.h"
 #include "train/scratch.h"
@@ -11,7 +12,7 @@
 enum {
     MOST_REPEATS = 2, /* among the input rows of one step */
     AHEAD = 2,        /* windows between asking for an output row and using it */
-    INPUT_AHEAD = 5,  /* more for an input row, which its neighbours use before it is the centre */
+    INPUT_AHEAD = 7,  /* more for an input row, which its neighbours use before it is the centre */
     RING = 4          /* a power of two above AHEAD */
 };
 
@@ -28,20 +29,12 @@ SIMD void choose_targets(const w2v_model *model, prediction *goal) {
     goal->targets = w2v_choose_targets(model, goal->centre, &goal->random, goal->buffer);
 }
 
-SIMD void prefetch_row(const w2v_model *model, const float *row) {
-    for (size_t at = 0; at < model->stride; at += W2V_LINE) W2V_PREFETCH(row + at);
-}
-
 SIMD_ENTRY static float predict(const w2v_model *model, const input_rows *inputs,
-                                const prediction *goal, const w2v_scratch *scratch) {
+                                const prediction *goal, const w2v_scratch *scratch,
+                                w2v_coming *coming) {
     if (model->loss == W2V_SOFTMAX)
-        return softmax_step(model, inputs, goal->centre, goal->step, scratch->scores);
-    return logistic_step(model, inputs, goal->targets, goal->step);
-}
-
-SIMD uint32_t context_word(const uint32_t *words, const w2v_window *window, uint32_t i) {
-    const uint32_t at = window->first + i;
-    return words[at + (at >= window->centre)];
+        return softmax_step(model, inputs, goal->centre, goal->step, scratch->scores, coming);
+    return logistic_step(model, inputs, goal->targets, goal->step, coming);
 }
 
 /* Take the input rows of one step, from the window's context word `next` on.
@@ -51,7 +44,7 @@ SIMD uint32_t context_word(const uint32_t *words, const w2v_window *window, uint
  */
 SIMD void take_group(const w2v_model *model, const uint32_t *words, const w2v_window *window,
                      uint32_t next, input_rows *inputs) {
-    const uint32_t left = window->end - window->first - 1 - next;
+    const uint32_t left = context_size(window) - next;
     const int most = left < GROUP ? (int)left : GROUP;
     uint64_t seen = 0, repeats = 0;
     int i = 0;
@@ -75,8 +68,8 @@ SIMD void read_from_copies(const w2v_model *model, input_rows *inputs, float *co
 }
 
 SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                      prediction *goal, const w2v_scratch *scratch) {
-    const uint32_t count = window->end - window->first - 1;
+                      prediction *goal, const w2v_scratch *scratch, w2v_coming *coming) {
+    const uint32_t count = context_size(window);
     double loss = 0;
     input_rows inputs;
     for (uint32_t done = 0; done < count; done += inputs.count) {
@@ -86,41 +79,32 @@ SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_w
         /* A second tile must not see what the first did to the input rows. */
         if (goal->targets.count > TILE || model->loss == W2V_SOFTMAX)
             read_from_copies(model, &inputs, scratch->rows);
-        loss += predict(model, &inputs, goal, scratch);
+        loss += predict(model, &inputs, goal, scratch, coming);
     }
     return loss;
 }
 
 SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                 const prediction *goal, const w2v_scratch *scratch) {
-    const uint32_t count = window->end - window->first - 1;
-    const size_t dimension = model->dimension;
-    const vec share = vec_splat(1.0f / (float)count);
+                 const prediction *goal, const w2v_scratch *scratch, w2v_coming *coming) {
     float *mean = scratch->rows, *correction = scratch->rows + model->stride;
-
-    for (size_t at = 0; at < dimension; at += LANES) {
-        vec_store(mean + at, vec_splat(0));
+    pass_context(model, words, window, TAKE_MEAN, mean);
+    for (size_t at = 0; at < model->dimension; at += LANES)
         vec_store(correction + at, vec_splat(0));
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const float *row = w2v_input_row(model, context_word(words, window, i));
-        for (size_t at = 0; at < dimension; at += LANES)
-            vec_store(mean + at, vec_fma(share, vec_load(row + at), vec_load(mean + at)));
-    }
+
     input_rows inputs;
     inputs.values[0] = mean, inputs.sinks[0] = correction, inputs.count = 1;
-    const float loss = predict(model, &inputs, goal, scratch);
+    const float loss = predict(model, &inputs, goal, scratch, coming);
 
     /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
-    for (uint32_t i = 0; i < count; i++) {
-        float *row = w2v_input_row(model, context_word(words, window, i));
-        for (size_t at = 0; at < dimension; at += LANES)
-            vec_store(row + at, vec_add(vec_load(row + at), vec_load(correction + at)));
-    }
+    pass_context(model, words, window, ADD_TO_EACH, correction);
     return loss;
 }
 
-/* Choose window w's targets, and ask for the rows that it will be the first to need. */
+SIMD const w2v_window *window_or_last(const w2v_plan *plan, size_t w) {
+    return &plan->windows[w < plan->window_count ? w : plan->window_count - 1];
+}
+
+/* Choose window w's targets, and ask for the part of the sampler that a later one will need. */
 SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
                         w2v_target *buffer) {
     const w2v_window *window = &plan->windows[w];
@@ -129,11 +113,8 @@ SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
                        .buffer = buffer,
                        .random = window->random};
     choose_targets(model, &goal);
-
-    for (size_t j = 0; j < goal.targets.count; j++)
-        prefetch_row(model, w2v_output_row(model, w2v_target_row(goal.targets.items[j])));
-    if (w + INPUT_AHEAD < plan->window_count)
-        prefetch_row(model, w2v_input_row(model, plan->words[window[INPUT_AHEAD].centre]));
+    if (model->loss == W2V_NEGATIVE)
+        w2v_fetch_columns(model, window_or_last(plan, w + AHEAD)->random);
     return goal;
 }
 
@@ -147,11 +128,17 @@ SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
             w2v_target *buffer = scratch->drawn + prepared % RING * (1 + model->negatives);
             goals[prepared % RING] = prepare(model, plan, prepared, buffer);
         }
-        const w2v_window *window = &plan->windows[w];
-        loss += model->cbow ? cbow(model, plan->words, window, &goals[w % RING], scratch)
-                            : skip_gram(model, plan->words, window, &goals[w % RING], scratch);
+        const uint32_t later_word = plan->words[window_or_last(plan, w + INPUT_AHEAD)->centre];
+        w2v_coming coming = {goals[(prepared - 1) % RING].targets,
+                             w2v_input_row(model, later_word)};
 
-        pairs_in_tick += window->end - window->first - 1;
+        const w2v_window *window = &plan->windows[w];
+        loss += model->cbow
+                    ? cbow(model, plan->words, window, &goals[w % RING], scratch, &coming)
+                    : skip_gram(model, plan->words, window, &goals[w % RING], scratch, &coming);
+        w2v_fetch_rest(model, &coming);
+
+        pairs_in_tick += context_size(window);
         if (model->hot_count > 0 &&
             (uint64_t)pairs_in_tick * model->threads >= W2V_PAIRS_PER_TICK) {
             w2v_exchange_hot_rows(model, ++tick);

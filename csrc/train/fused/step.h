@@ -12,13 +12,14 @@
  */
 #include <string.h>
 
+#include "train/fused/fetch.h"
 #include "train/softmax.h"
-#include "train/targets.h"
 
 enum {
     GROUP = 16, /* the most input rows in a step: more, all from old values, can overshoot */
     SLOTS = 8,  /* floats set aside for one input row's scores against a tile */
-    PAIR_VECS = 2 * SLOTS / LANES
+    PAIR_VECS = 2 * SLOTS / LANES,
+    FETCHED_IN_UPDATE = 4 /* coming rows; a sweep that scores has time for just one */
 };
 
 /* Rows are read in one place and their changes added in another, which may be the same. */
@@ -29,11 +30,15 @@ typedef struct {
 } input_rows;
 
 /* scores[r * SLOTS + j] = inputs[r] . outputs[j], for one or two input rows; other slots are 0. */
-SIMD void score_rows(const float *const *inputs, const int m, float *const *outputs, const int n,
-                     size_t dimension, vec scores[PAIR_VECS]) {
+SIMD void score_rows(const w2v_model *model, const float *const *inputs, const int m,
+                     float *const *outputs, const int n, vec scores[PAIR_VECS],
+                     w2v_coming *coming) {
+    const size_t dimension = model->dimension;
+    const float *fetched = w2v_take_output(model, coming);
     vec sums[2 * SLOTS];
     W2V_UNROLL for (int s = 0; s < 2 * SLOTS; s++) sums[s] = vec_splat(0);
     for (size_t at = 0; at < dimension; at += LANES) {
+        W2V_PREFETCH(fetched + at);
         W2V_UNROLL for (int j = 0; j < n; j++) {
             const vec output = vec_load(outputs[j] + at);
             W2V_UNROLL for (int r = 0; r < m; r++) {
@@ -73,9 +78,9 @@ SIMD vec logistic_gradient(const w2v_sigmoid *sigmoid, vec score, vec label, vec
 /* Fill m rows of G. `labels` has 2 * SLOTS floats, with zeros wherever there is no score. */
 SIMD void gradient_rows(const w2v_model *model, const float *const *inputs, const int m,
                         float *const *outputs, const int n, const float *labels, float step,
-                        float *gradients, vec *loss) {
+                        float *gradients, vec *loss, w2v_coming *coming) {
     vec scores[PAIR_VECS];
-    score_rows(inputs, m, outputs, n, model->dimension, scores);
+    score_rows(model, inputs, m, outputs, n, scores, coming);
     W2V_UNROLL for (int v = 0; v * LANES < m * SLOTS; v++) {
         const vec label = vec_load(labels + v * LANES);
         const vec gradient = logistic_gradient(&model->sigmoid, scores[v], label, loss);
@@ -84,10 +89,14 @@ SIMD void gradient_rows(const w2v_model *model, const float *const *inputs, cons
 }
 
 /* A += G B and B += G^T A, one register-wide slice of the dimension at a time. */
-SIMD void update_rows(const input_rows *inputs, float *const *outputs, const int n,
-                      size_t dimension, const float *gradients) {
+SIMD void update_rows(const w2v_model *model, const input_rows *inputs, float *const *outputs,
+                      const int n, const float *gradients, w2v_coming *coming) {
+    const size_t dimension = model->dimension;
     const int m = inputs->count;
+    const float *fetched[FETCHED_IN_UPDATE] = {coming->input};
+    for (int k = 1; k < FETCHED_IN_UPDATE; k++) fetched[k] = w2v_take_output(model, coming);
     for (size_t at = 0; at < dimension; at += LANES) {
+        W2V_UNROLL for (int k = 0; k < FETCHED_IN_UPDATE; k++) W2V_PREFETCH(fetched[k] + at);
         vec old[TILE], change[TILE];
         W2V_UNROLL for (int j = 0; j < n; j++) {
             old[j] = vec_load(outputs[j] + at);
@@ -111,7 +120,7 @@ SIMD void update_rows(const input_rows *inputs, float *const *outputs, const int
 }
 
 SIMD void logistic_tile(const w2v_model *model, const input_rows *inputs, const w2v_target *targets,
-                        const int n, float step, vec *loss) {
+                        const int n, float step, vec *loss, w2v_coming *coming) {
     _Alignas(64) float pair_labels[2 * SLOTS] = {0}, lone_labels[2 * SLOTS] = {0};
     _Alignas(64) float gradients[GROUP * SLOTS];
     float *outputs[TILE];
@@ -122,25 +131,26 @@ SIMD void logistic_tile(const w2v_model *model, const input_rows *inputs, const 
     int i = 0;
     for (; i + 1 < inputs->count; i += 2)
         gradient_rows(model, inputs->values + i, 2, outputs, n, pair_labels, step,
-                      gradients + i * SLOTS, loss);
+                      gradients + i * SLOTS, loss, coming);
     if (i < inputs->count)
         gradient_rows(model, inputs->values + i, 1, outputs, n, lone_labels, step,
-                      gradients + i * SLOTS, loss);
-    update_rows(inputs, outputs, n, model->dimension, gradients);
+                      gradients + i * SLOTS, loss, coming);
+    update_rows(model, inputs, outputs, n, gradients, coming);
 }
 
 /* The step for negative sampling and hierarchical softmax. Returns its loss. */
 SIMD float logistic_step(const w2v_model *model, const input_rows *inputs, w2v_targets targets,
-                         float step) {
+                         float step, w2v_coming *coming) {
     vec loss = vec_splat(0);
     for (size_t done = 0; done < targets.count; done += TILE) {
         const w2v_target *tile = targets.items + done;
         /* clang-format off */
         switch (targets.count - done) {
-#define CASE(n) case n: logistic_tile(model, inputs, tile, n < TILE ? n : TILE, step, &loss); break
+#define CASE(n) \
+    case n: logistic_tile(model, inputs, tile, n < TILE ? n : TILE, step, &loss, coming); break
             CASE(1); CASE(2); CASE(3); CASE(4); CASE(5); CASE(6); CASE(7);
 #undef CASE
-            default: logistic_tile(model, inputs, tile, TILE, step, &loss);
+            default: logistic_tile(model, inputs, tile, TILE, step, &loss, coming);
         }
         /* clang-format on */
     }
@@ -152,7 +162,7 @@ SIMD float logistic_step(const w2v_model *model, const input_rows *inputs, w2v_t
 
 /* Score n output rows from `word` on, or else update them, with `table` (GROUP, V). */
 SIMD void softmax_tile(const w2v_model *model, const input_rows *inputs, uint32_t word, const int n,
-                       const bool update, float *table) {
+                       const bool update, float *table, w2v_coming *coming) {
     _Alignas(64) float tile[GROUP * SLOTS];
     float *outputs[TILE];
     W2V_UNROLL for (int j = 0; j < n; j++) outputs[j] = w2v_output_row(model, word + j);
@@ -162,28 +172,29 @@ SIMD void softmax_tile(const w2v_model *model, const input_rows *inputs, uint32_
             memcpy(tile + i * SLOTS, cells, n * sizeof(float));
         } else {
             vec scores[PAIR_VECS];
-            score_rows(inputs->values + i, 1, outputs, n, model->dimension, scores);
+            score_rows(model, inputs->values + i, 1, outputs, n, scores, coming);
             memcpy(cells, scores, n * sizeof(float));
         }
     }
-    if (update) update_rows(inputs, outputs, n, model->dimension, tile);
+    if (update) update_rows(model, inputs, outputs, n, tile, coming);
 }
 
 SIMD void softmax_sweep(const w2v_model *model, const input_rows *inputs, const bool update,
-                        float *table) {
+                        float *table, w2v_coming *coming) {
     uint32_t word = 0;
     for (; word + TILE <= model->size; word += TILE)
-        softmax_tile(model, inputs, word, TILE, update, table);
-    for (; word < model->size; word++) softmax_tile(model, inputs, word, 1, update, table);
+        softmax_tile(model, inputs, word, TILE, update, table, coming);
+    for (; word < model->size; word++) softmax_tile(model, inputs, word, 1, update, table, coming);
 }
 
 /* The step for exact softmax, where B is every output row. Returns its loss. */
 SIMD_ENTRY static float softmax_step(const w2v_model *model, const input_rows *inputs,
-                                     uint32_t centre, float step, float *table) {
+                                     uint32_t centre, float step, float *table,
+                                     w2v_coming *coming) {
     float loss = 0;
-    softmax_sweep(model, inputs, false, table);
+    softmax_sweep(model, inputs, false, table, coming);
     for (int i = 0; i < inputs->count; i++)
         loss += w2v_softmax_gradients(table + (size_t)i * model->size, model->size, centre, step);
-    softmax_sweep(model, inputs, true, table);
+    softmax_sweep(model, inputs, true, table, coming);
     return loss;
 }

@@ -1,0 +1,41 @@
+/* Fetching a later window's rows from memory, while this window's arithmetic goes on.
+ *
+ * A core can wait for about a dozen cache lines at once, and a window needs about fifty. Asked for
+ * in one burst, they stall it. So each sweep along the dimension takes a few of the coming rows,
+ * and asks for a line of each as it passes a line of its own.
+ */
+#ifndef W2V_FETCH_H
+#define W2V_FETCH_H
+
+#include "train/targets.h"
+
+/* The rows still to be asked for. */
+typedef struct {
+    w2v_targets outputs; /* items[0] names a row even when count is 0 */
+    const float *input;
+} w2v_coming;
+
+/* Take the last output row. With none left, give the first again, which is cheaper than a branch.
+ */
+W2V_INLINE const float *w2v_take_output(const w2v_model *model, w2v_coming *coming) {
+    coming->outputs.count -= coming->outputs.count > 0;
+    return w2v_output_row(model, w2v_target_row(coming->outputs.items[coming->outputs.count]));
+}
+
+/* Ask for the output rows that no sweep took. */
+W2V_INLINE void w2v_fetch_rest(const w2v_model *model, w2v_coming *coming) {
+    while (coming->outputs.count > 0) {
+        const float *row = w2v_take_output(model, coming);
+        for (size_t at = 0; at < model->stride; at += W2V_LINE) W2V_PREFETCH(row + at);
+    }
+}
+
+/* Ask for the columns that w2v_choose_targets will read from this state: rows evict the sampler. */
+W2V_INLINE void w2v_fetch_columns(const w2v_model *model, uint64_t random) {
+    for (uint32_t k = 0; k < model->negatives; k++) {
+        const uint32_t column = w2v_random_below(w2v_random_next(&random), model->size);
+        W2V_PREFETCH_TO_READ(model->sampler + column);
+    }
+}
+
+#endif
