@@ -81,7 +81,7 @@ static void skip_gram(trainer *t, const uint32_t *words, w2v_window window) {
 }
 
 static void cbow(trainer *t, const uint32_t *words, w2v_window window) {
-    const float share = 1.0f / (float)(window.end - window.first - 1);
+    const float share = 1.0f / (float)w2v_context_size(&window);
     memset(t->mean, 0, t->model->dimension * sizeof(float));
     for (uint32_t i = window.first; i < window.end; i++)
         if (i != window.centre) axpy(t, share, w2v_input_row(t->model, words[i]), t->mean);

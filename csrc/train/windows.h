@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "compiler.h"
+
 typedef struct {
     const uint32_t *ids;    /* (offsets[sentences]) */
     const int64_t *offsets; /* (sentences + 1) rising from 0 */
@@ -33,6 +35,10 @@ typedef struct {
     float step;
     uint64_t random; /* the state that its negatives are drawn from */
 } w2v_window;
+
+W2V_INLINE uint32_t w2v_context_size(const w2v_window *window) {
+    return window->end - window->first - 1;
+}
 
 typedef struct {
     uint32_t *words; /* the survivors, with those next to the chunk that its windows reach */

@@ -10,8 +10,6 @@ enum { BLOCK = 8 };
 
 typedef enum { TAKE_MEAN, ADD_TO_EACH } context_pass;
 
-SIMD uint32_t context_size(const w2v_window *window) { return window->end - window->first - 1; }
-
 SIMD uint32_t context_word(const uint32_t *words, const w2v_window *window, uint32_t i) {
     const uint32_t at = window->first + i;
     return words[at + (at >= window->centre)];
@@ -20,7 +18,7 @@ SIMD uint32_t context_word(const uint32_t *words, const w2v_window *window, uint
 /* One pass over `width` registers of each row, from float `at` on. */
 SIMD void pass_block(const w2v_model *model, const uint32_t *words, const w2v_window *window,
                      const context_pass pass, float *row, size_t at, const int width) {
-    const uint32_t count = context_size(window);
+    const uint32_t count = w2v_context_size(window);
     vec held[BLOCK];
     W2V_UNROLL for (int v = 0; v < width; v++) {
         held[v] = pass == TAKE_MEAN ? vec_splat(0) : vec_load(row + at + v * LANES);

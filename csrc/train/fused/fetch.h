@@ -15,8 +15,7 @@ typedef struct {
     const float *input;
 } w2v_coming;
 
-/* Take the last output row. With none left, give the first again, which is cheaper than a branch.
- */
+/* Take the last output row. With none left, give the first again: a branch would cost more. */
 W2V_INLINE const float *w2v_take_output(const w2v_model *model, w2v_coming *coming) {
     coming->outputs.count -= coming->outputs.count > 0;
     return w2v_output_row(model, w2v_target_row(coming->outputs.items[coming->outputs.count]));
@@ -33,7 +32,7 @@ W2V_INLINE void w2v_fetch_rest(const w2v_model *model, w2v_coming *coming) {
 /* Ask for the columns that w2v_choose_targets will read from this state: rows evict the sampler. */
 W2V_INLINE void w2v_fetch_columns(const w2v_model *model, uint64_t random) {
     for (uint32_t k = 0; k < model->negatives; k++) {
-        const uint32_t column = w2v_random_below(w2v_random_next(&random), model->size);
+        const uint32_t column = w2v_choose_column(model->size, w2v_random_next(&random));
         W2V_PREFETCH_TO_READ(model->sampler + column);
     }
 }

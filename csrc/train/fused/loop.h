@@ -44,7 +44,7 @@ SIMD_ENTRY static float predict(const w2v_model *model, const input_rows *inputs
  */
 SIMD void take_group(const w2v_model *model, const uint32_t *words, const w2v_window *window,
                      uint32_t next, input_rows *inputs) {
-    const uint32_t left = context_size(window) - next;
+    const uint32_t left = w2v_context_size(window) - next;
     const int most = left < GROUP ? (int)left : GROUP;
     uint64_t seen = 0, repeats = 0;
     int i = 0;
@@ -69,7 +69,7 @@ SIMD void read_from_copies(const w2v_model *model, input_rows *inputs, float *co
 
 SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_window *window,
                       prediction *goal, const w2v_scratch *scratch, w2v_coming *coming) {
-    const uint32_t count = context_size(window);
+    const uint32_t count = w2v_context_size(window);
     double loss = 0;
     input_rows inputs;
     for (uint32_t done = 0; done < count; done += inputs.count) {
@@ -138,7 +138,7 @@ SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
                     : skip_gram(model, plan->words, window, &goals[w % RING], scratch, &coming);
         w2v_fetch_rest(model, &coming);
 
-        pairs_in_tick += context_size(window);
+        pairs_in_tick += w2v_context_size(window);
         if (model->hot_count > 0 &&
             (uint64_t)pairs_in_tick * model->threads >= W2V_PAIRS_PER_TICK) {
             w2v_exchange_hot_rows(model, ++tick);
