@@ -30,6 +30,8 @@ def wrapper(name: str) -> Extension:
 
 
 setup(
-    ext_modules=cythonize([wrapper("text"), wrapper("train")], build_dir="build"),
+    ext_modules=cythonize(
+        [wrapper(name) for name in ("text", "train", "vectors")], build_dir="build"
+    ),
     cmdclass={"build_ext": BuildCore},
 )

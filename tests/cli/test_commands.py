@@ -95,9 +95,9 @@ def test_evaluate_tells_the_kinds_of_file_apart(run):
     Path("pairs").write_text("cat dog 9\ncat red 1\ncat moon 5\n")
     Path("questions").write_text(": odd\ncat dog red cow\n")
     assert [row.split() for row in run("evaluate model.w2v pairs questions").out.splitlines()] == [
-        ["Benchmark", "Measure", "Score", "Covered"],
-        ["pairs", "Spearman", "1.000", "2", "of", "3"],
-        ["questions", "accuracy", "0.000", "1", "of", "1"],
+        ["Benchmark", "Measure", "Score", "Covered", "95%", "interval"],
+        ["pairs", "Spearman", "1.000", "2", "of", "3", "-"],
+        ["questions", "accuracy", "0.000", "1", "of", "1", "-"],
     ]
 
 
@@ -135,7 +135,7 @@ def test_demo(run):
         ("train corpus.txt -o new --min-count 9999", "no word reaches --min-count 9999"),
         (f"train corpus.txt -o new --stepsize 50 {QUICK}", "--stepsize 50 is too high"),
         ("similar model.w2v Cat", "did you mean 'cat'?"),
-        ("similar corpus.txt cat", "not a w2v file"),
+        ("similar corpus.txt cat", "not a file of vectors"),
         ("evaluate model.w2v missing.txt", "missing.txt does not exist"),
         ("info missing.w2v", "missing.w2v does not exist"),
     ],

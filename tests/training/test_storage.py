@@ -125,7 +125,7 @@ def test_a_pickle_is_never_opened(model, tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "metadata", "message"),
     [
-        ({}, {"version": 2}, "version 2.*upgrade"),
+        ({}, {"version": 3}, "version 3.*upgrade"),
         ({}, {"model": "glove"}, "damaged"),
         ({}, {"settings": {"tokenizer": "clean", "epochs": -1}}, "damaged"),
         ({}, {"history": [1]}, "damaged"),

@@ -15,7 +15,7 @@ SMALL = Vectors(["café", "b"], [[1, 0.5], [-2, 0]])
 def test_the_bytes_of_both_word2vec_formats(tmp_path):
     SMALL.save(tmp_path / "v.txt")
     SMALL.save(tmp_path / "v", format="binary")
-    assert (tmp_path / "v.txt").read_bytes() == "2 2\ncafé 1 0.5\nb -2 0\n".encode()
+    assert (tmp_path / "v.txt").read_bytes() == "2 2\ncafé 1.0 0.5\nb -2.0 0.0\n".encode()
     rows = struct.pack("<2f", 1, 0.5), struct.pack("<2f", -2, 0)
     assert (tmp_path / "v").read_bytes() == b"2 2\ncaf\xc3\xa9 %s\nb %s\n" % rows
 

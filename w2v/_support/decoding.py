@@ -2,12 +2,22 @@
 
 import codecs
 import io
-import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-BLOCK_SIZE = 1 << 18
-STANDARD_INPUT = Path("-")
+from w2v._support.options import Rule
+from w2v._support.packing import display_name, read_bytes
+
+
+def _is_encoding(name: object) -> bool:
+    with suppress(LookupError, ValueError):
+        return isinstance(name, str) and bool(io.TextIOWrapper(io.BytesIO(), name))
+    return False
+
+
+ENCODING = Rule(str, "a text encoding, such as 'utf-8' or 'cp1252'", _is_encoding)
 
 
 def read_text(path: Path, encoding: str, errors: str, advice: str) -> Iterator[str]:
@@ -15,12 +25,12 @@ def read_text(path: Path, encoding: str, errors: str, advice: str) -> Iterator[s
 
     `advice` tells the reader of an error message how to get undecodable text read.
     """
-    name = "standard input" if path == STANDARD_INPUT else path
+    name = display_name(path)
     decoder = io.IncrementalNewlineDecoder(
         codecs.getincrementaldecoder(encoding)(errors), translate=True
     )
     line = 1
-    for number, block in enumerate(_read_bytes(path, name)):
+    for number, block in enumerate(chain(read_bytes(path), [b""])):
         try:
             text = decoder.decode(block, final=not block)
         except UnicodeError as error:
@@ -33,37 +43,6 @@ def read_text(path: Path, encoding: str, errors: str, advice: str) -> Iterator[s
             )
         line += text.count("\n")
         yield text
-
-
-class _WatchedFile(io.BufferedReader):
-    """Python's xz and bzip2 readers take a later stream that they cannot read for the end."""
-
-    read_to_end = True
-
-    def read(self, size: int | None = -1, /) -> bytes:
-        block = super().read(size)
-        self.read_to_end = not block
-        return block
-
-
-def _read_bytes(path: Path, name: object) -> Iterator[bytes]:
-    """The last block is empty."""
-    from xopen import xopen
-
-    is_file = path != STANDARD_INPUT
-    try:
-        raw = io.FileIO(str(path) if is_file else sys.stdin.fileno(), closefd=is_file)
-        with _WatchedFile(raw) as file, xopen(file, "rb", threads=0) as stream:
-            while block := stream.read(BLOCK_SIZE):
-                yield block
-    except Exception as error:  # each decompressor has exceptions of its own
-        raise OSError(f"cannot read {name}: {error}. Is it damaged or cut short?") from error
-    if not file.read_to_end:
-        raise OSError(
-            f"cannot read all of {name}: it is damaged or padded after a compressed stream; "
-            "unpack it with the program that packed it"
-        )
-    yield b""
 
 
 def _describe(error: UnicodeError, line: int, encoding: str) -> str:

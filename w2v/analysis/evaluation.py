@@ -5,30 +5,57 @@ word are left out, and show in `covered` against `total`.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any, Self
 
 import numpy as np
 
-from w2v._support.arrays import Floats, Integers
+from w2v._support.arrays import Integers, Key, blocks
 from w2v._support.files import PathLike
 from w2v._support.options import whole_number
-from w2v.formats.benchmarks import read_analogies, read_pairs
-from w2v.vectors.search import unit_rows
+from w2v.analysis import bootstrap
+from w2v.analysis.bootstrap import Interval, Statistic, Values
+from w2v.formats.benchmarks import Question, read_analogies, read_pairs
+from w2v.vectors.search import QUERIES_AT_A_TIME, Search, unit_rows
 from w2v.vectors.vectors import Vectors
 
-_SCORES_AT_A_TIME = 1 << 23
+
+class Score:
+    """Besides its figures, a score keeps how each item fared, to be resampled or compared."""
+
+    _items: Sequence[Any]
+    _outcomes: Values  # NaN for an item that is not covered
+
+    @cached_property
+    def interval(self) -> Interval:
+        """The 95% bootstrap confidence interval; NaN with fewer than three items covered."""
+        chosen = np.flatnonzero(~np.isnan(self._outcomes))
+        return bootstrap.interval(self._statistic(chosen), len(chosen))
+
+    def _statistic(self, chosen: Integers) -> Statistic:
+        return bootstrap.mean(self._outcomes[chosen])
+
+    def _of(self, items: Sequence[Any], outcomes: Values) -> Self:
+        vars(self).update(_items=items, _outcomes=outcomes)
+        return self
 
 
 @dataclass(frozen=True)
-class SimilarityScore:
+class SimilarityScore(Score):
     spearman: float  # NaN if the pairs covered are too few, or all alike, to rank
     covered: int
     total: int
 
+    def _statistic(self, chosen: Integers) -> Statistic:
+        scores = np.array([self._items[item].score for item in chosen])
+        return bootstrap.spearman(self._outcomes[chosen], scores)
+
 
 @dataclass(frozen=True)
-class AnalogyScore:
+class AnalogyScore(Score):
     correct: int
     covered: int
     total: int
@@ -47,18 +74,17 @@ def evaluate_similarity(
 
     `score_column`, from 1, is needed only if several columns could be the score.
     """
-    from scipy.stats import spearmanr
-
     pairs = read_pairs(path, whole_number(3).or_none().check("score_column", score_column))
-    rows = _rows_by_folded_key(vectors, None)
-    known = [pair for pair in pairs if _fold(pair.first) in rows and _fold(pair.second) in rows]
-    firsts = unit_rows(vectors.matrix[[rows[_fold(pair.first)] for pair in known]])
-    seconds = unit_rows(vectors.matrix[[rows[_fold(pair.second)] for pair in known]])
-    cosines, scores = np.einsum("ij,ij->i", firsts, seconds), [pair.score for pair in known]
+    rows = _find(_keys_of(vectors), [pair[:2] for pair in pairs])
+    known = np.flatnonzero((rows >= 0).all(axis=1))
+    cosines = np.full(len(pairs), np.nan)
+    for block in blocks(len(known), QUERIES_AT_A_TIME):
+        firsts, seconds = unit_rows(vectors._search.matrix[rows[known[block]].T])
+        cosines[known[block]] = np.einsum("ij,ij->i", firsts, seconds)
 
-    can_rank = len(set(cosines)) > 1 and len(set(scores)) > 1
-    spearman = float(spearmanr(cosines, scores).statistic) if can_rank else math.nan
-    return SimilarityScore(spearman, len(known), len(pairs))
+    statistic = bootstrap.spearman(cosines[known], np.array([pairs[n].score for n in known]))
+    spearman = bootstrap.estimate(statistic, len(known))
+    return SimilarityScore(spearman, len(known), len(pairs))._of(pairs, cosines)
 
 
 def evaluate_analogies(
@@ -69,45 +95,50 @@ def evaluate_analogies(
     Only the first `restrict` keys count, for questions and answers alike; None means all.
     """
     restrict = whole_number(1).or_none().check("restrict", restrict)
-    questions_by_section = read_analogies(path)
-    rows = _rows_by_folded_key(vectors, restrict)
-    words = np.array([rows[_fold(key)] for key in vectors.keys[:restrict]], np.int64)
-    units = unit_rows(vectors.matrix[:restrict])
+    by_section = read_analogies(path)
+    questions = list(chain.from_iterable(by_section.values()))
+    keys = _keys_of(vectors)[:restrict]
+    # Every casing of a word answers to the row that stands for it, and is excluded with it.
+    words = _find(keys, [[key] for key in keys]).reshape(-1)
+    search = vectors._search.among(np.arange(len(keys), dtype=np.int64), words)
+    outcomes = _answer(search, _find(keys, questions))
 
-    sections = {}
-    for name, questions in questions_by_section.items():
-        asked = np.array([[rows.get(_fold(word), -1) for word in q] for q in questions], np.int64)
-        asked = asked[(asked >= 0).all(axis=1)]
-        sections[name] = AnalogyScore(_correct(units, words, asked), len(asked), len(questions))
-    totals = np.sum([(s.correct, s.covered, s.total) for s in sections.values()], axis=0)
-    correct, covered, total = totals.tolist()
-    return AnalogyScore(correct, covered, total, sections)
-
-
-def _correct(units: Floats, words: Integers, questions: Integers) -> int:
-    """`words` (V,) is the row that stands for each row's word; `questions` is (n, 4) of those."""
-    other_casings = np.flatnonzero(words != np.arange(len(words)))
-    block = 1 + _SCORES_AT_A_TIME // (1 + len(units))
-    correct = 0
-    for start in range(0, len(questions), block):
-        a, b, c, d = questions[start : start + block].T
-        scores = (units[b] - units[a] + units[c]) @ units.T
-        for given in a, b, c:
-            scores[np.arange(len(given)), given] = -np.inf
-            question, casing = np.nonzero(words[other_casings] == given[:, None])
-            scores[question, other_casings[casing]] = -np.inf
-        correct += int(np.count_nonzero(words[scores.argmax(axis=1)] == d))
-    return correct
+    ends = np.cumsum([len(section) for section in by_section.values()])
+    parts = zip(by_section.items(), np.split(outcomes, ends[:-1]), strict=True)
+    sections = {name: _tally(asked, part, {}) for (name, asked), part in parts}
+    return _tally(questions, outcomes, sections)
 
 
-def _fold(key: object) -> str:
-    return str(key).upper()
+def _answer(search: Search, questions: Integers) -> Values:
+    """1 for each question (n, 4) that is answered rightly, 0 if wrongly, and NaN if not covered."""
+    known = np.flatnonzero((questions >= 0).all(axis=1))
+    outcomes = np.full(len(questions), np.nan)
+    for block in blocks(len(known), QUERIES_AT_A_TIME):
+        given, expected = np.hsplit(questions[known[block]], [3])
+        a, b, c = unit_rows(search.matrix[given.T])
+        answers, _ = search.nearest(unit_rows(b - a + c), given, top=1)
+        outcomes[known[block]] = (answers == expected)[:, 0]
+    return outcomes
 
 
-def _rows_by_folded_key(vectors: Vectors, restrict: int | None) -> dict[str, int]:
+def _tally(
+    questions: Sequence[Question], outcomes: Values, sections: Mapping[str, AnalogyScore]
+) -> AnalogyScore:
+    correct, covered = int(np.nansum(outcomes)), int((~np.isnan(outcomes)).sum())
+    return AnalogyScore(correct, covered, len(questions), sections)._of(questions, outcomes)
+
+
+def _keys_of(vectors: Vectors) -> tuple[Key, ...]:
     if not isinstance(vectors, Vectors):
         raise TypeError(f"expected Vectors, such as `model.vectors`, not {type(vectors).__name__}")
-    rows: dict[str, int] = {}
-    for row, key in enumerate(vectors.keys[:restrict]):
-        rows.setdefault(_fold(key), row)
-    return rows
+    return vectors.keys
+
+
+def _find(keys: Sequence[Key], items: Sequence[Sequence[Key]]) -> Integers:
+    """For each word of each item, the first row with that key in any letter case, or -1."""
+    folded = [[str(word).upper() for word in item] for item in items]
+    rows = dict.fromkeys(chain.from_iterable(folded), -1)
+    for row, key in enumerate(map(str.upper, map(str, keys))):
+        if rows.get(key) == -1:
+            rows[key] = row
+    return np.array([[rows[word] for word in item] for item in folded], np.int64)

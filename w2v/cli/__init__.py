@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import w2v
-from w2v.cli import demo, queries, training
+from w2v.cli import demo, evaluation, files, neighbours, queries, training
 from w2v.cli.terminal import plain_messages
 
 app = typer.Typer(
@@ -16,7 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in training.train, queries.similar, queries.evaluate, queries.info, demo.demo:
+for command in (
+    training.train,
+    queries.similar,
+    queries.analogy,
+    neighbours.neighbours,
+    evaluation.evaluate,
+    files.convert,
+    files.info,
+    demo.demo,
+):
     app.command()(command)
 
 

@@ -10,7 +10,8 @@ import typer
 
 from w2v.training.settings import Settings
 
-_NAMES = "|".join([*Settings._names(), "batch_size", "format", "restrict", "score_column", "top"])
+_ARGUMENTS = "batch_size", "dtype", "format", "limit", "restrict", "score_column", "top"
+_NAMES = "|".join([*Settings._names(), *_ARGUMENTS])
 _MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`")
 
 

@@ -1,82 +1,122 @@
-"""The commands that read a model: `similar`, `evaluate` and `info`."""
+"""`w2v similar` and `w2v analogy`."""
 
-import math
-from pathlib import Path
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from w2v.analysis import evaluate_analogies, evaluate_similarity
-from w2v.cli.terminal import print_table
-from w2v.formats import native
-from w2v.formats.benchmarks import holds_analogies
-from w2v.training.models import load
-from w2v.vectors.vectors import Vectors
+from w2v._support.arrays import Key
+from w2v.cli.algebra import parse_query
+from w2v.cli.arguments import (
+    Among,
+    AsJson,
+    Encoding,
+    Limit,
+    Top,
+    VectorsFile,
+    known_keys,
+    open_vectors,
+    read_among,
+    typed_key,
+)
+from w2v.cli.terminal import print_json, print_table, tell
 
-ModelFile = Annotated[Path, typer.Argument(help="A file in w2v's own format.", readable=False)]
+
+class Method(StrEnum):
+    ADD = "add"
+    MUL = "mul"
+
+
+MethodFlag = Annotated[Method, typer.Option(case_sensitive=False, help="3CosAdd or 3CosMul.")]
 
 
 def similar(
-    model: ModelFile,
-    word: Annotated[str, typer.Argument(help="A word of the vocabulary.")],
-    top: Annotated[int, typer.Option(help="How many neighbours to list.")] = 10,
-) -> None:
-    """List a word's nearest neighbours, with their cosines."""
-    vectors = Vectors.load(model)
-    key = next((key for key in vectors if str(key) == word), word)  # keys may be integers
-    print_table((near, f"{cosine:.3f}") for near, cosine in vectors.most_similar(key, top=top))
-
-
-def evaluate(
-    model: ModelFile,
-    benchmarks: Annotated[
-        list[Path],
-        typer.Argument(help="Files of scored word pairs, or of analogies.", readable=False),
-    ],
-    restrict: Annotated[
-        int, typer.Option(help="Analogies use only this many of the commonest words.")
-    ] = 30000,
-    score_column: Annotated[
-        int | None, typer.Option(help="The column of the scores, from 1, if that is unclear.")
+    model: VectorsFile,
+    query: Annotated[
+        list[str] | None,
+        typer.Argument(
+            help='A key, or a sum such as "king - man + 0.5*woman". '
+            "With none, queries are read from a prompt or from standard input."
+        ),
     ] = None,
+    top: Top = 10,
+    among: Among = None,
+    method: MethodFlag = Method.ADD,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
 ) -> None:
-    """Score vectors on word-similarity and analogy benchmarks."""
-    are_analogies = [holds_analogies(path) for path in benchmarks]
-    vectors = Vectors.load(model)
-    rows: list[tuple[object, ...]] = [("Benchmark", "Measure", "Score", "Covered")]
-    for path, analogies in zip(benchmarks, are_analogies, strict=True):
-        if analogies:
-            answers = evaluate_analogies(vectors, path, restrict)
-            rows.append(_row(path, "accuracy", answers.accuracy, answers.covered, answers.total))
-        else:
-            pairs = evaluate_similarity(vectors, path, score_column=score_column)
-            rows.append(_row(path, "Spearman", pairs.spearman, pairs.covered, pairs.total))
-    print_table(rows)
+    """List the keys nearest to a key, or to a sum of keys."""
+    listed = read_among(among)
+    vectors = open_vectors(model, limit, encoding)
+    candidates = known_keys(listed, vectors)
+
+    def answer(text: str) -> None:
+        weights = parse_query(text, vectors)
+        _show(vectors.most_similar(weights, top=top, among=candidates, method=method), as_json)
+
+    if query:
+        answer(" ".join(query))
+    else:
+        _converse(answer, as_json)
 
 
-def _row(path: Path, measure: str, score: float, covered: int, total: int) -> tuple[object, ...]:
-    return path, measure, "-" if math.isnan(score) else f"{score:.3f}", f"{covered:,} of {total:,}"
+def analogy(
+    model: VectorsFile,
+    a: Annotated[str, typer.Argument(help="Such as man.")],
+    b: Annotated[str, typer.Argument(help="Such as king.")],
+    c: Annotated[str, typer.Argument(help="Such as woman.")],
+    top: Top = 5,
+    among: Among = None,
+    method: MethodFlag = Method.ADD,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """A is to B as C is to what?"""
+    listed = read_among(among)
+    vectors = open_vectors(model, limit, encoding)
+    keys = (typed_key(text, vectors) for text in (a, b, c))
+    _show(
+        vectors.analogy(*keys, top=top, among=known_keys(listed, vectors), method=method), as_json
+    )
 
 
-def info(model: ModelFile) -> None:
-    """Show what a file holds: its size, settings and training history."""
-    if "model" not in native.read(model, []).metadata:
-        print_table([("model", "none; vectors only"), *_describe(Vectors.load(model))])
+def _show(results: list[tuple[Key, float]], as_json: bool) -> None:
+    if as_json:
+        print_json([{"key": key, "score": score} for key, score in results])
+    else:
+        print_table((key, f"{score:.3f}") for key, score in results)
+
+
+def _converse(answer: Callable[[str], None], as_json: bool) -> None:
+    """A query that fails gets an empty answer, so that in a pipe the others keep their places."""
+    failed = False
+    for text in filter(str.strip, _typed_lines()):
+        try:
+            answer(text)
+        except (KeyError, ValueError) as error:
+            tell("error", error)
+            _show([], as_json)
+            failed = True
+        if not as_json:
+            print(flush=True)
+    if failed and not sys.stdin.isatty():
+        raise typer.Exit(1)
+
+
+def _typed_lines() -> Iterator[str]:
+    if not sys.stdin.isatty():
+        for line in sys.stdin:
+            yield line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n")
         return
-    loaded = load(model)
-    print_table(
-        [("model", loaded._kind), *_describe(loaded.vectors), *vars(loaded.settings).items()]
-    )
-    print()
-    epochs = (
-        (number, f"{e.loss:.4f}", f"{e.words_read:,}", f"{e.words_trained:,}", f"{e.seconds:.2f}")
-        for number, e in enumerate(loaded.history, 1)
-    )
-    print_table([("Epoch", "Loss", "Words read", "Words trained", "Seconds"), *epochs])
-
-
-def _describe(vectors: Vectors) -> list[tuple[str, str]]:
-    return [
-        ("vectors", f"{len(vectors):,} of {vectors.matrix.shape[1]} dimensions"),
-        ("first keys", " ".join(map(str, vectors.keys[:10]))),
-    ]
+    with suppress(ImportError):
+        import readline  # noqa: F401 - gives input() editing and history
+    print("Type a key, or a sum such as king - man + woman. Ctrl-D ends.", file=sys.stderr)
+    with suppress(EOFError):
+        while True:
+            yield input("> " if sys.stdout.isatty() else "")
+    print(file=sys.stderr)

@@ -1,20 +1,27 @@
 """All that the commands print. Users' text stays text: neither markup nor control codes."""
 
 import io
+import json
+import math
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.cells import cell_len
 
 from w2v.cli.flags import in_flags
 
+T = TypeVar("T")
+
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # part of many scripts' spelling
 
 
 def printable(value: object) -> str:
-    return "".join(c if c.isprintable() or c in _JOINERS else repr(c)[1:-1] for c in str(value))
+    if (text := str(value)).isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in _JOINERS else repr(c)[1:-1] for c in text)
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
@@ -25,6 +32,29 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
         padding = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         print("  ".join(map(str.__add__, row, padding)).rstrip(" "))
     sys.stdout.flush()  # a closed pipe fails here, where Typer knows what to do
+
+
+def print_json(value: object) -> None:
+    """On one line, in ASCII, with null for NaN."""
+    print(json.dumps(_without_nan(value), allow_nan=False), flush=True)
+
+
+def _without_nan(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _without_nan(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_nan, value))
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def tracked(steps: Sequence[T], description: str) -> Iterable[T]:
+    """With a progress bar, if standard error is a terminal."""
+    if not sys.stderr.isatty():
+        return steps
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(steps, description, console=Console(stderr=True), transient=True)
 
 
 @contextmanager
@@ -46,13 +76,13 @@ def plain_messages() -> Iterator[None]:
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
+        warnings.showwarning = lambda message, *_, **__: tell("warning", message)
         try:
             yield
         except Exception as error:
-            _tell("error", str(error) or type(error).__name__)
+            tell("error", str(error) or type(error).__name__)
             sys.exit(1)
 
 
-def _tell(kind: str, message: object) -> None:
+def tell(kind: str, message: object) -> None:
     print(f"w2v: {kind}: {printable(in_flags(str(message)))}", file=sys.stderr)

@@ -9,15 +9,15 @@ from typing import Annotated, Any
 
 import typer
 
-from w2v._support.files import check_writable
+from w2v.cli.arguments import AsJson, check_output
+from w2v.cli.files import FORMAT_HELP, describe_output, size_of, training_record
 from w2v.cli.flags import with_setting_flags
-from w2v.cli.terminal import activity, print_table
-from w2v.formats import word2vec
+from w2v.cli.terminal import activity, print_json, print_table
+from w2v.formats.writing import choose_format, encode_keys, files_of
 from w2v.text.corpus import Corpus
 from w2v.text.sources import list_files
 from w2v.training.backends import choose_kernel
 from w2v.training.models import CBOW, Model, SkipGram
-from w2v.vectors.vectors import choose_format
 
 
 class Kind(StrEnum):
@@ -44,19 +44,20 @@ def train(
     format: Annotated[
         str | None,
         typer.Option(
-            help="w2v (the whole model), or word2vec's text or binary (vectors only). "
-            "By default, text for .txt and .vec, binary for .bin, and otherwise w2v."
+            help="w2v (the whole model), or text, binary, glove or projector (vectors only). "
+            + FORMAT_HELP
         ),
     ] = None,
     batch_size: Annotated[
         int, typer.Option(min=1, help="Sentences that a thread takes at a time.")
     ] = 128,
+    as_json: AsJson = False,
     **settings: Any,
 ) -> None:
     """Train vectors on text, and save them."""
     format = choose_format(output, format)
     files = list_files(corpus)
-    _check_output(output, corpus, files)
+    _check_outputs(files_of(output, format), corpus, files)
 
     started = time.perf_counter()
     with activity("Reading"):
@@ -64,7 +65,7 @@ def train(
     assert model._corpus is not None
     summary = list(describe_reading(model._corpus, time.perf_counter() - started))
     if format != "w2v":
-        word2vec.check_keys(model.idx2word)
+        encode_keys(model.idx2word, model.w0.shape[1], format)  # so as to fail before training
 
     model.train(batch_size)
     with activity("Writing"):
@@ -72,27 +73,24 @@ def train(
             model.save(output)
         else:
             model.vectors.save(output, format)
-    megabytes = Path(output).stat().st_size / 1e6
-    written = f"{model.vocab_size:,} vectors of {model.w0.shape[1]} dimensions"
-    print_table(
-        [
-            *summary,
-            ("Trained", describe_training(model)),
-            ("Wrote", f"{output}: {written} ({format} format, {megabytes:,.1f} MB)"),
-        ]
-    )
+    written = files_of(output, format)
+    if as_json:
+        reading = {name.lower(): text for name, text in summary}
+        print_json(
+            {"files": written, **size_of(model.vectors), **reading, **training_record(model)}
+        )
+    else:
+        wrote = describe_output(written, format, model.vectors)
+        print_table([*summary, ("Trained", describe_training(model)), ("Wrote", wrote)])
 
 
-def _check_output(output: str, corpus: list[Path], files: list[Path]) -> None:
-    if output == "-":
-        raise ValueError("--output must name a file; standard output is for the summary")
-    check_writable(output)
-    if Path(output).exists() and any(file.exists() and file.samefile(output) for file in files):
-        raise ValueError(f"{output} is part of the corpus; give --output another name")
+def _check_outputs(outputs: list[str], corpus: list[Path], files: list[Path]) -> None:
+    for output in outputs:
+        check_output(output, files, "part of the corpus")
     for folder in filter(Path.is_dir, corpus):
-        if Path(output).resolve().is_relative_to(folder.resolve()):
+        if Path(outputs[0]).resolve().is_relative_to(folder.resolve()):
             warnings.warn(
-                f"{output} is inside {folder}; move it before you train on that folder again",
+                f"{outputs[0]} is inside {folder}; move it before you train on that folder again",
                 stacklevel=1,
             )
 

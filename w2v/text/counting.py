@@ -13,7 +13,7 @@ import numpy as np
 
 from w2v._core.text import Lexicon
 from w2v._support.arrays import Ids, Integers, Key, as_key
-from w2v._support.decoding import BLOCK_SIZE
+from w2v._support.packing import BLOCK_SIZE
 from w2v.text.settings import CustomTokenizer
 from w2v.text.sources import as_tokens
 from w2v.text.tokenizers import Tokenizer, character_table

@@ -1,22 +1,15 @@
 """The settings that decide what a corpus holds."""
 
-import io
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn, Self, TypeAlias
 
 from w2v._support.arrays import Key
+from w2v._support.decoding import ENCODING
 from w2v._support.options import Options, Rule, one_of, option, whole_number
 from w2v.text.tokenizers import TOKENIZERS
 
 CustomTokenizer: TypeAlias = Callable[[str], Iterable[Key]]
-
-
-def _is_encoding(name: object) -> bool:
-    with suppress(LookupError, ValueError):
-        return isinstance(name, str) and bool(io.TextIOWrapper(io.BytesIO(), name))
-    return False
 
 
 def _is_error_handler(name: object) -> bool:
@@ -49,11 +42,7 @@ class ReadingSettings(Options):
     max_vocabulary: int | None = option(
         None, whole_number(1).or_none(), "Keep at most this many of the commonest words."
     )
-    encoding: str = option(
-        "utf-8-sig",
-        Rule(str, "a text encoding, such as 'utf-8' or 'cp1252'", _is_encoding),
-        "The encoding of the files.",
-    )
+    encoding: str = option("utf-8-sig", ENCODING, "The encoding of the files.")
     errors: str = option(
         "strict",
         Rule(str, "an error handler, such as 'strict' or 'replace'", _is_error_handler),

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from w2v._support.arrays import Key
-from w2v._support.decoding import BLOCK_SIZE, STANDARD_INPUT, read_text
+from w2v._support.decoding import read_text
 from w2v._support.files import PathLike, check_readable
+from w2v._support.packing import BLOCK_SIZE, STANDARD_INPUT
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
 

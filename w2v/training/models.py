@@ -13,6 +13,7 @@ from w2v._support.arrays import Floats, Key, read_only
 from w2v._support.files import PathLike
 from w2v._support.options import TRUE_OR_FALSE, Rule, whole_number
 from w2v._support.threads import available_cores
+from w2v.formats.writing import choose_format
 from w2v.text.corpus import Corpus, as_corpus
 from w2v.text.sources import Sentences
 from w2v.training import checks
@@ -22,7 +23,7 @@ from w2v.training.progress import progress_bar
 from w2v.training.settings import Settings, with_schedule
 from w2v.training.storage import Parts, read_model, write_model
 from w2v.training.weights import Weights
-from w2v.vectors.vectors import Vectors, choose_format
+from w2v.vectors.vectors import Vectors
 
 
 class Model:

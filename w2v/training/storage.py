@@ -34,7 +34,7 @@ def write_model(path: PathLike, parts: Parts) -> None:
 
 
 def read_model(path: PathLike) -> Parts:
-    keys, arrays, metadata = native.read(path, ["vectors", "counts", "w0", "w1"])
+    keys, arrays, metadata = native.read(path)
     if "model" not in metadata:
         raise ValueError(f"{path} holds vectors but no model; open it with Vectors.load")
     try:
@@ -47,7 +47,7 @@ def read_model(path: PathLike) -> Parts:
             metadata["model"],
             settings,
             tuple(map(_from_stored, metadata["history"])),
-            Vocabulary(keys, arrays["counts"]),
+            Vocabulary(keys, arrays["counts"].copy()),
             Weights.copy_of(arrays["w0"], arrays["w1"]),
             Vectors(keys, arrays["vectors"], arrays["counts"]),
         )

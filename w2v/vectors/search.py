@@ -1,23 +1,79 @@
-"""Cosine search over the rows of a matrix."""
+"""Exact cosine search. BLAS multiplies a block of queries by a block of rows, and C keeps the best.
+
+The rows are scaled after the product, so the matrix is never copied, and may be a shared map.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from w2v._support.arrays import Floats, Integers
+from w2v._core.vectors import TopScores
+from w2v._support.arrays import Floats, Integers, blocks
+
+Found: TypeAlias = tuple[Integers, Floats]  # rows and scores (queries, top); -1 and -inf if none
+
+QUERIES_AT_A_TIME = 1024
+_SCORES_AT_A_TIME = 1 << 20
+_VALUES_AT_A_TIME = 1 << 23  # of the matrix, since rows that are not adjacent are copied
+_SAFE_LENGTHS = 1e-30, 1e30  # between these, products and scales fit in float32
+_COSMUL_EPSILON = 1e-6
 
 
-def unit_rows(matrix: Floats) -> Floats:
+def unit_rows(matrix: NDArray[np.floating[Any]]) -> Floats:
     """Rows scaled to length 1, as a new array. Zero rows stay zero."""
     lengths = np.sqrt(np.einsum("...i,...i", matrix, matrix, dtype=np.float64))
-    scaled = np.empty_like(matrix)
+    scaled = np.empty(matrix.shape, np.float32)
     np.divide(matrix, np.where(lengths > 0, lengths, 1)[..., None], out=scaled, casting="unsafe")
     return scaled
 
 
-def best_rows(scores: Floats, top: int) -> Integers:
-    """The rows of the `top` highest scores, best first; a tie goes to the earlier row.
+class Search(NamedTuple):
+    matrix: Floats  # (V, d)
+    scales: Floats  # (V,) one over each row's length
+    candidates: Integers  # the rows to search, rising
+    labels: Integers  # for each candidate, the row that results and exclusions know it by
 
-    A score of minus infinity rules its row out.
-    """
-    cutoff = np.partition(scores, -top)[-top] if top < len(scores) else -np.inf
-    rows = np.flatnonzero((scores >= cutoff) & (scores > -np.inf))
-    return rows[np.argsort(-scores[rows], kind="stable")[:top]]
+    @classmethod
+    def of(cls, matrix: Floats, lengths: NDArray[np.float64]) -> Self:
+        lengths = np.where(lengths > 0, lengths, 1)
+        if (lengths != lengths.clip(*_SAFE_LENGTHS)).any():
+            matrix, lengths = unit_rows(matrix), np.ones_like(lengths)
+        rows = np.arange(len(matrix), dtype=np.int64)
+        return cls(matrix, (1 / lengths).astype(np.float32), rows, rows)
+
+    def among(self, rows: Integers, labels: Integers | None = None) -> Self:
+        return self._replace(candidates=rows, labels=rows if labels is None else labels)
+
+    def nearest(self, units: Floats, excluded: Integers, top: int) -> Found:
+        """By cosine. `units` is (queries, d), and `excluded` is (queries, any number)."""
+        best = TopScores(top, excluded)
+        for products, scales, labels in self._products(units):
+            best.offer(products, scales, labels)
+        rows, scores = best.finish()
+        return rows, np.clip(scores, -1, 1, out=scores, where=rows >= 0)
+
+    def nearest_by_product(
+        self, units: Floats, weights: NDArray[np.float64], excluded: Integers, top: int
+    ) -> Found:
+        """3CosMul (Levy and Goldberg 2014), for one query whose terms are the rows of `units`.
+
+        A weight is a power: positive above the fraction's line, and negative below it.
+        """
+        best = TopScores(top, excluded)
+        for products, scales, labels in self._products(units):
+            factors = ((1 + (products * scales).clip(-1, 1)) / 2) ** np.abs(weights)[:, None]
+            above, below = factors[weights > 0].prod(axis=0), factors[weights < 0].prod(axis=0)
+            scores = (above / (below + _COSMUL_EPSILON)).astype(np.float32)
+            best.offer(scores[None], np.ones_like(scores), labels)
+        return best.finish()
+
+    def _products(self, units: Floats) -> Iterator[tuple[Floats, Floats, Integers]]:
+        """For each block of candidates: (len(units), n) products, and n scales and labels."""
+        size = min(_SCORES_AT_A_TIME // len(units), _VALUES_AT_A_TIME // self.matrix.shape[1])
+        for block in blocks(len(self.candidates), max(size, 1)):
+            rows = self.candidates[block]
+            are_adjacent = rows[-1] - rows[0] == len(rows) - 1
+            chosen = slice(rows[0], rows[-1] + 1) if are_adjacent else rows
+            yield units @ self.matrix[chosen].T, self.scales[chosen], self.labels[block]

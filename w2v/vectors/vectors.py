@@ -1,59 +1,49 @@
 """Keys with one vector each."""
 
-import difflib
-from collections.abc import Iterable, Iterator, Mapping
+import reprlib
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from w2v._support.arrays import Floats, Integers, Key, as_key, read_only
+from w2v._core.vectors import row_lengths
+from w2v._support.arrays import Floats, Integers, Key, as_key, blocks, read_only
+from w2v._support.decoding import ENCODING
 from w2v._support.files import PathLike
 from w2v._support.options import one_of, whole_number
-from w2v.formats import native, word2vec
-from w2v.vectors.search import best_rows, unit_rows
+from w2v.formats import native
+from w2v.formats.reading import read_vectors
+from w2v.formats.writing import choose_format, write_vectors
+from w2v.vectors.keys import UnknownKeyError, checked_keys
+from w2v.vectors.queries import LARGEST_FLOAT32, Item, Query, Term, as_list, as_terms
+from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, unit_rows
 
-Item: TypeAlias = Key | NDArray[np.floating[Any]]
-Query: TypeAlias = Item | Mapping[Key, float] | Iterable[Item]
-
-_FORMAT_BY_SUFFIX = {".txt": "text", ".vec": "text", ".bin": "binary"}
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-_KEYS_SEARCHED_FOR_SPELLINGS = 100_000
+_TOP = whole_number(1)
+_BYTES_CHECKED_ON_OPENING = 1 << 25
 
 
-class UnknownKeyError(KeyError):
-    """Looks for near spellings only if its message is read, so that a miss stays cheap."""
+class _Unshared(NamedTuple):
+    """A matrix that nobody else can change, so it needs no copy. It may be float16, or a map."""
 
-    def __init__(self, key: object, known: tuple[Key, ...] = ()) -> None:
-        super().__init__(key)
-        self._known = known
-
-    def __str__(self) -> str:
-        key, near = self.args[0], []
-        if isinstance(key, str):
-            words = [w for w in self._known[:_KEYS_SEARCHED_FOR_SPELLINGS] if isinstance(w, str)]
-            near = [word for word in words if word.lower() == key.lower()][:3]
-            near = near or difflib.get_close_matches(key[:100], words, cutoff=0.75)
-        if isinstance(key, float):
-            return f"{key!r} is not a key; give a vector as a NumPy array"
-        hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
-        return f"{key!r} is not in the vocabulary{hint}"
+    array: NDArray[Any]
 
 
 class Vectors:
     """An immutable table of vectors. Keys are strings or integers, never row numbers."""
 
     def __init__(
-        self, keys: Iterable[Key], matrix: ArrayLike, counts: ArrayLike | None = None
+        self, keys: Iterable[Key], matrix: ArrayLike | _Unshared, counts: ArrayLike | None = None
     ) -> None:
-        self._keys = _checked_keys(keys)
-        self._rows = {key: row for row, key in enumerate(self._keys)}
-        self._matrix = read_only(np.array(matrix, np.float32, order="C"))
+        self._keys = checked_keys(keys)
+        self._rows = dict(zip(self._keys, range(len(self._keys)), strict=True))
+        stored = matrix.array if isinstance(matrix, _Unshared) else np.array(matrix, "f", order="C")
+        self._stored = read_only(stored)
         self._counts = None if counts is None else read_only(np.array(counts, np.int64))
 
-        size, shape = len(self._keys), self._matrix.shape
+        size, shape = len(self._keys), self._stored.shape
         if len(self._rows) < size:
             twice = next(key for row, key in enumerate(self._keys) if self._rows[key] != row)
             raise ValueError(f"the key {twice!r} appears more than once")
@@ -61,8 +51,9 @@ class Vectors:
             raise ValueError(f"`matrix` must have a row for each of {size} keys, not shape {shape}")
         if self._counts is not None and self._counts.shape != (size,):
             raise ValueError(f"`counts` must have shape ({size},), not {self._counts.shape}")
-        if not (finite := np.isfinite(self._matrix).all(axis=1)).all():
-            raise ValueError(f"the vector of {self._keys[finite.argmin()]!r} holds NaN or infinity")
+        # A large map is checked by its first search or save, so that opening reads none of it.
+        if stored.flags.writeable or stored.nbytes <= _BYTES_CHECKED_ON_OPENING:
+            _ = self._lengths
 
     @property
     def keys(self) -> tuple[Key, ...]:
@@ -71,7 +62,7 @@ class Vectors:
     @property
     def matrix(self) -> Floats:
         """(len(self), dimension), read-only."""
-        return self._matrix
+        return self._widened
 
     @property
     def counts(self) -> Integers | None:
@@ -88,121 +79,189 @@ class Vectors:
         return as_key(key) in self._rows
 
     def __getitem__(self, key: Key) -> Floats:
-        vector: Floats = self._matrix[self._row(key)]
-        return vector
+        return np.asarray(self._stored[self._row(key)], np.float32)
 
     def __repr__(self) -> str:
-        return f"<Vectors: {len(self):,} keys, {self._matrix.shape[1]} dimensions>"
+        return f"<Vectors: {len(self):,} keys, {self._stored.shape[1]} dimensions>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._keys, self._matrix, self._counts)
+        return type(self), (self._keys, self.matrix, self._counts)
+
+    def subset(self, keys: Iterable[Key]) -> Self:
+        """New vectors with these keys only, in the order given."""
+        return self._take(self._rows_of(keys))
 
     def similarity(self, a: Item, b: Item) -> float:
         """The cosine of two keys or vectors; 0 against a zero vector."""
         return float(np.clip(unit_rows(self._vector(a)) @ unit_rows(self._vector(b)), -1, 1))
 
     def most_similar(
-        self, positive: Query, negative: Query = (), *, top: int = 10
+        self,
+        positive: Query,
+        negative: Query = (),
+        *,
+        top: int = 10,
+        among: Iterable[Key] | None = None,
+        method: str = "add",
     ) -> list[tuple[Key, float]]:
-        """The `top` keys nearest to `positive` minus `negative`, with their cosines.
+        """The `top` keys nearest to `positive` minus `negative`, with their scores.
 
         Each side is a key, a vector, a list of those, or a mapping of keys to weights. A key stands
         for its vector at length 1, and is left out of the result; a vector is taken as it is.
+        The score is the cosine, or with `method="mul"` 3CosMul. `among` limits the candidates.
         """
-        top = whole_number(1).check("top", top)
-        terms = _terms(positive) + [(item, -weight) for item, weight in _terms(negative)]
-        if not terms:
-            raise ValueError("the query is empty; give a key or a vector")
-        direction = np.zeros(self._matrix.shape[1], np.float32)
-        for item, weight in terms:
-            vector = self._vector(item)
-            direction += weight * (vector if isinstance(item, np.ndarray) else unit_rows(vector))
-        if not np.isfinite(direction).all():
-            raise ValueError("the query's weights must be finite numbers")
+        one_of("add", "mul").check("method", method)
+        terms = as_terms(positive, negative)
+        search, top = self._prepare(among, top)
+        excluded = self._own_rows([terms])
+        if method == "add":
+            rows, scores = search.nearest(self._directions([terms]), excluded, top)
+        else:
+            units = self._directions([[(item, 1)] for item, _ in terms])
+            weights = np.array([weight for _, weight in terms])
+            rows, scores = search.nearest_by_product(units, weights, excluded, top)
+        found = zip(rows[0].tolist(), scores[0].tolist(), strict=True)
+        return [(self._keys[row], score) for row, score in found if row >= 0]
 
-        scores = np.clip(self._units @ unit_rows(direction), -1, 1)
-        scores[[self._row(item) for item, _ in terms if not isinstance(item, np.ndarray)]] = -np.inf
-        return [(self._keys[row], float(scores[row])) for row in best_rows(scores, top)]
-
-    def analogy(self, a: Key, b: Key, c: Key, *, top: int = 1) -> list[tuple[Key, float]]:
+    def analogy(
+        self,
+        a: Key,
+        b: Key,
+        c: Key,
+        *,
+        top: int = 1,
+        among: Iterable[Key] | None = None,
+        method: str = "add",
+    ) -> list[tuple[Key, float]]:
         """`a` is to `b` as `c` is to what?"""
-        return self.most_similar([b, c], [a], top=top)
+        return self.most_similar([b, c], [a], top=top, among=among, method=method)
 
-    def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write as "w2v", or as word2vec's "text" or "binary".
+    def neighbours(
+        self, queries: Iterable[Query], *, top: int = 10, among: Iterable[Key] | None = None
+    ) -> Found:
+        """`most_similar` for each query, as rows of this table and cosines, both (queries, top).
+
+        With too few candidates there are fewer columns. A query that has still fewer than the
+        others ends in row -1, with a score of minus infinity.
+        """
+        listed = as_list(queries)
+        self._rows_of(query for query in listed if as_key(query) is not None)  # fail before work
+        search, top = self._prepare(among, top)
+        rows = np.empty((len(listed), top), np.int64)
+        scores = np.empty((len(listed), top), np.float32)
+        for block in blocks(len(listed), QUERIES_AT_A_TIME):
+            asked = [as_terms(query) for query in listed[block]]
+            found = search.nearest(self._directions(asked), self._own_rows(asked), top)
+            rows[block], scores[block] = found
+        width = np.count_nonzero(rows.max(axis=0) >= 0) if listed else top
+        return rows[:, :width], scores[:, :width]
+
+    def odd_one_out(self, keys: Iterable[Key]) -> Key:
+        """The key with the lowest cosine to the mean of them all, each taken at length 1."""
+        group = self._take(list(dict.fromkeys(self._rows_of(keys))))
+        if len(group) < 3:
+            raise ValueError(f"the odd one out needs three keys or more, not {group.keys}")
+        units = unit_rows(group.matrix)
+        return group.keys[np.argmin(units @ units.sum(axis=0))]
+
+    def save(
+        self, path: PathLike, format: str | None = None, *, dtype: DTypeLike = "float32"
+    ) -> None:
+        """Write as "w2v", word2vec's "text" or "binary", "glove", or TensorBoard's "projector".
 
         By default, .txt and .vec mean text, .bin means binary, and any other name means "w2v".
+        That one can take `dtype="float16"`, for half the size.
         """
-        format = choose_format(path, format)
-        if format == "w2v":
-            native.write(path, self._contents())
-        else:
-            word2vec.write(path, self._keys, self._matrix, binary=format == "binary")
+        write_vectors(path, self._contents(), choose_format(path, format, dtype), dtype)
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Read the vectors of a file in w2v's own format, such as a saved model."""
-        keys, arrays, _ = native.read(path, ["vectors", "counts"])
+    def load(cls, path: PathLike, *, limit: int | None = None, encoding: str = "utf-8") -> Self:
+        """Read a model or any format that `save` writes, compressed or not, whatever its name.
+
+        `limit` reads only the first rows. `encoding` is that of the keys, in other programs' files.
+        """
+        limit = whole_number(1).or_none().check("limit", limit)
+        keys, arrays, _ = read_vectors(path, limit, ENCODING.check("encoding", encoding))
         try:
-            return cls(keys, arrays["vectors"], arrays.get("counts"))
-        except (KeyError, TypeError, ValueError) as error:
+            return cls(keys, _Unshared(arrays["vectors"]), arrays.get("counts"))
+        except (TypeError, ValueError) as error:
             raise native.damaged(path, error) from error
 
     def _contents(self) -> native.Contents:
+        _ = self._lengths
         counts = {} if self._counts is None else {"counts": self._counts}
-        return native.Contents(self._keys, {"vectors": self._matrix, **counts}, {})
+        return native.Contents(self._keys, {"vectors": self.matrix, **counts}, {})
 
     @cached_property
-    def _units(self) -> Floats:
-        return unit_rows(self._matrix)
+    def _widened(self) -> Floats:
+        return read_only(np.asarray(self._stored, np.float32))
+
+    @cached_property
+    def _lengths(self) -> NDArray[np.float64]:
+        """Also the check that every value is finite."""
+        lengths = row_lengths(self.matrix)
+        if not (finite := np.isfinite(lengths)).all():
+            raise _not_finite(self._keys[finite.argmin()])
+        return lengths
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search.of(self.matrix, self._lengths)
+
+    def _prepare(self, among: Iterable[Key] | None, top: int) -> tuple[Search, int]:
+        top, search = _TOP.check("top", top), self._search
+        if among is not None:
+            search = search.among(np.unique(np.array(self._rows_of(among), np.int64)))
+        return search, min(top, len(search.candidates) or 1)
+
+    def _take(self, rows: list[int]) -> Self:
+        counts = None if self._counts is None else self._counts[rows]
+        return type(self)([self._keys[row] for row in rows], _Unshared(self._stored[rows]), counts)
 
     def _row(self, key: object) -> int:
-        if (plain := as_key(key)) is None or plain not in self._rows:
+        if (row := self._rows.get(as_key(key))) is None:  # type: ignore[arg-type]
             raise UnknownKeyError(key, self._keys)
-        return self._rows[plain]
+        return row
 
-    def _vector(self, item: Item) -> Floats:
+    def _rows_of(self, keys: Iterable[Key]) -> list[int]:
+        return [self._row(key) for key in ([keys] if isinstance(keys, str) else keys)]
+
+    def _vector(self, item: Item) -> NDArray[np.floating[Any]]:
         if not isinstance(item, np.ndarray):
-            return self[item]
-        if item.shape != self._matrix.shape[1:] or not np.isfinite(item).all():
+            if not np.isfinite(vector := self[item]).all():
+                raise _not_finite(item)
+            return vector
+        vector64 = item.astype(np.float64)
+        if item.shape != self._stored.shape[1:] or not np.abs(vector64).max() <= LARGEST_FLOAT32:
             raise ValueError(
-                f"a query vector must be {self._matrix.shape[1]} finite numbers, "
+                f"a query vector must be {self._stored.shape[1]} finite numbers, "
                 f"not {np.array2string(item, threshold=6)} of shape {item.shape}"
             )
-        return item.astype(np.float32)
+        return vector64
+
+    def _directions(self, queries: Sequence[Sequence[Term]]) -> Floats:
+        """Each query's weighted sum, at length 1."""
+        sums = np.zeros((len(queries), self._stored.shape[1]))
+        for total, terms in zip(sums, queries, strict=True):
+            for item, weight in terms:
+                if isinstance(item, np.ndarray):
+                    total += weight * self._vector(item)
+                elif length := self._lengths[row := self._row(item)]:
+                    total += weight / length * self.matrix[row]
+        if not (pointing := sums.any(axis=1)).all():
+            items = reprlib.repr([item for item, _ in queries[int(pointing.argmin())]])
+            message = f"the query {items} comes to a zero vector, so all its cosines are 0"
+            warnings.warn(message, stacklevel=3)
+        return unit_rows(sums)
+
+    def _own_rows(self, queries: Sequence[Sequence[Term]]) -> Integers:
+        """The rows of each query's keys, filled out with -1."""
+        rows = np.full((len(queries), max(map(len, queries))), -1, np.int64)
+        for own, terms in zip(rows, queries, strict=True):
+            keys = [item for item, _ in terms if not isinstance(item, np.ndarray)]
+            own[: len(keys)] = self._rows_of(keys)
+        return rows
 
 
-def choose_format(path: PathLike, format: str | None) -> str:
-    name = Path(path)
-    compressed = name.suffix in _COMPRESSED
-    if format is None:
-        format = _FORMAT_BY_SUFFIX.get(
-            Path(name.stem if compressed else name).suffix.lower(), "w2v"
-        )
-    one_of("w2v", "text", "binary").check("format", format)
-    if compressed and format == "w2v":
-        raise ValueError(
-            f"cannot write {path}: w2v's own format is never compressed; "
-            f"drop {name.suffix}, or pass `format='text'` or `format='binary'`"
-        )
-    return format
-
-
-def _checked_keys(keys: Iterable[Key]) -> tuple[Key, ...]:
-    checked: list[Key] = []
-    for key in keys:
-        if (plain := as_key(key)) is None or (checked and type(plain) is not type(checked[0])):
-            raise TypeError(f"keys must be all strings or all integers, but one is {key!r}")
-        if isinstance(plain, int) and not -(2**63) <= plain < 2**63:
-            raise ValueError(f"the key {plain} does not fit in 64 bits; make the keys strings")
-        checked.append(plain)
-    return tuple(checked)
-
-
-def _terms(query: Any) -> list[tuple[Item, float]]:
-    if isinstance(query, Mapping):
-        return [(key, float(weight)) for key, weight in query.items()]
-    is_vector = isinstance(query, np.ndarray) and query.dtype.kind == "f"
-    if is_vector or isinstance(query, str | bytes) or not isinstance(query, Iterable):
-        return [(query, 1.0)]
-    return [(item, 1.0) for item in query]
+def _not_finite(key: Key) -> ValueError:
+    return ValueError(f"the vector of {key!r} holds NaN or infinity")

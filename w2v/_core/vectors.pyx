@@ -1,0 +1,149 @@
+# cython: language_level=3, boundscheck=False, wraparound=False
+"""Rows of vector files, lengths and top scores, from csrc/vectors."""
+
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memchr, memcpy
+
+import numpy as np
+
+
+cdef extern from "vectors/format_float.h":
+    enum: W2V_FLOAT_ROOM
+
+
+cdef extern from "vectors/text_row.h" nogil:
+    ctypedef struct w2v_text_row:
+        const char *key
+        const char *key_end
+        size_t count
+        const char *stray
+
+    w2v_text_row w2v_parse_row(const char *line, const char *end, float *values, size_t dimension)
+    char *w2v_format_row(const float *values, size_t dimension, char separator, char *out)
+
+
+cdef extern from "vectors/length.h" nogil:
+    double w2v_length(const float *values, size_t dimension)
+
+
+cdef extern from "vectors/top.h" nogil:
+    ctypedef struct w2v_top:
+        float *scores
+        int64_t *rows
+        size_t size
+        const int64_t *excluded
+        size_t excluded_count
+
+    void w2v_top_offer(w2v_top, const float *products, const float *scales, const int64_t *rows,
+                       size_t count)
+    void w2v_top_sort(w2v_top)
+
+
+def inspect_line(bytes line not None):
+    cdef const char *start = line
+    cdef w2v_text_row row = w2v_parse_row(start, start + len(line), NULL, 0)
+    if row.key == NULL:
+        return b"", 0, b""
+    stray = line[row.stray - start:].replace(b"\t", b" ").split(b" ")[0] if row.stray else b""
+    return row.key[:row.key_end - row.key], row.count, stray
+
+
+def read_text_rows(bytes data not None, list keys not None, float[:, ::1] matrix not None):
+    cdef const char *start = data
+    cdef const char *line = start
+    cdef const char *end = start + len(data)
+    cdef const char *line_end
+    cdef size_t lines = 0, dimension = matrix.shape[1]
+    cdef w2v_text_row row
+    while len(keys) < matrix.shape[0]:
+        line_end = <const char *>memchr(line, b"\n", end - line)
+        if line_end == NULL:
+            break
+        row = w2v_parse_row(line, line_end, &matrix[len(keys), 0], dimension)
+        if row.key != NULL:
+            if row.count != dimension or row.stray != NULL:
+                break
+            keys.append(row.key[:row.key_end - row.key])
+        line = line_end + 1
+        lines += 1
+    return line - start, lines
+
+
+def read_binary_rows(bytes data not None, list keys not None, float[:, ::1] matrix not None,
+                     bint line_ends):
+    cdef const char *start = data
+    cdef const char *key = start
+    cdef const char *end = start + len(data)
+    cdef const char *space
+    cdef Py_ssize_t size = matrix.shape[1] * sizeof(float)
+    while len(keys) < matrix.shape[0]:
+        space = <const char *>memchr(key, b" ", end - key)
+        if space == NULL or end - space <= size + line_ends:
+            break
+        if memchr(key, 0, space - key) != NULL or (line_ends and space[size + 1] != b"\n"):
+            break
+        memcpy(&matrix[len(keys), 0], space + 1, size)
+        keys.append(key[:space - key])
+        key = space + 1 + size + line_ends
+    return key - start
+
+
+def format_rows(const float[:, ::1] matrix not None, char separator):
+    cdef char[::1] line = bytearray(matrix.shape[1] * W2V_FLOAT_ROOM + 1)
+    cdef char *start = &line[0]
+    return [start[:w2v_format_row(&matrix[row, 0], matrix.shape[1], separator, start) - start]
+            for row in range(matrix.shape[0])]
+
+
+def decode_keys(const uint8_t[::1] text not None, const int64_t[::1] offsets not None):
+    cdef list keys = []
+    cdef Py_ssize_t row
+    for row in range(offsets.shape[0] - 1):
+        if not 0 <= offsets[row] <= offsets[row + 1] <= text.shape[0]:
+            raise ValueError("the offsets of the keys are wrong")
+        keys.append(PyUnicode_DecodeUTF8(<const char *>&text[offsets[row]],
+                                         offsets[row + 1] - offsets[row], "surrogatepass"))
+    return keys
+
+
+def row_lengths(const float[:, ::1] matrix not None):
+    lengths = np.empty(matrix.shape[0])
+    cdef double[::1] out = lengths
+    with nogil:
+        for row in range(matrix.shape[0]):
+            out[row] = w2v_length(&matrix[row, 0], matrix.shape[1])
+    return lengths
+
+
+cdef class TopScores:
+    cdef float[:, ::1] scores
+    cdef int64_t[:, ::1] rows
+    cdef const int64_t[:, ::1] excluded
+
+    def __cinit__(self, Py_ssize_t size, excluded):
+        if size < 1:
+            raise ValueError("there must be room for a score")
+        self.excluded = np.sort(np.ascontiguousarray(excluded), axis=1)
+        self.scores = np.full((len(excluded), size), -np.inf, np.float32)
+        self.rows = np.full((len(excluded), size), -1, np.int64)
+
+    cdef w2v_top of(self, Py_ssize_t query) noexcept nogil:
+        return w2v_top(&self.scores[query, 0], &self.rows[query, 0], self.scores.shape[1],
+                       &self.excluded[query, 0], self.excluded.shape[1])
+
+    def offer(self, const float[:, ::1] products not None, const float[::1] scales not None,
+              const int64_t[::1] rows not None):
+        if not (products.shape[0] == self.scores.shape[0]
+                and products.shape[1] == scales.shape[0] == rows.shape[0]):
+            raise ValueError("there must be a product for each query and candidate")
+        with nogil:
+            for query in range(products.shape[0]):
+                w2v_top_offer(self.of(query), &products[query, 0], &scales[0], &rows[0],
+                              rows.shape[0])
+
+    def finish(self):
+        with nogil:
+            for query in range(self.scores.shape[0]):
+                w2v_top_sort(self.of(query))
+        return self.rows.base, self.scores.base

@@ -1,0 +1,76 @@
+"""The arguments and flags that several commands share."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from w2v._support.arrays import Key
+from w2v._support.decoding import read_text
+from w2v._support.files import check_readable, check_writable
+from w2v.cli.terminal import activity
+from w2v.vectors.vectors import Vectors
+
+# readable=False leaves the check to the library, which words it better.
+VectorsFile = Annotated[
+    Path,
+    typer.Argument(
+        help="A w2v file, or word2vec, GloVe or fastText .vec vectors, compressed or not.",
+        readable=False,
+    ),
+]
+Top = Annotated[int, typer.Option(help="How many results to give.")]
+Among = Annotated[
+    Path | None,
+    typer.Option(help="A file of the keys that may be results, one a line.", readable=False),
+]
+Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
+Encoding = Annotated[str, typer.Option(help="The encoding of the vectors' keys.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Give the results as JSON.")]
+
+
+def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:
+    with activity("Reading"):
+        return Vectors.load(path, limit=limit, encoding=encoding)
+
+
+def typed_key(text: str, vectors: Vectors) -> Key:
+    """Keys may be integers."""
+    has_ids = len(vectors) > 0 and isinstance(vectors.keys[0], int)
+    return int(text) if has_ids and re.fullmatch(r"-?[0-9]{1,19}", text) else text
+
+
+def read_among(path: Path | None) -> list[str] | None:
+    if path is None:
+        return None
+    check_readable(path)
+    text = "".join(read_text(path, "utf-8-sig", "surrogateescape", "save the file as UTF-8"))
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:
+    """A catalogue often has items that were too rare to be trained."""
+    if lines is None:
+        return None
+    keys = [line if line in vectors else typed_key(line.strip(), vectors) for line in lines]
+    unknown = [key for key in keys if key not in vectors]
+    if len(unknown) == len(keys):
+        raise ValueError("no line of the --among file is a key; put one key on each line")
+    if unknown:
+        warnings.warn(
+            f"{len(unknown):,} of the {len(keys):,} keys for --among have no vector, "
+            f"such as {unknown[0]!r:.60}, and are left out",
+            stacklevel=1,
+        )
+    return [key for key in keys if key in vectors]
+
+
+def check_output(output: str, inputs: Iterable[Path], role: str) -> None:
+    if output == "-":
+        raise ValueError("--output must name a file")
+    check_writable(output)
+    if Path(output).exists() and any(file.exists() and file.samefile(output) for file in inputs):
+        raise ValueError(f"{output} is {role}; give the output another name")

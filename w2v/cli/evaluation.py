@@ -1,0 +1,161 @@
+"""`w2v evaluate`."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
+
+import typer
+
+from w2v._support.options import whole_number
+from w2v.analysis.bootstrap import Interval
+from w2v.analysis.comparison import compare
+from w2v.analysis.evaluation import (
+    AnalogyScore,
+    SimilarityScore,
+    evaluate_analogies,
+    evaluate_similarity,
+)
+from w2v.cli.arguments import AsJson, Encoding, Limit, open_vectors
+from w2v.cli.terminal import activity, print_json, print_table
+from w2v.formats.benchmarks import holds_analogies, read_analogies, read_pairs
+from w2v.formats.reading import holds_vectors
+from w2v.text.sources import list_files
+from w2v.vectors.vectors import Vectors
+
+Score: TypeAlias = SimilarityScore | AnalogyScore
+Scorer: TypeAlias = Callable[[Vectors], Score]
+Record: TypeAlias = dict[str, Any]
+
+
+def evaluate(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="MODEL... BENCHMARK...",
+            help="Files of vectors, then files of scored word pairs or of analogies; or folders of "
+            "them. Each later model is compared with the first.",
+            readable=False,
+        ),
+    ],
+    restrict: Annotated[
+        int, typer.Option(help="Analogies use only this many of the commonest words.")
+    ] = 30000,
+    score_column: Annotated[
+        int | None, typer.Option(help="The column of the scores, from 1, if that is unclear.")
+    ] = None,
+    sections: Annotated[
+        bool, typer.Option("--sections", help="Add a row for each section of the analogies.")
+    ] = False,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Score vectors on word-similarity and analogy benchmarks."""
+    whole_number(1).check("restrict", restrict)
+    whole_number(3).or_none().check("score_column", score_column)
+    models, benchmarks = _sort_out(paths, partial(_scorer, restrict, score_column))
+
+    def score_all(model: Path) -> list[Score]:
+        vectors = open_vectors(model, limit, encoding)
+        with activity("Scoring"):
+            return [scorer(vectors) for _, scorer in benchmarks]
+
+    by_benchmark = zip(*map(score_all, models), strict=True)
+    records = [
+        {"benchmark": str(benchmark), "model": str(model)}
+        | _record(score, scores[0] if number else None)
+        for (benchmark, _), scores in zip(benchmarks, by_benchmark, strict=True)
+        for number, (model, score) in enumerate(zip(models, scores, strict=True))
+    ]
+    if as_json:
+        print_json(records)
+    else:
+        print_table(_table(records, len(models) > 1, sections))
+
+
+def _sort_out(
+    paths: list[Path], scorer_of: Callable[[Path], Scorer]
+) -> tuple[list[Path], list[tuple[Path, Scorer]]]:
+    """The models and the benchmarks. The first file named is a model; the rest go by content."""
+    models = [] if paths[0].is_dir() else list_files(paths[:1])
+    benchmarks = []
+    for path in paths[len(models) :]:
+        for file in list_files([path]):
+            try:
+                if holds_vectors(file):
+                    models.append(file)
+                else:
+                    benchmarks.append((file, scorer_of(file)))
+            except ValueError as error:
+                if not path.is_dir():
+                    raise
+                warnings.warn(f"{error}. This file is left out", stacklevel=1)
+    if not (models and benchmarks):
+        missing = "benchmark of word pairs or analogies" if models else "file of vectors"
+        raise ValueError(f"found no {missing}; name the models, and then the benchmarks")
+    return models, benchmarks
+
+
+def _scorer(restrict: int, score_column: int | None, path: Path) -> Scorer:
+    """Reads the benchmark once now, so that a fault in it shows before any model is loaded."""
+    is_analogies = holds_analogies(path)
+    with warnings.catch_warnings(action="ignore"):  # scoring gives them
+        _ = read_analogies(path) if is_analogies else read_pairs(path, score_column)
+    if is_analogies:
+        return partial(evaluate_analogies, path=path, restrict=restrict)
+    return partial(evaluate_similarity, path=path, score_column=score_column)
+
+
+def _record(score: Score, baseline: Any) -> Record:
+    """`baseline` is the first model's score of the same kind, or None."""
+    if isinstance(score, SimilarityScore):
+        record: Record = {"measure": "Spearman", "score": score.spearman}
+    else:
+        record = {"measure": "accuracy", "score": score.accuracy}
+    record |= {"interval": score.interval, "covered": score.covered, "total": score.total}
+    if baseline:
+        record["comparison"] = asdict(compare(baseline, score))
+    if isinstance(score, AnalogyScore) and score.sections:
+        record["sections"] = {
+            name: _record(section, baseline and baseline.sections[name])
+            for name, section in score.sections.items()
+        }
+    return record
+
+
+def _table(records: list[Record], has_models: bool, has_sections: bool) -> Iterator[list[str]]:
+    def row(benchmark: str, model: str, record: Record) -> list[str]:
+        cells = [
+            record["measure"],
+            "-" if math.isnan(record["score"]) else f"{record['score']:.3f}",
+            f"{record['covered']:,} of {record['total']:,}",
+            _span(record["interval"], ".3f"),
+        ]
+        if not has_models:
+            return [benchmark, *cells]
+        return [benchmark, model, *cells, _difference(record.get("comparison"))]
+
+    headings = ["Measure", "Score", "Covered", "95% interval"]
+    yield ["Benchmark", *(["Model", *headings, "Against the first"] if has_models else headings)]
+    for record in records:
+        yield row(record["benchmark"], record["model"], record)
+        for name, section in record.get("sections", {}).items() if has_sections else ():
+            yield row(f"  {name}", record["model"], section)
+
+
+def _span(interval: Interval, style: str) -> str:
+    low, high = interval
+    return "-" if math.isnan(low) else f"{low:{style}} to {high:{style}}"
+
+
+def _difference(comparison: Record | None) -> str:
+    if not comparison:
+        return ""
+    if math.isnan(difference := comparison["difference"]):
+        return "-"
+    span = _span(comparison["interval"], "+.3f")
+    return f"{difference:+.3f} ({span}) on {comparison['covered']:,}"

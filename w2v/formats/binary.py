@@ -1,0 +1,59 @@
+"""word2vec's binary format.
+
+header   V, space, d, LF, in ASCII
+row      key, space, d little-endian float32, and then LF from word2vec.c but not from gensim
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from w2v._core.vectors import read_binary_rows
+from w2v._support.arrays import Floats
+from w2v.formats.rows import Rows
+from w2v.formats.stream import Stream
+
+_HEADER = re.compile(rb" *\d+[ \t]+\d+ *\n")
+
+
+def read(stream: Stream, rows: Rows) -> None:
+    """Any bytes make numbers, so a wrong dimension shows only in what lies between the vectors.
+
+    All rows or none end in LF, no key has a NUL, and the file ends where a row does.
+    """
+    header = _HEADER.match(stream.data)
+    if not header:
+        raise rows.error(
+            "line 1",
+            "this binary file was saved or sent as text, which spoils its values",
+            "get an unconverted copy",
+        )
+    stream.skip(header.end())
+    size = 4 * rows.dimension
+    first_end = stream.data.find(b" ") + 1 + size
+    while len(stream.data) <= first_end and stream.read_more():
+        pass
+    line_ends = stream.data.startswith(b"\n", first_end)
+
+    while True:
+        matrix = rows.with_room_for(len(stream.data) // size + 1)
+        stream.skip(read_binary_rows(stream.data, rows.keys, matrix, line_ends))
+        place, (key, _, rest) = f"row {len(rows) + 1}", stream.data.partition(b" ")
+        if rows.is_full:
+            return
+        if b"\0" in key or len(rest) > size:
+            problem = f"this is not a key and {rows.dimension} float32 values, as the header says"
+            raise rows.error(place, problem, "check the header, get an undamaged copy")
+        if not stream.extend_row(place):
+            break
+    if len(rest) == size:  # only the last LF is missing
+        read_binary_rows(stream.data, rows.keys, rows.with_room_for(1), False)
+    elif stream.data.strip(b"\n"):
+        raise rows.error(
+            place,
+            f"the file ends inside this row, of the {rows.declared} that its header declares",
+            f"if the dimension really is {rows.dimension}, get a whole copy",
+        )
+
+
+def encode_rows(keys: Sequence[bytes], matrix: Floats) -> Iterator[bytes]:
+    return (b"%b %b\n" % (key, row.data) for key, row in zip(keys, matrix, strict=True))

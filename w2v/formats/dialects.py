@@ -1,0 +1,51 @@
+"""Lines of vectors as spreadsheets save them, turned into the plain form that C parses."""
+
+import csv
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from w2v._core.vectors import inspect_line
+
+_SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
+
+
+class Dialect(NamedTuple):
+    separator: str = ""  # besides blanks
+    decimal_comma: bool = False
+
+    def to_plain(self, line: bytes) -> bytes:
+        if self == PLAIN:
+            return line
+        if self.separator:
+            key, numbers = self._split_cells(line)
+        else:
+            key, _, numbers = line.strip().partition(b"\t" if b"\t" in line.strip() else b" ")
+        return key + b"\t" + self.swap(numbers)
+
+    def swap(self, numbers: bytes) -> bytes:
+        """To decimal points, or back. A point among commas thus stays an error."""
+        return numbers.translate(_SWAP_POINT_AND_COMMA) if self.decimal_comma else numbers
+
+    def _split_cells(self, line: bytes) -> tuple[bytes, bytes]:
+        text = line.decode("latin-1").rstrip(" \t\r" + self.separator)  # latin-1 keeps any byte
+        try:
+            key, *cells = next(csv.reader([text], delimiter=self.separator)) or [""]
+        except csv.Error:  # the caller reports a line with no numbers
+            return line, b""
+        # An empty cell, or one with a blank in it, must not shift the others.
+        numbers = " ".join("_".join(cell.split()) or '""' for cell in cells)
+        return key.encode("latin-1"), numbers.encode("latin-1")
+
+
+PLAIN = Dialect()
+_DIALECTS = [Dialect(separator, comma) for separator in ("", ";", ",") for comma in (False, True)]
+
+
+def choose_dialect(lines: Sequence[bytes]) -> Dialect:
+    """The one that finds the most numbers in lines that it can read; the plainest, in a tie."""
+
+    def numbers_found(dialect: Dialect) -> int:
+        readings = (inspect_line(dialect.to_plain(line)) for line in lines)
+        return sum(count for _, count, stray in readings if not stray)
+
+    return max(_DIALECTS, key=numbers_found)

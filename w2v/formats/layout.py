@@ -1,0 +1,151 @@
+"""Telling from its first lines how a file of vectors is laid out. docs/formats.md has the rules.
+
+Nothing in a word2vec header says whether text or binary follows, and GloVe has no header at all.
+"""
+
+import codecs
+import io
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple
+
+from w2v._core.vectors import inspect_line
+from w2v.formats.dialects import PLAIN, Dialect, choose_dialect
+from w2v.formats.stream import LONGEST_ROW, Stream
+
+SAMPLE_LINES = 24
+
+_HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
+_INTEGER = re.compile(rb"[-+]?\d+")
+_NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_PRINTABLE = re.compile(rb"[ -~\s]*")
+
+_OTHER_FILES = {
+    rb"\xba\x16\x4f\x2f|(?:..\0\0){6}(?:[\1-\4]\0\0\0){2}": (
+        "a fastText model; open the .vec file that fastText wrote beside it"
+    ),
+    rb"\x80[\2-\5]": (
+        "a pickle, such as gensim's own format, and opening one can run code; "
+        "export it with gensim's save_word2vec_format"
+    ),
+    rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
+    rb".{257}ustar[\0 ]": "a tar archive; unpack it",
+}
+
+
+class Line(NamedTuple):
+    number: int
+    start: int  # in bytes
+    text: bytes
+
+
+class Layout(NamedTuple):
+    kind: Literal["text", "binary", "keyless"]
+    dimension: int
+    declared_rows: int | None  # None with no header
+    titles: Sequence[Line]  # above the header or the first row
+    rows: Sequence[Line]  # the first few; in a binary file, they end at any LF byte
+    dialect: Dialect
+
+
+def refuse_other_files(stream: Stream) -> None:
+    for signature, description in _OTHER_FILES.items():
+        if re.match(signature, stream.data, re.DOTALL):
+            raise ValueError(f"{stream.name} is {description}")
+
+
+def find_layout(stream: Stream) -> Layout:
+    """Uses up nothing of the stream."""
+    while stream.data.count(b"\n") < SAMPLE_LINES and len(stream.data) <= LONGEST_ROW:
+        if not stream.read_more():
+            break
+    lines = list(islice(_lines(stream.data), SAMPLE_LINES))
+    if not lines:
+        raise ValueError(f"{stream.name} is empty; was it written or downloaded in full?")
+    if stream.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ValueError(f"{stream.name} is UTF-16 text; pass `encoding='utf-16'`")
+
+    dialect = choose_dialect([line.text for line in lines if not _HEADER.fullmatch(line.text)])
+    layout = _with_header(lines, dialect) or _without_header(lines, dialect)
+    if not layout:
+        raise ValueError(
+            f"{stream.name} is not a file of vectors: it has no header 'rows dimension', and no "
+            f"line of a key and then numbers; line {lines[0].number} is {lines[0].text!r:.80}"
+        )
+    if not 0 < 4 * layout.dimension < LONGEST_ROW:
+        raise ValueError(
+            f"{stream.name}, line {lines[len(layout.titles)].number}: the dimension must be from 1 "
+            f"to {LONGEST_ROW // 4 - 1:,}, not {layout.dimension:,}; is the file damaged?"
+        )
+    return layout
+
+
+def could_be_values(keys: Sequence[bytes]) -> bool:
+    """Whether a first column is more likely the first of a bare matrix than its keys."""
+    return all(map(_NUMBER.fullmatch, keys)) and not all(map(_INTEGER.fullmatch, keys))
+
+
+def could_be_benchmark(layout: Layout) -> bool:
+    """Whether most rows start with two words or two ids, and so not with a key and a value."""
+
+    def starts_with_two_keys(line: Line) -> bool:
+        plain = layout.dialect.to_plain(line.text)
+        key, count, _ = inspect_line(plain)
+        return count < 2 or b" " in key or all(map(_INTEGER.fullmatch, plain.split()[:2]))
+
+    has_header = layout.declared_rows is not None
+    return not has_header and 2 * sum(map(starts_with_two_keys, layout.rows)) >= len(layout.rows)
+
+
+def _lines(data: bytes) -> Iterator[Line]:
+    """Those with more in them than separators."""
+    file = io.BytesIO(data)
+    file.seek(start := len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0)
+    for number, text in enumerate(file, 1):
+        if text.strip(b" \t\r\n,;"):
+            yield Line(number, start, text.removesuffix(b"\n"))
+        start += len(text)
+
+
+def _counts(lines: Sequence[Line], dialect: Dialect) -> list[int]:
+    return [inspect_line(dialect.to_plain(line.text))[1] for line in lines]
+
+
+def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
+    at = next((n for n, line in enumerate(lines) if _HEADER.fullmatch(line.text)), None)
+    if at is None:
+        return None
+    titles, rows = lines[:at], lines[at + 1 :]
+    counts = _counts(rows, dialect)
+    if titles and (not rows or statistics.mode(counts) in _counts(titles, dialect)):
+        return None  # what is above are rows, so this is one too
+    size, dimension = map(int, re.findall(rb"\d+", lines[at].text))
+
+    # Text that is damaged must not be taken for binary, where any bytes make numbers.
+    has_numbers = 2 * sum(map(bool, counts)) >= len(rows)
+    printable = all(_PRINTABLE.fullmatch(row.text.split(b" ", 1)[-1]) for row in rows)
+    if has_numbers or (printable and size * dimension != 1):  # one float is often printable
+        return Layout("text", dimension, size, titles, rows, dialect)
+    return None if titles else Layout("binary", dimension, size, titles, rows, PLAIN)
+
+
+def _without_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
+    counts = _counts(lines, dialect)
+    dimension = statistics.mode([count for count in counts if count] or [0])
+    at = next(n for n, count in enumerate(counts) if count >= min(dimension, 2))
+    at += _numbers_its_columns(lines[at:], dimension)
+    titles, rows = lines[:at], lines[at:]
+    if could_be_values([inspect_line(dialect.to_plain(row.text))[0] for row in rows]):
+        return Layout("keyless", dimension + 1, None, titles, rows, dialect)
+    if 2 * sum(map(bool, counts[at:])) < len(rows):
+        return None
+    return Layout("text", dimension, None, titles, rows, dialect)
+
+
+def _numbers_its_columns(lines: Sequence[Line], dimension: int) -> bool:
+    """pandas heads columns 0, 1, 2, which would pass for a row."""
+    first, *second = (re.split(rb"[\t,;]", line.text.rstrip())[1:] for line in lines[:2])
+    counts_up = first == [b"%d" % column for column in range(dimension)]
+    return counts_up and any(not all(map(_INTEGER.fullmatch, cells)) for cells in second)

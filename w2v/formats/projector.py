@@ -1,0 +1,49 @@
+"""The TensorBoard projector's pair of files: rows of tab-separated numbers, and a key a line."""
+
+import codecs
+from collections.abc import Sequence
+from pathlib import Path
+
+from w2v._support.arrays import Floats
+from w2v._support.files import PathLike, check_writable
+from w2v._support.packing import split_suffixes, write_bytes
+from w2v.formats import text
+from w2v.formats.layout import Layout
+from w2v.formats.rows import Rows
+from w2v.formats.stream import Stream, open_stream
+
+
+def keys_path(path: PathLike) -> Path:
+    stem, suffix, compression = split_suffixes(path)
+    return Path(path).with_name(f"{stem}_metadata{suffix}{compression}")
+
+
+def read(stream: Stream, layout: Layout, rows: Rows) -> None:
+    path = keys_path(stream.path)
+    if not path.is_file():
+        raise ValueError(
+            f"{stream.name} seems to hold numbers with no keys; put them in {path}, one a line. "
+            "If its first column is the keys, add a first line 'rows dimension'"
+        )
+    with open_stream(path) as file:
+        lines = b"".join(file).removeprefix(codecs.BOM_UTF8).splitlines()
+    keys = [line for line in lines if line.strip()]
+    if keys and b"\t" in keys[0]:  # several columns, which the projector wants headed
+        keys = [line.partition(b"\t")[0] for line in keys[1:]]
+
+    text.read(stream, layout, rows)
+    if len(keys) < len(rows) or (len(keys) > len(rows) and not rows.is_full):
+        raise ValueError(
+            f"{path} has {len(keys):,} keys, but {stream.name} has {len(rows):,} rows; "
+            "they must be a pair, and both whole"
+        )
+    rows.keys = keys[: len(rows)]
+
+
+def write(path: PathLike, keys: Sequence[bytes], matrix: Floats) -> None:
+    check_writable(path)
+    with write_bytes(keys_path(path)) as keys_file:
+        keys_file.writelines(key + b"\n" for key in keys)
+        keys_file.flush()  # a full disk shows now, while neither file has been replaced
+        with write_bytes(path) as file:
+            file.writelines(text.format_numbers(matrix, "\t"))

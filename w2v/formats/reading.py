@@ -1,0 +1,71 @@
+"""Reading a file of vectors, in whichever format its content shows."""
+
+import codecs
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from w2v._support.files import PathLike
+from w2v.formats import binary, native, projector, text
+from w2v.formats.layout import could_be_benchmark, find_layout, refuse_other_files
+from w2v.formats.rows import Rows
+from w2v.formats.stream import Stream, open_stream
+
+
+def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Contents:
+    with open_stream(path) as stream:
+        if native.recognises(stream):
+            return native.parse(stream, limit)
+        refuse_other_files(stream)
+        stream, encoding = _with_ascii_and_lf(stream, encoding)
+        layout = find_layout(stream)
+        for title in layout.titles:
+            warnings.warn(
+                f"{stream.name}, line {title.number}: "
+                f"{title.text.decode(errors='replace').strip()!r:.80} is taken for a heading",
+                stacklevel=2,
+            )
+        rows = Rows(stream.name, layout.dimension, layout.declared_rows, limit)
+        if layout.kind == "binary":
+            binary.read(stream, rows)
+        elif layout.rows:
+            (projector.read if layout.kind == "keyless" else text.read)(stream, layout, rows)
+    keys, matrix = rows.finish(encoding)
+    return native.Contents(keys, {"vectors": matrix}, {})
+
+
+def holds_vectors(path: PathLike) -> bool:
+    """Tells a file of vectors from a benchmark."""
+    with open_stream(path) as stream:
+        if native.recognises(stream):
+            return True
+        refuse_other_files(stream)
+        try:
+            return not could_be_benchmark(find_layout(stream))
+        except ValueError:
+            return False
+
+
+def holds_model(path: Path) -> bool:
+    if not os.path.isfile(path):  # looking would use up a pipe
+        return False
+    with open_stream(path) as stream:
+        return native.recognises(stream) and "model" in native.parse(stream, 1).metadata
+
+
+def _with_ascii_and_lf(stream: Stream, encoding: str) -> tuple[Stream, str]:
+    """The parsers work on bytes. Also returns the encoding that the keys then have."""
+    if b"0 \n".decode(encoding, "replace") != "0 \n":
+        stream, encoding = Stream(stream.path, _as_utf8(stream, encoding)), "utf-8"
+    if b"\n" not in stream.data and b"\r" in stream.data:
+        stream = Stream(stream.path, (block.replace(b"\r", b"\n") for block in stream))
+    # Only the file's byte order mark is skipped: one in a key is part of it.
+    return stream, codecs.lookup(encoding).name.removesuffix("-sig")
+
+
+def _as_utf8(stream: Stream, encoding: str) -> Iterator[bytes]:
+    try:
+        yield from map(str.encode, codecs.iterdecode(stream, encoding))
+    except UnicodeError as error:
+        raise ValueError(f"{stream.name} is not {encoding} text ({error})") from error

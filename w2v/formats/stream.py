@@ -1,0 +1,64 @@
+"""A file of vectors, read once from the front, so that pipes and compressed files work too."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from w2v._support.files import PathLike, check_readable
+from w2v._support.packing import STANDARD_INPUT, display_name, read_bytes
+
+LONGEST_ROW = 8_000_000  # bytes
+
+
+class Stream:
+    """`data` is what has been read and not yet used."""
+
+    def __init__(self, path: Path, blocks: Iterator[bytes]) -> None:
+        self.path, self.name = path, display_name(path)
+        self.data = b""
+        self._blocks = blocks
+        self.read_more()
+
+    def read_more(self) -> bool:
+        """False at the end. It doubles `data`, so that a long row is not copied over and over."""
+        size = len(self.data)
+        while len(self.data) <= 2 * size and (block := next(self._blocks, None)) is not None:
+            self.data += block
+        return len(self.data) > size
+
+    def extend_row(self, place: str) -> bool:
+        """Read more, where `data` is the start of the row at `place`."""
+        if len(self.data) > LONGEST_ROW:
+            raise ValueError(
+                f"{self.name}, {place}: a row may take up to {LONGEST_ROW:,} bytes, and this is "
+                "longer; is it a file of vectors?"
+            )
+        return self.read_more()
+
+    def skip(self, size: int) -> None:
+        self.data = self.data[size:]
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self.data
+        yield from self._blocks
+
+    def with_lines(self, change: Callable[[bytes], bytes]) -> "Stream":
+        """A stream that takes the place of this one, with each line changed."""
+
+        def changed() -> Iterator[bytes]:
+            while True:
+                *lines, self.data = self.data.split(b"\n")
+                yield b"".join(change(line) + b"\n" for line in lines)
+                if not self.extend_row("after the last line end"):
+                    yield change(self.data)
+                    return
+
+        return Stream(self.path, changed())
+
+
+@contextmanager
+def open_stream(path: PathLike) -> Iterator[Stream]:
+    if Path(path) != STANDARD_INPUT:
+        check_readable(Path(path))
+    with closing(read_bytes(Path(path))) as blocks:
+        yield Stream(Path(path), blocks)

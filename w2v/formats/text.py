@@ -1,0 +1,85 @@
+"""The text of word2vec, GloVe and fastText's .vec.
+
+    header   V, space, d, LF; GloVe has none
+    row      key, d times (space, number), maybe a space, LF
+
+csrc/vectors/text_row.h says where a key ends.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from w2v._core.vectors import format_rows, inspect_line, read_text_rows
+from w2v._support.arrays import Floats, blocks
+from w2v.formats.dialects import PLAIN
+from w2v.formats.layout import Layout
+from w2v.formats.rows import Rows
+from w2v.formats.stream import Stream
+
+_NUMBERS_AT_A_TIME = 1 << 15
+
+
+def read(stream: Stream, layout: Layout, rows: Rows) -> None:
+    stream.skip(layout.rows[0].start)
+    if layout.dialect != PLAIN:
+        stream = stream.with_lines(layout.dialect.to_plain)
+    if layout.kind == "keyless":
+        stream = stream.with_lines(lambda line: b"-\t" + line if line.strip() else line)
+
+    number = layout.rows[0].number
+    while True:
+        matrix = rows.with_room_for(len(stream.data) // (2 * rows.dimension) + 1)
+        size, lines = read_text_rows(stream.data, rows.keys, matrix)
+        stream.skip(size)
+        number += lines
+        place, (line, line_end, _) = f"line {number}", stream.data.partition(b"\n")
+        if rows.is_full:
+            break
+        if line_end:
+            raise rows.error(place, _fault(line, layout), "mend the line")
+        if not stream.extend_row(place):
+            if line.strip():
+                _read_last_line(line, place, layout, rows)
+            break
+
+    if layout.dialect == PLAIN and b"\t" not in layout.rows[0].text.strip():
+        doubtful = [row for row, key in enumerate(rows.keys) if not key or b" " in key]
+        rows.report(doubtful, "the key is empty or has a space in it; check that this is meant")
+
+
+def _read_last_line(line: bytes, place: str, layout: Layout, rows: Rows) -> None:
+    """With no LF, its last number may have lost digits, unless it is as long as any other."""
+    *others, last = (len(field.lstrip(b"-")) for field in line.split()[-rows.dimension :])
+    looks_whole = line[-1:].isspace() or last >= max(others, default=last + 1)
+    if len(rows) + 1 < (rows.declared or 0) and not looks_whole:
+        raise rows.error(place, "the file is cut short inside this line", "get a whole copy")
+    if not read_text_rows(line + b"\n", rows.keys, rows.with_room_for(1))[0]:
+        raise rows.error(place, f"{_fault(line, layout)}, and the file ends here", "mend the line")
+    if not looks_whole:
+        rows.report(
+            [len(rows) - 1],
+            f"{place} has no line end, so its last number may be cut short; if not, add one",
+        )
+
+
+def _fault(line: bytes, layout: Layout) -> str:
+    key, count, stray = inspect_line(line)
+    if stray:
+        return f"{_shown(layout.dialect.swap(stray))} is not a number"
+    owner = "" if layout.kind == "keyless" else f" after {_shown(key)}"
+    source = "most of the first rows have" if layout.declared_rows is None else "the header says"
+    return f"found {count} numbers{owner}, but {source} {layout.dimension}"
+
+
+def _shown(field: bytes) -> str:
+    return repr(field[:60].decode(errors="backslashreplace"))
+
+
+def format_numbers(matrix: Floats, separator: str) -> Iterator[bytes]:
+    """A line for each row."""
+    parts = blocks(len(matrix), 1 + _NUMBERS_AT_A_TIME // matrix.shape[1])
+    return chain.from_iterable(format_rows(matrix[part], ord(separator)) for part in parts)
+
+
+def encode_rows(keys: Sequence[bytes], matrix: Floats) -> Iterator[bytes]:
+    return map(b" ".join, zip(keys, format_numbers(matrix, " "), strict=True))
