@@ -3,12 +3,8 @@
 Public is what `w2v` and `w2v.analysis` list in `__all__`. Every other module is private.
 """
 
-from w2v import analysis as analysis
-from w2v.text.corpus import Corpus
-from w2v.text.tokenizers import preprocess_line
-from w2v.training.models import CBOW, SkipGram, load
-from w2v.training.sampling import drop_probability, retrieve_context
-from w2v.vectors.vectors import Vectors
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
@@ -22,3 +18,32 @@ __all__ = [
     "preprocess_line",
     "retrieve_context",
 ]
+
+# Each part is imported on first use, so that a program that only searches loads no trainer.
+_NAMES_BY_MODULE = {
+    "text.corpus": ["Corpus"],
+    "text.tokenizers": ["preprocess_line"],
+    "training.models": ["CBOW", "SkipGram", "load"],
+    "training.sampling": ["drop_probability", "retrieve_context"],
+    "vectors.vectors": ["Vectors"],
+}
+
+if TYPE_CHECKING:
+    from w2v import analysis as analysis
+    from w2v.text.corpus import Corpus
+    from w2v.text.tokenizers import preprocess_line
+    from w2v.training.models import CBOW, SkipGram, load
+    from w2v.training.sampling import drop_probability, retrieve_context
+    from w2v.vectors.vectors import Vectors
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "analysis":
+            return import_module("w2v.analysis")
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"w2v.{module}"), name))
+        raise AttributeError(f"module 'w2v' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__", "analysis"]

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler.h"
+#include "mix.h"
 
 enum { LONGEST_INLINE = 15, SPILLED = 255, FIRST_CAPACITY = 1 << 12, MOST_WORDS = 1 << 30 };
 enum { BATCH = 128 };
@@ -20,19 +21,14 @@ W2V_INLINE w2v_key inline_key(const uint8_t *word, size_t length) {
         .halves = {halves[0] & mask[0], (halves[1] & mask[1]) | length * last_byte.halves[1]}};
 }
 
-W2V_INLINE uint64_t mix(uint64_t hash, uint64_t bits) {
-    hash = (hash ^ bits) * 0x9E3779B97F4A7C15u;
-    return hash ^ hash >> 32;
-}
-
 W2V_INLINE uint64_t hash_word(const uint8_t *word, size_t length) {
     uint64_t hash = 0, bits;
     for (; length > LONGEST_INLINE; word += sizeof bits, length -= sizeof bits) {
         memcpy(&bits, word, sizeof bits);
-        hash = mix(hash, bits);
+        hash = w2v_mix(hash, bits);
     }
     const w2v_key tail = inline_key(word, length);
-    return mix(mix(mix(hash, tail.halves[0]), tail.halves[1]), 0);
+    return w2v_mix(w2v_mix(w2v_mix(hash, tail.halves[0]), tail.halves[1]), 0);
 }
 
 W2V_INLINE bool holds(const w2v_lexicon *lexicon, const w2v_key *key, const uint8_t *word,

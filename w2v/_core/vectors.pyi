@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,9 +20,21 @@ def read_binary_rows(
 def format_rows(matrix: NDArray[np.float32], separator: int) -> list[bytes]:
     """A line of numbers for each row. They must be finite."""
 
-def decode_keys(text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> list[str]: ...
 def row_lengths(matrix: NDArray[np.float32]) -> NDArray[np.float64]:
     """Finite exactly for the rows whose values all are."""
+
+class KeyIndex:
+    """Finds the rows of keys that lie end to end. It copies neither array."""
+
+    @property
+    def first_repeat(self) -> int:
+        """The first row whose key an earlier row has, or -1."""
+
+    def __init__(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> None: ...
+    def find(self, key: bytes) -> int:
+        """The first row with this key, or -1."""
+
+    def decode(self, rows: Iterable[int]) -> list[str]: ...
 
 class TopScores:
     """The `size` best rows for each query, but for its `excluded` rows (queries, any number)."""

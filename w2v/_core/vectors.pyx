@@ -1,9 +1,11 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""Rows of vector files, lengths and top scores, from csrc/vectors."""
+"""Rows of vector files, keys, lengths and top scores, from csrc/vectors."""
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
+
+import os
 
 import numpy as np
 
@@ -21,6 +23,19 @@ cdef extern from "vectors/text_row.h" nogil:
 
     w2v_text_row w2v_parse_row(const char *line, const char *end, float *values, size_t dimension)
     char *w2v_format_row(const float *values, size_t dimension, char separator, char *out)
+
+
+cdef extern from "vectors/key_index.h" nogil:
+    ctypedef struct w2v_key_index:
+        const uint8_t *text
+        const int64_t *offsets
+        size_t size
+        uint32_t *slots
+        size_t mask
+        uint64_t seed
+
+    int64_t w2v_index_keys(w2v_key_index *)
+    int64_t w2v_find_key(const w2v_key_index *, const uint8_t *key, size_t length)
 
 
 cdef extern from "vectors/length.h" nogil:
@@ -96,17 +111,6 @@ def format_rows(const float[:, ::1] matrix not None, char separator):
             for row in range(matrix.shape[0])]
 
 
-def decode_keys(const uint8_t[::1] text not None, const int64_t[::1] offsets not None):
-    cdef list keys = []
-    cdef Py_ssize_t row
-    for row in range(offsets.shape[0] - 1):
-        if not 0 <= offsets[row] <= offsets[row + 1] <= text.shape[0]:
-            raise ValueError("the offsets of the keys are wrong")
-        keys.append(PyUnicode_DecodeUTF8(<const char *>&text[offsets[row]],
-                                         offsets[row + 1] - offsets[row], "surrogatepass"))
-    return keys
-
-
 def row_lengths(const float[:, ::1] matrix not None):
     lengths = np.empty(matrix.shape[0])
     cdef double[::1] out = lengths
@@ -114,6 +118,37 @@ def row_lengths(const float[:, ::1] matrix not None):
         for row in range(matrix.shape[0]):
             out[row] = w2v_length(&matrix[row, 0], matrix.shape[1])
     return lengths
+
+
+cdef class KeyIndex:
+    cdef w2v_key_index index
+    cdef tuple arrays  # keeps alive what `index` points into
+    cdef readonly int64_t first_repeat
+
+    def __cinit__(self, const uint8_t[::1] text not None, const int64_t[::1] offsets not None):
+        bounds = np.asarray(offsets)
+        if not (0 < len(bounds) < 2**32 and offsets[0] == 0
+                and offsets[len(bounds) - 1] == len(text) and (np.diff(bounds) >= 0).all()):
+            raise ValueError("the offsets of the keys are wrong")
+        cdef uint32_t[::1] slots = np.zeros(2 << len(bounds).bit_length(), np.uint32)
+        self.arrays = (text, offsets, slots)
+        self.index = w2v_key_index(&text[0], &offsets[0], len(bounds) - 1, &slots[0],
+                                   len(slots) - 1, int.from_bytes(os.urandom(8)))
+        with nogil:
+            self.first_repeat = w2v_index_keys(&self.index)
+
+    def find(self, bytes key not None):
+        return w2v_find_key(&self.index, key, len(key))
+
+    def decode(self, rows):
+        return [self.decode_one(row) for row in rows]
+
+    cdef str decode_one(self, size_t row):
+        if row >= self.index.size:
+            raise IndexError(row)
+        cdef const int64_t *bounds = self.index.offsets + row
+        return PyUnicode_DecodeUTF8(<const char *>self.index.text + bounds[0],
+                                    bounds[1] - bounds[0], "surrogatepass")
 
 
 cdef class TopScores:

@@ -39,8 +39,8 @@ def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:
 
 def typed_key(text: str, vectors: Vectors) -> Key:
     """Keys may be integers."""
-    has_ids = len(vectors) > 0 and isinstance(vectors.keys[0], int)
-    return int(text) if has_ids and re.fullmatch(r"-?[0-9]{1,19}", text) else text
+    is_id = vectors._keys.are_integers and re.fullmatch(r"-?[0-9]{1,19}", text)
+    return int(text) if is_id else text
 
 
 def read_among(path: Path | None) -> list[str] | None:

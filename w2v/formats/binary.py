@@ -56,4 +56,4 @@ def read(stream: Stream, rows: Rows) -> None:
 
 
 def encode_rows(keys: Sequence[bytes], matrix: Floats) -> Iterator[bytes]:
-    return (b"%b %b\n" % (key, row.data) for key, row in zip(keys, matrix, strict=True))
+    return (b"%b %b\n" % (key, row.tobytes()) for key, row in zip(keys, matrix, strict=True))

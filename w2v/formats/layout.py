@@ -49,6 +49,12 @@ class Layout(NamedTuple):
     rows: Sequence[Line]  # the first few; in a binary file, they end at any LF byte
     dialect: Dialect
 
+    def bytes_per_row(self) -> float:
+        """An estimate."""
+        if self.kind == "binary" or not self.rows:
+            return 4 * self.dimension + 2
+        return max(2 * self.dimension, statistics.fmean(len(row.text) + 1 for row in self.rows))
+
 
 def refuse_other_files(stream: Stream) -> None:
     for signature, description in _OTHER_FILES.items():

@@ -9,15 +9,15 @@ The library writes it, but can only read by copying. So the arrays are found her
 
 import json
 import mmap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._core.vectors import decode_keys
-from w2v._support.arrays import Key, read_only
+from w2v._support.arrays import read_only
 from w2v._support.files import PathLike, whole_file
+from w2v._support.keys import Keys
 from w2v.formats.stream import Stream, open_stream
 
 _VERSIONS = 1, 2  # 2 allows float16 vectors, and is written only for those
@@ -31,7 +31,7 @@ _ARRAYS = {  # the types that each may have, and its axes; the first has an entr
 
 
 class Contents(NamedTuple):
-    keys: Sequence[Key]
+    keys: Keys
     arrays: Mapping[str, NDArray[Any]]  # "vectors", and maybe the others in _ARRAYS
     metadata: Mapping[str, Any]
 
@@ -40,7 +40,9 @@ def write(path: PathLike, contents: Contents) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import save_file
 
-    arrays = {**_pack_keys(contents.keys), **contents.arrays}
+    arrays = {f"keys.{name}": array for name, array in contents.keys.arrays.items()} | {
+        **contents.arrays
+    }
     tensors = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     version = 2 if arrays["vectors"].dtype == np.float16 else 1
     header = json.dumps({"version": version, **contents.metadata}, allow_nan=False)
@@ -71,9 +73,11 @@ def parse(stream: Stream, limit: int | None) -> Contents:
         metadata = json.loads(entries.pop("__metadata__")["w2v"])
         if (version := metadata.pop("version")) in _VERSIONS:
             tensors = _find_tensors(entries, file[start:])
-            keys, size = _unpack_keys(tensors, limit)
+            packed = {n.removeprefix("keys."): t for n, t in tensors.items() if n not in _ARRAYS}
             arrays = {name: tensors[name] for name in _ARRAYS if name in tensors}
+            size = len(packed["integers"] if "integers" in packed else packed["offsets"][1:])
             _check_shapes(arrays, size)
+            keys = Keys.from_file(packed, limit)
             return Contents(keys, {name: a[:limit] for name, a in arrays.items()}, metadata)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise damaged(stream.name, error) from error
@@ -108,26 +112,6 @@ def _find_tensors(entries: dict[str, Any], data: NDArray[np.uint8]) -> dict[str,
     if end != len(data):
         raise ValueError("other bytes follow its arrays")
     return tensors
-
-
-def _pack_keys(keys: Sequence[Key]) -> dict[str, NDArray[Any]]:
-    encoded = [key.encode("utf-8", "surrogatepass") for key in keys if isinstance(key, str)]
-    if len(encoded) < len(keys):
-        return {"keys.integers": np.array(keys, np.int64)}
-    return {
-        "keys.utf8": np.frombuffer(b"".join(encoded), np.uint8),
-        "keys.offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
-    }
-
-
-def _unpack_keys(tensors: dict[str, NDArray[Any]], limit: int | None) -> tuple[Sequence[Key], int]:
-    """The first `limit` keys, and the number in the file."""
-    if (integers := tensors.get("keys.integers")) is not None:
-        return integers[:limit].tolist(), len(integers)
-    text, offsets = tensors["keys.utf8"], tensors["keys.offsets"]
-    if offsets[0] != 0 or offsets[-1] != len(text):
-        raise ValueError("the offsets of the keys are wrong")
-    return decode_keys(text, offsets[: limit and limit + 1]), len(offsets) - 1
 
 
 def _check_shapes(arrays: Mapping[str, NDArray[Any]], size: int) -> None:

@@ -26,7 +26,7 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Con
                 f"{title.text.decode(errors='replace').strip()!r:.80} is taken for a heading",
                 stacklevel=2,
             )
-        rows = Rows(stream.name, layout.dimension, layout.declared_rows, limit)
+        rows = Rows(stream, layout, limit)
         if layout.kind == "binary":
             binary.read(stream, rows)
         elif layout.rows:

@@ -4,23 +4,29 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from w2v._core.vectors import row_lengths
-from w2v._support.arrays import Floats
+from w2v._support.arrays import Floats, Key
+from w2v._support.keys import Keys
+from w2v.formats.layout import Layout
+from w2v.formats.stream import Stream
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Rows:
-    """Memory follows the bytes that arrive, never the size that a header claims."""
+    """Memory follows the size of the file and the bytes that arrive, never a header's claim."""
 
-    def __init__(self, name: str, dimension: int, declared: int | None, limit: int | None) -> None:
+    def __init__(self, stream: Stream, layout: Layout, limit: int | None) -> None:
         self.keys: list[bytes] = []
-        self.dimension, self.declared = dimension, declared
-        self._name, self._limit = name, limit or sys.maxsize
-        self._matrix = np.empty((0, dimension), np.float32)
+        self.dimension, self.declared = layout.dimension, layout.declared_rows
+        self._name, self._limit = stream.name, limit or sys.maxsize
+        # One allocation is much quicker than growing, and the part left over is never touched.
+        expected = int(1.25 * stream.size_on_disk() / layout.bytes_per_row())
+        self._matrix = np.empty((min(expected, self._limit), self.dimension), np.float32)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -47,29 +53,36 @@ class Rows:
             message = f"{self._name}, row {rows[0] + 1:,} ({key!r}){others}: {problem}"
             warnings.warn(message, stacklevel=2)
 
-    def finish(self, encoding: str) -> tuple[list[str], Floats]:
+    def finish(self, encoding: str) -> tuple[Keys, Floats]:
         """Distinct keys, and their finite vectors."""
         self._resize(len(self))
         self._report_count()
-        keys = [key.decode(encoding, "surrogateescape") for key in self.keys]
-        self.report(
-            [row for row, key in enumerate(keys) if not key.isascii() and _UNDECODED.search(key)],
-            f"the key is not {encoding} text, so its stray bytes are kept as by surrogateescape; "
-            "if the file has another encoding, pass it, such as `encoding='cp1252'`",
-        )
-        finite = np.isfinite(row_lengths(self._matrix))
-        if finite.all() and len(set(keys)) == len(keys):
+        keys, finite = self._decode(encoding), np.isfinite(row_lengths(self._matrix))
+        if finite.all() and not keys.repeated:
             return keys, self._matrix
 
         self.report(np.flatnonzero(~finite).tolist(), "left out, for NaN or infinity in float32")
-        firsts: dict[str, int] = {}
+        firsts: dict[Key, int] = {}
         usable = np.flatnonzero(finite).tolist()
-        repeats = [row for row in usable if firsts.setdefault(keys[row], row) != row]
+        repeats = [row for row in usable if firsts.setdefault(keys.all[row], row) != row]
         self.report(repeats, "left out, since an earlier row has the same key")
         for place, row in enumerate(firsts.values()):  # in place: the matrix may fill the memory
             self._matrix[place] = self._matrix[row]
         self._resize(len(firsts))
-        return list(firsts), self._matrix
+        return Keys.of(firsts), self._matrix
+
+    def _decode(self, encoding: str) -> Keys:
+        if encoding == "utf-8":
+            with suppress(UnicodeDecodeError):
+                b"\n".join(self.keys).decode()  # valid keys are already as we keep them
+                return Keys.of_utf8(self.keys)
+        texts = [key.decode(encoding, "surrogateescape") for key in self.keys]
+        self.report(
+            [row for row, text in enumerate(texts) if _UNDECODED.search(text)],
+            f"the key is not {encoding} text, so its stray bytes are kept as by surrogateescape; "
+            "if the file has another encoding, pass it, such as `encoding='cp1252'`",
+        )
+        return Keys.of(texts)
 
     def _resize(self, size: int) -> None:
         self._matrix.resize((size, self.dimension), refcheck=False)  # realloc need not copy

@@ -35,6 +35,9 @@ class Stream:
             )
         return self.read_more()
 
+    def size_on_disk(self) -> int:
+        return self.path.stat().st_size if self.path.is_file() else 0
+
     def skip(self, size: int) -> None:
         self.data = self.data[size:]
 

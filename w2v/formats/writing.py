@@ -43,7 +43,7 @@ def files_of(path: str, format: str) -> list[str]:
 
 
 def write_vectors(path: PathLike, contents: native.Contents, format: str, dtype: DTypeLike) -> None:
-    keys, matrix = contents.keys, contents.arrays["vectors"]
+    keys, matrix = contents.keys.all, contents.arrays["vectors"]
     if format == "w2v":
         stored = _halved(keys, matrix) if _dtype_name(dtype) == "float16" else matrix
         native.write(path, contents._replace(arrays={**contents.arrays, "vectors": stored}))

@@ -47,9 +47,9 @@ def read_model(path: PathLike) -> Parts:
             metadata["model"],
             settings,
             tuple(map(_from_stored, metadata["history"])),
-            Vocabulary(keys, arrays["counts"].copy()),
+            Vocabulary(keys.all, arrays["counts"].copy()),
             Weights.copy_of(arrays["w0"], arrays["w1"]),
-            Vectors(keys, arrays["vectors"], arrays["counts"]),
+            Vectors(keys.all, arrays["vectors"], arrays["counts"]),
         )
     except (KeyError, TypeError, ValueError) as error:
         raise native.damaged(path, error) from error

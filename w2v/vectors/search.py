@@ -15,8 +15,8 @@ from w2v._support.arrays import Floats, Integers, blocks
 Found: TypeAlias = tuple[Integers, Floats]  # rows and scores (queries, top); -1 and -inf if none
 
 QUERIES_AT_A_TIME = 1024
-_SCORES_AT_A_TIME = 1 << 20
-_VALUES_AT_A_TIME = 1 << 23  # of the matrix, since rows that are not adjacent are copied
+_SCORES_AT_A_TIME = 1 << 19
+_VALUES_COPIED = 1 << 20
 _SAFE_LENGTHS = 1e-30, 1e30  # between these, products and scales fit in float32
 _COSMUL_EPSILON = 1e-6
 
@@ -71,9 +71,11 @@ class Search(NamedTuple):
 
     def _products(self, units: Floats) -> Iterator[tuple[Floats, Floats, Integers]]:
         """For each block of candidates: (len(units), n) products, and n scales and labels."""
-        size = min(_SCORES_AT_A_TIME // len(units), _VALUES_AT_A_TIME // self.matrix.shape[1])
-        for block in blocks(len(self.candidates), max(size, 1)):
-            rows = self.candidates[block]
-            are_adjacent = rows[-1] - rows[0] == len(rows) - 1
-            chosen = slice(rows[0], rows[-1] + 1) if are_adjacent else rows
-            yield units @ self.matrix[chosen].T, self.scales[chosen], self.labels[block]
+        rows, size = self.candidates, _SCORES_AT_A_TIME // len(units)
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:  # adjacent, so a view will do
+            run = slice(rows[0], rows[-1] + 1)
+            for block in blocks(len(rows), max(size, 1)):
+                yield units @ self.matrix[run][block].T, self.scales[run][block], self.labels[block]
+            return
+        for block in blocks(len(rows), max(min(size, _VALUES_COPIED // units.shape[1]), 1)):
+            yield units @ self.matrix[rows[block]].T, self.scales[rows[block]], self.labels[block]

@@ -13,11 +13,11 @@ from w2v._core.vectors import row_lengths
 from w2v._support.arrays import Floats, Integers, Key, as_key, blocks, read_only
 from w2v._support.decoding import ENCODING
 from w2v._support.files import PathLike
+from w2v._support.keys import Keys
 from w2v._support.options import one_of, whole_number
 from w2v.formats import native
 from w2v.formats.reading import read_vectors
 from w2v.formats.writing import choose_format, write_vectors
-from w2v.vectors.keys import UnknownKeyError, checked_keys
 from w2v.vectors.queries import LARGEST_FLOAT32, Item, Query, Term, as_list, as_terms
 from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, unit_rows
 
@@ -35,29 +35,30 @@ class Vectors:
     """An immutable table of vectors. Keys are strings or integers, never row numbers."""
 
     def __init__(
-        self, keys: Iterable[Key], matrix: ArrayLike | _Unshared, counts: ArrayLike | None = None
+        self,
+        keys: Iterable[Key] | Keys,
+        matrix: ArrayLike | _Unshared,
+        counts: ArrayLike | None = None,
     ) -> None:
-        self._keys = checked_keys(keys)
-        self._rows = dict(zip(self._keys, range(len(self._keys)), strict=True))
+        self._keys = keys if isinstance(keys, Keys) else Keys.of(keys)
         stored = matrix.array if isinstance(matrix, _Unshared) else np.array(matrix, "f", order="C")
         self._stored = read_only(stored)
         self._counts = None if counts is None else read_only(np.array(counts, np.int64))
 
         size, shape = len(self._keys), self._stored.shape
-        if len(self._rows) < size:
-            twice = next(key for row, key in enumerate(self._keys) if self._rows[key] != row)
-            raise ValueError(f"the key {twice!r} appears more than once")
+        if twice := self._keys.repeated:
+            raise ValueError(f"the key {twice[0]!r} appears more than once")
         if len(shape) != 2 or shape[0] != size or shape[1] == 0:
             raise ValueError(f"`matrix` must have a row for each of {size} keys, not shape {shape}")
         if self._counts is not None and self._counts.shape != (size,):
             raise ValueError(f"`counts` must have shape ({size},), not {self._counts.shape}")
-        # A large map is checked by its first search or save, so that opening reads none of it.
-        if stored.flags.writeable or stored.nbytes <= _BYTES_CHECKED_ON_OPENING:
+        # A large file is checked by its first search or save, so that opening reads none of it.
+        if not isinstance(matrix, _Unshared) or stored.nbytes <= _BYTES_CHECKED_ON_OPENING:
             _ = self._lengths
 
     @property
     def keys(self) -> tuple[Key, ...]:
-        return self._keys
+        return self._keys.all
 
     @property
     def matrix(self) -> Floats:
@@ -73,23 +74,23 @@ class Vectors:
         return len(self._keys)
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self._keys)
+        return iter(self.keys)
 
     def __contains__(self, key: object) -> bool:
-        return as_key(key) in self._rows
+        return self._keys.find(key) >= 0
 
     def __getitem__(self, key: Key) -> Floats:
-        return np.asarray(self._stored[self._row(key)], np.float32)
+        return np.asarray(self._stored[self._keys.row(key)], np.float32)
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self._stored.shape[1]} dimensions>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._keys, self.matrix, self._counts)
+        return type(self), (self.keys, self.matrix, self._counts)
 
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
-        return self._take(self._rows_of(keys))
+        return self._take(self._keys.rows(keys))
 
     def similarity(self, a: Item, b: Item) -> float:
         """The cosine of two keys or vectors; 0 against a zero vector."""
@@ -120,8 +121,8 @@ class Vectors:
             units = self._directions([[(item, 1)] for item, _ in terms])
             weights = np.array([weight for _, weight in terms])
             rows, scores = search.nearest_by_product(units, weights, excluded, top)
-        found = zip(rows[0].tolist(), scores[0].tolist(), strict=True)
-        return [(self._keys[row], score) for row, score in found if row >= 0]
+        found = rows >= 0
+        return list(zip(self._keys.at(rows[found].tolist()), scores[found].tolist(), strict=True))
 
     def analogy(
         self,
@@ -145,7 +146,7 @@ class Vectors:
         others ends in row -1, with a score of minus infinity.
         """
         listed = as_list(queries)
-        self._rows_of(query for query in listed if as_key(query) is not None)  # fail before work
+        self._keys.rows(query for query in listed if as_key(query) is not None)  # fail before work
         search, top = self._prepare(among, top)
         rows = np.empty((len(listed), top), np.int64)
         scores = np.empty((len(listed), top), np.float32)
@@ -158,7 +159,7 @@ class Vectors:
 
     def odd_one_out(self, keys: Iterable[Key]) -> Key:
         """The key with the lowest cosine to the mean of them all, each taken at length 1."""
-        group = self._take(list(dict.fromkeys(self._rows_of(keys))))
+        group = self._take(list(dict.fromkeys(self._keys.rows(keys))))
         if len(group) < 3:
             raise ValueError(f"the odd one out needs three keys or more, not {group.keys}")
         units = unit_rows(group.matrix)
@@ -201,7 +202,7 @@ class Vectors:
         """Also the check that every value is finite."""
         lengths = row_lengths(self.matrix)
         if not (finite := np.isfinite(lengths)).all():
-            raise _not_finite(self._keys[finite.argmin()])
+            raise _not_finite(self.keys[finite.argmin()])
         return lengths
 
     @cached_property
@@ -211,20 +212,12 @@ class Vectors:
     def _prepare(self, among: Iterable[Key] | None, top: int) -> tuple[Search, int]:
         top, search = _TOP.check("top", top), self._search
         if among is not None:
-            search = search.among(np.unique(np.array(self._rows_of(among), np.int64)))
+            search = search.among(np.unique(np.array(self._keys.rows(among), np.int64)))
         return search, min(top, len(search.candidates) or 1)
 
     def _take(self, rows: list[int]) -> Self:
         counts = None if self._counts is None else self._counts[rows]
-        return type(self)([self._keys[row] for row in rows], _Unshared(self._stored[rows]), counts)
-
-    def _row(self, key: object) -> int:
-        if (row := self._rows.get(as_key(key))) is None:  # type: ignore[arg-type]
-            raise UnknownKeyError(key, self._keys)
-        return row
-
-    def _rows_of(self, keys: Iterable[Key]) -> list[int]:
-        return [self._row(key) for key in ([keys] if isinstance(keys, str) else keys)]
+        return type(self)(self._keys.at(rows), _Unshared(self._stored[rows]), counts)
 
     def _vector(self, item: Item) -> NDArray[np.floating[Any]]:
         if not isinstance(item, np.ndarray):
@@ -246,7 +239,7 @@ class Vectors:
             for item, weight in terms:
                 if isinstance(item, np.ndarray):
                     total += weight * self._vector(item)
-                elif length := self._lengths[row := self._row(item)]:
+                elif length := self._lengths[row := self._keys.row(item)]:
                     total += weight / length * self.matrix[row]
         if not (pointing := sums.any(axis=1)).all():
             items = reprlib.repr([item for item, _ in queries[int(pointing.argmin())]])
@@ -259,7 +252,7 @@ class Vectors:
         rows = np.full((len(queries), max(map(len, queries))), -1, np.int64)
         for own, terms in zip(rows, queries, strict=True):
             keys = [item for item, _ in terms if not isinstance(item, np.ndarray)]
-            own[: len(keys)] = self._rows_of(keys)
+            own[: len(keys)] = self._keys.rows(keys)
         return rows
 
 
