@@ -74,7 +74,7 @@ def evaluate_similarity(
 
     `score_column`, from 1, is needed only if several columns could be the score.
     """
-    pairs = read_pairs(path, whole_number(3).or_none().check("score_column", score_column))
+    pairs = read_pairs(path, whole_number(1).or_none().check("score_column", score_column))
     rows = _find(_keys_of(vectors), [pair[:2] for pair in pairs])
     known = np.flatnonzero((rows >= 0).all(axis=1))
     cosines = np.full(len(pairs), np.nan)

@@ -56,7 +56,7 @@ def evaluate(
 ) -> None:
     """Score vectors on word-similarity and analogy benchmarks."""
     whole_number(1).check("restrict", restrict)
-    whole_number(3).or_none().check("score_column", score_column)
+    whole_number(1).or_none().check("score_column", score_column)
     models, benchmarks = _sort_out(paths, partial(_scorer, restrict, score_column))
 
     def score_all(model: Path) -> list[Score]:

@@ -19,6 +19,7 @@ from w2v._support.files import PathLike, check_readable
 Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 
 _MOST_CHARACTERS = 50_000_000
+_LINES_SAMPLED = 500
 _SEPARATORS = "\t;, "  # a tie goes to the earlier
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _WORD_HEADING = re.compile(r"\b(?:word|term|w)[ _]?[12]\b", re.IGNORECASE)
@@ -41,29 +42,38 @@ def holds_analogies(path: PathLike) -> bool:
     lines = _read_lines(path)
     if any(_opens_section(text) for _, text in lines):
         return True
+    is_pair = _form_of_pairs(lines)
     lines = [(number, text) for number, text in lines if not _names_word_columns([text])]
     questions = sum(_is_question(row.fields) for row in _split(lines, _is_question))
-    return questions > sum(_is_pair(row.fields) for row in _split(lines, _is_pair))
+    return questions > sum(is_pair(row.fields) for row in _split(lines, is_pair))
 
 
 def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
     """Rows of two words and a score. `score_column` counts from 1."""
-    rows = _split(_read_lines(path), _is_pair)
-    width, _ = _usual_width([row.fields for row in rows], _is_pair)
+    lines = _read_lines(path)
+    rows = _split(lines, is_pair := _form_of_pairs(lines))
+    width, _ = _usual_width([row.fields for row in rows], is_pair)
     if not width:
-        raise ValueError(f"{path} has no line of two words and then a score")
+        raise ValueError(
+            f"{path} has no line of two words and then a score; if its columns are in another "
+            "order, head them word1, word2 and score"
+        )
     heading, rows = _take_heading(path, rows, width)
     words = [n for n, name in enumerate(heading) if _WORD_HEADING.fullmatch(name)]
     first, second = words if len(words) == 2 else (0, 1)
-    example = next(row for row in rows if _is_pair(row.fields))
+    example = next((row for row in rows if is_pair(row.fields)), None)
+    if example is None:
+        raise ValueError(f"{path} has no line of two words and then a score below its header")
     column = score_column - 1 if score_column else _score_column(path, heading, example, second)
+    if column in (first, second):
+        raise ValueError(f"{path}: column {column + 1} holds words, so it cannot be the score")
 
     pairs = []
     for line, fields in rows:
         cells = [fields[n] if n < len(fields) else "" for n in (first, second, column)]
         if len(fields) != width or not _is_pair(cells):
             raise ValueError(
-                f"{path}, line {line}: expected {width} fields, with two words and then a score "
+                f"{path}, line {line}: expected {width} fields, with two words, and a score "
                 f"in column {column + 1}, but found {fields!r:.200}; mend or remove the line"
             )
         pairs.append(Pair(cells[0], cells[1], float(cells[2].replace(",", "."))))
@@ -119,7 +129,8 @@ def _is_comment(text: str) -> bool:
 
 def _split(lines: list[tuple[int, str]], has_form: Callable[[list[str]], bool]) -> list[_Row]:
     def rows_that_fit(separator: str) -> int:
-        return _usual_width([_fields(text, separator) for _, text in lines[:500]], has_form)[1]
+        sample = [_fields(text, separator) for _, text in lines[:_LINES_SAMPLED]]
+        return _usual_width(sample, has_form)[1]
 
     separator = max(_SEPARATORS, key=rows_that_fit)
     rows = (_Row(number, _fields(text, separator)) for number, text in lines)
@@ -183,6 +194,13 @@ def _is_pair(fields: list[str]) -> bool:
     return all(fields[:2]) and any(map(_NUMBER.fullmatch, fields[2:]))
 
 
+def _form_of_pairs(lines: list[tuple[int, str]]) -> Callable[[list[str]], bool]:
+    """Where a header names the columns of the words, the score may be anywhere."""
+    if any(_names_word_columns([text]) for _, text in lines[:_LINES_SAMPLED]):
+        return lambda fields: len(fields) > 2 and any(map(_NUMBER.fullmatch, fields))
+    return _is_pair
+
+
 def _is_question(fields: list[str]) -> bool:
     return len(fields) == 4 and all(fields)
 
@@ -190,9 +208,12 @@ def _is_question(fields: list[str]) -> bool:
 def _score_column(path: PathLike, heading: list[str], row: _Row, second_word: int) -> int:
     named = [n for n, name in enumerate(heading) if name.lower() in _SCORE_HEADINGS]
     numeric = [n for n, text in enumerate(row.fields) if _NUMBER.fullmatch(text)]
-    columns = [n + 1 for n in named or numeric if n > second_word]
+    # Numbers before the words may be row numbers, unless their heading says otherwise.
+    columns = [n + 1 for n in named or (n for n in numeric if n > second_word)]
     if not columns:
-        raise ValueError(f"{path}, line {row.line}: found no score; put it after the two words")
+        raise ValueError(
+            f"{path}, line {row.line}: found no score after the two words; head its column score"
+        )
     if len(columns) > 1:
         raise ValueError(
             f"{path}, line {row.line}: columns {', '.join(map(str, columns))} all hold numbers; "

@@ -38,7 +38,7 @@ class Dialect(NamedTuple):
 
 
 PLAIN = Dialect()
-_DIALECTS = [Dialect(separator, comma) for separator in ("", ";", ",") for comma in (False, True)]
+_DIALECTS = [Dialect(separator, comma) for separator in ("", *"\t;,") for comma in (False, True)]
 
 
 def choose_dialect(lines: Sequence[bytes]) -> Dialect:

@@ -11,6 +11,7 @@ from w2v._support.files import PathLike
 from w2v._support.options import one_of
 from w2v._support.packing import split_suffixes, write_bytes
 from w2v.formats import binary, native, projector, text
+from w2v.formats.dialects import PLAIN, choose_dialect
 from w2v.formats.layout import SAMPLE_LINES, could_be_values
 from w2v.formats.stream import LONGEST_ROW
 
@@ -78,6 +79,10 @@ def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]
         if len(data) + _LONGEST_NUMBER * dimension >= LONGEST_ROW:
             raise refusal(key, f"whose row could take over {LONGEST_ROW:,} bytes")
 
+    if format in ("text", "glove") and dimension == 1:
+        for key, data in zip(keys[:SAMPLE_LINES], encoded, strict=False):
+            if choose_dialect([data + b" 0.0"]) != PLAIN:
+                raise refusal(key, "which would pass for a spreadsheet's row")
     if format in ("glove", "projector"):
         if not keys:
             raise ValueError(f"the {format} format needs at least one row")

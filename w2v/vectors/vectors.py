@@ -90,7 +90,9 @@ class Vectors:
 
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
-        return self._take(self._keys.rows(keys))
+        rows = self._keys.rows(keys)
+        counts = None if self._counts is None else self._counts[rows]
+        return type(self)(self._keys.at(rows), _Unshared(self._stored[rows]), counts)
 
     def similarity(self, a: Item, b: Item) -> float:
         """The cosine of two keys or vectors; 0 against a zero vector."""
@@ -159,11 +161,11 @@ class Vectors:
 
     def odd_one_out(self, keys: Iterable[Key]) -> Key:
         """The key with the lowest cosine to the mean of them all, each taken at length 1."""
-        group = self._take(list(dict.fromkeys(self._keys.rows(keys))))
+        group = self._keys.at(list(dict.fromkeys(self._keys.rows(keys))))
         if len(group) < 3:
-            raise ValueError(f"the odd one out needs three keys or more, not {group.keys}")
-        units = unit_rows(group.matrix)
-        return group.keys[np.argmin(units @ units.sum(axis=0))]
+            raise ValueError(f"the odd one out needs three keys or more, not {group}")
+        units = unit_rows(np.array([self._vector(key) for key in group]))
+        return group[int(np.argmin(units @ units.sum(axis=0)))]
 
     def save(
         self, path: PathLike, format: str | None = None, *, dtype: DTypeLike = "float32"
@@ -214,10 +216,6 @@ class Vectors:
         if among is not None:
             search = search.among(np.unique(np.array(self._keys.rows(among), np.int64)))
         return search, min(top, len(search.candidates) or 1)
-
-    def _take(self, rows: list[int]) -> Self:
-        counts = None if self._counts is None else self._counts[rows]
-        return type(self)(self._keys.at(rows), _Unshared(self._stored[rows]), counts)
 
     def _vector(self, item: Item) -> NDArray[np.floating[Any]]:
         if not isinstance(item, np.ndarray):

@@ -1,0 +1,114 @@
+"""Our own file, holding vectors alone."""
+
+import gzip
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+from w2v import Vectors
+from w2v.vectors import vectors as vectors_module
+
+VERSION_2 = Path(__file__).parents[1] / "data" / "version-2.w2v"
+SMALL = Vectors(["é", "new york", ""], [[1, 2], [3, 4], [5, 6]], [30, 20, 10])
+
+
+@pytest.fixture
+def path(tmp_path):
+    SMALL.save(tmp_path / "v.w2v")
+    return tmp_path / "v.w2v"
+
+
+def overwrite(path, old, new):
+    """In place, as no w2v function does."""
+    with path.open("r+b") as file:
+        file.seek(path.read_bytes().rindex(np.float32(old).tobytes()))
+        file.write(np.float32(new).tobytes())
+
+
+def test_the_file_is_mapped_and_not_copied(path):
+    vectors = Vectors.load(path)
+    overwrite(path, 6, 7)
+    assert vectors.matrix[2].tolist() == [5, 7]
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        vectors.matrix.flags.writeable = True
+
+
+def test_saving_over_an_open_file_leaves_its_vectors_as_they_were(path):
+    vectors = Vectors.load(path)
+    vectors.subset(["é"]).save(path)
+    assert (vectors[""].tolist(), len(Vectors.load(path))) == ([5, 6], 1)
+
+
+@pytest.mark.parametrize("keys", [SMALL.keys, (5, -1, 2**62)])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("limit", [1, 2, 3, 4, None])
+def test_limit_and_packing(path, keys, pack, limit):
+    Vectors(keys, SMALL.matrix, SMALL.counts).save(path)
+    path.write_bytes(pack(path.read_bytes()))
+    vectors = Vectors.load(path, limit=limit)
+    assert vectors.keys == keys[:limit]
+    assert (keys[2] in vectors) == (len(vectors) == 3)
+    np.testing.assert_array_equal(vectors.matrix, SMALL.matrix[:limit])
+    np.testing.assert_array_equal(vectors.counts, SMALL.counts[:limit])
+
+
+@pytest.mark.parametrize(("dtype", "version"), [("float32", 1), (np.float16, 2)])
+def test_a_file_has_the_lowest_version_that_can_hold_it(path, dtype, version):
+    matrix = np.random.default_rng(0).normal(size=(9, 5)).astype(np.float32)
+    Vectors(range(9), matrix).save(path, dtype=dtype)
+    with safe_open(path, "numpy") as file:
+        assert json.loads(file.metadata()["w2v"]) == {"version": version}
+        assert file.get_tensor("vectors").dtype == dtype
+    vectors = Vectors.load(path)
+    assert vectors.matrix.dtype == vectors[0].dtype == np.float32
+    np.testing.assert_array_equal(vectors.matrix, matrix.astype(dtype))
+
+
+def test_format_version_2_opens():
+    vectors = Vectors.load(VERSION_2)
+    assert (vectors.keys, vectors.counts.tolist()) == (("the", "café"), [20, 10])
+    assert vectors.matrix.tolist() == [[1, -0.5], [0.0999755859375, 3]]
+
+
+@pytest.mark.parametrize("size", [1e5, 1e-6])
+def test_float16_never_overflows_or_wipes_out_a_vector(path, size):
+    with pytest.raises(ValueError, match="float16 cannot hold the vector of 'b'"):
+        Vectors("zb", [[0, 0], [0, -size]]).save(path, dtype="float16")
+
+
+def test_nan_in_a_large_file_is_found_before_it_can_spread(path, monkeypatch):
+    overwrite(path, 3, np.nan)
+    with pytest.raises(ValueError, match=r"damaged.*'new york' holds NaN"):
+        Vectors.load(path)
+    monkeypatch.setattr(vectors_module, "_BYTES_CHECKED_ON_OPENING", 0)
+    vectors = Vectors.load(path)
+    for use in (
+        lambda: vectors.most_similar("é"),
+        lambda: vectors.similarity("é", "new york"),
+        lambda: vectors.odd_one_out(vectors.keys),
+        lambda: vectors.save(path),
+    ):
+        with pytest.raises(ValueError, match="'new york' holds NaN"):
+            use()
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        {"keys.offsets": np.array([0, 1, 10, 10])},  # inside a character
+        {"keys.offsets": np.array([0, 10, 10, 10])},  # the empty key twice
+        {"keys.offsets": np.array([0, 2, 10])},
+        {"keys.utf8": np.full(10, 0xFF, np.uint8)},
+        {"vectors": np.zeros((3, 2), np.int64)},
+        {"vectors": np.zeros(3, np.float32)},
+    ],
+)
+def test_arrays_that_do_not_fit(path, arrays):
+    changed = path.with_name("changed")
+    save_file(load_file(path) | arrays, changed, {"w2v": '{"version": 1}'})
+    with pytest.raises(ValueError, match="changed is not a w2v file, or is damaged"):
+        Vectors.load(changed)
