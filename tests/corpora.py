@@ -25,3 +25,6 @@ def decode(corpus):
     words = corpus._vocabulary.words
     sentences = np.split(corpus._ids, corpus._offsets[1:-1])
     return [[words[id] for id in sentence.tolist()] for sentence in sentences]
+
+
+TEXT = "".join(" ".join(sentence) + "\n" for sentence in two_topics())

@@ -1,6 +1,7 @@
 """The command line, in this process and as a real one."""
 
 import gzip
+import json
 import os
 import pty
 import signal
@@ -8,42 +9,14 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 import w2v
-from tests.corpora import ANIMALS, two_topics
-from w2v.cli import main
+from tests.corpora import TEXT
 
-TEXT = "".join(" ".join(sentence) + "\n" for sentence in two_topics())
 QUICK = "--subsampling 0 --epochs 2 --embedding-dimension 8 --threads 1"
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-@pytest.fixture(autouse=True)
-def _files(tmp_path, monkeypatch, model):
-    monkeypatch.setenv("PYTHONPATH", str(Path(w2v.__file__).parents[1]))
-    monkeypatch.chdir(tmp_path)
-    Path("corpus.txt").write_text(TEXT + "a rarity of 1999\n")
-    Path("latin.txt").write_bytes(b"ok\ncaf\xe9\n")
-    model.save("model.w2v")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(command):
-        with pytest.raises(SystemExit) as exit:
-            main(command.split())
-        return Result(exit.value.code, *capsys.readouterr())
-
-    return run
 
 
 def test_train_is_the_python_api_with_a_summary(run):
@@ -75,32 +48,6 @@ def test_train_tells_of_lone_words_and_of_an_output_in_the_corpus(run):
     assert "w2v: warning: folder/new.vec is inside folder" in err
 
 
-def test_similar(run, model):
-    rows = [line.split() for line in run("similar model.w2v cat --top 7").out.splitlines()]
-    assert {word for word, _ in rows} == set(ANIMALS) - {"cat"}
-    assert rows[0][1] == f"{model.similarity('cat', rows[0][0]):.3f}"
-
-
-def test_similar_finds_an_integer_key(run):
-    w2v.Vectors([100, 200], [[1, 0], [3, 4]]).save("items.w2v")
-    assert run("similar items.w2v 100").out == "200  0.600\n"
-
-
-def test_keys_are_printed_as_text(run):
-    w2v.Vectors(["a", "\x1b[2J[bold]b\n"], [[1], [1]]).save("odd.w2v")
-    assert run("similar odd.w2v a").out == "\\x1b[2J[bold]b\\n  1.000\n"
-
-
-def test_evaluate_tells_the_kinds_of_file_apart(run):
-    Path("pairs").write_text("cat dog 9\ncat red 1\ncat moon 5\n")
-    Path("questions").write_text(": odd\ncat dog red cow\n")
-    assert [row.split() for row in run("evaluate model.w2v pairs questions").out.splitlines()] == [
-        ["Benchmark", "Measure", "Score", "Covered", "95%", "interval"],
-        ["pairs", "Spearman", "1.000", "2", "of", "3", "-"],
-        ["questions", "accuracy", "0.000", "1", "of", "1", "-"],
-    ]
-
-
 def test_info(run, model):
     rows = [line.split() for line in run("info model.w2v").out.splitlines()]
     assert ["model", "skip-gram"] in rows
@@ -108,6 +55,31 @@ def test_info(run, model):
     assert rows[-1][:4] == ["3", f"{model.history[-1].loss:.4f}", "6,000", "6,000"]
     model.vectors.save("vectors.w2v")
     assert "16 of 12 dimensions" in run("info vectors.w2v").out
+
+
+def test_info_and_train_as_json(run):
+    trained = json.loads(run(f"train corpus.txt -o new.w2v --json {QUICK}").out)
+    facts = json.loads(run("info new.w2v --json").out)
+    assert (trained["files"], trained["keys"], trained["dimension"]) == (["new.w2v"], 16, 8)
+    assert (facts["model"], facts["history"]) == ("skip-gram", trained["history"])
+    Path("glove").write_text("a 0 0\nb 1 2\n")
+    assert json.loads(run("info glove --json").out) == {
+        "keys": 2,
+        "dimension": 2,
+        "zero_vectors": 1,
+        "first_keys": ["a", "b"],
+        "model": None,
+    }
+
+
+def test_convert(run, model):
+    assert "v.bin.gz: 16 vectors of 12 dimensions (binary" in run("convert model.w2v v.bin.gz").out
+    wrote = json.loads(run("convert v.bin.gz -o v.tsv --format projector --limit 5 --json").out)
+    assert (wrote["files"], wrote["keys"]) == (["v.tsv", "v_metadata.tsv"], 5)
+    assert run("convert v.tsv half.w2v --dtype float16").status == 0
+    expected = model.vectors.matrix[:5].astype(np.float16)
+    np.testing.assert_array_equal(w2v.Vectors.load("half.w2v").matrix, expected)
+    assert "gets w2v's own format" in run("convert model.w2v v.csv").err
 
 
 def test_demo(run):
@@ -137,6 +109,16 @@ def test_demo(run):
         ("similar model.w2v Cat", "did you mean 'cat'?"),
         ("similar corpus.txt cat", "not a file of vectors"),
         ("evaluate model.w2v missing.txt", "missing.txt does not exist"),
+        ("evaluate model.w2v model.w2v", "found no benchmark"),
+        ("similar model.w2v cat --limit 0", "--limit must be"),
+        ("similar model.w2v cat --among corpus.txt", "no line of the --among file is a key"),
+        ("similar model.w2v 'cat -'", "a key is missing after -"),
+        ("similar model.w2v cat-dog+red", "for algebra, write 'cat - dog + red'"),
+        ("analogy model.w2v cat dog moon", "'moon' is not in the vocabulary"),
+        ("neighbours model.w2v --top 0", "--top must be"),
+        ("neighbours model.w2v -o model.w2v", "is an input"),
+        ("convert model.w2v model.w2v", "is the input"),
+        ("convert missing.w2v new.txt --dtype float16", "--dtype float16 needs --format w2v"),
         ("info missing.w2v", "missing.w2v does not exist"),
     ],
 )

@@ -57,6 +57,44 @@ def test_nothing_changes_the_vectors_after_a_query():
         assert (copy["b"].tolist(), copy.most_similar("a")) == ([1, 1], before)
 
 
+def test_nothing_cached_outlives_the_vectors_it_came_from():
+    old = Vectors("abc", [[1, 0], [1, 1], [0, 1]])
+    old.most_similar("a")
+    new = Vectors([*old, "d"], [old["a"], [30, 40], old["c"], [4, 3]])
+    assert ranking(new.most_similar("a")) == [("d", 0.8), ("b", 0.6), ("c", 0)]
+
+
+def test_reordering_changes_no_answer():
+    vectors = Vectors("abc", [[1, 0], [3, 4], [0, 10]], [9, 8, 7])
+    before = ranking(vectors.most_similar("b"))
+    reordered = vectors.subset(["c", "a", "b"])
+    assert (reordered.keys, reordered.counts.tolist()) == (("c", "a", "b"), [7, 9, 8])
+    assert ranking(reordered.most_similar("b")) == before == [("c", 0.8), ("a", 0.6)]
+
+
+def test_among_limits_the_candidates_but_not_the_query():
+    assert ranking(PLANE.most_similar("a", among=iter("cbac"))) == [("b", 0.6), ("c", 0)]
+    assert PLANE.most_similar("a", among=[]) == PLANE.most_similar("a", among=["a"]) == []
+    with pytest.raises(KeyError, match="'e' is not in"):
+        PLANE.most_similar("a", among=["b", "e"])
+
+
+def test_a_zero_query_is_reported_and_gives_no_nan():
+    with pytest.warns(UserWarning, match=r"the query \['z'\] comes to a zero vector"):
+        assert PLANE.most_similar("z", top=2) == [("a", 0), ("b", 0)]
+
+
+def test_rows_of_extreme_length_keep_their_cosines():
+    vectors = Vectors("abc", [[1, 0], [2.4e38, 3.2e38], [4e-40, 3e-40]])
+    assert dict(vectors.most_similar("a")) == pytest.approx({"c": 0.8, "b": 0.6}, abs=1e-4)
+
+
+def test_the_odd_one_out():
+    assert PLANE.odd_one_out(["b", "a", "c"]) == "a"
+    with pytest.raises(ValueError, match="three keys or more"):
+        PLANE.odd_one_out(["a", "b", "a"])
+
+
 def test_a_key_is_never_a_row_number():
     vectors = Vectors(np.array([100, 200, 300]), np.eye(3))
     assert vectors[np.int32(200)].tolist() == [0, 1, 0]

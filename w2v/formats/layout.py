@@ -20,7 +20,7 @@ SAMPLE_LINES = 24
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
 _INTEGER = re.compile(rb"[-+]?\d+")
 _NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_PRINTABLE = re.compile(rb"[ -~\s]*")
+_PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
 
 _OTHER_FILES = {
     rb"\xba\x16\x4f\x2f|(?:..\0\0){6}(?:[\1-\4]\0\0\0){2}": (
@@ -131,7 +131,7 @@ def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
 
     # Text that is damaged must not be taken for binary, where any bytes make numbers.
     has_numbers = 2 * sum(map(bool, counts)) >= len(rows)
-    printable = all(_PRINTABLE.fullmatch(row.text.split(b" ", 1)[-1]) for row in rows)
+    printable = all(_PRINTABLE_AFTER_KEY.fullmatch(row.text) for row in rows)
     if has_numbers or (printable and size * dimension != 1):  # one float is often printable
         return Layout("text", dimension, size, titles, rows, dialect)
     return None if titles else Layout("binary", dimension, size, titles, rows, PLAIN)

@@ -80,7 +80,7 @@ def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]
             raise refusal(key, f"whose row could take over {LONGEST_ROW:,} bytes")
 
     if format in ("text", "glove") and dimension == 1:
-        for key, data in zip(keys[:SAMPLE_LINES], encoded, strict=False):
+        for key, data in zip(map(str, keys), encoded[:SAMPLE_LINES], strict=False):
             if choose_dialect([data + b" 0.0"]) != PLAIN:
                 raise refusal(key, "which would pass for a spreadsheet's row")
     if format in ("glove", "projector"):

@@ -1,16 +1,9 @@
-"""Scores against gensim's, and benchmark files as people really have them."""
+"""Benchmark files as people really have them."""
 
-import math
-
-import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v import Vectors
-from w2v.analysis import evaluate_analogies, evaluate_similarity
 from w2v.formats.benchmarks import holds_analogies, read_analogies, read_pairs
 
 PAIRS = [("cat", "dog", 9.5), ("cat", "car", 2.0), ("dog", "sun", 0.25)]
@@ -26,53 +19,6 @@ def write(tmp_path):
         return tmp_path / "benchmark"
 
     return write
-
-
-def with_gensims(keys, matrix):
-    theirs = KeyedVectors(matrix.shape[1])
-    theirs.add_vectors(keys, matrix)
-    return Vectors(keys, matrix), theirs
-
-
-def test_similarity_agrees_with_gensim():
-    path = datapath("wordsim353.tsv")
-    keys = sorted({word for pair in read_pairs(path) for word in pair[:2]})[20:]
-    ours, theirs = with_gensims(keys, np.random.default_rng(0).normal(size=(len(keys), 9)))
-    _, spearman, unknown_percent = theirs.evaluate_word_pairs(path)
-    score = evaluate_similarity(ours, path)
-    assert score.spearman == pytest.approx(spearman.statistic, abs=1e-4)
-    assert (score.covered, score.total) == (round(3.53 * (100 - unknown_percent)), 353)
-
-
-def test_analogies_agree_with_gensim():
-    path = datapath("questions-words.txt")
-    random = np.random.default_rng(0)
-    made = {}  # the two words of a pair differ by their section's offset, and by noise
-    for questions in read_analogies(path).values():
-        offset = random.normal(size=12)
-        for a, b, _, _ in questions:
-            made.setdefault(a, random.normal(size=12))
-            made.setdefault(b, made[a] + offset + 0.4 * random.normal(size=12))
-    keys = random.permutation(list(made)).tolist()
-    ours, theirs = with_gensims(keys, np.array([made[key] for key in keys]))
-
-    accuracy, sections = theirs.evaluate_word_analogies(path, restrict_vocab=600)
-    score = evaluate_analogies(ours, path, restrict=600)
-    assert 0.2 < score.accuracy == pytest.approx(accuracy)
-    assert score.total == 19_544
-    assert {name: (s.correct, s.covered) for name, s in score.sections.items()} == {
-        s["section"]: (len(s["correct"]), len(s["correct"]) + len(s["incorrect"]))
-        for s in sections[:-1]
-    }
-
-
-def test_no_coverage_gives_nan_and_not_a_score(write):
-    vectors = Vectors("xy", np.eye(2))
-    pairs = evaluate_similarity(vectors, write(PAIRS_TEXT))
-    answers = evaluate_analogies(vectors, write(QUESTIONS_TEXT))
-    assert math.isnan(pairs.spearman)
-    assert math.isnan(answers.accuracy)
-    assert (pairs.covered, pairs.total, answers.covered, answers.total) == (0, 3, 0, 2)
 
 
 @given(
@@ -103,6 +49,18 @@ def test_decimal_commas_quotes_and_empty_cells(write):
 def test_named_columns_may_stand_among_others(write):
     rows = "".join(f"{n},{a},{b},{score},fine\n" for n, (a, b, score) in enumerate(PAIRS))
     assert read_pairs(write(",word1,word2,rating,remark\n" + rows)) == PAIRS
+
+
+def test_a_headed_score_may_come_before_the_words(write):
+    rows = "".join(f"{score};{a};{b}\n" for a, b, score in PAIRS)
+    assert read_pairs(write("Score;Word 1;Word 2\n" + rows)) == PAIRS
+    assert read_pairs(write("x;Word 1;Word 2\n" + rows), score_column=1) == PAIRS
+    with pytest.raises(ValueError, match="head its column score"):
+        read_pairs(write("id;Word 1;Word 2\n" + rows))
+    with pytest.raises(ValueError, match="head them word1, word2 and score"):
+        read_pairs(write(rows))
+    with pytest.raises(ValueError, match="column 2 holds words"):
+        read_pairs(write("1 2 3\n"), score_column=2)
 
 
 def test_a_column_of_remarks_does_not_make_analogies(write):

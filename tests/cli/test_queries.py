@@ -1,0 +1,103 @@
+"""`w2v similar`, `w2v analogy` and `w2v neighbours`."""
+
+import csv
+import gzip
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.corpora import ANIMALS
+from w2v.cli.algebra import parse_query
+
+
+def as_json(results):
+    return [{"key": key, "score": score} for key, score in results]
+
+
+def test_similar(run, model):
+    rows = [line.split() for line in run("similar model.w2v cat --top 7").out.splitlines()]
+    assert {word for word, _ in rows} == set(ANIMALS) - {"cat"}
+    assert rows[0][1] == f"{model.similarity('cat', rows[0][0]):.3f}"
+
+
+def test_similar_finds_an_integer_key(run):
+    w2v.Vectors([100, 200], [[1, 0], [3, 4]]).save("items.w2v")
+    assert run("similar items.w2v 100").out == "200  0.600\n"
+
+
+def test_keys_are_printed_as_text(run):
+    w2v.Vectors(["a", "\x1b[2J[bold]b\n"], [[1], [1]]).save("odd.w2v")
+    assert run("similar odd.w2v a").out == "\\x1b[2J[bold]b\\n  1.000\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "weights"),
+    [
+        ("king - man + woman", {"king": 1, "man": -1, "woman": 1}),
+        ("-man +0.5*king \N{MINUS SIGN} 2 * woman", {"man": -1, "king": 0.5, "woman": -2}),
+        ("new york + e-mail + c++", {"new york": 1, "e-mail": 1, "c++": 1}),
+        ("a + b", {"a + b": 1}),
+        ('"a + b" - "-"', {"a + b": 1, "-": -1}),
+        ("king + king - 42", {"king": 2, "42": -1}),
+    ],
+)
+def test_algebra(text, weights):
+    keys = "king", "man", "woman", "new york", "e-mail", "c++", "a + b", "-", "42"
+    assert parse_query(text, w2v.Vectors(keys, np.eye(len(keys)))) == weights
+
+
+@pytest.mark.parametrize("method", ["add", "mul"])
+def test_algebra_and_analogy_are_the_python_api(run, model, method):
+    expected = as_json(model.vectors.analogy("cat", "dog", "red", top=3, method=method))
+    for command in "similar model.w2v 'dog + red - cat'", "analogy model.w2v cat dog red":
+        assert json.loads(run(f"{command} --top 3 --method {method} --json").out) == expected
+
+
+def test_among_leaves_out_unknown_keys_aloud(run):
+    Path("catalogue").write_bytes(b"\xef\xbb\xbfred\r\n\r\nmoon\r\ndog \r\n")
+    _, out, err = run("similar model.w2v cat --among catalogue")
+    assert out.split()[::2] == ["dog", "red"]
+    assert "1 of the 3 keys for --among have no vector, such as 'moon'" in err
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_the_prompt_goes_on_after_a_bad_query(run, model, monkeypatch, is_terminal):
+    typed = io.StringIO("cat\n\nmoon\nred - cat\n")
+    typed.isatty = lambda: is_terminal
+    monkeypatch.setattr("sys.stdin", typed)
+    status, out, err = run("similar model.w2v --json")
+    assert list(map(json.loads, out.splitlines())) == [
+        as_json(model.vectors.most_similar("cat")),
+        [],
+        as_json(model.vectors.most_similar("red", "cat")),
+    ]
+    assert "'moon' is not in the vocabulary" in err
+    assert (status, "Ctrl-D ends" in err) == (0 if is_terminal else 1, is_terminal)
+
+
+def test_neighbours_in_each_kind_of_table(run):
+    w2v.Vectors(["a", 'b, "c"', "d"], [[1, 0], [3, 4], [0, 1]]).save("v.w2v")
+    rows = [
+        ["key", "rank", "neighbour", "score"],
+        ["a", "1", 'b, "c"', "0.600000"],
+        ['b, "c"', "1", "d", "0.800000"],
+        ["d", "1", 'b, "c"', "0.800000"],
+    ]
+    printed = run("neighbours v.w2v --top 1").out
+    assert list(csv.reader(printed.splitlines(), delimiter="\t")) == rows
+    run("neighbours v.w2v --top 1 -o table.csv.gz")
+    with gzip.open("table.csv.gz", "rt") as file:
+        assert list(csv.reader(file)) == rows
+    last = json.loads(run("neighbours v.w2v --json").out.splitlines()[-1])
+    assert last == {"key": "d", "neighbours": as_json([('b, "c"', 0.8), ("a", 0)])}
+
+
+def test_a_key_never_becomes_a_formula(run):
+    w2v.Vectors(["=1+1", "@a", "'=b", "-5", "-"], np.eye(5)).save("v.w2v")
+    assert "3 keys, such as '=1+1', have an apostrophe" in run("neighbours v.w2v -o t.csv").err
+    rows = list(csv.reader(Path("t.csv").read_text().splitlines()[1:]))
+    assert {cell for row in rows for cell in row[::2]} == {"'=1+1", "'@a", "''=b", "-5", "-"}
