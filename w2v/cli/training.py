@@ -30,7 +30,7 @@ def train(
     corpus: Annotated[
         list[Path],
         typer.Argument(
-            help="Text with one sentence or paragraph a line: files (plain, gz, bz2 or xz), "
+            help="Text with one sentence or paragraph a line: files (compressed or not), "
             "folders, or - for standard input.",
             readable=False,  # checked by the library, in its own words
         ),
