@@ -1,5 +1,6 @@
 """Builds the Cython modules over the C core. Everything else is in pyproject.toml."""
 
+import os
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -34,4 +35,5 @@ setup(
         [wrapper(name) for name in ("text", "train", "vectors")], build_dir="build"
     ),
     cmdclass={"build_ext": BuildCore},
+    options={"build_ext": {"parallel": os.cpu_count()}},
 )
