@@ -1,6 +1,7 @@
 """Scores against gensim's."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -89,3 +90,11 @@ def test_no_coverage_gives_nan_and_not_a_score(tmp_path):
     answers = evaluate_analogies(vectors, tmp_path / "questions")
     assert all(map(math.isnan, [pairs.spearman, answers.accuracy, *pairs.interval]))
     assert (pairs.covered, pairs.total, answers.covered, answers.total) == (0, 3, 0, 1)
+
+
+def test_a_score_shows_only_its_figures_and_pickles_whole(tmp_path):
+    (tmp_path / "pairs").write_text("a b 1\na c 2\nb c 3\na d 5\n")
+    score = evaluate_similarity(Vectors("abcd", np.tri(4)), tmp_path / "pairs")
+    assert list(vars(score)) == ["spearman", "covered", "total"]
+    restored = pickle.loads(pickle.dumps(score))
+    assert (restored, restored.interval) == (score, score.interval)

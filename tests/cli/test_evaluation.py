@@ -1,6 +1,7 @@
 """`w2v evaluate`."""
 
 import json
+import os
 from itertools import combinations
 from pathlib import Path
 
@@ -58,3 +59,16 @@ def test_one_table_with_sections_and_a_file_that_is_no_benchmark(run):
     assert [row.split()[0] for row in rows[2:]] == ["folder/questions", "odd", "none"] * 2
     assert rows[1].endswith(") on 91")
     assert "folder/README" in err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_later_model_may_have_spaces_in_its_keys_and_any_encoding(run, encoding):
+    Path("pairs").write_text("cat dog 9\n")
+    Path("items").write_text("red hat\t0.5\t1\nblue hat\t2\t3\n", encoding)
+    records = json.loads(run(f"evaluate model.w2v items pairs --json --encoding {encoding}").out)
+    assert [record["model"] for record in records] == ["model.w2v", "items"]
+
+
+def test_a_later_pipe_is_refused_unread(run):
+    os.mkfifo("pipe")
+    assert "only the first model may be a pipe" in run("evaluate model.w2v pipe").err

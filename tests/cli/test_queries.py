@@ -92,8 +92,11 @@ def test_neighbours_in_each_kind_of_table(run):
     run("neighbours v.w2v --top 1 -o table.csv.gz")
     with gzip.open("table.csv.gz", "rt") as file:
         assert list(csv.reader(file)) == rows
-    last = json.loads(run("neighbours v.w2v --json").out.splitlines()[-1])
-    assert last == {"key": "d", "neighbours": as_json([('b, "c"', 0.8), ("a", 0)])}
+    records = json.loads(run("neighbours v.w2v --json").out)
+    assert records[-1] == {"key": "d", "neighbours": as_json([('b, "c"', 0.8), ("a", 0)])}
+    assert run("neighbours v.w2v -o t.json").status == run("neighbours v.w2v -o t.jsonl").status
+    assert json.loads(Path("t.json").read_text()) == records
+    assert list(map(json.loads, Path("t.jsonl").read_text().splitlines())) == records
 
 
 def test_a_key_never_becomes_a_formula(run):

@@ -51,6 +51,29 @@ def test_named_columns_may_stand_among_others(write):
     assert read_pairs(write(",word1,word2,rating,remark\n" + rows)) == PAIRS
 
 
+@pytest.mark.parametrize("header", ["Word 1,Word 2,Human (mean),1,2", "a,b,mean,1,2"])
+def test_a_header_may_number_its_raters(write, header):
+    path = write(header + "\n" + "".join(f"{a},{b},{score},7,8\n" for a, b, score in PAIRS))
+    assert read_pairs(path) == read_pairs(path, score_column=3) == PAIRS
+
+
+@pytest.mark.parametrize("header", ["", ",a,b,score\n", "ID,ENG 1,ENG 2,score\n"])
+def test_row_numbers_are_not_taken_for_words(write, header):
+    rows = "".join(f"{n},{a},{b},{score}\n" for n, (a, b, score) in enumerate(PAIRS))
+    assert read_pairs(write(header + rows)) == PAIRS
+
+
+def test_pairs_as_r_writes_them(write):
+    rows = "".join(f'"{n}" "{a}" "{b}" {score}\n' for n, (a, b, score) in enumerate(PAIRS, 1))
+    assert read_pairs(write('"word1" "word2" "score"\n' + rows)) == PAIRS
+
+
+def test_a_column_of_labels_is_not_taken_for_words(write):
+    with pytest.raises(ValueError, match=r"column 3 looks more like.*word1 and word2"):
+        read_pairs(write("".join(f"t\t{a}\t{b}\t{score}\n" for a, b, score in PAIRS)))
+    assert read_pairs(write("".join(f"{a}\t{b}\tN\t{score}\n" for a, b, score in PAIRS))) == PAIRS
+
+
 def test_a_headed_score_may_come_before_the_words(write):
     rows = "".join(f"{score};{a};{b}\n" for a, b, score in PAIRS)
     assert read_pairs(write("Score;Word 1;Word 2\n" + rows)) == PAIRS

@@ -2,7 +2,9 @@
 
 import gzip
 import io
+import lzma
 import pickle
+import re
 import tracemalloc
 import warnings
 from contextlib import suppress
@@ -38,6 +40,11 @@ def npy():
         (binary(header=(3, 4)), "row [123]: "),
         (binary(header=(3, 2), line_end=b""), "row 2: this is not a key and 2 float32 values"),
         (binary().replace(b"\n", b"\r\n"), "saved or sent as text"),
+        ("the,0.1 0.2 0.3\nof,-4.0 0.5 0.6\n", "line 1: b'the,0.1' seems to be a key and its"),
+        ("the 0.1,0.2,0.3\nof 1e-5,0.5,0.6\nin 0.5,1,1\n", "seems to be a key and its first value"),
+        ("the 0.1\t0.2\t0.3\n", "seems to be a key and its first value"),
+        ("the|0.1 0.2 0.3\n", "seems to be a key and its first value"),
+        ("version https://git-lfs.example/spec/v1\noid sha256:ab\nsize 123\n", "Git LFS pointer"),
         ("", "is empty"),
         ("<!DOCTYPE html>\n<title>Not found</title>\n", "not a file of vectors.*DOCTYPE"),
         (pickle.dumps(TABLE), "a pickle.*can run code"),
@@ -58,6 +65,17 @@ def test_the_limit_that_an_error_offers_works(load):
 def test_a_compressed_file_cut_short(load):
     with pytest.raises(OSError, match="cut short"):
         load(gzip.compress(TEXT.encode())[:-9])
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lzma.compress])
+def test_an_interrupted_download_offers_the_rows_that_came(load, pack):
+    matrix = np.random.default_rng(0).standard_normal((3000, 100), np.float32)
+    table = {f"k{row}": values for row, values in enumerate(matrix.tolist())}
+    cut = pack(binary(table))[:800_000]
+    with pytest.raises(OSError, match=r"row \d+: the compressed file is cut short") as caught:
+        load(cut)
+    limit = int(re.search(r"limit=(\d+)", str(caught.value))[1])
+    assert load(cut, limit=limit) == dict([*table.items()][:limit])
 
 
 @pytest.mark.parametrize(("declared", "message"), [(2, "all the same"), (10**15, "cut short")])

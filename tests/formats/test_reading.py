@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -105,6 +106,11 @@ def test_punctuation_is_a_key_like_any_other(load, separator):
         "My vectors\n" + TEXT,
         "word x y z\n" + GLOVE,
         ",0,1,2\n" + GLOVE.replace(" ", ","),  # from pandas
+        '"","0","1","2"\n' + GLOVE.replace(" ", ","),
+        ";0;1;2\n" + GLOVE.replace(" ", ";").replace(".", ","),
+        "\t0\t1\t2\n" + GLOVE.replace(" ", "\t"),
+        "word 0 1 2\n" + GLOVE,
+        "Word,1,2,3\n" + GLOVE.replace(" ", ","),
     ],
 )
 def test_a_heading_is_skipped_aloud(load, text):
@@ -112,9 +118,53 @@ def test_a_heading_is_skipped_aloud(load, text):
         assert load(text) == TABLE
 
 
+def test_a_first_row_that_counts_up_is_a_heading_only_if_it_is_long(load):
+    assert load("cat 1 2 3\ndog 0.5 1 1\n")["cat"] == [1, 2, 3]
+    with pytest.warns(UserWarning, match="taken for a heading"):
+        assert list(load("product 1 2 3 4 5\ndog 0.5 1 1 1 1\n")) == ["dog"]
+
+
+@pytest.mark.parametrize("separator", " \t")
+@pytest.mark.parametrize("inner_quote", ['\\"', '""'])
+def test_quoted_keys_as_r_writes_them(load, separator, inner_quote):
+    text = f'"route 66"|1.5|2\r\n"{inner_quote}"|3|4\r\n'.replace("|", separator)
+    assert load(text) == {"route 66": [1.5, 2], '"': [3, 4]}
+
+
+def test_quotes_on_only_some_keys_are_kept(load):
+    assert list(load('a 1 2\n"b" 3 4\n')) == ["a", '"b"']
+    with pytest.warns(UserWarning, match="row 2 .*looks quoted by a spreadsheet"):
+        assert list(load('a\t1\t2\n""""\t3\t4\n')) == ["a", '""""']
+
+
+def test_a_tab_ends_the_key_whatever_separates_the_numbers(load):
+    assert load("a\t0.5,1,2\nb\t3,4.5,5\n") == {"a": [0.5, 1, 2], "b": [3, 4.5, 5]}
+
+
+@pytest.mark.parametrize("separator", " ,")
+def test_an_empty_key_is_reported(load, separator):
+    with pytest.warns(UserWarning, match="row 2 .*the key is empty"):
+        assert load("a 1 2\n 3 4\nb 5 6\n".replace(" ", separator))[""] == [3, 4]
+
+
+@given(
+    keys=st.lists(st.text("ab é.", min_size=1, max_size=14), min_size=1, max_size=9, unique=True),
+    line_end=st.sampled_from([b"\n", b""]),
+    block_size=st.sampled_from([300, 4099]),
+)
+@pytest.mark.filterwarnings("ignore:.*the key has a space")
+def test_binary_keys_with_spaces_as_gensim_writes_them(load, keys, line_end, block_size):
+    matrix = np.random.default_rng(len("".join(keys))).standard_normal((len(keys), 50), np.float32)
+    table = dict(zip(keys, matrix.tolist(), strict=True))
+    with mock.patch.object(packing, "BLOCK_SIZE", block_size):
+        assert load(binary(table, line_end)) == table
+
+
 def test_keys_with_spaces(load):
+    with pytest.warns(UserWarning, match=r"row 1 \('new york'\): the key has a space"):
+        assert "new york" in load(binary({"new york": [0.1] * 9, "rome": [0.2] * 9}, b""))
     assert load("route 66\t1\t2\nrome\t3\t4\n") == {"route 66": [1, 2], "rome": [3, 4]}
-    with pytest.warns(UserWarning, match=r"row 2 \('\. \. \.'\): the key is empty or has a space"):
+    with pytest.warns(UserWarning, match=r"row 2 \('\. \. \.'\): the key has a space"):
         assert load("the 1 2\n. . . 3 4\n") == {"the": [1, 2], ". . .": [3, 4]}  # as in GloVe 840B
 
 
@@ -157,6 +207,9 @@ def test_projector_metadata_with_several_columns(tmp_path):
     (tmp_path / "v_metadata.tsv").write_text("word\tcount\nnew york\t9\nrome\t8\n")
     assert Vectors.load(tmp_path / "v.tsv")["new york"].tolist() == [0.5, 1]
     assert Vectors.load(tmp_path / "v.tsv", limit=1).keys == ("new york",)
+    for metadata, keys in ("\tword\n0\ta\n1\tb\n", "ab"), ("id\tkind\n0\ta\n1\ta\n", "01"):
+        (tmp_path / "v_metadata.tsv").write_text(metadata)
+        assert Vectors.load(tmp_path / "v.tsv").keys == tuple(keys)
     (tmp_path / "v_metadata.tsv").write_text("a\nb\nc\n")
     with pytest.raises(ValueError, match=r"has 3 keys, but .* has 2 rows"):
         Vectors.load(tmp_path / "v.tsv")

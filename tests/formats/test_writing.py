@@ -134,3 +134,17 @@ def test_saving_keeps_a_link_and_the_permissions(tmp_path):
     assert link.is_symlink()
     assert target.stat().st_mode & 0o777 == 0o640
     assert Vectors.load(target).keys == SMALL.keys
+
+
+@pytest.mark.parametrize("keys", [['"a"', '"b"'], ["a:0.5", "b:1.5"]])
+def test_keys_that_only_a_header_makes_clear(tmp_path, keys):
+    vectors = Vectors(keys, np.eye(2))
+    with pytest.raises(ValueError, match="the glove format cannot hold the key"):
+        vectors.save(tmp_path / "v", "glove")
+    vectors.save(tmp_path / "v", "text")
+    assert Vectors.load(tmp_path / "v").keys == vectors.keys
+
+
+def test_a_name_that_promises_a_zip_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="will not be a zip archive"):
+        Vectors("a", [[1]]).save(tmp_path / "v.txt.zip", "text")

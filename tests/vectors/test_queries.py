@@ -137,3 +137,12 @@ def test_vectors_that_make_no_sense(arguments, message):
 def test_queries_that_make_no_sense(query, top, message):
     with pytest.raises(ValueError, match=message):
         PLANE.most_similar(query, top=top)
+
+
+def test_loading_runs_the_constructor_of_a_subclass(tmp_path):
+    class Lowered(Vectors):
+        def __init__(self, keys, matrix, counts=None):
+            super().__init__([key.lower() for key in keys], 2 * matrix, counts)
+
+    Vectors(["Cat"], [[1, 2]]).save(tmp_path / "v")
+    assert Lowered.load(tmp_path / "v")["cat"].tolist() == [2, 4]

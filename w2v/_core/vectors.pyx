@@ -10,6 +10,10 @@ import os
 import numpy as np
 
 
+cdef extern from "vectors/binary_row.h":
+    const char *w2v_binary_key_end(const char *first_space, size_t size)
+
+
 cdef extern from "vectors/format_float.h":
     enum: W2V_FLOAT_ROOM
 
@@ -96,7 +100,11 @@ def read_binary_rows(bytes data not None, list keys not None, float[:, ::1] matr
         space = <const char *>memchr(key, b" ", end - key)
         if space == NULL or end - space <= size + line_ends:
             break
-        if memchr(key, 0, space - key) != NULL or (line_ends and space[size + 1] != b"\n"):
+        if not (line_ends and space[size + 1] == b"\n"):
+            space = w2v_binary_key_end(space, size)
+        if end - space <= size + line_ends or memchr(key, 0, space - key) != NULL:
+            break
+        if line_ends and space[size + 1] != b"\n":
             break
         memcpy(&matrix[len(keys), 0], space + 1, size)
         keys.append(key[:space - key])

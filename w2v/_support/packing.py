@@ -3,6 +3,7 @@
 import io
 import reprlib
 import sys
+import warnings
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -80,6 +81,9 @@ def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """Whole or not at all, and compressed if the name says so."""
     from xopen import xopen
 
+    if Path(path).suffix == ".zip":
+        message = f"{path} will not be a zip archive; to compress it, end its name in .gz"
+        warnings.warn(message, stacklevel=2)
     with whole_file(path) as draft, xopen(draft, "wb", threads=0) as file:
         yield file
 

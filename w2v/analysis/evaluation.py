@@ -26,6 +26,7 @@ from w2v.vectors.vectors import Vectors
 class Score:
     """Besides its figures, a score keeps how each item fared, to be resampled or compared."""
 
+    __slots__ = "_items", "_outcomes"  # so that vars() gives the figures alone
     _items: Sequence[Any]
     _outcomes: Values  # NaN for an item that is not covered
 
@@ -39,8 +40,13 @@ class Score:
         return bootstrap.mean(self._outcomes[chosen])
 
     def _of(self, items: Sequence[Any], outcomes: Values) -> Self:
-        vars(self).update(_items=items, _outcomes=outcomes)
+        self.__setstate__({"_items": items, "_outcomes": outcomes})
         return self
+
+    def __setstate__(self, state: dict[str, Any] | tuple[dict[str, Any], dict[str, Any]]) -> None:
+        """pickle cannot fill the slots of a frozen class by itself."""
+        for name, value in (state[0] | state[1] if isinstance(state, tuple) else state).items():
+            object.__setattr__(self, name, value)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
+from w2v._support.decoding import ENCODING
 from w2v._support.options import whole_number
 from w2v.analysis.bootstrap import Interval
 from w2v.analysis.comparison import compare
@@ -57,7 +58,8 @@ def evaluate(
     """Score vectors on word-similarity and analogy benchmarks."""
     whole_number(1).check("restrict", restrict)
     whole_number(1).or_none().check("score_column", score_column)
-    models, benchmarks = _sort_out(paths, partial(_scorer, restrict, score_column))
+    ENCODING.check("encoding", encoding)
+    models, benchmarks = _sort_out(paths, encoding, partial(_scorer, restrict, score_column))
 
     def score_all(model: Path) -> list[Score]:
         vectors = open_vectors(model, limit, encoding)
@@ -78,7 +80,7 @@ def evaluate(
 
 
 def _sort_out(
-    paths: list[Path], scorer_of: Callable[[Path], Scorer]
+    paths: list[Path], encoding: str, scorer_of: Callable[[Path], Scorer]
 ) -> tuple[list[Path], list[tuple[Path, Scorer]]]:
     """The models and the benchmarks. The first file named is a model; the rest go by content."""
     models = [] if paths[0].is_dir() else list_files(paths[:1])
@@ -86,7 +88,9 @@ def _sort_out(
     for path in paths[len(models) :]:
         for file in list_files([path]):
             try:
-                if holds_vectors(file):
+                if not file.is_file():  # telling its kind would use it up
+                    raise ValueError(f"only the first model may be a pipe; save {file} as a file")
+                if holds_vectors(file, encoding):
                     models.append(file)
                 else:
                     benchmarks.append((file, scorer_of(file)))

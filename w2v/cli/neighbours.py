@@ -44,7 +44,7 @@ def neighbours(
             "--output",
             "-o",
             metavar="PATH",
-            help="The table: commas for .csv, JSON lines for .jsonl, and otherwise tabs. "
+            help="The table: commas for .csv, JSON for .json and .jsonl, and otherwise tabs. "
             "By default, standard output.",
         ),
     ] = None,
@@ -65,8 +65,10 @@ def neighbours(
     suffix = split_suffixes(output or "")[1].lower()
     found = _search(vectors, top, candidates, show_progress=output is not None)
     with _opened(output) as file:
-        if as_json or suffix in (".json", ".jsonl"):
-            _write_json_lines(file, found)
+        if suffix == ".jsonl":
+            file.writelines(f"{record}\n" for record in _as_json(found))
+        elif as_json or suffix == ".json":
+            _write_json_array(file, _as_json(found))
         else:
             _write_table(
                 file, found, "," if suffix == ".csv" else "\t", str if output else printable
@@ -97,10 +99,16 @@ def _opened(output: str | None) -> Iterator[TextIO]:
         yield text
 
 
-def _write_json_lines(file: TextIO, found: Iterable[Neighbours]) -> None:
+def _as_json(found: Iterable[Neighbours]) -> Iterator[str]:
     for key, nearest in found:
         listed = [{"key": near, "score": score} for near, score in nearest]
-        print(json.dumps({"key": key, "neighbours": listed}), file=file)
+        yield json.dumps({"key": key, "neighbours": listed})
+
+
+def _write_json_array(file: TextIO, records: Iterator[str]) -> None:
+    file.write("[" + next(records, ""))
+    file.writelines(f",\n{record}" for record in records)
+    file.write("]\n")
 
 
 def _write_table(

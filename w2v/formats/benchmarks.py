@@ -15,6 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from w2v._support.decoding import read_text
 from w2v._support.files import PathLike, check_readable
+from w2v.formats.dialects import counts_up
 
 Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 
@@ -59,12 +60,11 @@ def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
             "order, head them word1, word2 and score"
         )
     heading, rows = _take_heading(path, rows, width)
-    words = [n for n, name in enumerate(heading) if _WORD_HEADING.fullmatch(name)]
-    first, second = words if len(words) == 2 else (0, 1)
-    example = next((row for row in rows if is_pair(row.fields)), None)
-    if example is None:
+    sound = [row for row in rows if len(row.fields) == width and is_pair(row.fields)]
+    if not sound:
         raise ValueError(f"{path} has no line of two words and then a score below its header")
-    column = score_column - 1 if score_column else _score_column(path, heading, example, second)
+    first, second = _word_columns(path, heading, sound)
+    column = score_column - 1 if score_column else _score_column(path, heading, sound[0], second)
     if column in (first, second):
         raise ValueError(f"{path}: column {column + 1} holds words, so it cannot be the score")
 
@@ -166,16 +166,24 @@ def _names_word_columns(fields: list[str]) -> bool:
     """As in "Word 1", "Word 2". Keys may be spelled so too, but then a score follows."""
     text = " ".join(fields)
     rest, names = _WORD_HEADING.subn(" ", text)
-    return names == 2 and not any(map(_NUMBER.fullmatch, re.split(r"[\s;,]+", rest)))
+    return names == 2 and not _has_score(re.split(r"[\s;,]+", rest))
 
 
 def _names_score(fields: list[str]) -> bool:
-    return not _is_pair(fields) and any(name.lower() in _SCORE_HEADINGS for name in fields[2:])
+    return not _has_score(fields[2:]) and any(
+        name.lower() in _SCORE_HEADINGS for name in fields[2:]
+    )
+
+
+def _has_score(fields: list[str]) -> bool:
+    """A header may have numbers too, for the columns of raters 1, 2, 3."""
+    numbers = list(filter(_NUMBER.fullmatch, fields))
+    return len(numbers) == 1 or not counts_up(numbers)
 
 
 def _fields(text: str, separator: str) -> list[str]:
     if separator == " ":
-        return text.split()
+        return [re.sub(r'^"(.+)"$', r"\1", field) for field in text.split()]
     try:
         fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
     except csv.Error:  # a field too long to be a word; the caller reports the line
@@ -203,6 +211,23 @@ def _form_of_pairs(lines: list[tuple[int, str]]) -> Callable[[list[str]], bool]:
 
 def _is_question(fields: list[str]) -> bool:
     return len(fields) == 4 and all(fields)
+
+
+def _word_columns(path: PathLike, heading: list[str], rows: list[_Row]) -> tuple[int, int]:
+    named = [n for n, name in enumerate(heading) if _WORD_HEADING.fullmatch(name)]
+    if len(named) == 2:
+        return named[0], named[1]
+    columns = [set(column) for column in zip(*(row.fields for row in rows), strict=True)]
+    has_words = [not all(map(_NUMBER.fullmatch, column)) for column in columns]
+    is_numbered = heading[:1] == [""] or has_words[:3] == [False, True, True]
+    first = int(is_numbered and len(columns) > 3)
+    a, b, after = columns[first : first + 3]
+    if has_words[first + 2] and 2 * min(len(a), len(b)) < len(after):
+        raise ValueError(
+            f"{path}: column {first + 3} looks more like one of the words than column {first + 1} "
+            f"or {first + 2} does; head the right two word1 and word2"
+        )
+    return first, first + 1
 
 
 def _score_column(path: PathLike, heading: list[str], row: _Row, second_word: int) -> int:

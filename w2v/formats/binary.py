@@ -7,6 +7,8 @@ row      key, space, d little-endian float32, and then LF from word2vec.c but no
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from w2v._core.vectors import read_binary_rows
 from w2v._support.arrays import Floats
 from w2v.formats.rows import Rows
@@ -29,22 +31,19 @@ def read(stream: Stream, rows: Rows) -> None:
         )
     stream.skip(header.end())
     size = 4 * rows.dimension
-    first_end = stream.data.find(b" ") + 1 + size
-    while len(stream.data) <= first_end and stream.read_more():
-        pass
-    line_ends = stream.data.startswith(b"\n", first_end)
-
+    line_ends = _has_line_ends(stream, rows.dimension)
     while True:
         matrix = rows.with_room_for(len(stream.data) // size + 1)
         stream.skip(read_binary_rows(stream.data, rows.keys, matrix, line_ends))
         place, (key, _, rest) = f"row {len(rows) + 1}", stream.data.partition(b" ")
         if rows.is_full:
             return
-        if b"\0" in key or len(rest) > size:
-            problem = f"this is not a key and {rows.dimension} float32 values, as the header says"
-            raise rows.error(place, problem, "check the header, get an undamaged copy")
-        if not stream.extend_row(place):
+        # Spaces in a key may put its values up to `size` bytes further on.
+        if b"\0" in key or len(rest) > 2 * size or not stream.extend_row(place):
             break
+    if b"\0" in key or len(rest) > size:
+        problem = f"this is not a key and {rows.dimension} float32 values, as the header says"
+        raise rows.error(place, problem, "check the header, get an undamaged copy")
     if len(rest) == size:  # only the last LF is missing
         read_binary_rows(stream.data, rows.keys, rows.with_room_for(1), False)
     elif stream.data.strip(b"\n"):
@@ -53,6 +52,15 @@ def read(stream: Stream, rows: Rows) -> None:
             f"the file ends inside this row, of the {rows.declared} that its header declares",
             f"if the dimension really is {rows.dimension}, get a whole copy",
         )
+
+
+def _has_line_ends(stream: Stream, dimension: int) -> bool:
+    row_end = stream.data.find(b" ") + 1 + 4 * dimension
+    while len(stream.data) <= 2 * row_end and stream.read_more():
+        pass
+    if not stream.data.startswith(b"\n", row_end):  # the key may have spaces in it
+        row_end = read_binary_rows(stream.data, [], np.empty((1, dimension), np.float32), False)
+    return stream.data.startswith(b"\n", row_end)
 
 
 def encode_rows(keys: Sequence[bytes], matrix: Floats) -> Iterator[bytes]:

@@ -1,23 +1,28 @@
 """Lines of vectors as spreadsheets save them, turned into the plain form that C parses."""
 
 import csv
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from w2v._core.vectors import inspect_line
 
 _SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
+_QUOTED_KEY = re.compile(rb'\s*"((?:[^"]|""|\\")*)"[ \t]([^"]*)')  # R escapes by backslash
 
 
 class Dialect(NamedTuple):
     separator: str = ""  # besides blanks
     decimal_comma: bool = False
+    quoted_keys: bool = False  # between blanks; cells between separators may always be quoted
 
     def to_plain(self, line: bytes) -> bytes:
         if self == PLAIN:
             return line
         if self.separator:
             key, numbers = self._split_cells(line)
+        elif self.quoted_keys and (quoted := _QUOTED_KEY.fullmatch(line)):
+            key, numbers = re.sub(rb'["\\]"', b'"', quoted[1]), quoted[2]
         else:
             key, _, numbers = line.strip().partition(b"\t" if b"\t" in line.strip() else b" ")
         return key + b"\t" + self.swap(numbers)
@@ -28,12 +33,14 @@ class Dialect(NamedTuple):
 
     def _split_cells(self, line: bytes) -> tuple[bytes, bytes]:
         text = line.decode("latin-1").rstrip(" \t\r" + self.separator)  # latin-1 keeps any byte
+        if not text:
+            return b"", b""
         try:
-            key, *cells = next(csv.reader([text], delimiter=self.separator)) or [""]
+            key, *cells = next(csv.reader([text], delimiter=self.separator))
         except csv.Error:  # the caller reports a line with no numbers
-            return line, b""
+            key, cells = text, []
         # An empty cell, or one with a blank in it, must not shift the others.
-        numbers = " ".join("_".join(cell.split()) or '""' for cell in cells)
+        numbers = " ".join("_".join(cell.split()) or '""' for cell in cells or [""])
         return key.encode("latin-1"), numbers.encode("latin-1")
 
 
@@ -49,3 +56,16 @@ def choose_dialect(lines: Sequence[bytes]) -> Dialect:
         return sum(count for _, count, stray in readings if not stray)
 
     return max(_DIALECTS, key=numbers_found)
+
+
+def with_quoting(dialect: Dialect, rows: Sequence[bytes]) -> Dialect:
+    """Between blanks, quotes belong to a key unless every row has them."""
+    return dialect._replace(quoted_keys=all(map(_QUOTED_KEY.fullmatch, rows)))
+
+
+def counts_up(cells: Sequence[str] | Sequence[bytes]) -> bool:
+    """Whether these only number a table's rows or columns, from 0 or from 1."""
+    numbers = [
+        int(cell) if cell.isascii() and cell.isdigit() and len(cell) < 19 else -1 for cell in cells
+    ]
+    return any(numbers == list(range(start, start + len(cells))) for start in (0, 1))

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from w2v._core.vectors import inspect_line
-from w2v.formats.dialects import PLAIN, Dialect, choose_dialect
+from w2v.formats.dialects import PLAIN, Dialect, choose_dialect, counts_up, with_quoting
 from w2v.formats.stream import LONGEST_ROW, Stream
 
 SAMPLE_LINES = 24
@@ -20,6 +20,8 @@ SAMPLE_LINES = 24
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
 _INTEGER = re.compile(rb"[-+]?\d+")
 _NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_ENDS_IN_DECIMAL = re.compile(rb".+[ ,;:|][-+]?\d+\.\d+([eE][-+]?\d+)?")
+_KEY_HEADINGS = {b"", b"word", b"key", b"token", b"term", b"item", b"id", b"index", b"name"}
 _PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
 
 _OTHER_FILES = {
@@ -32,6 +34,7 @@ _OTHER_FILES = {
     ),
     rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
     rb".{257}ustar[\0 ]": "a tar archive; unpack it",
+    rb"version https://git-lfs": "a Git LFS pointer; fetch the file itself with git lfs pull",
 }
 
 
@@ -48,6 +51,13 @@ class Layout(NamedTuple):
     titles: Sequence[Line]  # above the header or the first row
     rows: Sequence[Line]  # the first few; in a binary file, they end at any LF byte
     dialect: Dialect
+
+    @property
+    def space_ends_keys(self) -> bool:
+        """Whether a key with a space in it is a guess."""
+        if self.kind != "text" or not self.rows:
+            return self.kind == "binary"
+        return self.dialect == PLAIN and b"\t" not in self.rows[0].text.strip()
 
     def bytes_per_row(self) -> float:
         """An estimate."""
@@ -85,6 +95,12 @@ def find_layout(stream: Stream) -> Layout:
             f"{stream.name}, line {lines[len(layout.titles)].number}: the dimension must be from 1 "
             f"to {LONGEST_ROW // 4 - 1:,}, not {layout.dimension:,}; is the file damaged?"
         )
+    if layout.declared_rows is None and could_end_in_values(keys := _keys(layout.rows, dialect)):
+        raise ValueError(
+            f"{stream.name}, line {layout.rows[0].number}: {keys[0]!r:.80} seems to be a key and "
+            "its first value; use the same separator after the key as between the numbers. "
+            "If it is a key, add a first line 'rows dimension'"
+        )
     return layout
 
 
@@ -93,13 +109,19 @@ def could_be_values(keys: Sequence[bytes]) -> bool:
     return all(map(_NUMBER.fullmatch, keys)) and not all(map(_INTEGER.fullmatch, keys))
 
 
+def could_end_in_values(keys: Sequence[bytes]) -> bool:
+    """As when another separator follows the key than those between the numbers."""
+    return 2 * sum(bool(_ENDS_IN_DECIMAL.fullmatch(key)) for key in keys) > len(keys)
+
+
 def could_be_benchmark(layout: Layout) -> bool:
     """Whether most rows start with two words or two ids, and so not with a key and a value."""
 
     def starts_with_two_keys(line: Line) -> bool:
         plain = layout.dialect.to_plain(line.text)
         key, count, _ = inspect_line(plain)
-        return count < 2 or b" " in key or all(map(_INTEGER.fullmatch, plain.split()[:2]))
+        two_words = layout.space_ends_keys and b" " in key
+        return count < 2 or two_words or all(map(_INTEGER.fullmatch, plain.split()[:2]))
 
     has_header = layout.declared_rows is not None
     return not has_header and 2 * sum(map(starts_with_two_keys, layout.rows)) >= len(layout.rows)
@@ -117,6 +139,10 @@ def _lines(data: bytes) -> Iterator[Line]:
 
 def _counts(lines: Sequence[Line], dialect: Dialect) -> list[int]:
     return [inspect_line(dialect.to_plain(line.text))[1] for line in lines]
+
+
+def _keys(lines: Sequence[Line], dialect: Dialect) -> list[bytes]:
+    return [inspect_line(dialect.to_plain(line.text))[0] for line in lines]
 
 
 def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
@@ -141,17 +167,20 @@ def _without_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
     counts = _counts(lines, dialect)
     dimension = statistics.mode([count for count in counts if count] or [0])
     at = next(n for n, count in enumerate(counts) if count >= min(dimension, 2))
-    at += _numbers_its_columns(lines[at:], dimension)
+    at += _numbers_its_columns([dialect.to_plain(line.text) for line in lines[at:]], dimension)
     titles, rows = lines[:at], lines[at:]
-    if could_be_values([inspect_line(dialect.to_plain(row.text))[0] for row in rows]):
+    if could_be_values(_keys(rows, dialect)):
         return Layout("keyless", dimension + 1, None, titles, rows, dialect)
     if 2 * sum(map(bool, counts[at:])) < len(rows):
         return None
+    dialect = with_quoting(dialect, [row.text for row in rows])
     return Layout("text", dimension, None, titles, rows, dialect)
 
 
-def _numbers_its_columns(lines: Sequence[Line], dimension: int) -> bool:
-    """pandas heads columns 0, 1, 2, which would pass for a row."""
-    first, *second = (re.split(rb"[\t,;]", line.text.rstrip())[1:] for line in lines[:2])
-    counts_up = first == [b"%d" % column for column in range(dimension)]
-    return counts_up and any(not all(map(_INTEGER.fullmatch, cells)) for cells in second)
+def _numbers_its_columns(lines: Sequence[bytes], dimension: int) -> bool:
+    """A heading of 0, 1, 2 or 1, 2, 3 would pass for a row. A short one may really be a row."""
+    first, *others = (line.split() for line in lines)
+    label, numbers = b" ".join(first[:-dimension]), first[-dimension:]
+    has_decimals = any(not all(map(_INTEGER.fullmatch, row[-dimension:])) for row in others)
+    is_likely = dimension > 4 or label.strip(b'"').lower() in _KEY_HEADINGS
+    return counts_up(numbers) and has_decimals and is_likely

@@ -8,6 +8,7 @@ from w2v._support.arrays import Floats
 from w2v._support.files import PathLike, check_writable
 from w2v._support.packing import split_suffixes, write_bytes
 from w2v.formats import text
+from w2v.formats.dialects import counts_up
 from w2v.formats.layout import Layout
 from w2v.formats.rows import Rows
 from w2v.formats.stream import Stream, open_stream
@@ -28,8 +29,8 @@ def read(stream: Stream, layout: Layout, rows: Rows) -> None:
     with open_stream(path) as file:
         lines = b"".join(file).removeprefix(codecs.BOM_UTF8).splitlines()
     keys = [line for line in lines if line.strip()]
-    if keys and b"\t" in keys[0]:  # several columns, which the projector wants headed
-        keys = [line.partition(b"\t")[0] for line in keys[1:]]
+    if len(keys) > 1 and b"\t" in keys[0]:  # several columns, which the projector wants headed
+        keys = _key_column(keys[1:])
 
     text.read(stream, layout, rows)
     if len(keys) < len(rows) or (len(keys) > len(rows) and not rows.is_full):
@@ -38,6 +39,12 @@ def read(stream: Stream, layout: Layout, rows: Rows) -> None:
             "they must be a pair, and both whole"
         )
     rows.keys = keys[: len(rows)]
+
+
+def _key_column(lines: Sequence[bytes]) -> list[bytes]:
+    """The first, unless it only numbers the rows and the second tells them apart."""
+    first, second, *_ = zip(*((line + b"\t").split(b"\t") for line in lines), strict=False)
+    return list(second if counts_up(first) and len(set(second)) == len(second) else first)
 
 
 def write(path: PathLike, keys: Sequence[bytes], matrix: Floats) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from w2v._support.files import PathLike
 from w2v.formats import binary, native, projector, text
-from w2v.formats.layout import could_be_benchmark, find_layout, refuse_other_files
+from w2v.formats.layout import Layout, could_be_benchmark, find_layout, refuse_other_files
 from w2v.formats.rows import Rows
 from w2v.formats.stream import Stream, open_stream
 
@@ -27,22 +27,19 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Con
                 stacklevel=2,
             )
         rows = Rows(stream, layout, limit)
-        if layout.kind == "binary":
-            binary.read(stream, rows)
-        elif layout.rows:
-            (projector.read if layout.kind == "keyless" else text.read)(stream, layout, rows)
+        _read_rows(stream, layout, rows)
     keys, matrix = rows.finish(encoding)
     return native.Contents(keys, {"vectors": matrix}, {})
 
 
-def holds_vectors(path: PathLike) -> bool:
+def holds_vectors(path: PathLike, encoding: str) -> bool:
     """Tells a file of vectors from a benchmark."""
     with open_stream(path) as stream:
         if native.recognises(stream):
             return True
         refuse_other_files(stream)
         try:
-            return not could_be_benchmark(find_layout(stream))
+            return not could_be_benchmark(find_layout(_with_ascii_and_lf(stream, encoding)[0]))
         except ValueError:
             return False
 
@@ -52,6 +49,22 @@ def holds_model(path: Path) -> bool:
         return False
     with open_stream(path) as stream:
         return native.recognises(stream) and "model" in native.parse(stream, 1).metadata
+
+
+def _read_rows(stream: Stream, layout: Layout, rows: Rows) -> None:
+    try:
+        if layout.kind == "binary":
+            binary.read(stream, rows)
+        elif layout.rows:
+            (projector.read if layout.kind == "keyless" else text.read)(stream, layout, rows)
+    except OSError as error:
+        # After other damage, such as a failed checksum, no row can be trusted.
+        if not isinstance(error.__cause__, EOFError):
+            raise
+        raise OSError(
+            f"{stream.name}, row {len(rows) + 1}: the compressed file is cut short here or soon "
+            f"after; get a whole copy{rows.salvage()}"
+        ) from error
 
 
 def _with_ascii_and_lf(stream: Stream, encoding: str) -> tuple[Stream, str]:

@@ -15,6 +15,8 @@ from w2v.formats.layout import Layout
 from w2v.formats.stream import Stream
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_QUOTED = re.compile(rb'"(?:[^"]*"")+[^"]*"')
+_SPACE = ord(" ")
 
 
 class Rows:
@@ -23,7 +25,7 @@ class Rows:
     def __init__(self, stream: Stream, layout: Layout, limit: int | None) -> None:
         self.keys: list[bytes] = []
         self.dimension, self.declared = layout.dimension, layout.declared_rows
-        self._name, self._limit = stream.name, limit or sys.maxsize
+        self._name, self._layout, self._limit = stream.name, layout, limit or sys.maxsize
         # One allocation is much quicker than growing, and the part left over is never touched.
         expected = int(1.25 * stream.size_on_disk() / layout.bytes_per_row())
         self._matrix = np.empty((min(expected, self._limit), self.dimension), np.float32)
@@ -42,8 +44,10 @@ class Rows:
         return self._matrix
 
     def error(self, place: str, problem: str, remedy: str) -> ValueError:
-        salvage = f", or pass `limit={len(self)}` for the rows before it" if self.keys else ""
-        return ValueError(f"{self._name}, {place}: {problem}; {remedy}{salvage}")
+        return ValueError(f"{self._name}, {place}: {problem}; {remedy}{self.salvage()}")
+
+    def salvage(self) -> str:
+        return f", or pass `limit={len(self)}` for the rows before it" if self.keys else ""
 
     def report(self, rows: Sequence[int], problem: str) -> None:
         """One warning, however many rows share the problem."""
@@ -57,6 +61,7 @@ class Rows:
         """Distinct keys, and their finite vectors."""
         self._resize(len(self))
         self._report_count()
+        self._report_doubtful_keys()
         keys, finite = self._decode(encoding), np.isfinite(row_lengths(self._matrix))
         if finite.all() and not keys.repeated:
             return keys, self._matrix
@@ -86,6 +91,18 @@ class Rows:
 
     def _resize(self, size: int) -> None:
         self._matrix.resize((size, self.dimension), refcheck=False)  # realloc need not copy
+
+    def _report_doubtful_keys(self) -> None:
+        def report(rows: list[int], doubt: str) -> None:
+            self.report(rows, f"the key {doubt}; check that this is meant")
+
+        keys = self.keys
+        report([row for row, key in enumerate(keys) if not key], "is empty")
+        if self._layout.space_ends_keys:
+            report([row for row, key in enumerate(keys) if _SPACE in key], "has a space in it")
+        elif self._layout.kind == "text" and not self._layout.dialect.separator:
+            quoted = [row for row, key in enumerate(keys) if _QUOTED.fullmatch(key)]
+            report(quoted, "looks quoted by a spreadsheet, and keeps its quotes")
 
     def _report_count(self) -> None:
         found, declared = len(self), self.declared

@@ -42,10 +42,6 @@ def read(stream: Stream, layout: Layout, rows: Rows) -> None:
                 _read_last_line(line, place, layout, rows)
             break
 
-    if layout.dialect == PLAIN and b"\t" not in layout.rows[0].text.strip():
-        doubtful = [row for row, key in enumerate(rows.keys) if not key or b" " in key]
-        rows.report(doubtful, "the key is empty or has a space in it; check that this is meant")
-
 
 def _read_last_line(line: bytes, place: str, layout: Layout, rows: Rows) -> None:
     """With no LF, its last number may have lost digits, unless it is as long as any other."""

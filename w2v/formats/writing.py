@@ -11,8 +11,8 @@ from w2v._support.files import PathLike
 from w2v._support.options import one_of
 from w2v._support.packing import split_suffixes, write_bytes
 from w2v.formats import binary, native, projector, text
-from w2v.formats.dialects import PLAIN, choose_dialect
-from w2v.formats.layout import SAMPLE_LINES, could_be_values
+from w2v.formats.dialects import PLAIN, choose_dialect, with_quoting
+from w2v.formats.layout import SAMPLE_LINES, could_be_values, could_end_in_values
 from w2v.formats.stream import LONGEST_ROW
 
 FORMAT_BY_SUFFIX = {".w2v": "w2v", ".txt": "text", ".vec": "text", ".bin": "binary"}
@@ -88,8 +88,12 @@ def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]
             raise ValueError(f"the {format} format needs at least one row")
         if _SIGNATURE.match(encoded[0]):
             raise refusal(keys[0], "which as the first would pass for another format's signature")
-        if format == "glove" and could_be_values(encoded[:SAMPLE_LINES]):
+    if format == "glove":
+        first = encoded[:SAMPLE_LINES]
+        if could_be_values(first) or could_end_in_values(first):
             raise refusal(keys[0], "which with those after it would pass for a column of values")
+        if with_quoting(PLAIN, [key + b" 0.0" for key in first]) != PLAIN:
+            raise refusal(keys[0], "which with those after it would lose its quotes")
     return encoded
 
 

@@ -4,7 +4,7 @@ import reprlib
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -25,26 +25,30 @@ _TOP = whole_number(1)
 _BYTES_CHECKED_ON_OPENING = 1 << 25
 
 
-class _Unshared(NamedTuple):
-    """A matrix that nobody else can change, so it needs no copy. It may be float16, or a map."""
-
-    array: NDArray[Any]
-
-
 class Vectors:
     """An immutable table of vectors. Keys are strings or integers, never row numbers."""
 
     def __init__(
-        self,
-        keys: Iterable[Key] | Keys,
-        matrix: ArrayLike | _Unshared,
-        counts: ArrayLike | None = None,
+        self, keys: Iterable[Key], matrix: ArrayLike, counts: ArrayLike | None = None
     ) -> None:
-        self._keys = keys if isinstance(keys, Keys) else Keys.of(keys)
-        stored = matrix.array if isinstance(matrix, _Unshared) else np.array(matrix, "f", order="C")
-        self._stored = read_only(stored)
-        self._counts = None if counts is None else read_only(np.array(counts, np.int64))
+        self._hold(Keys.of(keys), np.array(matrix, np.float32, order="C"), counts)
+        _ = self._lengths
 
+    @classmethod
+    def _around(cls, keys: Keys, stored: NDArray[Any], counts: ArrayLike | None) -> Self:
+        """With no copy, since nobody else can change `stored`. It may be float16, or a map."""
+        if cls.__init__ is not Vectors.__init__:  # a subclass may need its constructor run
+            return cls(keys.all, np.asarray(stored, np.float32), counts)
+        vectors = object.__new__(cls)
+        vectors._hold(keys, stored, counts)
+        # A large file is checked by its first search or save, so that opening reads none of it.
+        if stored.nbytes <= _BYTES_CHECKED_ON_OPENING:
+            _ = vectors._lengths
+        return vectors
+
+    def _hold(self, keys: Keys, stored: NDArray[Any], counts: ArrayLike | None) -> None:
+        self._keys, self._stored = keys, read_only(stored)
+        self._counts = None if counts is None else read_only(np.array(counts, np.int64))
         size, shape = len(self._keys), self._stored.shape
         if twice := self._keys.repeated:
             raise ValueError(f"the key {twice[0]!r} appears more than once")
@@ -52,9 +56,6 @@ class Vectors:
             raise ValueError(f"`matrix` must have a row for each of {size} keys, not shape {shape}")
         if self._counts is not None and self._counts.shape != (size,):
             raise ValueError(f"`counts` must have shape ({size},), not {self._counts.shape}")
-        # A large file is checked by its first search or save, so that opening reads none of it.
-        if not isinstance(matrix, _Unshared) or stored.nbytes <= _BYTES_CHECKED_ON_OPENING:
-            _ = self._lengths
 
     @property
     def keys(self) -> tuple[Key, ...]:
@@ -92,7 +93,7 @@ class Vectors:
         """New vectors with these keys only, in the order given."""
         rows = self._keys.rows(keys)
         counts = None if self._counts is None else self._counts[rows]
-        return type(self)(self._keys.at(rows), _Unshared(self._stored[rows]), counts)
+        return self._around(Keys.of(self._keys.at(rows)), self._stored[rows], counts)
 
     def similarity(self, a: Item, b: Item) -> float:
         """The cosine of two keys or vectors; 0 against a zero vector."""
@@ -186,7 +187,7 @@ class Vectors:
         limit = whole_number(1).or_none().check("limit", limit)
         keys, arrays, _ = read_vectors(path, limit, ENCODING.check("encoding", encoding))
         try:
-            return cls(keys, _Unshared(arrays["vectors"]), arrays.get("counts"))
+            return cls._around(keys, arrays["vectors"], arrays.get("counts"))
         except (TypeError, ValueError) as error:
             raise native.damaged(path, error) from error
 
