@@ -89,22 +89,28 @@ def read_text_rows(bytes data not None, list keys not None, float[:, ::1] matrix
     return line - start, lines
 
 
+cdef inline bint is_line_end(const char *place, const char *end):
+    return place < end and place[0] == b"\n"
+
+
 def read_binary_rows(bytes data not None, list keys not None, float[:, ::1] matrix not None,
                      bint line_ends):
     cdef const char *start = data
     cdef const char *key = start
     cdef const char *end = start + len(data)
     cdef const char *space
+    cdef const char *later
     cdef Py_ssize_t size = matrix.shape[1] * sizeof(float)
     while len(keys) < matrix.shape[0]:
         space = <const char *>memchr(key, b" ", end - key)
-        if space == NULL or end - space <= size + line_ends:
+        if space == NULL or end - space <= size:
             break
-        if not (line_ends and space[size + 1] == b"\n"):
-            space = w2v_binary_key_end(space, size)
-        if end - space <= size + line_ends or memchr(key, 0, space - key) != NULL:
+        later = w2v_binary_key_end(space, size)
+        if not line_ends or is_line_end(later + 1 + size, end):
+            space = later
+        if end - space <= size or (line_ends and not is_line_end(space + 1 + size, end)):
             break
-        if line_ends and space[size + 1] != b"\n":
+        if memchr(key, 0, space - key) != NULL:
             break
         memcpy(&matrix[len(keys), 0], space + 1, size)
         keys.append(key[:space - key])
