@@ -13,6 +13,7 @@ from w2v._support.files import PathLike, whole_file
 
 BLOCK_SIZE = 1 << 18
 STANDARD_INPUT = Path("-")
+_WRITE_SIZE = 1 << 20  # a system call for each row takes as long as formatting it
 _COMPRESSED = ".gz", ".bz2", ".xz", ".zst"
 
 
@@ -84,8 +85,12 @@ def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     if Path(path).suffix == ".zip":
         message = f"{path} will not be a zip archive; to compress it, end its name in .gz"
         warnings.warn(message, stacklevel=2)
-    with whole_file(path) as draft, xopen(draft, "wb", threads=0) as file:
-        yield file
+    with (
+        whole_file(path) as draft,
+        xopen(draft, "wb", threads=0) as file,
+        io.BufferedWriter(file, _WRITE_SIZE) as buffered,
+    ):
+        yield buffered
 
 
 def split_suffixes(path: PathLike) -> tuple[str, str, str]:

@@ -51,6 +51,6 @@ def write(path: PathLike, keys: Sequence[bytes], matrix: Floats) -> None:
     check_writable(path)
     with write_bytes(keys_path(path)) as keys_file:
         keys_file.writelines(key + b"\n" for key in keys)
-        keys_file.flush()  # a full disk shows now, while neither file has been replaced
+        keys_file.close()  # a full disk shows now, while neither file has been replaced
         with write_bytes(path) as file:
             file.writelines(text.format_numbers(matrix, "\t"))
