@@ -148,3 +148,9 @@ def test_keys_that_only_a_header_makes_clear(tmp_path, keys):
 def test_a_name_that_promises_a_zip_gets_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="will not be a zip archive"):
         Vectors("a", [[1]]).save(tmp_path / "v.txt.zip", "text")
+
+
+def test_rows_formatted_on_threads_keep_their_order(tmp_path, monkeypatch):
+    monkeypatch.setattr("w2v.formats.text._NUMBERS_AT_A_TIME", 5)
+    Vectors(range(999), np.arange(999)[:, None]).save(tmp_path / "v", "glove")
+    assert (tmp_path / "v").read_text() == "".join(f"{n} {n}.0\n" for n in range(999))

@@ -119,10 +119,15 @@ def read_binary_rows(bytes data not None, list keys not None, float[:, ::1] matr
 
 
 def format_rows(const float[:, ::1] matrix not None, char separator):
-    cdef char[::1] line = bytearray(matrix.shape[1] * W2V_FLOAT_ROOM + 1)
-    cdef char *start = &line[0]
-    return [start[:w2v_format_row(&matrix[row, 0], matrix.shape[1], separator, start) - start]
-            for row in range(matrix.shape[0])]
+    cdef Py_ssize_t row, rows = matrix.shape[0], dimension = matrix.shape[1]
+    cdef uint8_t[::1] buffer = np.empty(rows * dimension * W2V_FLOAT_ROOM + 1, np.uint8)
+    cdef int64_t[::1] ends = np.zeros(rows + 1, np.int64)
+    cdef char *text = <char *>&buffer[0]
+    with nogil:
+        for row in range(rows):
+            ends[row + 1] = w2v_format_row(&matrix[row, 0], dimension, separator,
+                                           text + ends[row]) - text
+    return [text[ends[row]:ends[row + 1]] for row in range(rows)]
 
 
 def row_lengths(const float[:, ::1] matrix not None):

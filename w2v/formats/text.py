@@ -11,12 +11,14 @@ from itertools import chain
 
 from w2v._core.vectors import format_rows, inspect_line, read_text_rows
 from w2v._support.arrays import Floats, blocks
+from w2v._support.threads import available_cores, map_ahead
 from w2v.formats.dialects import PLAIN
 from w2v.formats.layout import Layout
 from w2v.formats.rows import Rows
 from w2v.formats.stream import Stream
 
-_NUMBERS_AT_A_TIME = 1 << 15
+_NUMBERS_AT_A_TIME = 1 << 16
+_MOST_THREADS = 4  # one thread writes all that they format
 
 
 def read(stream: Stream, layout: Layout, rows: Rows) -> None:
@@ -74,7 +76,9 @@ def _shown(field: bytes) -> str:
 def format_numbers(matrix: Floats, separator: str) -> Iterator[bytes]:
     """A line for each row."""
     parts = blocks(len(matrix), 1 + _NUMBERS_AT_A_TIME // matrix.shape[1])
-    return chain.from_iterable(format_rows(matrix[part], ord(separator)) for part in parts)
+    threads = min(available_cores(), _MOST_THREADS)
+    lines = map_ahead(lambda part: format_rows(matrix[part], ord(separator)), parts, threads)
+    return chain.from_iterable(lines)
 
 
 def encode_rows(keys: Sequence[bytes], matrix: Floats) -> Iterator[bytes]:
