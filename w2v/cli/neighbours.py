@@ -26,7 +26,7 @@ from w2v.cli.arguments import (
     open_vectors,
     read_among,
 )
-from w2v.cli.terminal import printable, tracked
+from w2v.cli.terminal import as_records, printable, tracked
 from w2v.vectors.search import QUERIES_AT_A_TIME
 from w2v.vectors.vectors import Vectors
 
@@ -101,8 +101,7 @@ def _opened(output: str | None) -> Iterator[TextIO]:
 
 def _as_json(found: Iterable[Neighbours]) -> Iterator[str]:
     for key, nearest in found:
-        listed = [{"key": near, "score": score} for near, score in nearest]
-        yield json.dumps({"key": key, "neighbours": listed})
+        yield json.dumps({"key": key, "neighbours": as_records(nearest)})
 
 
 def _write_json_array(file: TextIO, records: Iterator[str]) -> None:

@@ -22,7 +22,7 @@ from w2v.cli.arguments import (
     read_among,
     typed_key,
 )
-from w2v.cli.terminal import print_json, print_table, tell
+from w2v.cli.terminal import as_records, print_json, print_table, tell
 
 
 class Method(StrEnum):
@@ -87,7 +87,7 @@ def analogy(
 
 def _show(results: list[tuple[Key, float]], as_json: bool) -> None:
     if as_json:
-        print_json([{"key": key, "score": score} for key, score in results])
+        print_json(as_records(results))
     else:
         print_table((key, f"{score:.3f}") for key, score in results)
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from rich.cells import cell_len
 
+from w2v._support.arrays import Key
 from w2v.cli.flags import in_flags
 
 T = TypeVar("T")
@@ -32,6 +33,11 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
         padding = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         print("  ".join(map(str.__add__, row, padding)).rstrip(" "))
     sys.stdout.flush()  # a closed pipe fails here, where Typer knows what to do
+
+
+def as_records(results: Iterable[tuple[Key, float]]) -> list[dict[str, Key | float]]:
+    """The results of a query, as every command gives them in JSON."""
+    return [{"key": key, "score": score} for key, score in results]
 
 
 def print_json(value: object) -> None:

@@ -79,9 +79,11 @@ def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]
         if len(data) + _LONGEST_NUMBER * dimension >= LONGEST_ROW:
             raise refusal(key, f"whose row could take over {LONGEST_ROW:,} bytes")
 
+    first = encoded[:SAMPLE_LINES]  # a reader tells the layout from these
+    trial_rows = [data + b" 0.0" for data in first]
     if format in ("text", "glove") and dimension == 1:
-        for key, data in zip(map(str, keys), encoded[:SAMPLE_LINES], strict=False):
-            if choose_dialect([data + b" 0.0"]) != PLAIN:
+        for key, row in zip(map(str, keys), trial_rows, strict=False):
+            if choose_dialect([row]) != PLAIN:
                 raise refusal(key, "which would pass for a spreadsheet's row")
     if format in ("glove", "projector"):
         if not keys:
@@ -89,10 +91,9 @@ def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]
         if _SIGNATURE.match(encoded[0]):
             raise refusal(keys[0], "which as the first would pass for another format's signature")
     if format == "glove":
-        first = encoded[:SAMPLE_LINES]
         if could_be_values(first) or could_end_in_values(first):
             raise refusal(keys[0], "which with those after it would pass for a column of values")
-        if with_quoting(PLAIN, [key + b" 0.0" for key in first]) != PLAIN:
+        if with_quoting(PLAIN, trial_rows) != PLAIN:
             raise refusal(keys[0], "which with those after it would lose its quotes")
     return encoded
 
