@@ -28,3 +28,17 @@ def decode(corpus):
 
 
 TEXT = "".join(" ".join(sentence) + "\n" for sentence in two_topics())
+
+
+def many_topics(size, sentences, length=10, seed=0):
+    """Integer items. A sentence's are all alike modulo 10, and low ones are commoner."""
+    random = np.random.default_rng(seed)
+    ranks = (size // 10 * random.random((sentences, length)) ** 2).astype(np.int64)
+    return 10 * ranks + random.integers(10, size=(sentences, 1))
+
+
+def topic_accuracy(vectors, first=50):
+    """Of `many_topics`: how often an item's nearest is of its topic. Keys may be like "sku12"."""
+    topics = np.array([int(str(key)[-1]) for key in vectors.keys])
+    rows, _ = vectors.neighbours(vectors.keys[:first], top=1)
+    return np.mean(topics[rows[:, 0]] == topics[: len(rows)])

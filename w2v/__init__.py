@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 __all__ = [
     "CBOW",
     "Corpus",
+    "Phrases",
     "SkipGram",
     "Vectors",
     "drop_probability",
@@ -22,6 +23,7 @@ __all__ = [
 # Each part is imported on first use, so that a program that only searches loads no trainer.
 _NAMES_BY_MODULE = {
     "text.corpus": ["Corpus"],
+    "text.phrases": ["Phrases"],
     "text.tokenizers": ["preprocess_line"],
     "training.models": ["CBOW", "SkipGram", "load"],
     "training.sampling": ["drop_probability", "retrieve_context"],
@@ -31,6 +33,7 @@ _NAMES_BY_MODULE = {
 if TYPE_CHECKING:
     from w2v import analysis as analysis
     from w2v.text.corpus import Corpus
+    from w2v.text.phrases import Phrases
     from w2v.text.tokenizers import preprocess_line
     from w2v.training.models import CBOW, SkipGram, load
     from w2v.training.sampling import drop_probability, retrieve_context

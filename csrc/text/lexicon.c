@@ -7,7 +7,6 @@
 #include "mix.h"
 
 enum { LONGEST_INLINE = 15, SPILLED = 255, FIRST_CAPACITY = 1 << 12, MOST_WORDS = 1 << 30 };
-enum { BATCH = 128 };
 
 /* Reads 16 bytes at `word`, whatever its length; the buffers are padded for that. */
 W2V_INLINE w2v_key inline_key(const uint8_t *word, size_t length) {
@@ -55,6 +54,16 @@ W2V_INLINE uint32_t *find_slot(const w2v_lexicon *lexicon, const uint8_t *word, 
     }
 }
 
+/* Fill empty slots from the entries. */
+static void index_entries(w2v_lexicon *lexicon) {
+    for (size_t id = 0; id < lexicon->size; id++) {
+        const w2v_word word = w2v_lexicon_word(lexicon, id);
+        uint64_t hash = hash_word(word.bytes, word.length);
+        while (*slot_at(lexicon, hash)) hash++;
+        *slot_at(lexicon, hash) = (uint32_t)id + 1;
+    }
+}
+
 static bool grow(w2v_lexicon *lexicon) {
     const size_t capacity = lexicon->capacity ? 2 * lexicon->capacity : FIRST_CAPACITY;
     if (capacity > MOST_WORDS) return false;
@@ -66,11 +75,7 @@ static bool grow(w2v_lexicon *lexicon) {
     free(lexicon->slots);
     lexicon->slots = slots;
     lexicon->capacity = capacity;
-
-    for (size_t id = 0, length; id < lexicon->size; id++) {
-        const uint8_t *word = w2v_lexicon_word(lexicon, id, &length);
-        *find_slot(lexicon, word, length, hash_word(word, length)) = (uint32_t)id + 1;
-    }
+    index_entries(lexicon);
     return true;
 }
 
@@ -93,13 +98,12 @@ static bool spill(w2v_lexicon *lexicon, const uint8_t *word, size_t length, w2v_
 
 /* The word's entry, made with a count of 0 if it is new. NULL if there is no room. */
 W2V_INLINE w2v_entry *intern(w2v_lexicon *lexicon, const uint8_t *word, size_t length,
-                             uint64_t hash, int64_t position) {
-    if (lexicon->size == lexicon->capacity && !grow(lexicon)) return NULL;
+                             uint64_t hash) {
     uint32_t *slot = find_slot(lexicon, word, length, hash);
     if (W2V_LIKELY(*slot)) return &lexicon->entries[*slot - 1];
 
     w2v_entry *entry = &lexicon->entries[lexicon->size];
-    *entry = (w2v_entry){.first_seen = position};
+    *entry = (w2v_entry){.count = 0};
     if (length <= LONGEST_INLINE)
         entry->key = inline_key(word, length);
     else if (!spill(lexicon, word, length, &entry->key))
@@ -110,56 +114,88 @@ W2V_INLINE w2v_entry *intern(w2v_lexicon *lexicon, const uint8_t *word, size_t l
 
 /* A rare word misses the cache twice, at its slot and then at its entry. Asking for a whole batch
  * of each at once lets the misses overlap. */
-W2V_INLINE void hash_and_prefetch(const w2v_lexicon *lexicon, const uint8_t *bytes,
-                                  const size_t *bounds, size_t count, uint64_t *hashes) {
-    for (size_t t = 0; t < count; t++) {
-        hashes[t] = hash_word(bytes + bounds[t], bounds[t + 1] - bounds[t]);
-        W2V_PREFETCH(slot_at(lexicon, hashes[t]));
+W2V_INLINE void hash_and_prefetch(const w2v_lexicon *lexicon, const w2v_word *words, size_t count,
+                                  uint64_t *hashes) {
+    for (size_t w = 0; w < count; w++) {
+        hashes[w] = hash_word(words[w].bytes, words[w].length);
+        W2V_PREFETCH(slot_at(lexicon, hashes[w]));
     }
-    for (size_t t = 0; t < count; t++) {
-        const uint32_t slot = *slot_at(lexicon, hashes[t]);
+    for (size_t w = 0; w < count; w++) {
+        const uint32_t slot = *slot_at(lexicon, hashes[w]);
         W2V_PREFETCH(&lexicon->entries[slot - (slot > 0)]);
     }
 }
 
-bool w2v_lexicon_count(w2v_lexicon *lexicon, const w2v_tokens *tokens, int64_t position,
-                       uint32_t *ids) {
-    if (lexicon->capacity == 0 && !grow(lexicon)) return false;
-    const size_t *bounds = tokens->bounds;
-    uint64_t hashes[BATCH];
-    for (size_t t = 0; t < tokens->count; t++) {
-        const size_t left = tokens->count - t;
-        if (t % BATCH == 0)
-            hash_and_prefetch(lexicon, tokens->bytes, bounds + t, left < BATCH ? left : BATCH,
-                              hashes);
-        w2v_entry *entry = intern(lexicon, tokens->bytes + bounds[t], bounds[t + 1] - bounds[t],
-                                  hashes[t % BATCH], position + (int64_t)t);
+bool w2v_lexicon_add(w2v_lexicon *lexicon, const w2v_word *words, size_t count, int64_t weight,
+                     uint32_t *ids) {
+    if (lexicon->size + count > lexicon->capacity && !grow(lexicon)) return false;
+    uint64_t hashes[W2V_BATCH];
+    hash_and_prefetch(lexicon, words, count, hashes);
+    for (size_t w = 0; w < count; w++) {
+        w2v_entry *entry = intern(lexicon, words[w].bytes, words[w].length, hashes[w]);
         if (!entry) return false;
-        entry->count++;
-        ids[t] = (uint32_t)(entry - lexicon->entries);
+        entry->count += weight;
+        ids[w] = (uint32_t)(entry - lexicon->entries);
+    }
+    return true;
+}
+
+static size_t batch_size(size_t left) { return left < W2V_BATCH ? left : W2V_BATCH; }
+
+bool w2v_lexicon_count(w2v_lexicon *lexicon, const w2v_tokens *tokens, int64_t weight,
+                       uint32_t *ids) {
+    w2v_word words[W2V_BATCH];
+    for (size_t first = 0; first < tokens->count; first += W2V_BATCH) {
+        const size_t count = batch_size(tokens->count - first), *bounds = tokens->bounds + first;
+        for (size_t w = 0; w < count; w++)
+            words[w] = (w2v_word){tokens->bytes + bounds[w], bounds[w + 1] - bounds[w]};
+        if (!w2v_lexicon_add(lexicon, words, count, weight, ids + first)) return false;
     }
     return true;
 }
 
 bool w2v_lexicon_merge(w2v_lexicon *lexicon, const w2v_lexicon *other, uint32_t *ids) {
-    for (size_t id = 0, length; id < other->size; id++) {
-        const w2v_entry *theirs = &other->entries[id];
-        const uint8_t *word = w2v_lexicon_word(other, id, &length);
-        w2v_entry *ours =
-            intern(lexicon, word, length, hash_word(word, length), theirs->first_seen);
-        if (!ours) return false;
-        ours->count += theirs->count;
-        if (theirs->first_seen < ours->first_seen) ours->first_seen = theirs->first_seen;
-        ids[id] = (uint32_t)(ours - lexicon->entries);
+    w2v_word words[W2V_BATCH];
+    for (size_t first = 0; first < other->size; first += W2V_BATCH) {
+        const size_t count = batch_size(other->size - first);
+        for (size_t w = 0; w < count; w++) words[w] = w2v_lexicon_word(other, first + w);
+        if (!w2v_lexicon_add(lexicon, words, count, 0, ids + first)) return false;
+        for (size_t id = first; id < first + count; id++)
+            lexicon->entries[ids[id]].count += other->entries[id].count;
     }
     return true;
 }
 
-const uint8_t *w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id, size_t *length) {
+int64_t w2v_lexicon_find(const w2v_lexicon *lexicon, w2v_word word) {
+    if (lexicon->size == 0) return -1;
+    const uint64_t hash = hash_word(word.bytes, word.length);
+    return (int64_t)*find_slot(lexicon, word.bytes, word.length, hash) - 1;
+}
+
+w2v_word w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id) {
     const w2v_key *key = &lexicon->entries[id].key;
-    const bool spilled = key->bytes[LONGEST_INLINE] == SPILLED;
-    *length = spilled ? key->spilled.length : key->bytes[LONGEST_INLINE];
-    return spilled ? lexicon->spill + key->spilled.offset : key->bytes;
+    if (key->bytes[LONGEST_INLINE] == SPILLED)
+        return (w2v_word){lexicon->spill + key->spilled.offset, key->spilled.length};
+    return (w2v_word){key->bytes, key->bytes[LONGEST_INLINE]};
+}
+
+void w2v_lexicon_prune(w2v_lexicon *lexicon, int64_t count) {
+    const size_t size = lexicon->size;
+    if (size == 0) return;
+    lexicon->size = lexicon->spill_size = 0;
+    for (size_t id = 0; id < size; id++) {
+        w2v_entry entry = lexicon->entries[id];
+        if (entry.count <= count) continue;
+        if (entry.key.bytes[LONGEST_INLINE] == SPILLED) {
+            const w2v_word word = w2v_lexicon_word(lexicon, id);
+            memmove(lexicon->spill + lexicon->spill_size, word.bytes, word.length);
+            entry.key.spilled.offset = lexicon->spill_size;
+            lexicon->spill_size += word.length;
+        }
+        lexicon->entries[lexicon->size++] = entry;
+    }
+    memset(lexicon->slots, 0, 2 * lexicon->capacity * sizeof *lexicon->slots);
+    index_entries(lexicon);
 }
 
 void w2v_lexicon_free(w2v_lexicon *lexicon) {

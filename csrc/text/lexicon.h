@@ -1,7 +1,7 @@
-/* A hash table that numbers words in order of first sight, and counts them.
+/* A hash table that numbers strings of bytes in order of first sight, and counts them.
  *
- * Each reading thread owns one; they are merged at the end. Entries lie in order of first sight,
- * so the common words share a few cache lines.
+ * Each block of text is counted into a small one, which stays in its thread's cache, and those are
+ * merged in order. Entries lie in order of first sight, so the common words share a few lines.
  */
 #ifndef W2V_LEXICON_H
 #define W2V_LEXICON_H
@@ -9,6 +9,12 @@
 #include <stdbool.h>
 
 #include "text/split.h"
+
+/* W2V_TOKEN_PADDING bytes past its end must be readable. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t length;
+} w2v_word;
 
 /* A word of up to 15 bytes is its own key: the bytes, zeros, and its length in the last byte.
  * A longer one has a last byte of 255, and lives in the lexicon's `spill`. */
@@ -24,7 +30,6 @@ typedef union {
 typedef struct {
     w2v_key key;
     int64_t count;
-    int64_t first_seen; /* orders equally frequent words alike at any thread count */
 } w2v_entry;
 
 /* All zeros is an empty lexicon. */
@@ -36,16 +41,28 @@ typedef struct {
     size_t spill_size, spill_capacity;
 } w2v_lexicon;
 
-/* Count the tokens and write their ids. Token t is seen at `position + t`, and positions must rise
- * from call to call. These two return false when memory, or the range of ids, runs out. */
-bool w2v_lexicon_count(w2v_lexicon *lexicon, const w2v_tokens *tokens, int64_t position,
+enum { W2V_BATCH = 128 };
+
+/* Add `weight` to the counts of up to W2V_BATCH words, and write their ids. This and the next two
+ * return false when memory, or the range of ids, runs out. */
+bool w2v_lexicon_add(w2v_lexicon *lexicon, const w2v_word *words, size_t count, int64_t weight,
+                     uint32_t *ids);
+
+/* The same for any number of tokens. */
+bool w2v_lexicon_count(w2v_lexicon *lexicon, const w2v_tokens *tokens, int64_t weight,
                        uint32_t *ids);
 
 /* Add the words and counts of `other`; ids (other->size) receives their ids in `lexicon`. */
 bool w2v_lexicon_merge(w2v_lexicon *lexicon, const w2v_lexicon *other, uint32_t *ids);
 
-/* The bytes of a word, valid until the lexicon next changes. */
-const uint8_t *w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id, size_t *length);
+/* The word's id, or -1. */
+int64_t w2v_lexicon_find(const w2v_lexicon *lexicon, w2v_word word);
+
+/* Valid until the lexicon next changes. */
+w2v_word w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id);
+
+/* Forget the words that were seen at most `count` times. The others move up, in order. */
+void w2v_lexicon_prune(w2v_lexicon *lexicon, int64_t count);
 
 void w2v_lexicon_free(w2v_lexicon *lexicon);
 

@@ -1,18 +1,22 @@
 #include "text/renumber.h"
 
-int64_t w2v_renumber(const uint32_t *ids, size_t count, const uint32_t *ranks, size_t rank_count,
-                     int64_t *sentence_ends, size_t sentence_count, uint32_t *out, size_t room) {
-    size_t read = 0, written = 0;
-    for (size_t s = 0; s <= sentence_count; s++) {
-        const size_t end = s < sentence_count ? (size_t)sentence_ends[s] : count;
-        if (end > count) return -1;
-        for (; read < end; read++) {
-            if (ids[read] >= rank_count) return -1;
-            const uint32_t rank = ranks[ids[read]];
-            if (written < room) out[written] = rank;
-            written += rank != W2V_DROPPED;
-        }
-        if (s < sentence_count) sentence_ends[s] = (int64_t)written;
+static uint32_t look_up(w2v_table table, uint32_t id) {
+    return id < table.size ? table.ids[id] : id;
+}
+
+void w2v_translate(uint32_t *stream, size_t length, w2v_table table) {
+    for (size_t at = 0; at < length; at++) stream[at] = look_up(table, stream[at]);
+}
+
+size_t w2v_renumber(uint32_t *stream, w2v_cursor *cursor, size_t stop, w2v_table table,
+                    int64_t *ends) {
+    size_t written = cursor->written, sentences = 0;
+    for (size_t read = cursor->read; read < stop; read++) {
+        const uint32_t id = look_up(table, stream[read]);
+        if (id == W2V_SENTENCE_END) ends[sentences++] = (int64_t)written;
+        stream[written] = id;
+        written += id < W2V_SENTENCE_END;
     }
-    return written <= room ? (int64_t)written : -1;
+    *cursor = (w2v_cursor){stop, written};
+    return sentences;
 }

@@ -1,16 +1,28 @@
-/* Turning ids in order of first sight into ids in order of frequency. */
+/* Rewriting, in place, a stream of ids that has marks among them. */
 #ifndef W2V_RENUMBER_H
 #define W2V_RENUMBER_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define W2V_DROPPED UINT32_MAX
+#define W2V_SENTENCE_END (UINT32_MAX - 1)
+#define W2V_DROPPED UINT32_MAX /* where a word was */
 
-/* Write ranks[id] for each of the `count` ids to `out`, leaving out those ranked W2V_DROPPED, and
- * move the rising `sentence_ends` to match. Returns how many were written, or -1 if an id has no
- * rank or `out` is too small. */
-int64_t w2v_renumber(const uint32_t *ids, size_t count, const uint32_t *ranks, size_t rank_count,
-                     int64_t *sentence_ends, size_t sentence_count, uint32_t *out, size_t room);
+typedef struct {
+    const uint32_t *ids; /* the new id, or W2V_DROPPED, for each old one */
+    size_t size;         /* ids from here up, such as the marks, stay as they are */
+} w2v_table;
+
+/* A pass that shortens the stream goes a stretch at a time, so that its caller can be stopped. */
+typedef struct {
+    size_t read, written;
+} w2v_cursor;
+
+void w2v_translate(uint32_t *stream, size_t length, w2v_table table);
+
+/* Translate up to position `stop`, and leave out the marks. `ends`, with room for one per id read,
+ * receives the position at which each sentence now ends. Returns their number. */
+size_t w2v_renumber(uint32_t *stream, w2v_cursor *cursor, size_t stop, w2v_table table,
+                    int64_t *ends);
 
 #endif

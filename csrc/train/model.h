@@ -11,9 +11,20 @@ enum { W2V_LINE = 16 };
 
 typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
 
+/* A word's input is the mean of several rows, such as its own and its n-grams', and each of them
+ * gains the whole of its change, as in fastText. Input rows have rates only if words have parts. */
 typedef struct {
-    float *inputs, *outputs; /* (size, stride) each */
-    uint32_t size;           /* V, below 2^31 */
+    const int64_t *starts; /* (V + 1) NULL if each word is simply its row */
+    const uint32_t *rows;  /* word w has rows[starts[w] .. starts[w + 1]), and at least one */
+    uint32_t batch;        /* the windows that may share one taking of the means */
+} w2v_parts;
+
+typedef struct {
+    float *inputs, *outputs; /* (size, stride) each; the inputs may have more rows, as parts */
+    const float *input_rates,
+        *output_rates; /* the share of a change that each row takes, or NULL */
+    w2v_parts parts;
+    uint32_t size; /* V, below 2^31 */
     size_t dimension, stride;
     bool cbow; /* the context predicts as one mean row, not row by row */
     w2v_loss loss;
@@ -28,12 +39,14 @@ typedef struct {
     uint32_t hot_count;
 } w2v_model;
 
-W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t word) {
-    return model->inputs + word * model->stride;
+W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t row) {
+    return model->inputs + row * model->stride;
 }
 
 W2V_INLINE float *w2v_output_row(const w2v_model *model, uint32_t row) {
     return (row < model->hot_count ? model->hot_outputs : model->outputs) + row * model->stride;
 }
+
+W2V_INLINE float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }
 
 #endif

@@ -12,7 +12,7 @@
 typedef struct {
     const w2v_model *model;
     const w2v_blas *blas;
-    float *mean;       /* (dimension) CBOW's input; word2vec.c's neu1 */
+    float *mean;       /* (dimension) an input that is a mean; word2vec.c's neu1 */
     float *correction; /* (dimension) what the input rows will gain; word2vec.c's neu1e */
     float *scores;     /* (V) for exact softmax */
     w2v_target *drawn; /* (1 + negatives) */
@@ -44,9 +44,41 @@ static float logistic_gradient(trainer *t, float score, float label) {
     return label * (0.5f - copysignf(0.5f - q, margin));
 }
 
-static void descend(const trainer *t, float gradient, float *input, float *output) {
+static void descend(const trainer *t, float gradient, float *input, uint32_t row) {
+    float *output = w2v_output_row(t->model, row);
     axpy(t, gradient, output, t->correction);
-    axpy(t, gradient, input, output);
+    axpy(t, gradient * w2v_rate(t->model->output_rates, row), input, output);
+}
+
+/* t->mean += share * the word's input */
+static void add_input(const trainer *t, uint32_t word, float share) {
+    const w2v_parts *parts = &t->model->parts;
+    if (!parts->starts) {
+        axpy(t, share, w2v_input_row(t->model, word), t->mean);
+        return;
+    }
+    const int64_t first = parts->starts[word], end = parts->starts[word + 1];
+    for (int64_t p = first; p < end; p++)
+        axpy(t, share / (float)(end - first), w2v_input_row(t->model, parts->rows[p]), t->mean);
+}
+
+static void correct_input(const trainer *t, uint32_t word) {
+    const w2v_parts *parts = &t->model->parts;
+    if (!parts->starts) {
+        axpy(t, 1, t->correction, w2v_input_row(t->model, word));
+        return;
+    }
+    for (int64_t p = parts->starts[word]; p < parts->starts[word + 1]; p++)
+        axpy(t, w2v_rate(t->model->input_rates, parts->rows[p]), t->correction,
+             w2v_input_row(t->model, parts->rows[p]));
+}
+
+/* The word's own row, or else the mean of its parts. */
+static float *input_of(const trainer *t, uint32_t word) {
+    if (!t->model->parts.starts) return w2v_input_row(t->model, word);
+    memset(t->mean, 0, t->model->dimension * sizeof(float));
+    add_input(t, word, 1);
+    return t->mean;
 }
 
 /* Predict the centre word from `input`: move the output rows, and leave t->correction. */
@@ -59,24 +91,23 @@ static void predict(trainer *t, float *input, uint32_t centre, w2v_window *windo
             t->scores[word] = dot(t, input, w2v_output_row(model, word));
         t->loss += w2v_softmax_gradients(t->scores, model->size, centre, window->step);
         for (uint32_t word = 0; word < model->size; word++)
-            descend(t, t->scores[word], input, w2v_output_row(model, word));
+            descend(t, t->scores[word], input, word);
         return;
     }
     const w2v_targets targets = w2v_choose_targets(model, centre, &window->random, t->drawn);
     for (size_t j = 0; j < targets.count; j++) {
-        float *output = w2v_output_row(model, w2v_target_row(targets.items[j]));
+        const uint32_t row = w2v_target_row(targets.items[j]);
+        const float score = dot(t, input, w2v_output_row(model, row));
         const float label = w2v_target_label(targets.items[j]);
-        descend(t, window->step * logistic_gradient(t, dot(t, input, output), label), input,
-                output);
+        descend(t, window->step * logistic_gradient(t, score, label), input, row);
     }
 }
 
 static void skip_gram(trainer *t, const uint32_t *words, w2v_window window) {
     for (uint32_t i = window.first; i < window.end; i++) {
         if (i == window.centre) continue;
-        float *input = w2v_input_row(t->model, words[i]);
-        predict(t, input, words[window.centre], &window);
-        axpy(t, 1, t->correction, input);
+        predict(t, input_of(t, words[i]), words[window.centre], &window);
+        correct_input(t, words[i]);
     }
 }
 
@@ -84,13 +115,13 @@ static void cbow(trainer *t, const uint32_t *words, w2v_window window) {
     const float share = 1.0f / (float)w2v_context_size(&window);
     memset(t->mean, 0, t->model->dimension * sizeof(float));
     for (uint32_t i = window.first; i < window.end; i++)
-        if (i != window.centre) axpy(t, share, w2v_input_row(t->model, words[i]), t->mean);
+        if (i != window.centre) add_input(t, words[i], share);
 
     predict(t, t->mean, words[window.centre], &window);
 
     /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
     for (uint32_t i = window.first; i < window.end; i++)
-        if (i != window.centre) axpy(t, 1, t->correction, w2v_input_row(t->model, words[i]));
+        if (i != window.centre) correct_input(t, words[i]);
 }
 
 bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_blas *blas,

@@ -39,13 +39,14 @@ static void add_windows(const w2v_corpus *corpus, const w2v_chunk *chunk, const 
         const int64_t position = positions[centre];
         if (position < chunk->begin || position >= chunk->end) continue;
         plan->survivors++;
-        if (end - first < 2) continue;
 
         const uint64_t bits = w2v_random_at(chunk->seed, (uint64_t)position);
         const uint32_t reach =
             corpus->dynamic ? 1 + w2v_random_below(bits, corpus->reach) : corpus->reach;
-        const uint32_t left = (uint32_t)smaller(reach, centre - first);
-        const uint32_t right = (uint32_t)smaller(reach, end - centre - 1);
+        const uint32_t left = corpus->left ? (uint32_t)smaller(reach, centre - first) : 0;
+        const uint32_t right = corpus->right ? (uint32_t)smaller(reach, end - centre - 1) : 0;
+        if (left + right == 0) continue;
+
         const int64_t clock = chunk->words_before + position - chunk->begin;
         plan->pairs += left + right;
         plan->windows[plan->window_count++] = (w2v_window){
@@ -80,6 +81,9 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
         }
         add_windows(corpus, chunk, positions, first, kept, plan);
     }
+    plan->word_count = kept;
+    if (corpus->words)
+        for (uint32_t at = 0; at < kept; at++) plan->words[at] = corpus->words[plan->words[at]];
     free(positions);
     return allocated;
 }

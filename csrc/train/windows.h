@@ -16,8 +16,10 @@ typedef struct {
     const uint32_t *ids;    /* (offsets[sentences]) */
     const int64_t *offsets; /* (sentences + 1) rising from 0 */
     size_t sentences;
-    const uint32_t *drop_below; /* (V) an occurrence is dropped if 32 random bits are below this */
+    const uint32_t *drop_below; /* by id: an occurrence is dropped if 32 random bits are below it */
+    const uint32_t *words;      /* by id: the model's number for it; NULL if that is the id */
     uint32_t reach;             /* on each side */
+    bool left, right;           /* the sides of the centre that its context is on */
     bool dynamic;               /* draw each window's reach from 1 .. reach */
 } w2v_corpus;
 
@@ -43,7 +45,7 @@ W2V_INLINE uint32_t w2v_context_size(const w2v_window *window) {
 typedef struct {
     uint32_t *words; /* the survivors, with those next to the chunk that its windows reach */
     w2v_window *windows;
-    size_t window_count;
+    size_t word_count, window_count;
     int64_t survivors; /* within the chunk, whether or not they have a context */
     int64_t pairs;     /* the context words of all windows */
 } w2v_plan;

@@ -7,7 +7,7 @@ import pytest
 
 from tests.core.rig import make_trainer, make_windows, plan
 from w2v._core import text
-from w2v._core.train import Windows
+from w2v._core.train import DUE, Windows, merge
 from w2v.training.weights import Weights
 
 
@@ -40,8 +40,36 @@ def test_rows_that_are_not_aligned():
         make_trainer(weights, "portable")
 
 
-@pytest.mark.parametrize(("ids", "ends", "room"), [([2], [1], 1), ([0], [2], 1), ([0, 1], [2], 1)])
-def test_renumbering_what_does_not_fit(ids, ends, room):
-    ranks, out = np.arange(2, dtype=np.uint32), np.empty(room, np.uint32)
-    with pytest.raises(ValueError, match="do not fit"):
-        text.renumber(np.array(ids, np.uint32), ranks, np.array(ends), out)
+def test_phrases_in_a_stream_with_no_marks_at_its_end():
+    stream, roles = text.Stream(np.zeros(9, np.uint32)), np.array([text.MEMBER], np.uint8)
+    with pytest.raises(ValueError, match="marks at the stream's end"):
+        stream.count_candidates(9, roles, text.Lexicon())
+
+
+@pytest.mark.parametrize("lengths", [[1], [3], [5, -3]])
+def test_tokens_that_are_not_all_of_their_bytes(lengths):
+    with pytest.raises(ValueError, match="lengths that add up"):
+        text.Tokens.of_bytes(b"ab", lengths)
+
+
+@pytest.mark.parametrize(
+    ("starts", "rows"),
+    [([0, 1, 2], [0, 4]), ([0, 0, 2], [0, 1]), ([0, 1, 3], [0, 1]), ([0, 2], [0, 1])],
+)
+def test_parts_that_do_not_fit(starts, rows):
+    trainer = make_trainer(Weights(2, 4, ngrams=2), "portable")
+    with pytest.raises(ValueError, match="parts for each word"):
+        trainer.set_parts(np.array(starts), np.array(rows, np.uint32), np.ones(4, np.float32), 1)
+
+
+def test_a_copy_of_another_shape():
+    chunk, other = plan(make_windows([[0, 1]], 3, reach=1), 0, 2), Weights(2, 4)
+    trainer = make_trainer(Weights(3, 4), "portable")
+    with pytest.raises(ValueError, match="laid out like"):
+        trainer.train_copy(chunk, other.padded_inputs, other.padded_outputs)
+
+
+def test_merging_a_row_outside_the_matrix():
+    copies = np.zeros((2, 3, 16), np.float32)
+    with pytest.raises(ValueError, match="within the matrix"):
+        merge(copies[0].copy(), copies, None, np.array([(3, 1, 1)], DUE), copies[0, 0])

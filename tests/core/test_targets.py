@@ -1,6 +1,7 @@
 """The output rows of a prediction: sampled negatives, and paths in the Huffman tree."""
 
 import heapq
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from tests.core.rig import make_trainer
 from w2v.text.vocabulary import Vocabulary
 from w2v.training import backends
 from w2v.training.settings import Settings
+from w2v.training.state import Run, State
 from w2v.training.weights import Weights
 
 
@@ -22,7 +24,9 @@ def test_negatives_fit_counts_to_the_exponent(exponent, scale):
     counts = scale * (5000 // np.arange(1, 301))
     settings = Settings(embedding_dimension=1, negative_rate=10_000, negative_exponent=exponent)
     vocabulary = Vocabulary(range(300), counts)
-    trainer = backends.make_trainer(Weights(300, 1), vocabulary, settings, cbow=False)
+    state = State("skip-gram", settings, vocabulary, Weights(300, 1), None, None)
+    run = Run(SimpleNamespace(_vocabulary=vocabulary))
+    trainer = backends.make_trainer(state, run, np.arange(300))
 
     drawn, random, centre = np.zeros(300), 1, 7
     for _ in range(40):

@@ -12,8 +12,7 @@ from scipy.stats import binomtest, chisquare
 import w2v
 from tests.core.rig import make_windows, plan
 from w2v._core.train import Windows
-from w2v.text.vocabulary import Vocabulary
-from w2v.training.sampling import drop_thresholds
+from w2v.training.sampling import drop_probability, drop_thresholds
 
 lengths = st.lists(st.integers(1, 30), min_size=1, max_size=8)
 
@@ -68,7 +67,7 @@ def test_a_dynamic_reach_is_uniform_and_symmetric(drop_below):
 def test_drop_rates_fit_the_formula():
     counts, threshold = np.array([150_000, 40_000, 8_000, 1_500, 400, 100]), 1e-3
     ids = np.random.default_rng(0).permutation(np.arange(6, dtype=np.uint32).repeat(counts))
-    drop_below = drop_thresholds(Vocabulary("abcdef", counts), threshold)
+    drop_below = drop_thresholds(drop_probability(counts / counts.sum(), threshold))
     windows = Windows(ids, np.array([0, len(ids)]), drop_below, reach=1, dynamic=False)
     kept = Counter(centre for centre, *_ in plan(windows, 0, len(ids)))
     for word, count in enumerate(counts):

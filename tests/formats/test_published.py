@@ -48,9 +48,3 @@ def test_every_value_is_gensims(real_data, name):
     ours = Vectors.load(path)
     assert list(ours) == theirs.index_to_key
     np.testing.assert_array_equal(ours.matrix, theirs.vectors)
-
-
-@pytest.mark.parametrize("name", ["lee_fasttext", "lee_fasttext_new", "crime-and-punishment"])
-def test_a_fasttext_model_is_named_as_such(real_data, name):
-    with pytest.raises(ValueError, match="is a fastText model"):
-        Vectors.load(real_data / "formats" / f"{name}.bin")

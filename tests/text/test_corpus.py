@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
-from w2v._core.text import Lexicon
-from w2v.text import counting
+from w2v._core.text import Tokens
+from w2v.text import blocks
 from w2v.text.vocabulary import Vocabulary
 
 
@@ -33,7 +33,7 @@ def test_rare_words_go_and_the_rest_keep_their_order(sentences, min_count, most,
     assert model.word2idx == {word: id for id, word in enumerate(kept)}
     assert (model.vocab_size, model.total_words) == (len(kept), sum(kept.values()))
     thinned = ([word for word in sentence if word in kept] for sentence in sentences)
-    assert decode(model._corpus) == [sentence for sentence in thinned if sentence]
+    assert decode(model._state.run.corpus) == [sentence for sentence in thinned if sentence]
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -50,15 +50,17 @@ def test_a_large_vocabulary_is_counted_alike_on_any_threads(threads):
 def test_a_file_of_one_line_is_counted_in_many_blocks(tmp_path, monkeypatch):
     lengths = []
 
-    class Watched(Lexicon):
-        def encode(self, text, position):
-            lengths.append(len(text))
-            return super().encode(text, position)
+    class Watched:
+        of_strings = Tokens.of_strings
 
-    monkeypatch.setattr(counting, "Lexicon", Watched)
-    (path := tmp_path / "line.txt").write_text("one two " * 500_000)
+        def of_text(text, table):
+            lengths.append(len(text))
+            return Tokens.of_text(text, table)
+
+    monkeypatch.setattr(blocks, "Tokens", Watched)
+    (path := tmp_path / "line.txt").write_text("one two " * 2_000_000)
     corpus = w2v.Corpus(path, threads=2)
-    assert (len(corpus), corpus._vocabulary.total) == (1, 1_000_000)
+    assert (len(corpus), corpus._vocabulary.total) == (1, 4_000_000)
     assert max(lengths) < 0.1 * sum(lengths)
 
 

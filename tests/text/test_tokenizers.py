@@ -67,7 +67,7 @@ def test_every_code_point(name):
 def test_any_text_in_any_blocks_on_any_threads(name, text, threads, block_size):
     text += " end"
     with (
-        patch("w2v.text.counting.BLOCK_SIZE", block_size),
+        patch("w2v.text.blocks.BLOCK_SIZE", block_size),
         patch("w2v.text.sources.BLOCK_SIZE", block_size),
     ):
         corpus = w2v.Corpus([text], tokenizer=name, min_count=1, threads=threads)

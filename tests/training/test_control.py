@@ -8,7 +8,7 @@ import pytest
 
 import w2v
 from tests.corpora import two_topics
-from w2v.training import models
+from w2v.training import backends
 from w2v.training.backends import make_trainer
 
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3}
@@ -31,7 +31,7 @@ def at_third_chunk(monkeypatch):
                     action()
                 return self.trainer.train(plan, threads)
 
-        monkeypatch.setattr(models, "make_trainer", Watched)
+        monkeypatch.setattr(backends, "make_trainer", Watched)
 
     return arrange
 

@@ -5,11 +5,13 @@ import threading
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import log_expit
 
 import w2v
 from tests.corpora import separates_topics, two_topics
-from w2v.training import epochs, models
+from w2v.training import backends, chunks
 from w2v.training.backends import make_trainer
 from w2v.training.epochs import Totals
 
@@ -29,7 +31,7 @@ def windows_trained(monkeypatch):
             seen.extend([(*window, threading.get_ident()) for window in plan])
             return self.trainer.train(plan, threads)
 
-    monkeypatch.setattr(models, "make_trainer", Watched)
+    monkeypatch.setattr(backends, "make_trainer", Watched)
     return seen
 
 
@@ -81,9 +83,32 @@ def test_one_long_line_keeps_every_thread_at_work(monkeypatch):
                 all_at_work.wait()
             return 0.0, plan.survivors
 
-    monkeypatch.setattr(models, "make_trainer", Waiting)
+    monkeypatch.setattr(backends, "make_trainer", Waiting)
     w2v.SkipGram(["a b c " * 100_000], epochs=1, threads=4).train()
     assert len(arrived) == 4
+
+
+@pytest.mark.filterwarnings("ignore:training barely moved")
+def test_a_sorted_corpus_is_visited_in_a_new_shuffled_order_each_epoch(windows_trained):
+    w2v.SkipGram(np.arange(100_000).reshape(-1, 10), **PLAIN, epochs=2, threads=1).train()
+    first, second = np.split(np.array([centre for centre, *_ in windows_trained]), 2)
+    assert not np.array_equal(first, second)
+    for order in first, second:
+        assert abs(np.corrcoef(order, np.arange(100_000))[0, 1]) < 0.4
+
+
+@given(st.integers(1, 30_000), st.integers(1, 9000), st.data())
+def test_the_order_of_an_epoch_depends_on_neither_the_span_nor_a_pause(words, span, data):
+    def positions(span, done):
+        visited = []
+        for chunk in chunks.shuffled_chunks(words, span, 7, done):
+            assert (chunk.words_before, 0 < chunk.length <= span) == (done + len(visited), True)
+            visited += range(chunk.begin, chunk.end)
+        return visited
+
+    whole, done = positions(words, 0), data.draw(st.integers(0, words))
+    assert sorted(whole) == list(range(words))
+    assert positions(max(span, words // 500), done) == whole[done:]
 
 
 def test_the_end_of_a_long_sentence_is_trained():
@@ -115,7 +140,7 @@ def test_subsampling_thins_occurrences_anew_each_epoch():
 
 
 def test_one_thread_repeats_itself_at_any_batch_size(backend, monkeypatch):
-    monkeypatch.setattr(epochs, "_LEAST_WORK", 1)
+    monkeypatch.setattr(chunks, "_LEAST_WORK", 1)
     settings = {"subsampling": 0.01, "epochs": 2, "threads": 1, "backend": backend}
     first, again, other = (
         w2v.SkipGram(two_topics(100), seed=seed, **settings).train(batch_size).w0
@@ -148,7 +173,7 @@ def test_a_huge_summed_loss_keeps_growing():
     added = []
     for before in 0, 2**40:
         model = w2v.SkipGram(two_topics(20), **PLAIN, epochs=2, threads=1)
-        model._totals = totals = Totals(loss=before, predictions=before)
+        model._state.run.totals = totals = Totals(loss=before, predictions=before)
         model.train()
         added.append(totals.loss - before)
     assert added[1] == pytest.approx(added[0], abs=0.01)

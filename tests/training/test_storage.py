@@ -10,9 +10,10 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 import w2v
-from tests.corpora import two_topics
+from tests.corpora import decode, two_topics
 
-VERSION_1 = Path(__file__).parents[1] / "data" / "version-1.w2v"
+DATA = Path(__file__).parents[1] / "data"
+VERSION_1 = DATA / "version-1.w2v"
 
 
 def assert_same(model, other):
@@ -125,7 +126,7 @@ def test_a_pickle_is_never_opened(model, tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "metadata", "message"),
     [
-        ({}, {"version": 3}, "version 3.*upgrade"),
+        ({}, {"version": 4}, "version 4.*upgrade"),
         ({}, {"model": "glove"}, "damaged"),
         ({}, {"settings": {"tokenizer": "clean", "epochs": -1}}, "damaged"),
         ({}, {"history": [1]}, "damaged"),
@@ -142,3 +143,33 @@ def test_contents_that_do_not_fit_are_refused(arrays, metadata, message, tmp_pat
     save_file(load_file(VERSION_1) | arrays, tmp_path / "changed", {"w2v": header})
     with pytest.raises(ValueError, match=message):
         w2v.load(tmp_path / "changed")
+
+
+def test_format_version_3_opens(tmp_path):
+    """A checkpoint of a frozen update, with n-grams and phrases."""
+    model = w2v.load(DATA / "version-3.w2v")
+    assert model.idx2word == ("the", "café", "new_york", "fox")
+    assert (model.settings.subwords, model.settings.tokenizer) == ((2, 3), "words")
+    assert model.vectors.tokenize("New York's café") == ["new_york", "s", "café"]
+    stored = load_file(DATA / "version-3.w2v")
+    np.testing.assert_array_equal(model.vectors.matrix, stored["vectors"])
+    np.testing.assert_array_equal(
+        model.vectors["fo"], w2v.Vectors.load(DATA / "version-3.w2v")["fo"]
+    )
+    assert [epoch.words_read for epoch in model.train().history] == [30, 30, 20, 20]
+    np.testing.assert_array_equal(model.vectors.matrix[:3], stored["vectors"][:3])
+
+    assert (
+        decode(w2v.Corpus.load(DATA / "version-3.w2v.checkpoint-corpus")) == [["the", "fox"]] * 10
+    )
+    assert dict(w2v.Phrases.load(DATA / "version-3-phrases.w2v").scores) == {"new_york": 2.0}
+
+
+@pytest.mark.filterwarnings("ignore:.*never share a line")
+def test_pickles_of_the_time_of_format_version_1_open():
+    objects = pickle.loads((DATA / "version-1.pickle").read_bytes())
+    assert_same(objects["loaded"], w2v.load(VERSION_1))
+    assert w2v.SkipGram(objects["corpus"]).idx2word == ("a", "b")
+    model, vectors = objects["unfinished"], objects["its vectors"]
+    np.testing.assert_allclose(model.vectors.matrix, vectors.matrix, atol=1e-7)
+    assert [epoch.words_read for epoch in model.train().history] == [45, 45]

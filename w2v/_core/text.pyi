@@ -1,33 +1,80 @@
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 SPACE: int
 LINE_END: int
 DELETE: int
 DELETE_DIGIT: int
+
+SENTENCE_END: int
 DROPPED: int
+LAST_MARKS: int
+"""How many marks must end a stream that is searched for phrases."""
+
+OUTSIDER: int
+MEMBER: int
+CONNECTOR: int
+
+class Tokens:
+    """Strings of bytes, end to end."""
+
+    @staticmethod
+    def of_text(text: str, table: NDArray[np.uint32]) -> tuple[Tokens, NDArray[np.int64], int]:
+        """Also the number of tokens before each line end, and of the numbers deleted."""
+
+    @staticmethod
+    def of_strings(strings: list[str]) -> Tokens:
+        """In UTF-8. Raises TypeError for anything but a string."""
+
+    @staticmethod
+    def of_bytes(data: bytes, lengths: ArrayLike) -> Tokens: ...
 
 class Lexicon:
-    """Numbers and counts the words of texts. For one thread at a time."""
+    """Numbers tokens in order of first sight, and counts them. For one thread at a time."""
 
     @property
-    def numbers_deleted(self) -> int: ...
-    def __init__(self, table: NDArray[np.uint32]) -> None: ...
-    def encode(self, text: str, position: int) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-        """The ids of the text's tokens, and the number of tokens before each line end."""
+    def long_word_bytes(self) -> int: ...
+    def __len__(self) -> int: ...
+    def count(self, tokens: Tokens, weight: int = 1) -> NDArray[np.uint32]:
+        """Add `weight` for each token, and return their ids."""
+
+    def find(self, tokens: Tokens) -> NDArray[np.int64]:
+        """Their ids, or -1."""
 
     def merge(self, other: Lexicon) -> NDArray[np.uint32]:
         """Take in another lexicon's counts, and return our id for each of its ids."""
 
-    def statistics(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each id's count, and the position where it was first seen."""
+    def prune(self, count: int) -> None:
+        """Forget the words seen at most this often. The others move up, in order."""
 
-    def word(self, id: int) -> str: ...
+    def counts(self) -> NDArray[np.int64]: ...
+    def words(self, ids: NDArray[np.int64]) -> list[bytes]: ...
 
-def renumber(
-    ids: NDArray[np.uint32],
-    ranks: NDArray[np.uint32],
-    sentence_ends: NDArray[np.int64],
-    out: NDArray[np.uint32],
-) -> int:
-    """Write the ranks that are not DROPPED, move the ends in place, and return the count."""
+class Stream:
+    """One pass, in place, over ids and marks. Each call goes on for about `count` more of them."""
+
+    def __init__(self, ids: NDArray[np.uint32]) -> None: ...
+    @property
+    def is_read(self) -> bool: ...
+    @property
+    def written(self) -> NDArray[np.uint32]:
+        """What the part that was read has become."""
+
+    def count_candidates(self, count: int, roles: NDArray[np.uint8], candidates: Lexicon) -> None:
+        """A candidate is counted as the bytes of its ids."""
+
+    def join_phrases(
+        self,
+        count: int,
+        roles: NDArray[np.uint8],
+        phrases: Lexicon,
+        joined: NDArray[np.uint32],
+        words: Lexicon,
+    ) -> None:
+        """Put joined[p] in place of phrase p, and keep the counts of `words` true."""
+
+    def renumber(self, count: int, table: NDArray[np.uint32]) -> NDArray[np.int64]:
+        """Translate, and leave out the marks. Returns where the sentences now end."""
+
+def translate(ids: NDArray[np.uint32], table: NDArray[np.uint32]) -> None:
+    """In place. Ids beyond the table, such as the marks, stay."""

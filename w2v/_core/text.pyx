@@ -1,130 +1,204 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""Splitting, counting and renumbering, from csrc/text."""
+"""Splitting, counting, joining and renumbering, from csrc/text."""
 
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_DecodeUTF8, PyUnicode_KIND
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
+from libc.string cimport memcpy
 
 import numpy as np
 
 
-cdef extern from "text/split.h" nogil:
-    enum: W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT, W2V_TOKEN_PADDING
-
-    ctypedef struct w2v_text:
-        const void *characters
-        size_t length
-        int width
-
-    ctypedef struct w2v_tokens:
-        uint8_t *bytes
-        size_t *bounds
-        int64_t *sentence_ends
-        size_t count, sentence_count, numbers_deleted
-
-    void w2v_split(w2v_text, const uint32_t *table, size_t table_size, w2v_tokens *)
-
-
-cdef extern from "text/lexicon.h" nogil:
-    ctypedef struct w2v_entry:
-        int64_t count, first_seen
-
-    ctypedef struct w2v_lexicon:
-        w2v_entry *entries
-        size_t size
-
-    bint w2v_lexicon_count(w2v_lexicon *, const w2v_tokens *, int64_t position, uint32_t *ids)
-    bint w2v_lexicon_merge(w2v_lexicon *, const w2v_lexicon *other, uint32_t *ids)
-    const uint8_t *w2v_lexicon_word(const w2v_lexicon *, size_t id, size_t *length)
-    void w2v_lexicon_free(w2v_lexicon *)
-
-
-cdef extern from "text/renumber.h" nogil:
-    const uint32_t W2V_DROPPED
-
-    int64_t w2v_renumber(const uint32_t *ids, size_t count, const uint32_t *ranks,
-                         size_t rank_count, int64_t *sentence_ends, size_t sentence_count,
-                         uint32_t *out, size_t room)
+cdef extern from "Python.h":
+    bint PyUnicode_IS_ASCII(object)
+    Py_ssize_t PyUnicode_GET_LENGTH(object)
 
 
 SPACE, LINE_END, DELETE, DELETE_DIGIT = W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT
-DROPPED = W2V_DROPPED
+SENTENCE_END, DROPPED = W2V_SENTENCE_END, W2V_DROPPED
+OUTSIDER, MEMBER, CONNECTOR = W2V_OUTSIDER, W2V_MEMBER, W2V_CONNECTOR
+LAST_MARKS = W2V_TOKEN_PADDING // sizeof(uint32_t)
+
+
+cdef require(bint condition, str expectation):
+    if not condition:
+        raise ValueError(f"counting needs {expectation}")
+
+
+cdef had_room(bint success):
+    if not success:
+        raise MemoryError("there is no room for more distinct words; lower `counting_memory`")
+
+
+cdef class Tokens:
+    cdef w2v_tokens tokens
+    cdef uint8_t[::1] data
+    cdef size_t[::1] bounds
+
+    cdef hold(self, data, bounds):
+        self.data, self.bounds = data, bounds
+        self.tokens.bytes, self.tokens.bounds = &self.data[0], &self.bounds[0]
+
+    @staticmethod
+    def of_text(str text not None, const uint32_t[::1] table not None):
+        cdef w2v_text source = w2v_text(PyUnicode_DATA(text), len(text), PyUnicode_KIND(text))
+        cdef Tokens self = Tokens()
+        self.hold(np.empty(4 * len(text) + W2V_TOKEN_PADDING, np.uint8),
+                  np.empty(len(text) // 2 + 3, np.uintp))
+        cdef int64_t[::1] ends = np.empty(len(text) // 2 + 2, np.int64)
+        self.tokens.sentence_ends = &ends[0]
+        with nogil:
+            w2v_split(source, &table[0], table.shape[0], &self.tokens)
+        return self, ends.base[:self.tokens.sentence_count], self.tokens.numbers_deleted
+
+    @staticmethod
+    def of_strings(list strings not None):
+        cdef Tokens self = Tokens()
+        cdef size_t used = 0, length, t, count = len(strings)
+        cdef const char *characters
+        self.hold(np.empty(8 * count + W2V_TOKEN_PADDING, np.uint8), np.zeros(count + 1, np.uintp))
+        for t in range(count):
+            with cython.boundscheck(True):
+                string = strings[t]
+            if isinstance(string, str) and PyUnicode_IS_ASCII(string):
+                characters = <const char *>PyUnicode_DATA(string)
+                length = PyUnicode_GET_LENGTH(string)
+            else:
+                encoded = str.encode(string, "utf-8", "surrogatepass")
+                characters, length = encoded, len(encoded)
+            if used + length + W2V_TOKEN_PADDING > <size_t>self.data.shape[0]:
+                self.hold(np.resize(self.data, 2 * (used + length + W2V_TOKEN_PADDING)), self.bounds)
+            memcpy(self.tokens.bytes + used, characters, length)
+            used += length
+            self.tokens.bounds[t + 1] = used
+        self.tokens.count = count
+        return self
+
+    @staticmethod
+    def of_bytes(data not None, lengths not None):
+        cdef Tokens self = Tokens()
+        bounds = np.concatenate([[0], lengths], dtype=np.int64, casting="unsafe").cumsum()
+        padded = bytearray(data) + bytes(W2V_TOKEN_PADDING)
+        require(np.all(np.diff(bounds) >= 0) and bounds[len(lengths)] + W2V_TOKEN_PADDING
+                == len(padded), "lengths that add up to that of the bytes")
+        self.hold(padded, bounds.astype(np.uintp))
+        self.tokens.count = len(lengths)
+        return self
 
 
 cdef class Lexicon:
     cdef w2v_lexicon lexicon
-    cdef const uint32_t[::1] table
-    cdef size_t room  # the characters that these buffers can take
-    cdef uint8_t[::1] token_bytes
-    cdef size_t[::1] bounds
-    cdef int64_t[::1] sentence_ends
-    cdef readonly size_t numbers_deleted
-
-    def __init__(self, const uint32_t[::1] table not None):
-        self.table = table
 
     def __dealloc__(self):
         w2v_lexicon_free(&self.lexicon)
 
-    cdef reserve(self, size_t characters):
-        if characters >= self.room:
-            room = characters + characters // 8 + 1
-            self.token_bytes = np.empty(4 * room + W2V_TOKEN_PADDING, np.uint8)
-            self.bounds = np.empty(room // 2 + 3, np.uintp)
-            self.sentence_ends = np.empty(room // 2 + 2, np.int64)
-            self.room = room
+    def __len__(self):
+        return self.lexicon.size
 
-    def encode(self, str text not None, int64_t position):
-        cdef w2v_text source = w2v_text(PyUnicode_DATA(text), len(text), PyUnicode_KIND(text))
-        cdef w2v_tokens tokens
-        cdef bint counted
-        self.reserve(source.length)
-        tokens.bytes = &self.token_bytes[0]
-        tokens.bounds = &self.bounds[0]
-        tokens.sentence_ends = &self.sentence_ends[0]
-        with nogil:
-            w2v_split(source, &self.table[0], self.table.shape[0], &tokens)
+    @property
+    def long_word_bytes(self):
+        return self.lexicon.spill_size
 
-        ids = np.empty(tokens.count, np.uint32)
-        cdef uint32_t[::1] out = ids
+    def count(self, Tokens tokens not None, int64_t weight=1):
+        cdef uint32_t[::1] ids = np.empty(tokens.tokens.count, np.uint32)
+        cdef bint success
         with nogil:
-            counted = w2v_lexicon_count(&self.lexicon, &tokens, position, &out[0])
-        if not counted:
-            raise MemoryError("there is no room for more distinct words")
-        self.numbers_deleted += tokens.numbers_deleted
-        return ids, np.array(self.sentence_ends.base[:tokens.sentence_count])
+            success = w2v_lexicon_count(&self.lexicon, &tokens.tokens, weight, &ids[0])
+        had_room(success)
+        return ids.base
+
+    def find(self, Tokens tokens not None):
+        cdef int64_t[::1] ids = np.empty(tokens.tokens.count, np.int64)
+        cdef size_t *bounds = tokens.tokens.bounds
+        cdef size_t t
+        for t in range(tokens.tokens.count):
+            ids[t] = w2v_lexicon_find(
+                &self.lexicon, w2v_word(tokens.tokens.bytes + bounds[t], bounds[t + 1] - bounds[t]))
+        return ids.base
 
     def merge(self, Lexicon other not None):
-        if other is self:
-            return np.arange(self.lexicon.size, dtype=np.uint32)
-        ids = np.empty(other.lexicon.size, np.uint32)
-        cdef uint32_t[::1] out = ids
-        if not w2v_lexicon_merge(&self.lexicon, &other.lexicon, &out[0]):
-            raise MemoryError("there is no room for more distinct words")
-        self.numbers_deleted += other.numbers_deleted
-        return ids
+        require(other is not self, "two lexicons to merge")
+        cdef uint32_t[::1] ids = np.empty(other.lexicon.size, np.uint32)
+        cdef bint success
+        with nogil:
+            success = w2v_lexicon_merge(&self.lexicon, &other.lexicon, &ids[0])
+        had_room(success)
+        return ids.base
 
-    def statistics(self):
-        columns = np.empty((2, self.lexicon.size), np.int64)
-        cdef int64_t[:, ::1] out = columns
+    def prune(self, int64_t count):
+        with nogil:
+            w2v_lexicon_prune(&self.lexicon, count)
+
+    def counts(self):
+        cdef int64_t[::1] counts = np.empty(self.lexicon.size, np.int64)
         for id in range(self.lexicon.size):
-            out[0, id] = self.lexicon.entries[id].count
-            out[1, id] = self.lexicon.entries[id].first_seen
-        return columns[0], columns[1]
+            counts[id] = self.lexicon.entries[id].count
+        return counts.base
 
-    def word(self, size_t id):
-        if id >= self.lexicon.size:
-            raise IndexError(id)
-        cdef size_t length
-        cdef const uint8_t *word = w2v_lexicon_word(&self.lexicon, id, &length)
-        return PyUnicode_DecodeUTF8(<const char *>word, length, "surrogatepass")
+    def words(self, const int64_t[::1] ids not None):
+        cdef w2v_word word
+        cdef list words = []
+        for i in range(ids.shape[0]):
+            require(<size_t>ids[i] < self.lexicon.size, "ids within the lexicon")
+            word = w2v_lexicon_word(&self.lexicon, ids[i])
+            words.append((<const char *>word.bytes)[:word.length])
+        return words
 
 
-def renumber(const uint32_t[::1] ids not None, const uint32_t[::1] ranks not None,
-             int64_t[::1] sentence_ends not None, uint32_t[::1] out not None):
-    cdef int64_t written
+cdef class Stream:
+    cdef w2v_stream stream
+    cdef uint32_t[::1] ids
+    cdef w2v_cursor cursor
+
+    def __cinit__(self, uint32_t[::1] ids not None):
+        self.ids = ids
+        self.stream.ids, self.stream.length = &ids[0], len(ids)
+
+    @property
+    def is_read(self):
+        return self.cursor.read == self.stream.length
+
+    @property
+    def written(self):
+        return self.ids.base[:self.cursor.written]
+
+    cdef size_t stop(self, size_t count) noexcept nogil:
+        return self.cursor.read + min(count, self.stream.length - self.cursor.read)
+
+    cdef take_roles(self, const uint8_t[::1] roles):
+        last = self.ids.base[max(0, len(self.ids) - LAST_MARKS):]
+        require(len(last) == LAST_MARKS and last.min() >= len(roles), "marks at the stream's end")
+        self.stream.roles, self.stream.role_count = &roles[0], len(roles)
+
+    def count_candidates(self, size_t count, const uint8_t[::1] roles not None,
+                         Lexicon candidates not None):
+        cdef size_t stop = self.stop(count)
+        cdef bint success
+        self.take_roles(roles)
+        with nogil:
+            success = w2v_count_candidates(&self.stream, self.cursor.read, stop,
+                                           &candidates.lexicon)
+        had_room(success)
+        self.cursor = w2v_cursor(stop, stop)
+
+    def join_phrases(self, size_t count, const uint8_t[::1] roles not None,
+                     Lexicon phrases not None, const uint32_t[::1] joined not None,
+                     Lexicon words not None):
+        require(len(joined) == len(phrases) and np.all(np.asarray(joined) < len(words))
+                and len(roles) <= len(words), "a word for each phrase and each role")
+        self.take_roles(roles)
+        with nogil:
+            w2v_join_phrases(&self.stream, &self.cursor, self.stop(count), &phrases.lexicon,
+                             &joined[0], &words.lexicon)
+
+    def renumber(self, size_t count, const uint32_t[::1] table not None):
+        cdef size_t stop = self.stop(count), sentences
+        cdef int64_t[::1] ends = np.empty(stop - self.cursor.read, np.int64)
+        with nogil:
+            sentences = w2v_renumber(self.stream.ids, &self.cursor, stop,
+                                     w2v_table(&table[0], table.shape[0]), &ends[0])
+        return ends.base[:sentences]
+
+
+def translate(uint32_t[::1] ids not None, const uint32_t[::1] table not None):
     with nogil:
-        written = w2v_renumber(&ids[0], ids.shape[0], &ranks[0], ranks.shape[0],
-                               &sentence_ends[0], sentence_ends.shape[0], &out[0], out.shape[0])
-    if written < 0:
-        raise ValueError("the ids, their ranks and the sentence ends do not fit together")
-    return written
+        w2v_translate(&ids[0], ids.shape[0], w2v_table(&table[0], table.shape[0]))

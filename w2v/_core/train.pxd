@@ -12,14 +12,23 @@ cdef extern from "train/targets.h" nogil:
         pass
 
     ctypedef struct w2v_tree:
-        pass
+        size_t *starts
+        uint32_t *turns
 
     ctypedef struct w2v_sigmoid:
         pass
 
+    ctypedef struct w2v_parts:
+        const int64_t *starts
+        const uint32_t *rows
+        uint32_t batch
+
     ctypedef struct w2v_model:
         float *inputs
         float *outputs
+        const float *input_rates
+        const float *output_rates
+        w2v_parts parts
         uint32_t size
         size_t dimension, stride
         bint cbow
@@ -50,8 +59,9 @@ cdef extern from "train/windows.h" nogil:
         const int64_t *offsets
         size_t sentences
         const uint32_t *drop_below
+        const uint32_t *words
         uint32_t reach
-        bint dynamic
+        bint left, right, dynamic
 
     ctypedef struct w2v_chunk:
         int64_t begin
@@ -69,11 +79,29 @@ cdef extern from "train/windows.h" nogil:
     ctypedef struct w2v_plan:
         uint32_t *words
         w2v_window *windows
-        size_t window_count
+        size_t word_count, window_count
         int64_t survivors, pairs
 
     bint w2v_plan_chunk(const w2v_corpus *, const w2v_chunk *, w2v_plan *)
     void w2v_free_plan(w2v_plan *)
+
+
+cdef extern from "train/merge.h" nogil:
+    ctypedef struct w2v_due:
+        uint32_t row
+        float along
+        float across
+
+    ctypedef struct w2v_copies:
+        float *base
+        float *copies
+        float *result
+        size_t lanes
+        size_t rows
+        size_t stride
+        const float *direction
+
+    void w2v_merge_rows(const w2v_copies *, const w2v_due *, size_t count, float *sum)
 
 
 cdef extern from "train/pairwise.h" nogil:

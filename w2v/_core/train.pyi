@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 LINE: int
 """Floats in a cache line. Rows of weights are aligned to it, and padded to it with zeros."""
 
+DUE: np.dtype[np.void]
+"""A `row` to merge, and the scales of its change `along` a direction and `across` it."""
+
 def kernels() -> list[str]:
     """The fused kernels that this machine can run, fastest first."""
 
@@ -20,7 +23,16 @@ class Windows:
         *,
         reach: int,
         dynamic: bool,
-    ) -> None: ...
+        left: bool = True,
+        right: bool = True,
+        words: NDArray[np.uint32] | None = None,
+    ) -> None:
+        """`left` and `right` are the sides of the centre that the context is on. `words` has the
+        trainer's number for each id, if that is not the id."""
+
+    def __len__(self) -> int:
+        """The words of the corpus."""
+
     def plan(
         self,
         begin: int,
@@ -58,8 +70,35 @@ class Trainer:
     ) -> None:
         """`kernel` is one of `kernels()`, or "blas"."""
 
+    def set_parts(
+        self,
+        starts: NDArray[np.int64],
+        rows: NDArray[np.uint32],
+        rates: NDArray[np.float32],
+        batch: int,
+    ) -> None:
+        """Make each word's input the mean of several rows; see csrc/train/model.h."""
+
+    def set_output_rates(self, rates: NDArray[np.float32]) -> None: ...
     def train(self, plan: Plan, threads: int) -> tuple[float, int]:
         """Train as one of `threads`; return the summed loss, and the number of predictions."""
 
+    def train_copy(
+        self, plan: Plan, inputs: NDArray[np.float32], outputs: NDArray[np.float32]
+    ) -> tuple[float, int]:
+        """The same, alone, on other weights than its own."""
+
+    def path_sums(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each node of the tree, the sum of the values of the words below it."""
+
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
         """The output rows and labels that a prediction meets, and the next random state."""
+
+def merge(
+    base: NDArray[np.float32],
+    copies: NDArray[np.float32],
+    result: NDArray[np.float32] | None,
+    due: NDArray[np.void],
+    direction: NDArray[np.float32],
+) -> None:
+    """See csrc/train/merge.h. Threads may merge different rows at once."""

@@ -7,6 +7,7 @@ from libc.stdint cimport uintptr_t
 import numpy as np
 
 LINE = W2V_LINE
+DUE = np.dtype([("row", np.uint32), ("along", np.float32), ("across", np.float32)])
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
                     "softmax": W2V_SOFTMAX}
@@ -28,6 +29,19 @@ cdef allocated(bint success):
         raise MemoryError("the trainer ran out of memory")
 
 
+cdef bint spans(const int64_t[::1] starts, int64_t length, int64_t least) noexcept:
+    """Do they rise from 0 to `length`, each time by at least `least`?"""
+    cdef Py_ssize_t last = starts.shape[0] - 1, i
+    for i in range(last):
+        if starts[i] > length or starts[i + 1] < starts[i] + least:
+            return False
+    return last > 0 and starts[0] == 0 and starts[last] == length
+
+
+cdef bint is_aligned(const float[:, ::1] matrix) noexcept:
+    return <uintptr_t>&matrix[0, 0] % (4 * W2V_LINE) == 0
+
+
 cdef void *blas_function(str name) except NULL:
     # Not a cimport, which would load SciPy for every backend.
     from scipy.linalg import cython_blas
@@ -41,20 +55,26 @@ cdef class Windows:
     cdef tuple arrays  # keeps alive what `corpus` points into
 
     def __cinit__(self, const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
-                  const uint32_t[::1] drop_below not None, *, uint32_t reach, bint dynamic):
-        bounds = np.asarray(offsets)
-        require(len(bounds) > 1 and bounds[0] == 0 and bounds[len(bounds) - 1] == len(ids)
-                and (np.diff(bounds) >= 0).all(), "offsets that rise from 0 to the number of ids")
+                  const uint32_t[::1] drop_below not None, *, uint32_t reach, bint dynamic,
+                  bint left=True, bint right=True, const uint32_t[::1] words=None):
+        require(spans(offsets, len(ids), 0), "offsets that rise from 0 to the number of ids")
         require(len(ids) > 0 and np.max(ids) < len(drop_below), "ids within the vocabulary")
         require(0 < reach < 2**30, "a positive reach")
-        self.arrays = (ids, offsets, drop_below)
+        self.arrays = (ids, offsets, drop_below, words)
         self.vocabulary_size = len(drop_below)
+        if words is not None:
+            require(len(words) == len(drop_below), "a word for each id")
+            self.vocabulary_size = int(np.max(words)) + 1
+            self.corpus.words = &words[0]
         self.corpus.ids = &ids[0]
         self.corpus.offsets = &offsets[0]
         self.corpus.sentences = len(offsets) - 1
         self.corpus.drop_below = &drop_below[0]
         self.corpus.reach = reach
-        self.corpus.dynamic = dynamic
+        self.corpus.left, self.corpus.right, self.corpus.dynamic = left, right, dynamic
+
+    def __len__(self):
+        return self.corpus.offsets[self.corpus.sentences]
 
     def plan(self, int64_t begin, int64_t end, *, uint64_t seed, int64_t words_before,
              double first_step, double step_fall):
@@ -95,21 +115,22 @@ cdef class Trainer:
     cdef w2v_model model
     cdef w2v_kernel *kernel  # NULL for the BLAS backend
     cdef w2v_blas blas
+    cdef Py_ssize_t input_rows
     cdef list arrays  # keeps alive what `model` points into
 
     def __cinit__(self, float[:, ::1] inputs not None, float[:, ::1] outputs not None, *,
                   size_t dimension, bint cbow, str loss, uint32_t negatives,
                   const int64_t[::1] counts not None, const double[::1] chances not None,
                   str kernel):
-        cdef size_t size = inputs.shape[0], stride = inputs.shape[1]
-        require(0 < size < 2**31 and len(inputs) == len(outputs) == len(counts) == len(chances),
+        cdef size_t size = outputs.shape[0], stride = inputs.shape[1]
+        require(0 < len(outputs) == len(counts) == len(chances) <= len(inputs) < 2**31,
                 "one row, count and chance per word")
         require(0 < dimension <= stride < 2**31 and stride == <size_t>outputs.shape[1]
-                and stride % W2V_LINE == 0
-                and (<uintptr_t>&inputs[0, 0] | <uintptr_t>&outputs[0, 0]) % (4 * W2V_LINE) == 0,
+                and stride % W2V_LINE == 0 and is_aligned(inputs) and is_aligned(outputs),
                 "rows that are aligned and padded to cache lines")
         require(negatives < 2**24, "fewer negatives")
         self.arrays = [inputs, outputs]
+        self.input_rows = len(inputs)
         self.model.inputs = &inputs[0, 0]
         self.model.outputs = &outputs[0, 0]
         self.model.size = size
@@ -142,20 +163,56 @@ cdef class Trainer:
         self.model.sampler = <w2v_column *>&columns[0]
         allocated(w2v_build_sampler(&chances[0], len(chances), <w2v_column *>&columns[0]))
 
+    def set_parts(self, const int64_t[::1] starts not None, const uint32_t[::1] rows not None,
+                  const float[::1] rates not None, uint32_t batch):
+        require(len(starts) == self.model.size + 1 and spans(starts, len(rows), 1)
+                and np.max(rows) < len(rates) == self.input_rows and batch > 0,
+                "parts for each word, and a rate for each input row")
+        self.arrays += [starts, rows, rates]
+        self.model.parts = w2v_parts(&starts[0], &rows[0], batch)
+        self.model.input_rates = &rates[0]
+
+    def set_output_rates(self, const float[::1] rates not None):
+        require(len(rates) == self.model.size, "a rate for each output row")
+        self.arrays.append(rates)
+        self.model.output_rates = &rates[0]
+
     def train(self, Plan plan not None, uint32_t threads):
-        require(plan.vocabulary_size == self.model.size, "a plan over its own vocabulary")
         require(threads > 0, "a thread")
         cdef w2v_model model = self.model
         model.threads = threads
+        return self.run(&model, plan)
+
+    def train_copy(self, Plan plan not None, float[:, ::1] inputs not None,
+                   float[:, ::1] outputs not None):
+        cdef w2v_model model = self.model
+        require(len(inputs) == self.input_rows and len(outputs) == model.size
+                and inputs.shape[1] == outputs.shape[1] == <Py_ssize_t>model.stride
+                and is_aligned(inputs) and is_aligned(outputs), "copies laid out like its weights")
+        model.inputs, model.outputs, model.threads = &inputs[0, 0], &outputs[0, 0], 1
+        return self.run(&model, plan)
+
+    cdef run(self, const w2v_model *model, Plan plan):
+        require(plan.vocabulary_size <= model.size, "a plan over its own vocabulary")
         cdef double loss = 0
         cdef bint success
         with nogil:
             if self.kernel:
-                success = self.kernel.train(&model, &plan.plan, &loss)
+                success = self.kernel.train(model, &plan.plan, &loss)
             else:
-                success = w2v_train_pairwise(&model, &plan.plan, &self.blas, &loss)
+                success = w2v_train_pairwise(model, &plan.plan, &self.blas, &loss)
         allocated(success)
-        return loss, <int64_t>plan.plan.window_count if self.model.cbow else plan.plan.pairs
+        return loss, <int64_t>plan.plan.window_count if model.cbow else plan.plan.pairs
+
+    def path_sums(self, const double[::1] values not None):
+        require(self.model.loss == W2V_HIERARCHICAL and len(values) == self.model.size,
+                "a tree, and a value for each word")
+        cdef double[::1] sums = np.zeros(self.model.size)
+        cdef size_t word, turn
+        for word in range(self.model.size):
+            for turn in range(self.model.tree.starts[word], self.model.tree.starts[word + 1]):
+                sums[w2v_target_row(self.model.tree.turns[turn])] += values[word]
+        return sums.base
 
     def targets(self, uint32_t centre, uint64_t random):
         require(centre < self.model.size, "a word within the vocabulary")
@@ -164,3 +221,24 @@ cdef class Trainer:
         rows = [w2v_target_row(chosen.items[j]) for j in range(chosen.count)]
         labels = [w2v_target_label(chosen.items[j]) for j in range(chosen.count)]
         return rows, labels, random
+
+
+def merge(float[:, ::1] base not None, float[:, :, ::1] copies not None, float[:, ::1] result,
+          const w2v_due[::1] due not None, const float[::1] direction not None):
+    cdef Py_ssize_t rows = base.shape[0], stride = base.shape[1], d
+    require(copies.shape[1] == rows and copies.shape[2] == direction.shape[0] == stride
+            and stride % W2V_LINE == 0
+            and (result is None or (result.shape[0] == rows and result.shape[1] == stride)),
+            "copies of one padded matrix")
+    cdef w2v_copies matrix = w2v_copies(&base[0, 0], &copies[0, 0, 0], NULL, copies.shape[0], rows,
+                                        stride, &direction[0])
+    if result is not None:
+        matrix.result = &result[0, 0]
+    cdef float[::1] scratch = np.empty(stride, np.float32)
+    cdef uint32_t highest = 0
+    with nogil:
+        for d in range(due.shape[0]):
+            highest = max(highest, due[d].row)
+        if highest < rows:
+            w2v_merge_rows(&matrix, &due[0], due.shape[0], &scratch[0])
+    require(highest < rows, "rows within the matrix")

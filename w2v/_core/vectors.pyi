@@ -23,6 +23,16 @@ def format_rows(matrix: NDArray[np.float32], separator: int) -> list[bytes]:
 def row_lengths(matrix: NDArray[np.float32]) -> NDArray[np.float64]:
     """Finite exactly for the rows whose values all are."""
 
+def hash_ngrams(
+    words: tuple[bytes, ...], shortest: int, longest: int
+) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """`starts` and `hashes`: word w has hashes[starts[w] : starts[w + 1]]."""
+
+def sum_rows(
+    matrix: NDArray[np.float32], starts: NDArray[np.int64], rows: NDArray[np.int64]
+) -> NDArray[np.float32]:
+    """Row g is the sum of matrix[rows[starts[g] : starts[g + 1]]]."""
+
 class KeyIndex:
     """Finds the rows of keys that lie end to end. It copies neither array."""
 

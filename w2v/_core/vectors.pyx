@@ -46,6 +46,11 @@ cdef extern from "vectors/length.h" nogil:
     double w2v_length(const float *values, size_t dimension)
 
 
+cdef extern from "vectors/ngrams.h" nogil:
+    size_t w2v_hash_ngrams(const uint8_t *word, size_t length, size_t shortest, size_t longest,
+                           uint32_t *hashes)
+
+
 cdef extern from "vectors/top.h" nogil:
     ctypedef struct w2v_top:
         float *scores
@@ -137,6 +142,39 @@ def row_lengths(const float[:, ::1] matrix not None):
         for row in range(matrix.shape[0]):
             out[row] = w2v_length(&matrix[row, 0], matrix.shape[1])
     return lengths
+
+
+def hash_ngrams(tuple words not None, size_t shortest, size_t longest):
+    cdef int64_t[::1] starts = np.zeros(len(words) + 1, np.int64)
+    cdef bytes word
+    cdef Py_ssize_t w
+    for w, word in enumerate(words):
+        starts[w + 1] = starts[w] + w2v_hash_ngrams(word, len(word), shortest, longest, NULL)
+    cdef uint32_t[::1] hashes = np.empty(starts[len(words)], np.uint32)
+    for w, word in enumerate(words):
+        w2v_hash_ngrams(word, len(word), shortest, longest, &hashes[starts[w]])
+    return starts.base, hashes.base
+
+
+def sum_rows(matrix not None, const int64_t[::1] starts not None, const int64_t[::1] rows not None):
+    bounds, listed = np.asarray(starts), np.asarray(rows)
+    if not (len(bounds) and np.all((0 <= bounds) & (bounds <= len(rows)))
+            and np.all((0 <= listed) & (listed < len(matrix))) and matrix.dtype == np.float32):
+        raise ValueError("the rows to add up are not all in a float32 matrix")
+    # As bytes, since the floats in fastText's files are not aligned.
+    cdef const uint8_t[:, :] data = matrix.view(np.uint8)
+    cdef float[:, ::1] sums = np.zeros((len(starts) - 1, matrix.shape[1]), np.float32)
+    cdef Py_ssize_t group, at, column
+    cdef const uint8_t *row
+    cdef float value
+    with nogil:
+        for group in range(sums.shape[0]):
+            for at in range(starts[group], starts[group + 1]):
+                row = &data[rows[at], 0]
+                for column in range(sums.shape[1]):
+                    memcpy(&value, row + column * sizeof(float), sizeof(float))
+                    sums[group, column] += value
+    return sums.base
 
 
 cdef class KeyIndex:

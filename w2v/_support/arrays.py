@@ -1,5 +1,6 @@
 """Types and small helpers for keys and arrays."""
 
+import zlib
 from collections.abc import Iterator
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,6 +14,8 @@ Integers: TypeAlias = NDArray[np.int64]
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
+_PIECE_BYTES = 1 << 22
+
 
 def read_only(array: Array) -> Array:
     view = array.view()
@@ -22,6 +25,27 @@ def read_only(array: Array) -> Array:
 
 def blocks(length: int, size: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, length, size))
+
+
+def spans(offsets: NDArray[np.integer[Any]], length: int) -> bool:
+    """Do they go from 0 to `length`, and never fall?"""
+    pieces = (offsets[block.start : block.stop + 1] for block in blocks(len(offsets), 1 << 20))
+    rise = all((piece[:-1] <= piece[1:]).all() for piece in pieces)
+    return bool(len(offsets) and offsets[0] == 0 and offsets[-1] == length and rise)
+
+
+def in_pieces(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Contiguous runs of rows, so that a padded or mapped array is never copied whole."""
+    rows = max(1, _PIECE_BYTES // max(1, array[:1].nbytes))
+    return (np.ascontiguousarray(array[block]) for block in blocks(len(array), rows))
+
+
+def checksum(*arrays: NDArray[Any]) -> int:
+    value = 0
+    for array in arrays:
+        for piece in in_pieces(array):
+            value = zlib.crc32(piece.data, value)
+    return value
 
 
 def as_key(value: object) -> Key | None:

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -21,8 +22,14 @@ def check_readable(path: Path) -> None:
 
 
 def check_writable(path: PathLike) -> None:
-    """Raise now what `whole_file` would raise after the work is done."""
-    _create_draft(path)[0].unlink()
+    """Raise now what `whole_file` would raise after the work is done.
+
+    Also removes the drafts of this file that a killed process left.
+    """
+    _, target = _create_draft(path)
+    for draft in target.parent.glob(f"{_draft_prefix(target)}*"):
+        with suppress(OSError):  # another user's
+            draft.unlink()
 
 
 @contextmanager
@@ -49,12 +56,16 @@ def _create_draft(path: PathLike) -> tuple[Path, Path]:
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise PermissionError(f"cannot write {path}: it is read-only or not a regular file")
     # Beside the target, so that renaming is atomic; with its suffix, which chooses compression.
-    draft = target.with_name(f".w2v-{secrets.token_hex(6)}{Path(path).suffix}")
+    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(6)}{Path(path).suffix}")
     try:
         draft.touch(exist_ok=False)
     except OSError as error:
         raise _cannot_write(path, error) from error
     return draft, target
+
+
+def _draft_prefix(target: Path) -> str:
+    return f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}-"
 
 
 def _cannot_write(path: PathLike, error: OSError) -> OSError:

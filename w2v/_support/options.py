@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Rule(NamedTuple):
-    kind: type
+    kind: Any  # the type of its flag on the command line
     allowed: str
     accepts: Callable[[Any], bool]
 

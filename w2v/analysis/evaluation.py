@@ -1,7 +1,8 @@
 """Word similarity and analogies.
 
 Words match in any letter case, and the earliest such row stands for a word. Items with an unknown
-word are left out, and show in `covered` against `total`.
+word are left out, and show in `covered` against `total`. For similarity, vectors with n-grams
+also cover the unseen words that they can spell.
 """
 
 import math
@@ -88,9 +89,25 @@ def evaluate_similarity(
         firsts, seconds = unit_rows(vectors._search.matrix[rows[known[block]].T])
         cosines[known[block]] = np.einsum("ij,ij->i", firsts, seconds)
 
+    if vectors._ngrams:
+        for n in np.flatnonzero(np.isnan(cosines)).tolist():
+            cosines[n] = _cosine_by_spelling(vectors, pairs[n][:2], rows[n])
+        known = np.flatnonzero(~np.isnan(cosines))
+
     statistic = bootstrap.spearman(cosines[known], np.array([pairs[n].score for n in known]))
     spearman = bootstrap.estimate(statistic, len(known))
     return SimilarityScore(spearman, len(known), len(pairs))._of(pairs, cosines)
+
+
+def _cosine_by_spelling(vectors: Vectors, words: Sequence[str], rows: Integers) -> float:
+    """For a pair with an unseen word, which is spelt in lower case if the model's text was."""
+    fold = str.lower if vectors._pipeline and vectors._pipeline._lowers_case else str
+    found = [
+        vectors.matrix[row] if row >= 0 else vectors._spelt(fold(word))
+        for word, row in zip(words, rows, strict=True)
+    ]
+    first, second = found
+    return math.nan if first is None or second is None else vectors.similarity(first, second)
 
 
 def evaluate_analogies(

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import w2v
-from w2v.cli import demo, evaluation, files, neighbours, queries, training
+from w2v._support.signals import tidy_on_sigterm
+from w2v.cli import corpora, demo, evaluation, files, neighbours, queries, training
 from w2v.cli.terminal import plain_messages
 
 app = typer.Typer(
@@ -18,6 +19,8 @@ app = typer.Typer(
 )
 for command in (
     training.train,
+    corpora.encode,
+    corpora.phrases,
     queries.similar,
     queries.analogy,
     neighbours.neighbours,
@@ -45,5 +48,5 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    with plain_messages():
+    with plain_messages(), tidy_on_sigterm():
         app(arguments, prog_name="w2v")

@@ -12,16 +12,26 @@ from w2v._support.arrays import Key
 from w2v._support.decoding import read_text
 from w2v._support.files import check_readable, check_writable
 from w2v.cli.terminal import activity
+from w2v.text.sources import list_files
 from w2v.vectors.vectors import Vectors
 
 # readable=False leaves the check to the library, which words it better.
 VectorsFile = Annotated[
     Path,
     typer.Argument(
-        help="A w2v file, or word2vec, GloVe or fastText .vec vectors, compressed or not.",
+        help="A w2v file, or word2vec, GloVe or fastText vectors, compressed or not.",
         readable=False,
     ),
 ]
+CorpusFiles = Annotated[
+    list[Path],
+    typer.Argument(
+        help="Text with one sentence or paragraph a line: files (compressed or not), folders, or "
+        "- for standard input. Or one file from `w2v encode`.",
+        readable=False,
+    ),
+]
+Output = Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="The file to write.")]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[
     Path | None,
@@ -74,3 +84,15 @@ def check_output(output: str, inputs: Iterable[Path], role: str) -> None:
     check_writable(output)
     if Path(output).exists() and any(file.exists() and file.samefile(output) for file in inputs):
         raise ValueError(f"{output} is {role}; give the output another name")
+
+
+def corpus_files(corpus: list[Path], outputs: Iterable[str]) -> list[Path]:
+    """The files to read, once it is clear that writing `outputs` spares them."""
+    files = list_files(corpus)
+    for output in outputs:
+        check_output(output, files, "part of the corpus")
+        for folder in filter(Path.is_dir, corpus):
+            if Path(output).resolve().is_relative_to(folder.resolve()):
+                message = f"{output} is inside {folder}; move it before you read that folder again"
+                warnings.warn(message, stacklevel=1)
+    return files

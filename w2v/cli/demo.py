@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy
 import scipy
 
+from w2v.cli.corpora import describe_reading
 from w2v.cli.terminal import activity, print_table
-from w2v.cli.training import describe_reading, describe_training
+from w2v.cli.training import describe_training
 from w2v.text.corpus import Corpus
 from w2v.training.models import SkipGram
 

@@ -10,9 +10,12 @@ import typer
 
 from w2v._support.packing import split_suffixes
 from w2v.cli.arguments import AsJson, Encoding, Limit, VectorsFile, check_output, open_vectors
+from w2v.cli.corpora import show_corpus, show_phrases
 from w2v.cli.terminal import activity, print_json, print_table
-from w2v.formats.reading import holds_model
+from w2v.formats.native import kind_of
 from w2v.formats.writing import FORMAT_BY_SUFFIX, choose_format, files_of
+from w2v.text.corpus import Corpus
+from w2v.text.phrases import Phrases
 from w2v.training.models import Model, load
 from w2v.vectors.vectors import Vectors
 
@@ -69,7 +72,11 @@ def info(
     model: VectorsFile, limit: Limit = None, encoding: Encoding = "utf-8", as_json: AsJson = False
 ) -> None:
     """Show what a file holds: its size, settings and training history."""
-    loaded = load(model) if holds_model(model) else None
+    if (kind := kind_of(model)) == "corpus":
+        return show_corpus(Corpus.load(model), as_json)
+    if kind == "phrases":
+        return show_phrases(Phrases.load(model), 20, as_json)
+    loaded = load(model) if kind == "model" else None
     vectors = open_vectors(model, limit, encoding)
     zeros = int(np.count_nonzero(vectors._lengths == 0))
     if as_json:
@@ -82,6 +89,8 @@ def info(
             ("vectors", "{keys:,} of {dimension} dimensions".format(**size_of(vectors))),
             ("first keys", " ".join(map(str, vectors.keys[:10]))),
             *([("zero vectors", f"{zeros:,}")] if zeros else []),
+            *([("n-gram rows", f"{len(vectors._ngrams.rows):,}")] if vectors._ngrams else []),
+            *([("checkpoint", _progress(loaded))] if loaded and loaded._state.run else []),
             *(vars(loaded.settings).items() if loaded else []),
         ]
     )
@@ -92,6 +101,10 @@ def info(
             for n, e in enumerate(loaded.history, 1)
         )
         print_table([("Epoch", "Loss", "Words read", "Words trained", "Seconds"), *epochs])
+
+
+def _progress(model: Model) -> str:
+    return f"{model._state.epochs_done} of {model.settings.epochs} epochs are done"
 
 
 def training_record(model: Model) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """`w2v similar` and `w2v analogy`."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated
@@ -23,6 +23,7 @@ from w2v.cli.arguments import (
     typed_key,
 )
 from w2v.cli.terminal import as_records, print_json, print_table, tell
+from w2v.vectors.vectors import Vectors
 
 
 class Method(StrEnum):
@@ -56,6 +57,7 @@ def similar(
 
     def answer(text: str) -> None:
         weights = parse_query(text, vectors)
+        _note_unseen(weights, vectors)
         _show(vectors.most_similar(weights, top=top, among=candidates, method=method), as_json)
 
     if query:
@@ -79,10 +81,17 @@ def analogy(
     """A is to B as C is to what?"""
     listed = read_among(among)
     vectors = open_vectors(model, limit, encoding)
-    keys = (typed_key(text, vectors) for text in (a, b, c))
+    keys = [typed_key(text, vectors) for text in (a, b, c)]
+    _note_unseen(keys, vectors)
     _show(
         vectors.analogy(*keys, top=top, among=known_keys(listed, vectors), method=method), as_json
     )
+
+
+def _note_unseen(keys: Iterable[Key], vectors: Vectors) -> None:
+    for key in keys:
+        if key not in vectors and vectors._spelt(key) is not None:
+            tell("note", f"{key!r:.60} is not in the vocabulary; its vector comes from its n-grams")
 
 
 def _show(results: list[tuple[Key, float]], as_json: bool) -> None:

@@ -1,23 +1,27 @@
 """`w2v train`."""
 
 import time
-import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from w2v.cli.arguments import AsJson, check_output
+from w2v._support.room import check_room
+from w2v.cli.arguments import AsJson, Output, check_output, corpus_files
+from w2v.cli.corpora import describe_reading
 from w2v.cli.files import FORMAT_HELP, describe_output, size_of, training_record
-from w2v.cli.flags import with_setting_flags
-from w2v.cli.terminal import activity, print_json, print_table
+from w2v.cli.flags import with_flags_for
+from w2v.cli.terminal import activity, print_json, print_table, tell
 from w2v.formats.writing import choose_format, encode_keys, files_of
-from w2v.text.corpus import Corpus
-from w2v.text.sources import list_files
+from w2v.training import checkpoints
 from w2v.training.backends import choose_kernel
-from w2v.training.models import CBOW, Model, SkipGram
+from w2v.training.models import CBOW, Model, SkipGram, load
+from w2v.training.settings import Settings
+from w2v.training.storage import file_size
+from w2v.vectors.vectors import Vectors
 
 
 class Kind(StrEnum):
@@ -25,22 +29,25 @@ class Kind(StrEnum):
     CBOW = "cbow"
 
 
-@with_setting_flags
+def _file(meaning: str) -> Any:
+    return typer.Option(metavar="PATH", help=meaning, readable=False)
+
+
+@with_flags_for(Settings)
 def train(
+    output: Output,
     corpus: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(
-            help="Text with one sentence or paragraph a line: files (compressed or not), "
-            "folders, or - for standard input.",
+            help="Text with one sentence or paragraph a line: files (compressed or not), folders, "
+            "or - for standard input. Or one file from `w2v encode`. With --resume, optional.",
             readable=False,  # checked by the library, in its own words
         ),
-    ],
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="PATH", help="The file to write.")
-    ],
+    ] = None,
     kind: Annotated[
-        Kind, typer.Option("--model", case_sensitive=False, help="The architecture.")
-    ] = Kind.SKIP_GRAM,
+        Kind | None,
+        typer.Option("--model", case_sensitive=False, help="By default, skip-gram."),
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(
@@ -48,6 +55,16 @@ def train(
             + FORMAT_HELP
         ),
     ] = None,
+    checkpoint: Annotated[
+        Path | None, _file("Save the run here after each epoch, at intervals, and when stopped.")
+    ] = None,
+    checkpoint_interval: Annotated[float, typer.Option(help="In seconds.")] = 300,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
+    update: Annotated[Path | None, _file("Add the corpus to this model.")] = None,
+    initial_vectors: Annotated[Path | None, _file("Start from these vectors.")] = None,
+    freeze: Annotated[
+        bool, typer.Option("--freeze", help="With either of those, keep the known vectors fixed.")
+    ] = False,
     batch_size: Annotated[
         int, typer.Option(min=1, help="Sentences that a thread takes at a time.")
     ] = 128,
@@ -55,25 +72,55 @@ def train(
     **settings: Any,
 ) -> None:
     """Train vectors on text, and save them."""
+    if resume and corpus and not checkpoint:  # --resume PATH
+        *corpus, checkpoint = corpus
+    if not (checkpoint if resume else corpus):
+        raise typer.BadParameter("name a corpus, or --resume and a --checkpoint")
+    if update and initial_vectors:
+        raise typer.BadParameter("--update and --initial-vectors both give a start; pass only one")
     format = choose_format(output, format)
-    files = list_files(corpus)
-    _check_outputs(files_of(output, format), corpus, files)
+    written = files_of(output, format)
+    files = corpus_files(corpus or [], [*written, *([str(checkpoint)] if checkpoint else [])])
+    if checkpoint and not resume:
+        _check_unused(checkpoint, [path for path in (update, initial_vectors) if path])
+
+    new_kind: str | None = kind
+    if checkpoint and resume:
+        new_kind, settings = checkpoints.recipe_of(checkpoint, settings)
 
     started = time.perf_counter()
     with activity("Reading"):
-        model = (CBOW if kind is Kind.CBOW else SkipGram)(files, **settings)
-    assert model._corpus is not None
-    summary = list(describe_reading(model._corpus, time.perf_counter() - started))
+        if not files:
+            model: Model = load(str(checkpoint))
+        elif update:
+            model = load(update).update(files, freeze=freeze, **settings)
+        else:
+            start = Vectors.load(initial_vectors) if initial_vectors else None
+            model = (CBOW if new_kind == Kind.CBOW else SkipGram)(
+                files, initial_vectors=start, freeze=freeze, **settings
+            )
+    if kind and kind != model._kind:
+        raise ValueError(f"the stored model is {model._kind}, not {kind}; leave out --model")
+    summary = list(_describe_start(model, time.perf_counter() - started))
+    if checkpoint and resume and files:
+        model._resume(checkpoint)
     if format != "w2v":
         encode_keys(model.idx2word, model.w0.shape[1], format)  # so as to fail before training
+    check_room(output, file_size(model._state, format))
 
-    model.train(batch_size)
+    if model._state.run:
+        with _telling_how_to_resume(checkpoint):
+            model.train(
+                batch_size,
+                checkpoint=checkpoint,
+                checkpoint_interval=checkpoint_interval,
+                threads=settings.get("threads"),
+            )
     with activity("Writing"):
         if format == "w2v":
             model.save(output)
         else:
             model.vectors.save(output, format)
-    written = files_of(output, format)
     if as_json:
         reading = {name.lower(): text for name, text in summary}
         print_json(
@@ -84,40 +131,37 @@ def train(
         print_table([*summary, ("Trained", describe_training(model)), ("Wrote", wrote)])
 
 
-def _check_outputs(outputs: list[str], corpus: list[Path], files: list[Path]) -> None:
-    for output in outputs:
-        check_output(output, files, "part of the corpus")
-    for folder in filter(Path.is_dir, corpus):
-        if Path(outputs[0]).resolve().is_relative_to(folder.resolve()):
-            warnings.warn(
-                f"{outputs[0]} is inside {folder}; move it before you train on that folder again",
-                stacklevel=1,
-            )
+def _check_unused(checkpoint: Path, inputs: list[Path]) -> None:
+    check_output(str(checkpoint), inputs, "what training starts from")
+    if checkpoints.is_unfinished(checkpoint):
+        raise FileExistsError(
+            f"{checkpoint} holds an unfinished run; add --resume to go on with it, or delete it"
+        )
 
 
-def describe_reading(corpus: Corpus, seconds: float) -> Iterator[tuple[str, str]]:
-    read, distinct = corpus._tokens_read, corpus._distinct_tokens
-    yield "Read", f"{read:,} words, {distinct:,} distinct, in {seconds:.1f} s"
+@contextmanager
+def _telling_how_to_resume(checkpoint: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        if checkpoint and checkpoints.is_unfinished(checkpoint):
+            tell("stopped", f"the run is saved in {checkpoint}; add --resume to go on")
+        raise
 
-    settings, rare = corpus._settings, distinct - len(corpus._vocabulary)
-    reason = f"seen fewer than {settings.min_count} times"
-    if len(corpus._vocabulary) == settings.max_vocabulary:
-        reason = f"outside the commonest {settings.max_vocabulary:,}"
-    lost = read - corpus._vocabulary.total
-    dropped = [f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}"] if lost else []
-    if corpus._numbers_deleted:
-        dropped.append(f"{corpus._numbers_deleted:,} numbers (--tokenizer words keeps them)")
-    if settings.errors == "ignore":
-        dropped.append("any bytes that could not be decoded")
-    yield "Dropped", "; ".join(dropped) or "nothing"
 
-    if len(lone := corpus._lone_words):
-        example = corpus._vocabulary.words[lone[0]]
-        yield "Untrained", f"{len(lone):,} words with no neighbour, such as {example!r:.60}"
+def _describe_start(model: Model, seconds: float) -> Iterator[tuple[str, str]]:
+    if run := model._state.run:
+        yield from describe_reading(run.corpus, seconds, model.settings.context)
+    if model.words_matched is not None:
+        yield (
+            "Matched",
+            f"{model.words_matched:,} of {model.vocab_size:,} words had initial vectors",
+        )
 
 
 def describe_training(model: Model) -> str:
-    settings, history = model.settings, model.history
+    settings = model.settings
+    history = model.history[-model._state.epochs_done :]
     seconds = sum(epoch.seconds for epoch in history)
     speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
     kernel = choose_kernel(settings.backend)

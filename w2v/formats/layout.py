@@ -25,9 +25,6 @@ _KEY_HEADINGS = {b"", b"word", b"key", b"token", b"term", b"item", b"id", b"inde
 _PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
 
 _OTHER_FILES = {
-    rb"\xba\x16\x4f\x2f|(?:..\0\0){6}(?:[\1-\4]\0\0\0){2}": (
-        "a fastText model; open the .vec file that fastText wrote beside it"
-    ),
     rb"\x80[\2-\5]": (
         "a pickle, such as gensim's own format, and opening one can run code; "
         "export it with gensim's save_word2vec_format"

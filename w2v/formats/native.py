@@ -1,63 +1,115 @@
 """Our own file: safetensors, so that it holds no code. docs/formats.md has the layout.
 
-The library writes it, but can only read by copying. So the arrays are found here, in a memory map:
-
     8 bytes   N, little-endian
     N bytes   JSON: each array's dtype, shape and data_offsets, and "__metadata__"
     the rest  the arrays, end to end
+
+The arrays may be larger than memory, so they are written in pieces and read as a memory map.
+The safetensors library would copy them both ways.
 """
 
 import json
-import mmap
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._support.arrays import read_only
+from w2v._support.arrays import in_pieces
 from w2v._support.files import PathLike, whole_file
 from w2v._support.keys import Keys
 from w2v.formats.stream import Stream, open_stream
 
-_VERSIONS = 1, 2  # 2 allows float16 vectors, and is written only for those
-_DTYPES = {"U8": "u1", "I64": "<i8", "F16": "<f2", "F32": "<f4"}
-_ARRAYS = {  # the types that each may have, and its axes; the first has an entry for each key
-    "vectors": (("float32", "float16"), 2),
-    "counts": (("int64",), 1),
-    "w0": (("float32",), 2),
-    "w1": (("float32",), 2),
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+_VERSIONS = 1, 2, 3
+_DTYPES = {"BOOL": "?", "U8": "u1", "U32": "<u4", "I64": "<i8", "F16": "<f2", "F32": "<f4"}
+_CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
+_ARRAYS = {  # the types that each may have, and its axes; arrays agree on the length of an axis
+    "vectors": (("float32", "float16"), "Vd"),
+    "counts": (("int64",), "V"),
+    "w0": (("float32",), "Vd"),
+    "w1": (("float32",), "Vd"),
+    "unpaired": (("bool",), "V"),
+    "frozen": (("bool",), "V"),
+    "centre": (("float32",), "d"),
+    "ngrams": (("float32",), "Gd"),
+    "ngrams.buckets": (("uint32",), "G"),
+    "phrases": (("uint8",), "P"),
+    "ids": (("uint32",), "N"),
+    "offsets": (("int64",), "S"),
+}
+_KINDS = {  # what a file may hold, and what opens it
+    "model": ("a model", "w2v.load"),
+    "vectors": ("vectors but no model", "Vectors.load"),
+    "corpus": ("an encoded corpus", "Corpus.load, or train on it"),
+    "phrases": ("phrases", "Phrases.load, or train with it"),
 }
 
 
 class Contents(NamedTuple):
     keys: Keys
-    arrays: Mapping[str, NDArray[Any]]  # "vectors", and maybe the others in _ARRAYS
+    arrays: Arrays  # some of those in _ARRAYS
     metadata: Mapping[str, Any]
+
+    @property
+    def kind(self) -> str:
+        """All kinds but vectors have an entry of that name in their metadata."""
+        return next((kind for kind in _KINDS if kind in self.metadata), "vectors")
+
+    def tensors(self) -> Arrays:
+        """The widest first, so that each is aligned with no padding."""
+        named = {f"keys.{name}": array for name, array in self.keys.arrays.items()}
+        return dict(sorted({**named, **self.arrays}.items(), key=lambda item: -item[1].itemsize))
 
 
 def write(path: PathLike, contents: Contents) -> None:
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
+    tensors, end = contents.tensors(), 0
+    metadata = json.dumps({"version": _version(contents), **contents.metadata}, allow_nan=False)
+    entries: dict[str, Any] = {"__metadata__": {"w2v": metadata}}
+    for name, tensor in tensors.items():
+        offsets = [end, end := end + tensor.nbytes]
+        code = _CODES[tensor.dtype]
+        entries[name] = {"dtype": code, "shape": tensor.shape, "data_offsets": offsets}
+    header = json.dumps(entries).encode()
+    header += b" " * (-len(header) % 8)
+    with whole_file(path) as draft, draft.open("wb") as file:
+        file.write(len(header).to_bytes(8, "little") + header)
+        for tensor in tensors.values():
+            file.writelines(piece.data for piece in in_pieces(tensor))
 
-    arrays = {f"keys.{name}": array for name, array in contents.keys.arrays.items()} | {
-        **contents.arrays
-    }
-    tensors = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    version = 2 if arrays["vectors"].dtype == np.float16 else 1
-    header = json.dumps({"version": version, **contents.metadata}, allow_nan=False)
-    with whole_file(path) as draft:
-        try:
-            save_file(tensors, draft, metadata={"w2v": header})
-        except SafetensorError as error:
-            raise OSError(str(error)) from error
+
+def _version(contents: Contents) -> int:
+    """The lowest that can hold these contents."""
+    return 3 if contents.metadata else 2 if contents.arrays["vectors"].dtype == np.float16 else 1
 
 
-def read(path: PathLike) -> Contents:
+def read(path: PathLike, kind: str) -> Contents:
     with open_stream(path) as stream:
         if not recognises(stream):
             raise damaged(path, "Vectors.load opens the formats that hold only vectors")
-        return parse(stream, None)
+        return expect(parse(stream, None), path, kind)
+
+
+def expect(contents: Contents, path: PathLike, *kinds: str) -> Contents:
+    if contents.kind not in kinds:
+        description, opener = _KINDS[contents.kind]
+        raise ValueError(f"{path} holds {description}; open it with {opener}")
+    return contents
+
+
+def peek(path: PathLike) -> Contents | None:
+    """With one key at most. None for anything but one of our files."""
+    if not os.path.isfile(path):  # looking would use up a pipe
+        return None
+    with open_stream(path) as stream:
+        return parse(stream, 1) if recognises(stream) else None
+
+
+def kind_of(path: PathLike) -> str | None:
+    return contents.kind if (contents := peek(path)) else None
 
 
 def recognises(stream: Stream) -> bool:
@@ -65,9 +117,9 @@ def recognises(stream: Stream) -> bool:
 
 
 def parse(stream: Stream, limit: int | None) -> Contents:
-    """The first `limit` rows. The arrays are read-only views of the file, if it is not packed."""
-    file = _mapped(stream)
-    try:
+    """The first `limit` keys. The arrays are read-only views of the file, if it is not packed."""
+    file = stream.whole()
+    with blaming(stream.name):
         start = 8 + int(file[:8].view("<u8")[0])
         entries = json.loads(file[8:start].tobytes())
         metadata = json.loads(entries.pop("__metadata__")["w2v"])
@@ -77,27 +129,23 @@ def parse(stream: Stream, limit: int | None) -> Contents:
             arrays = {name: tensors[name] for name in _ARRAYS if name in tensors}
             size = len(packed["integers"] if "integers" in packed else packed["offsets"][1:])
             _check_shapes(arrays, size)
-            keys = Keys.from_file(packed, limit)
-            return Contents(keys, {name: a[:limit] for name, a in arrays.items()}, metadata)
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise damaged(stream.name, error) from error
+            first = {n: a[:limit] if "V" in _ARRAYS[n][1] else a for n, a in arrays.items()}
+            return Contents(Keys.from_file(packed, limit), first, metadata)
     raise ValueError(f"{stream.name} has format version {version!r}; upgrade w2v to read it")
+
+
+@contextmanager
+def blaming(path: PathLike) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file's contents is the file's fault."""
+    try:
+        yield
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise damaged(path, error) from error
 
 
 def damaged(path: PathLike, reason: object) -> ValueError:
     detail = f"it has no {reason}" if type(reason) is KeyError else reason
     return ValueError(f"{path} is not a w2v file, or is damaged or cut short ({detail})")
-
-
-def _mapped(stream: Stream) -> NDArray[np.uint8]:
-    if stream.path.is_file():
-        with stream.path.open("rb") as file:
-            if file.read(10) == stream.data[:10]:
-                return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
-    unpacked = bytearray()
-    for block in stream:
-        unpacked += block
-    return read_only(np.frombuffer(unpacked, np.uint8))
 
 
 def _find_tensors(entries: dict[str, Any], data: NDArray[np.uint8]) -> dict[str, NDArray[Any]]:
@@ -114,10 +162,10 @@ def _find_tensors(entries: dict[str, Any], data: NDArray[np.uint8]) -> dict[str,
     return tensors
 
 
-def _check_shapes(arrays: Mapping[str, NDArray[Any]], size: int) -> None:
-    if "vectors" not in arrays:
-        raise KeyError("vectors")
+def _check_shapes(arrays: Arrays, size: int) -> None:
+    lengths = {"V": size}
     for name, array in arrays.items():
         dtypes, axes = _ARRAYS[name]
-        if array.dtype.name not in dtypes or array.ndim != axes or len(array) != size:
+        shape = tuple(map(lengths.setdefault, axes, array.shape))
+        if array.dtype.name not in dtypes or array.ndim != len(axes) or array.shape != shape:
             raise ValueError(f"{name} is {array.dtype} of shape {array.shape}, for {size} keys")

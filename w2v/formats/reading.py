@@ -1,13 +1,11 @@
 """Reading a file of vectors, in whichever format its content shows."""
 
 import codecs
-import os
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
 
 from w2v._support.files import PathLike
-from w2v.formats import binary, native, projector, text
+from w2v.formats import binary, fasttext, native, projector, text
 from w2v.formats.layout import Layout, could_be_benchmark, find_layout, refuse_other_files
 from w2v.formats.rows import Rows
 from w2v.formats.stream import Stream, open_stream
@@ -16,7 +14,9 @@ from w2v.formats.stream import Stream, open_stream
 def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Contents:
     with open_stream(path) as stream:
         if native.recognises(stream):
-            return native.parse(stream, limit)
+            return native.expect(native.parse(stream, limit), stream.name, "vectors", "model")
+        if fasttext.recognises(stream):
+            return fasttext.read(stream, limit, encoding)
         refuse_other_files(stream)
         stream, encoding = _with_ascii_and_lf(stream, encoding)
         layout = find_layout(stream)
@@ -35,20 +35,13 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Con
 def holds_vectors(path: PathLike, encoding: str) -> bool:
     """Tells a file of vectors from a benchmark."""
     with open_stream(path) as stream:
-        if native.recognises(stream):
+        if native.recognises(stream) or fasttext.recognises(stream):
             return True
         refuse_other_files(stream)
         try:
             return not could_be_benchmark(find_layout(_with_ascii_and_lf(stream, encoding)[0]))
         except ValueError:
             return False
-
-
-def holds_model(path: Path) -> bool:
-    if not os.path.isfile(path):  # looking would use up a pipe
-        return False
-    with open_stream(path) as stream:
-        return native.recognises(stream) and "model" in native.parse(stream, 1).metadata
 
 
 def _read_rows(stream: Stream, layout: Layout, rows: Rows) -> None:

@@ -50,19 +50,15 @@ class Rows:
         return f", or pass `limit={len(self)}` for the rows before it" if self.keys else ""
 
     def report(self, rows: Sequence[int], problem: str) -> None:
-        """One warning, however many rows share the problem."""
-        if rows:
-            key = self.keys[rows[0]].decode(errors="backslashreplace")[:60]
-            others = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
-            message = f"{self._name}, row {rows[0] + 1:,} ({key!r}){others}: {problem}"
-            warnings.warn(message, stacklevel=2)
+        _report(self._name, self.keys, rows, problem)
 
     def finish(self, encoding: str) -> tuple[Keys, Floats]:
         """Distinct keys, and their finite vectors."""
         self._resize(len(self))
         self._report_count()
         self._report_doubtful_keys()
-        keys, finite = self._decode(encoding), np.isfinite(row_lengths(self._matrix))
+        keys = decode_keys(self._name, self.keys, encoding)
+        finite = np.isfinite(row_lengths(self._matrix))
         if finite.all() and not keys.repeated:
             return keys, self._matrix
 
@@ -75,19 +71,6 @@ class Rows:
             self._matrix[place] = self._matrix[row]
         self._resize(len(firsts))
         return Keys.of(firsts), self._matrix
-
-    def _decode(self, encoding: str) -> Keys:
-        if encoding == "utf-8":
-            with suppress(UnicodeDecodeError):
-                b"\n".join(self.keys).decode()  # valid keys are already as we keep them
-                return Keys.of_utf8(self.keys)
-        texts = [key.decode(encoding, "surrogateescape") for key in self.keys]
-        self.report(
-            [row for row, text in enumerate(texts) if _UNDECODED.search(text)],
-            f"the key is not {encoding} text, so its stray bytes are kept as by surrogateescape; "
-            "if the file has another encoding, pass it, such as `encoding='cp1252'`",
-        )
-        return Keys.of(texts)
 
     def _resize(self, size: int) -> None:
         self._matrix.resize((size, self.dimension), refcheck=False)  # realloc need not copy
@@ -114,3 +97,27 @@ class Rows:
             f"{'goes on to' if self.is_full else 'ends after'} row {found}; {outcome}",
             stacklevel=2,
         )
+
+
+def decode_keys(name: str, keys: Sequence[bytes], encoding: str) -> Keys:
+    if encoding == "utf-8":
+        with suppress(UnicodeDecodeError):
+            b"\n".join(keys).decode()  # valid keys are already as we keep them
+            return Keys.of_utf8(keys)
+    texts = [key.decode(encoding, "surrogateescape") for key in keys]
+    _report(
+        name,
+        keys,
+        [row for row, text in enumerate(texts) if _UNDECODED.search(text)],
+        f"the key is not {encoding} text, so its stray bytes are kept as by surrogateescape; "
+        "if the file has another encoding, pass it, such as `encoding='cp1252'`",
+    )
+    return Keys.of(texts)
+
+
+def _report(name: str, keys: Sequence[bytes], rows: Sequence[int], problem: str) -> None:
+    """One warning, however many rows share the problem."""
+    if rows:
+        key = keys[rows[0]].decode(errors="backslashreplace")[:60]
+        others = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        warnings.warn(f"{name}, row {rows[0] + 1:,} ({key!r}){others}: {problem}", stacklevel=2)

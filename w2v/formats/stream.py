@@ -1,9 +1,14 @@
 """A file of vectors, read once from the front, so that pipes and compressed files work too."""
 
+import mmap
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._support.arrays import read_only
 from w2v._support.files import PathLike, check_readable
 from w2v._support.packing import STANDARD_INPUT, display_name, read_bytes
 
@@ -44,6 +49,18 @@ class Stream:
     def __iter__(self) -> Iterator[bytes]:
         yield self.data
         yield from self._blocks
+
+    def whole(self) -> NDArray[np.uint8]:
+        """Read-only: a memory map of the file, unless that is packed or a pipe."""
+        if self.path.is_file():
+            with self.path.open("rb") as file:
+                if file.read(10) == self.data[:10]:
+                    mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                    return np.frombuffer(mapped, np.uint8)
+        unpacked = bytearray()
+        for block in self:
+            unpacked += block
+        return read_only(np.frombuffer(unpacked, np.uint8))
 
     def with_lines(self, change: Callable[[bytes], bytes]) -> "Stream":
         """A stream that takes the place of this one, with each line changed."""

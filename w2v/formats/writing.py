@@ -46,8 +46,10 @@ def files_of(path: str, format: str) -> list[str]:
 def write_vectors(path: PathLike, contents: native.Contents, format: str, dtype: DTypeLike) -> None:
     keys, matrix = contents.keys.all, contents.arrays["vectors"]
     if format == "w2v":
-        stored = _halved(keys, matrix) if _dtype_name(dtype) == "float16" else matrix
-        native.write(path, contents._replace(arrays={**contents.arrays, "vectors": stored}))
+        arrays = dict(contents.arrays)
+        if _dtype_name(dtype) == "float16":
+            arrays["vectors"] = _halved(keys, matrix)
+        native.write(path, contents._replace(arrays=arrays))
         return
     encoded = encode_keys(keys, matrix.shape[1], format)
     if format == "projector":

@@ -1,24 +1,32 @@
 """Text, read once and kept as ids."""
 
+import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from w2v._core import text as core
-from w2v._support.arrays import Ids, Integers, read_only
-from w2v._support.threads import available_cores
-from w2v.text.counting import Tally, count_text, count_token_lists, tokenize_lines
+from w2v._support.arrays import Integers, Key, blocks, checksum, read_only, spans
+from w2v._support.files import PathLike
+from w2v._support.keys import Keys
+from w2v._support.room import check_room
+from w2v.formats import native
+from w2v.text.blocks import blocks_of
+from w2v.text.counting import IDS_AT_A_TIME, Tally, count
+from w2v.text.encoding import encode
+from w2v.text.joining import join
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import Sentences, Text, TokenLists, open_source
-from w2v.text.tokenizers import TOKENIZERS
+from w2v.text.sources import Numbers, Sentences, Source, Text, open_numbers, open_source
+from w2v.text.stamps import Stamps, stamps_of, warn_if_changed
 from w2v.text.vocabulary import Vocabulary
 
-# Deleted numbers per token kept. Encyclopedic prose has about 0.04.
-_SUSPICIOUS_SHARE_OF_NUMBERS = 0.2
-_KEEP_DIGITS = "to keep digits, pass `tokenizer='words'` or `tokenizer='whitespace'`"
+_FIGURES = "tokens_read", "distinct_tokens", "numbers_deleted", "tokens_pruned"
 
 
 class Corpus:
@@ -26,33 +34,122 @@ class Corpus:
 
     `sentences` is a path (a file, compressed or not, a folder, or "-" for standard input), or an
     iterable of `Path`s, of lines of text, or of token lists. The settings are `tokenizer`,
-    `min_count`, `max_vocabulary`, `encoding`, `errors` and `threads`.
+    `delimiter`, `phrases`, `min_count`, `max_vocabulary`, `counting_memory`, `encoding`, `errors`
+    and `threads`.
     """
 
+    _tokens_pruned = 0
+    _stamps: Stamps = ()
+
     def __init__(self, sentences: Sentences, **settings: Any) -> None:
-        self._settings = ReadingSettings._from_keywords(settings)
-        source = open_source(sentences, self._settings.encoding, self._settings.errors)
-        if isinstance(source, TokenLists):
-            if settings.get("tokenizer", "whitespace") != "whitespace":
-                warnings.warn("`tokenizer` is not applied to lists of tokens", stacklevel=2)
-            self._settings = replace(self._settings, tokenizer="whitespace")
+        if isinstance(text := already_encoded(sentences), Corpus):
+            check_agreement(text, settings)
+            vars(self).update(vars(text))
+        else:
+            self._read(*open_for_reading(text, settings))
 
-        tally = _count(source, self._settings)
-        self._tokens_read = int(tally.counts.sum())
-        self._distinct_tokens = len(tally.counts)
-        self._numbers_deleted = tally.numbers_deleted
+    @classmethod
+    def from_ids(cls, ids: ArrayLike, offsets: ArrayLike, **settings: Any) -> Self:
+        """Sentence s is ids[offsets[s] : offsets[s + 1]]. The ids become integer keys."""
+        return cls._of(*open_for_reading(open_numbers(ids, offsets), settings))
 
-        kept = _commonest(tally, self._settings)
-        if self._numbers_deleted > _SUSPICIOUS_SHARE_OF_NUMBERS * self._tokens_read:
-            warnings.warn(_digits_notice(tally), stacklevel=2)
-        self._vocabulary = Vocabulary(map(tally.word, kept.tolist()), tally.counts[kept])
-        ids, offsets = _renumber(tally, kept)
+    @classmethod
+    def _of(cls, source: Source, settings: ReadingSettings, known: Sequence[Key] = ()) -> Self:
+        corpus = object.__new__(cls)
+        corpus._read(source, settings, known)
+        return corpus
+
+    def _read(self, source: Source, settings: ReadingSettings, known: Sequence[Key] = ()) -> None:
+        if isinstance(source, Text):
+            self._stamps = stamps_of(source.files)
+        tally = count(blocks_of(source, settings), settings.counting_memory)
+        if settings.phrases is not None:
+            passes, connectors, joiner, _ = settings.phrases._rules
+            for phrases in passes:
+                join(tally, phrases, connectors, joiner)
+        self._encode(tally, settings, known)
+
+    def _encode(self, tally: Tally, settings: ReadingSettings, known: Sequence[Key]) -> None:
+        counts = tally.lexicon.counts()
+        self._settings = settings
+        self._tokens_read = int(counts.sum()) + tally.tokens_pruned
+        self._distinct_tokens = int(np.count_nonzero(counts))
+        self._numbers_deleted, self._tokens_pruned = tally.numbers_deleted, tally.tokens_pruned
+        self._vocabulary, ids, offsets = encode(tally, settings, known)
         self._ids = read_only(ids)  # (total_words,)
         self._offsets = read_only(offsets)  # (sentences + 1,); no sentence is empty
 
-        starts_of_one_word = offsets[:-1][np.diff(offsets) == 1]
-        times_alone = np.bincount(ids[starts_of_one_word], minlength=len(kept))
-        self._lone_words = np.flatnonzero(times_alone == self._vocabulary.counts)  # in no window
+    def _followed_by(self, other: "Corpus") -> "Corpus":
+        settings = replace(other._settings, min_count=1, max_vocabulary=None)
+        both = chain.from_iterable(blocks_of(each._as_source(), settings) for each in (self, other))
+        corpus = object.__new__(Corpus)
+        corpus._encode(count(both, settings.counting_memory), settings, ())
+        return corpus
+
+    def _as_source(self) -> Numbers:
+        return Numbers(self._ids, self._offsets, self._vocabulary.words)
+
+    def save(self, path: PathLike) -> None:
+        """Write the ids, vocabulary and settings, so that the text need not be read again."""
+        check_room(path, self._bytes)
+        facts = {name: getattr(self, f"_{name}") for name in _FIGURES}
+        facts |= {"checksum": self._checksum, "files": self._stamps}
+        arrays: native.Arrays = {
+            "counts": self._vocabulary.counts,
+            "ids": self._ids,
+            "offsets": self._offsets,
+            **self._settings._arrays(),
+        }
+        metadata = {"corpus": facts, "settings": self._settings._stored()}
+        native.write(path, native.Contents(Keys.of(self._vocabulary.words), arrays, metadata))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """The ids stay on disk, as a memory map."""
+        keys, arrays, metadata = native.read(path, "corpus")
+        corpus = object.__new__(cls)
+        with native.blaming(path):
+            facts = metadata["corpus"]
+            vars(corpus).update({f"_{name}": int(facts[name]) for name in _FIGURES})
+            corpus._stamps = tuple((str(name), size, time) for name, size, time in facts["files"])
+            corpus._settings = ReadingSettings._from_stored(metadata["settings"], arrays)
+            corpus._vocabulary = Vocabulary(keys.all, arrays["counts"].copy())
+            corpus._ids, corpus._offsets = arrays["ids"], arrays["offsets"]
+            if corpus._checksum != facts["checksum"]:
+                raise ValueError("its checksum is wrong")
+            if not (
+                spans(corpus._offsets, corpus._vocabulary.total) and corpus._ids.max() < len(keys)
+            ):
+                raise ValueError("its ids, offsets and counts do not fit together")
+        warn_if_changed(corpus._stamps, path)
+        return corpus
+
+    @cached_property
+    def _checksum(self) -> int:
+        keys = Keys.of(self._vocabulary.words).arrays.values()
+        return checksum(*keys, self._vocabulary.counts, self._ids, self._offsets)
+
+    @property
+    def _bytes(self) -> int:
+        """About the size of its file."""
+        return self._ids.nbytes + self._offsets.nbytes + 24 * len(self._vocabulary)
+
+    def _sentence_bounds(self) -> Iterator[tuple[Integers, Integers]]:
+        """Starts and ends, a block at a time."""
+        for block in blocks(len(self), IDS_AT_A_TIME // 8):
+            yield self._offsets[:-1][block], self._offsets[1:][block]
+
+    @cached_property
+    def _longest_sentence(self) -> int:
+        return max(int((ends - starts).max()) for starts, ends in self._sentence_bounds())
+
+    def _unpaired(self, context: str) -> NDArray[np.bool_]:
+        """(V,) the words that never have a neighbour on the side that `context` names."""
+        times = np.zeros(len(self._vocabulary), np.int64)
+        for starts, ends in self._sentence_bounds():
+            places = {"left": starts, "right": ends - 1}.get(context, starts[ends - starts == 1])
+            np.add.at(times, self._ids[places], 1)
+        return np.equal(times, self._vocabulary.counts)
 
     def __len__(self) -> int:
         """The number of sentences that hold a word of the vocabulary."""
@@ -62,71 +159,55 @@ class Corpus:
         return f"<Corpus: {len(self._ids):,} words in {len(self):,} sentences>"
 
 
+def already_encoded(sentences: Sentences | Corpus) -> Sentences | Corpus:
+    """The Corpus in a file that `Corpus.save` wrote; anything else as it is."""
+    path = sentences
+    if isinstance(sentences, list) and len(sentences) == 1 and isinstance(sentences[0], Path):
+        path = sentences[0]
+    if isinstance(path, str | os.PathLike) and native.kind_of(path):
+        return Corpus.load(path)
+    return sentences
+
+
+def open_for_reading(
+    sentences: Sentences | Numbers, keywords: Mapping[str, Any]
+) -> tuple[Source, ReadingSettings]:
+    """The settings come back as they will apply to this kind of source."""
+    settings = ReadingSettings._from_keywords(keywords)
+    if isinstance(sentences, Numbers):
+        source: Source = sentences
+    else:
+        source = open_source(sentences, settings.encoding, settings.errors)
+    if not isinstance(source, Text):
+        for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
+            if keywords.get(name, neutral) != neutral:
+                warnings.warn(f"`{name}` is not applied to lists of tokens", stacklevel=3)
+        return source, replace(settings, tokenizer="whitespace", delimiter=None)
+
+    found_with = settings.phrases is not None and settings.phrases._rules.tokenizer
+    if found_with and found_with != (tokenizer := settings._stored()["tokenizer"]):
+        warnings.warn(
+            f"the phrases were found with `tokenizer={found_with!r}`, and this text is read with "
+            f"`tokenizer={tokenizer!r}`, so some may not match; use the same for both",
+            stacklevel=3,
+        )
+    return source, settings
+
+
 def as_corpus(sentences: Sentences | Corpus, settings: Mapping[str, Any]) -> Corpus:
     """Read `sentences` with the reading settings among `settings`, or check a Corpus by them."""
     reading = {name: settings[name] for name in ReadingSettings._names() if name in settings}
     if not isinstance(sentences, Corpus):
         return Corpus(sentences, **reading)
-    for name, value in reading.items():
-        if name != "threads" and value != (used := getattr(sentences._settings, name)):
+    check_agreement(sentences, reading)
+    return sentences
+
+
+def check_agreement(corpus: Corpus, keywords: Mapping[str, Any]) -> None:
+    ReadingSettings._from_keywords(keywords)
+    for name, value in keywords.items():
+        if name != "threads" and value != (used := getattr(corpus._settings, name)):
             raise ValueError(
                 f"`{name}={value!r}` conflicts with the Corpus, which was read with "
                 f"`{name}={used!r}`; leave it out, or make a new Corpus"
             )
-    return sentences
-
-
-def _count(source: Text | TokenLists, settings: ReadingSettings) -> Tally:
-    if isinstance(source, TokenLists):
-        return count_token_lists(source.sentences)
-    if callable(settings.tokenizer):
-        return count_token_lists(tokenize_lines(source.pieces, settings.tokenizer))
-    threads = settings.threads or available_cores()
-    return count_text(source.pieces, TOKENIZERS[settings.tokenizer], threads)
-
-
-def _commonest(tally: Tally, settings: ReadingSettings) -> Integers:
-    """The words to keep, by falling count and then by first sight."""
-    frequent = np.flatnonzero(tally.counts >= settings.min_count)
-    if not len(frequent):
-        raise ValueError(f"the vocabulary is empty: {_why_empty(tally, settings)}")
-    order = np.lexsort((tally.first_seen[frequent], -tally.counts[frequent]))
-    return frequent[order[: settings.max_vocabulary]]
-
-
-def _why_empty(tally: Tally, settings: ReadingSettings) -> str:
-    if not len(tally.counts):
-        return _digits_notice(tally) if tally.numbers_deleted else "the corpus holds no words"
-    top = int(tally.counts.argmax())
-    return (
-        f"no word reaches `min_count={settings.min_count}`. Of {tally.counts.sum():,} words read, "
-        f"the commonest, {tally.word(top)!r:.60}, has a count of {tally.counts[top]:,}; "
-        "lower `min_count` or give more text"
-    )
-
-
-def _digits_notice(tally: Tally) -> str:
-    return (
-        f"the tokenizer 'clean' deleted {tally.numbers_deleted:,} numbers and left "
-        f"{tally.counts.sum():,} words; {_KEEP_DIGITS}"
-    )
-
-
-def _renumber(tally: Tally, kept: Integers) -> tuple[Ids, Integers]:
-    """Join the blocks, in the vocabulary's ids and without rare words. Empties `tally.blocks`."""
-    ranks = np.full(len(tally.counts), core.DROPPED, np.uint32)
-    ranks[kept] = np.arange(len(kept))
-    ranks_by_reader = {reader: ranks[word_ids] for reader, word_ids in tally.word_ids.items()}
-
-    ids = np.empty(tally.counts[kept].sum(), np.uint32)
-    ends = [np.zeros(1, np.int64)]
-    written = 0
-    tally.blocks.reverse()
-    while tally.blocks:  # popped, so that the text is not held twice
-        block = tally.blocks.pop()
-        block_ranks = ranks_by_reader[block.reader]
-        count = core.renumber(block.ids, block_ranks, block.sentence_ends, ids[written:])
-        ends.append(block.sentence_ends + written)
-        written += count
-    offsets = np.concatenate([*ends, [written]])
-    return ids, offsets[np.diff(offsets, prepend=-1) > 0]

@@ -4,13 +4,14 @@ import itertools
 import os
 import reprlib
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from w2v._support.arrays import Key
+from w2v._support.arrays import Key, spans
 from w2v._support.decoding import read_text
 from w2v._support.files import PathLike, check_readable
 from w2v._support.packing import BLOCK_SIZE, STANDARD_INPUT
@@ -26,16 +27,31 @@ _ADVICE = (
 
 class Text(NamedTuple):
     pieces: Iterator[str]  # cut anywhere, even inside a word; lines end in "\n" or "\r"
+    files: Sequence[Path] = ()
 
 
 class TokenLists(NamedTuple):
     sentences: Iterator[Iterable[Any]]
 
 
-def open_source(sentences: Sentences, encoding: str, errors: str) -> Text | TokenLists:
+class Numbers(NamedTuple):
+    """Sentence s is ids[offsets[s] : offsets[s + 1]]."""
+
+    ids: NDArray[np.integer[Any]]
+    offsets: NDArray[np.integer[Any]]
+    words: Sequence[Key] | None = None  # what each id stands for, if not for itself
+
+
+Source: TypeAlias = Text | TokenLists | Numbers
+
+
+def open_source(sentences: Sentences, encoding: str, errors: str) -> Source:
     """The first item decides what kind all the others must be."""
     if isinstance(sentences, str | os.PathLike):
         sentences = [_as_path(sentences)]
+    if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
+        starts = np.arange(len(sentences) + 1) * sentences.shape[1]
+        return open_numbers(sentences.reshape(-1), starts)
     if isinstance(sentences, bytes | Mapping) or not isinstance(sentences, Iterable):
         raise TypeError(
             "`sentences` must be a path, or an iterable of paths, lines or token lists, "
@@ -55,8 +71,26 @@ def open_source(sentences: Sentences, encoding: str, errors: str) -> Text | Toke
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        return Text(_read_files(files, encoding, errors))
+        return Text(_read_files(files, encoding, errors), files)
     return TokenLists(as_tokens(item, f"item {n} of `sentences`") for n, item in enumerate(items))
+
+
+def open_numbers(ids: ArrayLike, offsets: ArrayLike) -> Numbers:
+    source = Numbers(np.asarray(ids), np.asarray(offsets))
+    for name, array in ("ids", source.ids), ("offsets", source.offsets):
+        if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size):
+            raise TypeError(
+                f"`{name}` must be integers in one dimension, not {array.dtype} of shape "
+                f"{array.shape}"
+            )
+    if not spans(source.offsets, len(source.ids)):
+        raise ValueError(
+            f"`offsets` must rise from 0 to len(ids), which is {len(source.ids):,}, with the start "
+            f"of each sentence and then the end, not {np.array2string(source.offsets, threshold=6)}"
+        )
+    if source.ids.dtype == np.uint64 and source.ids.max(initial=0) >= 2**63:
+        raise ValueError(f"the id {source.ids.max()} does not fit in a signed 64-bit integer")
+    return source
 
 
 def as_tokens(tokens: object, origin: str) -> Iterable[Any]:

@@ -1,5 +1,6 @@
 """The words that a corpus or a model knows."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -32,3 +33,13 @@ class Vocabulary:
         """(V,) the counts to this power, scaled to sum to 1."""
         weights = self.counts.astype(np.float64) ** exponent
         return weights / float(weights.sum())
+
+    def ids_of(self, words: Iterable[Key]) -> Integers:
+        return np.fromiter(map(self.ids.__getitem__, words), np.int64)
+
+    def plus(self, other: "Vocabulary") -> "Vocabulary":
+        """The counts added up. Among equals, our words stay first."""
+        added = Counter(self.counts_by_word)
+        added.update(other.counts_by_word)
+        words, counts = zip(*added.most_common(), strict=True)
+        return Vocabulary(words, np.array(counts, np.int64))

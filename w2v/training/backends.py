@@ -1,11 +1,20 @@
 """Setting up the C trainer that the settings ask for."""
 
+import math
 import os
 
+import numpy as np
+from numpy.typing import NDArray
+
 from w2v._core import train as core
-from w2v.text.vocabulary import Vocabulary
-from w2v.training.settings import Settings
-from w2v.training.weights import Weights
+from w2v._support.arrays import Integers
+from w2v.text.corpus import Corpus
+from w2v.training.chunks import chunk_span, reach_of, work_per_word
+from w2v.training.epochs import Crew, EpochLoop, LockFree
+from w2v.training.lanes import Lanes
+from w2v.training.parts import Parts, lay_out_parts
+from w2v.training.sampling import drop_probability, drop_thresholds
+from w2v.training.state import Run, State
 
 KERNEL_VARIABLE = "W2V_KERNEL"
 
@@ -24,17 +33,94 @@ def choose_kernel(backend: str) -> str:
     return kernel
 
 
-def make_trainer(
-    weights: Weights, vocabulary: Vocabulary, settings: Settings, *, cbow: bool
-) -> core.Trainer:
-    return core.Trainer(
-        weights.padded_inputs,
-        weights.padded_outputs,
+def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
+    settings, corpus, vocabulary = state.settings, run.corpus, state.vocabulary
+    threads = settings.threads or 1
+    renumbered = corpus._vocabulary.words != vocabulary.words
+    words = (
+        vocabulary.ids_of(corpus._vocabulary.words) if renumbered else np.arange(len(vocabulary))
+    )
+    # Subsampling goes by all the text so far, or a short update would lose nearly every word.
+    drops = drop_probability(vocabulary.counts[words] / vocabulary.total, settings.subsampling)
+    windows = core.Windows(
+        corpus._ids,
+        corpus._offsets,
+        drop_thresholds(drops),
+        reach=reach_of(corpus, settings),
+        dynamic=settings.dynamic_window and settings.context != "sentence",
+        # The context predicts the centre, so it is on the other side from what it predicts.
+        left=settings.context != "left",
+        right=settings.context != "right",
+        words=words.astype(np.uint32) if renumbered else None,
+    )
+    trainer = make_trainer(state, run, words)
+    kept = _spread(corpus._vocabulary.counts * (1 - drops), words, len(vocabulary))
+    work = work_per_word(corpus, settings, len(vocabulary))
+    # Neither lanes nor batches of parts may depend on `batch_size`, which must change nothing.
+    has_parts = state.ngrams is not None or run.frozen is not None
+    span = chunk_span(corpus, work, 1 if has_parts or settings.reproducible else batch_size)
+    racing = 1 if settings.reproducible else min(threads, math.ceil(len(windows) / span))
+
+    parts = lay_out_parts(state, run.frozen, kept / kept.sum(), racing) if has_parts else None
+    if parts:
+        trainer.set_parts(*parts)
+    crew: Crew | None = None
+    if settings.reproducible:
+        loads = loads_of(state, trainer, corpus, words, kept / len(windows), parts)
+        crew = Lanes.if_worthwhile(trainer, state.weights, loads, settings, len(windows), work)
+    return EpochLoop(settings, windows, crew or LockFree(trainer, racing, span))
+
+
+def loads_of(
+    state: State,
+    trainer: core.Trainer,
+    corpus: Corpus,
+    words: Integers,
+    centres: NDArray[np.float64],
+    parts: Parts | None,
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The logistic steps that each input and output row takes part in, per word of the corpus.
+
+    `centres` (V,) is how often each word is a window's centre, in the same unit.
+    """
+    settings, size = state.settings, len(centres)
+    reach = reach_of(corpus, settings)
+    sides = 1 if settings.context in ("left", "right") else 2
+    dynamic = settings.dynamic_window and settings.context != "sentence"
+    context = min(sides * ((1 + reach) / 2 if dynamic else reach), corpus._longest_sentence)
+    if settings.loss == "hierarchical":
+        met = trainer.path_sums(centres)
+    else:  # exact softmax pushes on each word about as much as it pulls
+        chances = _spread(corpus._vocabulary.chances(settings.negative_exponent), words, size)
+        pushed = centres.sum() * settings.negative_rate * chances
+        met = centres + (pushed if settings.loss == "negative" else centres)
+    inputs = context * met.sum() * centres / centres.sum()
+    if parts:
+        spread = np.repeat(inputs, np.diff(parts.starts))
+        inputs = np.bincount(parts.rows, spread, len(parts.rates)) * np.minimum(parts.rates, 1)
+    return inputs, met if state.kind == "cbow" else context * met
+
+
+def make_trainer(state: State, run: Run, words: Integers) -> core.Trainer:
+    """Negatives follow this run's text, so that an update pushes no word that it does not pull."""
+    settings, size = state.settings, len(state.vocabulary)
+    trainer = core.Trainer(
+        state.weights.padded_inputs,
+        state.weights.padded_outputs,
         dimension=settings.embedding_dimension,
-        cbow=cbow,
+        cbow=state.kind == "cbow",
         loss=settings.loss,
         negatives=settings.negative_rate,
-        counts=vocabulary.counts,
-        chances=vocabulary.chances(settings.negative_exponent),
+        counts=state.vocabulary.counts,
+        chances=_spread(run.corpus._vocabulary.chances(settings.negative_exponent), words, size),
         kernel=choose_kernel(settings.backend),
     )
+    outputs_are_trained = run.first_epoch > 0 and settings.loss != "hierarchical"
+    if run.frozen is not None and outputs_are_trained:
+        trainer.set_output_rates((~run.frozen).astype(np.float32))
+    return trainer
+
+
+def _spread(values: NDArray[np.float64], words: Integers, size: int) -> NDArray[np.float64]:
+    """From the corpus's ids to the model's, with 0 for the words that the corpus lacks."""
+    return np.asarray(np.bincount(words, values, size), np.float64)

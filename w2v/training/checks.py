@@ -5,19 +5,33 @@ import warnings
 
 import numpy as np
 
+from w2v._support.room import check_memory
 from w2v.text.corpus import Corpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings
-from w2v.training.weights import Weights
+from w2v.training.state import State
+from w2v.training.weights import Weights, row_bytes
 
 MOST_SOFTMAX_WORDS = 20_000
+LONGEST_BASKET = 10_000
+_BYTES_PER_KEY = 150
 _LARGEST_SANE_WEIGHT = 1000  # trained ones stay below about 20
 _LARGEST_SANE_LOSS = 3  # times the loss of a model that knows nothing
 _NOTABLE_SHARE_OF_LONE_WORDS = 0.01  # headings make a few in any real text
 _COMMON_WORDS = 1000
 
 
-def check_softmax_size(vocabulary: Vocabulary, settings: Settings) -> None:
+def check_settings_suit(corpus: Corpus, vocabulary: Vocabulary, settings: Settings) -> None:
+    if settings.subwords and not isinstance(vocabulary.words[0], str):
+        raise ValueError(
+            "`subwords` needs words to spell, and these keys are integers; leave it out"
+        )
+    if settings.context == "sentence" and corpus._longest_sentence > LONGEST_BASKET:
+        raise ValueError(
+            f"with `context='sentence'` every item meets every other, so a line is limited to "
+            f"{LONGEST_BASKET:,} items, and one has {corpus._longest_sentence:,}; put each basket "
+            "on its own line, or use `window_size`"
+        )
     if settings.loss == "softmax" and len(vocabulary) > MOST_SOFTMAX_WORDS:
         raise ValueError(
             f"exact softmax meets every word at every step, so it is limited to "
@@ -26,22 +40,34 @@ def check_softmax_size(vocabulary: Vocabulary, settings: Settings) -> None:
         )
 
 
-def check_learnable(corpus: Corpus) -> None:
+def check_fits_in_memory(size: int, ngrams: int, dimension: int, held: int = 0) -> None:
+    """Two matrices of weights, and two more while `vectors` is made, beside the bytes `held`."""
+    check_memory(
+        held + (4 * size + ngrams) * row_bytes(dimension) + size * _BYTES_PER_KEY,
+        f"a model of {size:,} words{f' and {ngrams:,} n-grams' if ngrams else ''} in {dimension:,} "
+        "dimensions",
+        f"lower `embedding_dimension`{', `buckets`' if ngrams else ''} or `max_vocabulary`",
+    )
+
+
+def check_learnable(corpus: Corpus, context: str) -> None:
     if len(corpus._vocabulary) == 1:
         raise ValueError(
             f"there is nothing to learn: the vocabulary is the one word "
             f"{corpus._vocabulary.words[0]!r:.60}; check `tokenizer` and `min_count`"
         )
-    lone, words = corpus._lone_words, corpus._vocabulary.words
-    if len(lone) == len(words):
+    if corpus._longest_sentence == 1:
         raise ValueError(
             "there is nothing to learn: no sentence has two words of the vocabulary. Put the "
-            "words of a sentence on one line, with spaces between them, or lower `min_count`"
+            "words of a sentence on one line, with spaces between them, or lower `min_count`. For "
+            "items with another character between them, pass it as `delimiter`"
         )
+    lone, words = np.flatnonzero(corpus._unpaired(context)), corpus._vocabulary.words
     if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):
+        place = {"left": "follow", "right": "come before"}.get(context, "share a line with")
         warnings.warn(
-            f"{len(lone):,} of {len(words):,} words, such as {words[lone[0]]!r:.60}, never share "
-            "a line with another word of the vocabulary, so their vectors stay random",
+            f"{len(lone):,} of {len(words):,} words, such as {words[lone[0]]!r:.60}, never {place} "
+            "another word of the vocabulary, so their vectors learn nothing",
             stacklevel=3,
         )
 
@@ -63,9 +89,9 @@ def divergence(loss: float, weights: Weights, settings: Settings) -> str | None:
     )
 
 
-def warn_if_barely_trained(weights: Weights, settings: Settings) -> None:
+def warn_if_barely_trained(state: State) -> None:
     """Have the commonest words moved further than the length that they started with?"""
-    now = weights.inputs[:_COMMON_WORDS]
+    settings, now = state.settings, state.word_inputs(_COMMON_WORDS)
     start = Weights.initial(len(now), settings.embedding_dimension, settings.seed).inputs
     if np.linalg.norm(now - start) < np.linalg.norm(start):
         remedy = "pass `subsampling=0`, " if settings.subsampling else ""

@@ -1,5 +1,6 @@
 """Skip-gram and CBOW."""
 
+import os
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -11,57 +12,84 @@ import numpy as np
 
 from w2v._support.arrays import Floats, Key, read_only
 from w2v._support.files import PathLike
-from w2v._support.options import TRUE_OR_FALSE, Rule, whole_number
-from w2v._support.threads import available_cores
+from w2v._support.options import TRUE_OR_FALSE, Rule, number, whole_number
+from w2v._support.room import check_room
 from w2v.formats.writing import choose_format
 from w2v.text.corpus import Corpus, as_corpus
 from w2v.text.sources import Sentences
-from w2v.training import checks
-from w2v.training.backends import choose_kernel, make_trainer
-from w2v.training.epochs import Epoch, EpochLoop, Totals
+from w2v.training import checkpoints, checks, starts
+from w2v.training.backends import choose_kernel, make_loop
+from w2v.training.epochs import Epoch, Totals
 from w2v.training.progress import progress_bar
-from w2v.training.settings import Settings, with_schedule
-from w2v.training.storage import Parts, read_model, write_model
-from w2v.training.weights import Weights
+from w2v.training.settings import Settings
+from w2v.training.state import Run, State
+from w2v.training.storage import file_size, read_model, upgraded, write_model
 from w2v.vectors.vectors import Vectors
+
+_VECTORS = Rule(object, "Vectors, such as Vectors.load(path)", lambda v: isinstance(v, Vectors))
+_PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
+_SECONDS = number("of seconds above 0", lambda seconds: seconds > 0)
 
 
 class Model:
     """What `SkipGram` and `CBOW` share, which is all but how the context meets the centre word."""
 
     _kind: ClassVar[str]
-    _context_share: ClassVar[float]  # of the output weights in `vectors`
-    _corpus: Corpus | None = None  # let go once training is over
     _vectors: Vectors | None = None  # a snapshot, dropped whenever the weights change
     _context_vectors: Vectors | None = None
     _divergence: str | None = None
+    _words_matched: int | None = None
 
-    def __init__(self, sentences: Sentences | Corpus, **settings: Any) -> None:
+    def __init__(
+        self,
+        sentences: Sentences | Corpus,
+        *,
+        initial_vectors: Vectors | None = None,
+        freeze: bool = False,
+        **settings: Any,
+    ) -> None:
         """Read and encode `sentences`; `train` then learns from them.
 
-        `sentences` is a `Corpus`, or anything that one can be made from. The settings are listed
-        in docs/python.md, and by `w2v train --help`.
+        `sentences` is a `Corpus`, or anything that one can be made from. Words start from their
+        `initial_vectors`, if they have any, and with `freeze` they stay there. The settings are
+        listed in docs/python.md, and by `w2v train --help`.
         """
+        freeze = TRUE_OR_FALSE.check("freeze", freeze)
+        _VECTORS.or_none().check("initial_vectors", initial_vectors)
+        if initial_vectors is not None:
+            settings = starts.with_dimension_of(initial_vectors, settings)
+        elif freeze:
+            raise ValueError(
+                "`freeze` holds known vectors, so it needs `initial_vectors` or `update`"
+            )
         asked = Settings._from_keywords(settings)
         choose_kernel(asked.backend)  # a wrong choice is refused before the corpus is read
 
-        self._corpus = as_corpus(sentences, settings)
-        self._vocabulary = self._corpus._vocabulary
-        self._lone_words = self._corpus._lone_words
-        threads = asked.threads or available_cores()
-        reading: dict[str, Any] = vars(self._corpus._settings) | {"threads": threads}
-        self._settings = with_schedule(replace(asked, **reading), self._kind, self._vocabulary)
-        checks.check_softmax_size(self._vocabulary, self._settings)
+        self._state = starts.from_nothing(self._kind, as_corpus(sentences, settings), asked)
+        if initial_vectors is not None:
+            self._words_matched = starts.take_vectors(self._state, initial_vectors, freeze)
 
-        self._weights = Weights.initial(self.vocab_size, asked.embedding_dimension, asked.seed)
-        self._history: tuple[Epoch, ...] = ()
-        self._totals = Totals()
+    def update(
+        self, sentences: Sentences | Corpus, *, freeze: bool = False, **settings: Any
+    ) -> Self:
+        """Add new text, with its words and counts; `train` then learns from it.
+
+        `freeze` keeps the vectors of the known words as they are. The settings of reading, `epochs`
+        and `stepsize` may be changed; otherwise they are the model's.
+        """
+        freeze = TRUE_OR_FALSE.check("freeze", freeze)
+        self._check_not_diverged()
+        self._become(starts.from_earlier(self._state, sentences, freeze, settings))
+        return self
 
     def train(
         self,
         batch_size: int = 128,
         *,
         callback: Callable[[Self, int], object] | None = None,
+        checkpoint: PathLike | None = None,
+        checkpoint_interval: float = 300,
+        threads: int | None = None,
         progress: bool | None = None,
     ) -> Self:
         """Train for the epochs that remain, and return the model.
@@ -69,42 +97,66 @@ class Model:
         `batch_size` is how many sentences' worth a thread takes at a time; it never changes what is
         trained. `callback(model, epoch)` runs after each epoch, counted from 1, and stops the run
         by returning False. `progress` shows a bar, by default only on a terminal.
-        After Ctrl-C or an early stop, another call goes on from the same place.
+
+        The run is saved at `checkpoint` after each epoch, every `checkpoint_interval` seconds, and
+        on Ctrl-C or SIGTERM. If that file already holds this run, training goes on from it. So it
+        does on a loaded checkpoint, maybe with other `threads`, and after Ctrl-C or an early stop.
         """
         batch_size = whole_number(1).check("batch_size", batch_size)
         Rule(object, "a function", callable).or_none().check("callback", callback)
+        _PATH.or_none().check("checkpoint", checkpoint)
+        interval = _SECONDS.check("checkpoint_interval", checkpoint_interval)
         progress = TRUE_OR_FALSE.or_none().check("progress", progress)
-        self._check_not_diverged()
-        if self._corpus is None:
-            raise RuntimeError(
-                "there is nothing left to train: a model that is finished, or loaded from a file, "
-                "has no text to update its vectors from; make a new model, with more `epochs`"
-            )
-        checks.check_learnable(self._corpus)
+        if threads is not None:
+            self._state.settings = replace(self.settings, threads=threads)
+        if checkpoint is not None and checkpoints.is_unfinished(checkpoint):
+            self._resume(checkpoint)
+        state, run = self._state, self._pending_run()
+        checks.check_learnable(run.corpus, state.settings.context)
 
-        settings, cbow = self._settings, self._kind == "cbow"
-        trainer = make_trainer(self._weights, self._vocabulary, settings, cbow=cbow)
-        loop = EpochLoop(self._corpus, settings, trainer, batch_size)
-        with progress_bar(progress, loop.epochs, self.total_words) as report:
-            for epoch in range(len(self._history), loop.epochs):
-                try:
-                    loop.run(epoch, self._totals, report)
-                finally:
-                    self._vectors = self._context_vectors = None
-                self._end_epoch()
-                verdict = callback(self, epoch + 1) if callback else None
-                if verdict is False or verdict is np.False_:
-                    break
+        loop = make_loop(state, run, batch_size)
+        stint = checkpoints.stints(checkpoint, interval, state, run)
+        with progress_bar(progress, loop.epochs, loop.words) as report:
+            while state.run and state is self._state:
+                epoch = state.epochs_done
+                with stint() as pause:
+                    try:
+                        loop.run(epoch, len(state.history), run.totals, report, pause)
+                    finally:
+                        self._vectors = self._context_vectors = None
+                    self._end_stint(run)
+                if callback and state.epochs_done > epoch:
+                    verdict = callback(self, epoch + 1)
+                    if verdict is False or verdict is np.False_:
+                        break
         return self
 
-    def _end_epoch(self) -> None:
-        totals = self._totals
-        self._divergence = checks.divergence(totals.mean_loss, self._weights, self._settings)
+    def _resume(self, checkpoint: PathLike) -> None:
+        self._become(checkpoints.resumed(self._state, self._pending_run(), checkpoint))
+
+    def _pending_run(self) -> Run:
         self._check_not_diverged()
-        self._history, self._totals = (*self._history, totals.record()), Totals()
-        if len(self._history) == self._settings.epochs:
-            self._corpus = None
-            checks.warn_if_barely_trained(self._weights, self._settings)
+        if self._state.run is None:
+            raise RuntimeError(
+                "there is nothing left to train: this model is finished, or was saved without its "
+                "text; give it text with update(), or make a new model with more `epochs`"
+            )
+        return self._state.run
+
+    def _end_stint(self, run: Run) -> None:
+        state = self._state
+        self._divergence = checks.divergence(run.totals.mean_loss, state.weights, state.settings)
+        self._check_not_diverged()
+        if run.totals.words_read == len(run.corpus._ids):
+            state.history, run.totals = (*state.history, run.totals.record()), Totals()
+        if state.epochs_done == state.settings.epochs:
+            state.run = None
+            if not run.origin:
+                checks.warn_if_barely_trained(state)
+
+    def _become(self, state: State) -> None:
+        self._state, self._vectors, self._context_vectors = state, None, None
+        vars(self).pop("_chances_by_word", None)
 
     def _check_not_diverged(self) -> None:
         if self._divergence:
@@ -113,12 +165,12 @@ class Model:
     @property
     def settings(self) -> Settings:
         """The settings in force, with `epochs`, `stepsize` and `threads` filled in."""
-        return self._settings
+        return self._state.settings
 
     @property
     def history(self) -> list[Epoch]:
         """Each finished epoch's `loss`, `words_read`, `words_trained` and `seconds`."""
-        return list(self._history)
+        return list(self._state.history)
 
     @property
     def vectors(self) -> Vectors:
@@ -128,57 +180,52 @@ class Model:
         """
         if self._vectors is None:
             self._check_not_diverged()
-            if not (self._history or self._totals.words_read):
+            state, run = self._state, self._state.run
+            if not (state.history or (run and (run.totals.words_read or run.origin))):
                 warnings.warn("these vectors are random, since train() has not run", stacklevel=2)
-            has_context = self._settings.loss != "hierarchical"
-            self._vectors = self._snapshot(self._blend() if has_context else self._weights.inputs)
+            self._vectors = state.snapshot(state.vectors())
         return self._vectors
 
     @property
     def context_vectors(self) -> Vectors:
         """The output weights as they are now, one row per word."""
-        if self._settings.loss == "hierarchical":
+        if self._state.settings.loss == "hierarchical":
             raise AttributeError(
                 "hierarchical softmax has no context vectors: its output rows are a tree's nodes"
             )
         if self._context_vectors is None:
-            self._context_vectors = self._snapshot(self._weights.outputs)
+            self._check_not_diverged()
+            counts = self._state.vocabulary.counts
+            self._context_vectors = Vectors(self.idx2word, self._state.weights.outputs, counts)
         return self._context_vectors
 
-    def _blend(self) -> Floats:
-        matrix = self._context_share * self._weights.outputs
-        matrix += self._weights.inputs
-        matrix -= matrix.mean(axis=0, dtype=np.float64)
-        # These were only ever negatives, so blending would make them all synonyms.
-        matrix[self._lone_words] = self._weights.inputs[self._lone_words]
-        return matrix
-
-    def _snapshot(self, matrix: Floats) -> Vectors:
-        self._check_not_diverged()
-        return Vectors(self._vocabulary.words, matrix, self._vocabulary.counts)
+    @property
+    def words_matched(self) -> int | None:
+        """How many words started from `initial_vectors`; None if there were none."""
+        return self._words_matched
 
     @property
     def w0(self) -> Floats:
         """The raw input weights (V, d), as a read-only view that follows training."""
-        return read_only(self._weights.inputs)
+        return read_only(self._state.weights.inputs)
 
     @property
     def w1(self) -> Floats:
         """The raw output weights (d, V), as a read-only view that follows training."""
-        return read_only(self._weights.outputs.T)
+        return read_only(self._state.weights.outputs.T)
 
     @property
     def word2idx(self) -> Mapping[Key, int]:
-        return MappingProxyType(self._vocabulary.ids)
+        return MappingProxyType(self._state.vocabulary.ids)
 
     @property
     def idx2word(self) -> tuple[Key, ...]:
         """The words, most frequent first."""
-        return self._vocabulary.words
+        return self._state.vocabulary.words
 
     @property
     def word2count(self) -> Mapping[Key, int]:
-        return MappingProxyType(self._vocabulary.counts_by_word)
+        return MappingProxyType(self._state.vocabulary.counts_by_word)
 
     @property
     def word_distribution(self) -> Mapping[Key, float]:
@@ -187,17 +234,17 @@ class Model:
 
     @cached_property
     def _chances_by_word(self) -> dict[Key, float]:
-        chances = self._vocabulary.chances(self._settings.negative_exponent)
+        chances = self._state.vocabulary.chances(self._state.settings.negative_exponent)
         return dict(zip(self.idx2word, chances.tolist(), strict=True))
 
     @property
     def vocab_size(self) -> int:
-        return len(self._vocabulary)
+        return len(self._state.vocabulary)
 
     @property
     def total_words(self) -> int:
         """The occurrences of the vocabulary's words in the corpus."""
-        return self._vocabulary.total
+        return self._state.vocabulary.total
 
     def similarity(self, word1: Key, word2: Key) -> float:
         """The cosine of two words' `vectors`."""
@@ -211,8 +258,8 @@ class Model:
                 "for word2vec's formats, use model.vectors.save",
                 stacklevel=2,
             )
-        state = self._settings, self._history, self._vocabulary, self._weights
-        write_model(path, Parts(self._kind, *state, self.vectors))
+        check_room(path, file_size(self._state))
+        write_model(path, self._state, self.vectors)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -222,10 +269,15 @@ class Model:
             raise ValueError(f"{path} holds a {model._kind} model; open it with w2v.load")
         return model
 
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(
+            attributes if "_state" in attributes else upgraded(self._kind, attributes)
+        )
+
     def __repr__(self) -> str:
         return (
             f"<{type(self).__name__}: {self.vocab_size:,} words, {self.w0.shape[1]} dimensions, "
-            f"{len(self._history)} of {self._settings.epochs} epochs>"
+            f"{self._state.epochs_done} of {self._state.settings.epochs} epochs>"
         )
 
 
@@ -233,19 +285,17 @@ class SkipGram(Model):
     """Each word of a window's context predicts its centre word."""
 
     _kind = "skip-gram"
-    _context_share = 0.5
 
 
 class CBOW(Model):
     """The mean of a window's context predicts its centre word."""
 
     _kind = "cbow"
-    _context_share = 1
 
 
 def load(path: PathLike) -> SkipGram | CBOW:
     """Open a saved model of either kind. Nothing in the file is run."""
-    parts = read_model(path)
-    model = CBOW.__new__(CBOW) if parts.kind == CBOW._kind else SkipGram.__new__(SkipGram)
-    _, model._settings, model._history, model._vocabulary, model._weights, model._vectors = parts
+    state, vectors = read_model(path)
+    model = CBOW.__new__(CBOW) if state.kind == CBOW._kind else SkipGram.__new__(SkipGram)
+    model._state, model._vectors = state, state.snapshot(vectors)
     return model

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from w2v._support.arrays import Ids
 from w2v._support.options import whole_number
-from w2v.text.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -35,9 +34,8 @@ def drop_probability(
     return chance if chance.ndim else float(chance)
 
 
-def drop_thresholds(vocabulary: Vocabulary, threshold: float | None) -> Ids:
-    """(V,) each word's drop probability in units of 2^-32, for C to compare with random bits."""
-    chances = drop_probability(vocabulary.counts / vocabulary.total, threshold)
+def drop_thresholds(chances: NDArray[np.float64]) -> Ids:
+    """Drop probabilities in units of 2^-32, for C to compare with random bits."""
     return np.minimum(chances * 2**32, 2**32 - 1).astype(np.uint32)
 
 

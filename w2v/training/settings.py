@@ -3,9 +3,20 @@
 import math
 from dataclasses import dataclass, replace
 
-from w2v._support.options import TRUE_OR_FALSE, number, one_of, option, whole_number
+from w2v._support.options import TRUE_OR_FALSE, Rule, number, one_of, option, whole_number
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
+from w2v.vectors.ngrams import LONGEST_NGRAM
+
+_LENGTHS = Rule(
+    tuple[int, int],
+    f"the shortest and the longest length, from 1 to {LONGEST_NGRAM}, such as (3, 6)",
+    lambda pair: (
+        isinstance(pair, tuple)
+        and list(map(type, pair)) == [int, int]
+        and 1 <= pair[0] <= pair[1] <= LONGEST_NGRAM
+    ),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +25,21 @@ class Settings(ReadingSettings):
     window_size: int = option(5, whole_number(1, 1_000_000), "The reach on each side of a word.")
     dynamic_window: bool = option(
         True, TRUE_OR_FALSE, "Draw the reach from 1 to the window size at each position."
+    )
+    context: str = option(
+        "window",
+        one_of("window", "left", "right", "sentence"),
+        "What a word's vector predicts: its window, the left or right half of that, or its whole "
+        "sentence or basket.",
+    )
+    subwords: tuple[int, int] | None = option(
+        None,
+        _LENGTHS.or_none(),
+        "Learn character n-grams from the first length to the second, such as 3 6, so that "
+        "unseen words get vectors.",
+    )
+    buckets: int = option(
+        2_000_000, whole_number(1, 2**30), "N-grams are hashed into at most this many rows."
     )
     loss: str = option(
         "negative",
@@ -44,9 +70,14 @@ class Settings(ReadingSettings):
     backend: str = option(
         "fused", one_of("fused", "blas"), "fused (fast), or blas (word2vec.c's loop)."
     )
+    reproducible: bool = option(
+        False, TRUE_OR_FALSE, "Give the same bits from the same seed at any thread count."
+    )
     seed: int = option(0, whole_number(0), "Seeds the starting weights and all sampling.")
 
     def __post_init__(self) -> None:
+        if isinstance(self.subwords, list):  # as JSON has it
+            object.__setattr__(self, "subwords", tuple(self.subwords))
         super().__post_init__()
         if self.loss == "negative" and self.negative_rate == 0:
             raise ValueError(

@@ -12,40 +12,53 @@ _ROWS_AT_A_TIME = 4096
 
 
 class Weights:
-    """`inputs` and `outputs` are (V, d) views of `padded_inputs` and `padded_outputs`."""
+    """`inputs` and `outputs` (V, d), and `ngrams` (G, d), are views of the padded matrices.
 
-    def __init__(self, size: int, dimension: int) -> None:
-        self.padded_inputs = _aligned_zeros(size, dimension)
-        self.padded_outputs = _aligned_zeros(size, dimension)
-        self.inputs = self.padded_inputs[:, :dimension]
+    The n-grams' rows follow the words' own in `padded_inputs`.
+    """
+
+    def __init__(self, size: int, dimension: int, ngrams: int = 0) -> None:
+        self.padded_inputs = aligned_zeros(size + ngrams, dimension)
+        self.padded_outputs = aligned_zeros(size, dimension)
+        self.inputs, self.ngrams = np.split(self.padded_inputs[:, :dimension], [size])
         self.outputs = self.padded_outputs[:, :dimension]
 
     @classmethod
-    def initial(cls, size: int, dimension: int, seed: int) -> Self:
-        """Inputs uniform in ±1/d, and outputs zero."""
-        weights, random = cls(size, dimension), np.random.default_rng(seed)
+    def initial(cls, size: int, dimension: int, seed: int, ngrams: int = 0) -> Self:
+        """Inputs uniform in ±1/d, and the rest zero."""
+        weights, random = cls(size, dimension, ngrams), np.random.default_rng(seed)
         for start in range(0, size, _ROWS_AT_A_TIME):
             rows = weights.inputs[start : start + _ROWS_AT_A_TIME]
             rows[:] = (2 * random.random(rows.shape, np.float32) - 1) / dimension
         return weights
 
     @classmethod
-    def copy_of(cls, inputs: Floats, outputs: Floats) -> Self:
-        weights = cls(*inputs.shape)
-        weights.inputs[:], weights.outputs[:] = inputs, outputs
+    def copy_of(cls, inputs: Floats, outputs: Floats, ngrams: Floats | None = None) -> Self:
+        ngrams = inputs[:0] if ngrams is None else ngrams
+        size, dimension = inputs.shape
+        weights = cls(size, dimension, len(ngrams))
+        weights.inputs[:], weights.outputs[:], weights.ngrams[:] = inputs, outputs, ngrams
         return weights
 
     def largest(self) -> float:
-        """The greatest magnitude; NaN if any weight is."""
-        matrices = self.padded_inputs, self.padded_outputs
-        return float(np.max([(matrix.max(), -matrix.min()) for matrix in matrices]))
+        """The greatest magnitude; NaN if any weight is.
+
+        With n-grams, a word's own row is rightly many times its vector, and so is left out.
+        """
+        inputs = self.padded_inputs[len(self.inputs) if len(self.ngrams) else 0 :]
+        return float(np.max([(rows.max(), -rows.min()) for rows in (inputs, self.padded_outputs)]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.copy_of, (self.inputs, self.outputs)  # pickle keeps neither views nor alignment
+        # pickle keeps neither views nor alignment
+        return self.copy_of, (self.inputs, self.outputs, self.ngrams)
 
 
-def _aligned_zeros(size: int, dimension: int) -> Floats:
-    stride = -(-dimension // LINE) * LINE
+def row_bytes(dimension: int) -> int:
+    return 4 * -(-dimension // LINE) * LINE
+
+
+def aligned_zeros(size: int, dimension: int) -> Floats:
+    stride = row_bytes(dimension) // 4
     length = 4 * size * stride
     # NumPy asks for huge pages for large arrays. Starting on one puts the busiest rows there too.
     alignment = _HUGE_PAGE if length >= _HUGE_PAGE else 4 * LINE

@@ -3,6 +3,7 @@
 import reprlib
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,11 +14,13 @@ from w2v._core.vectors import row_lengths
 from w2v._support.arrays import Floats, Integers, Key, as_key, blocks, read_only
 from w2v._support.decoding import ENCODING
 from w2v._support.files import PathLike
-from w2v._support.keys import Keys
+from w2v._support.keys import Keys, UnknownKeyError
 from w2v._support.options import one_of, whole_number
 from w2v.formats import native
 from w2v.formats.reading import read_vectors
 from w2v.formats.writing import choose_format, write_vectors
+from w2v.text.pipeline import CustomTokenizer, Pipeline
+from w2v.vectors.ngrams import Ngrams, compose
 from w2v.vectors.queries import LARGEST_FLOAT32, Item, Query, Term, as_list, as_terms
 from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, unit_rows
 
@@ -27,6 +30,9 @@ _BYTES_CHECKED_ON_OPENING = 1 << 25
 
 class Vectors:
     """An immutable table of vectors. Keys are strings or integers, never row numbers."""
+
+    _pipeline: Pipeline | None = None  # both come from a model, and stay through files and subsets
+    _ngrams: Ngrams | None = None
 
     def __init__(
         self, keys: Iterable[Key], matrix: ArrayLike, counts: ArrayLike | None = None
@@ -81,19 +87,36 @@ class Vectors:
         return self._keys.find(key) >= 0
 
     def __getitem__(self, key: Key) -> Floats:
-        return np.asarray(self._stored[self._keys.row(key)], np.float32)
+        """With n-grams, a word that is not a key gets its vector from them."""
+        if (row := self._keys.find(key)) >= 0:
+            return np.asarray(self._stored[row], np.float32)
+        if (vector := self._spelt(key)) is None:
+            raise UnknownKeyError(key, self._keys)
+        return vector
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self._stored.shape[1]} dimensions>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.keys, self.matrix, self._counts)
+        return type(self), (self.keys, self.matrix, self._counts), self._carried
+
+    def tokenize(self, line: str, tokenizer: CustomTokenizer | None = None) -> list[Key]:
+        """Split a line, and join its phrases, as the text behind these vectors was.
+
+        A custom `tokenizer` is not saved, and must be passed again. Vectors from another program
+        split at white space.
+        """
+        pipeline = self._pipeline or Pipeline(tokenizer="whitespace")
+        if tokenizer is not None:
+            pipeline = replace(pipeline, tokenizer=tokenizer, delimiter=None)
+        return pipeline._tokenize(line)
 
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
         rows = self._keys.rows(keys)
         counts = None if self._counts is None else self._counts[rows]
-        return self._around(Keys.of(self._keys.at(rows)), self._stored[rows], counts)
+        subset = self._around(Keys.of(self._keys.at(rows)), self._stored[rows], counts)
+        return subset._carrying(self._pipeline, self._ngrams)
 
     def similarity(self, a: Item, b: Item) -> float:
         """The cosine of two keys or vectors; 0 against a zero vector."""
@@ -149,7 +172,7 @@ class Vectors:
         others ends in row -1, with a score of minus infinity.
         """
         listed = as_list(queries)
-        self._keys.rows(query for query in listed if as_key(query) is not None)  # fail before work
+        self._check_known(query for query in listed if as_key(query) is not None)  # before the work
         search, top = self._prepare(among, top)
         rows = np.empty((len(listed), top), np.int64)
         scores = np.empty((len(listed), top), np.float32)
@@ -162,7 +185,9 @@ class Vectors:
 
     def odd_one_out(self, keys: Iterable[Key]) -> Key:
         """The key with the lowest cosine to the mean of them all, each taken at length 1."""
-        group = self._keys.at(list(dict.fromkeys(self._keys.rows(keys))))
+        given = [keys] if isinstance(keys, str) else list(keys)
+        self._check_known(given)
+        group = list(dict.fromkeys(key for key in map(as_key, given) if key is not None))
         if len(group) < 3:
             raise ValueError(f"the odd one out needs three keys or more, not {group}")
         units = unit_rows(np.array([self._vector(key) for key in group]))
@@ -185,16 +210,51 @@ class Vectors:
         `limit` reads only the first rows. `encoding` is that of the keys, in other programs' files.
         """
         limit = whole_number(1).or_none().check("limit", limit)
-        keys, arrays, _ = read_vectors(path, limit, ENCODING.check("encoding", encoding))
-        try:
-            return cls._around(keys, arrays["vectors"], arrays.get("counts"))
-        except (TypeError, ValueError) as error:
-            raise native.damaged(path, error) from error
+        keys, arrays, metadata = read_vectors(path, limit, ENCODING.check("encoding", encoding))
+        with native.blaming(path):
+            pipeline = ngrams = None
+            if settings := metadata.get("settings"):
+                stored = {name: settings.get(name) for name in Pipeline._names()}
+                pipeline = Pipeline._from_stored(stored, arrays)
+            if "ngrams" in metadata:
+                ngrams = Ngrams.from_stored(metadata["ngrams"], arrays)
+            if ngrams and "vectors" not in arrays:  # fastText stores only the parts
+                matrix = compose(arrays["w0"], ngrams.rows, ngrams.table.spell(keys.all))
+                unspelt = [row for row in map(keys.find, metadata["unspelt"]) if row >= 0]
+                matrix[unspelt] = arrays["w0"][unspelt]
+            else:
+                matrix = arrays["vectors"]
+            return cls._around(keys, matrix, arrays.get("counts"))._carrying(pipeline, ngrams)
+
+    def _carrying(self, pipeline: Pipeline | None, ngrams: Ngrams | None) -> Self:
+        self._pipeline, self._ngrams = pipeline, ngrams
+        return self
+
+    @property
+    def _carried(self) -> dict[str, Any]:
+        return {"_pipeline": self._pipeline, "_ngrams": self._ngrams}
+
+    def _check_known(self, keys: Iterable[Key]) -> None:
+        for key in keys:
+            if key not in self and self._spelt(key) is None:
+                raise UnknownKeyError(key, self._keys)
+
+    def _spelt(self, word: object) -> Floats | None:
+        return self._ngrams.vector(word) if self._ngrams and isinstance(word, str) else None
 
     def _contents(self) -> native.Contents:
         _ = self._lengths
-        counts = {} if self._counts is None else {"counts": self._counts}
-        return native.Contents(self._keys, {"vectors": self.matrix, **counts}, {})
+        arrays: dict[str, NDArray[Any]] = {"vectors": self.matrix}
+        metadata = {}
+        if self._counts is not None:
+            arrays["counts"] = self._counts
+        if self._pipeline:
+            arrays |= self._pipeline._arrays()
+            metadata["settings"] = self._pipeline._stored()
+        if self._ngrams:
+            arrays |= self._ngrams.arrays()
+            metadata["ngrams"] = self._ngrams.table.stored()
+        return native.Contents(self._keys, arrays, metadata)
 
     @cached_property
     def _widened(self) -> Floats:
@@ -238,7 +298,9 @@ class Vectors:
             for item, weight in terms:
                 if isinstance(item, np.ndarray):
                     total += weight * self._vector(item)
-                elif length := self._lengths[row := self._keys.row(item)]:
+                elif (row := self._keys.find(item)) < 0:
+                    total += weight * unit_rows(self._vector(item))
+                elif length := self._lengths[row]:
                     total += weight / length * self.matrix[row]
         if not (pointing := sums.any(axis=1)).all():
             items = reprlib.repr([item for item, _ in queries[int(pointing.argmin())]])
@@ -251,7 +313,7 @@ class Vectors:
         rows = np.full((len(queries), max(map(len, queries))), -1, np.int64)
         for own, terms in zip(rows, queries, strict=True):
             keys = [item for item, _ in terms if not isinstance(item, np.ndarray)]
-            own[: len(keys)] = self._keys.rows(keys)
+            own[: len(keys)] = [self._keys.find(key) for key in keys]
         return rows
 
 

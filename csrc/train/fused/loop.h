@@ -4,7 +4,8 @@
  */
 #include <stdlib.h>
 
-#include "train/fused/context.h"
+#include "train/fused/means.h"
+#include "train/fused/parts.h"
 #include "train/fused/step.h"
 #include "train/hot_rows.h"
 #include "train/scratch.h"
@@ -42,14 +43,13 @@ SIMD_ENTRY static float predict(const w2v_model *model, const input_rows *inputs
  * A word's copies in one step all move it from the same old value, and many would overshoot, so a
  * step ends early if words repeat. Those that are equal modulo 64 count too, which does no harm.
  */
-SIMD void take_group(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                     uint32_t next, input_rows *inputs) {
-    const uint32_t left = w2v_context_size(window) - next;
+SIMD void take_group(const w2v_model *model, row_list context, uint32_t next, input_rows *inputs) {
+    const uint32_t left = context.count - next;
     const int most = left < GROUP ? (int)left : GROUP;
     uint64_t seen = 0, repeats = 0;
     int i = 0;
     for (; i < most; i++) {
-        const uint32_t word = context_word(words, window, next + i);
+        const uint32_t word = listed_row(context, next + i);
         repeats += seen >> word % 64 & 1;
         if (repeats > MOST_REPEATS) break;
         seen |= (uint64_t)1 << word % 64;
@@ -67,13 +67,12 @@ SIMD void read_from_copies(const w2v_model *model, input_rows *inputs, float *co
     }
 }
 
-SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                      prediction *goal, const w2v_scratch *scratch, w2v_coming *coming) {
-    const uint32_t count = w2v_context_size(window);
+SIMD double skip_gram(const w2v_model *model, row_list context, prediction *goal,
+                      const w2v_scratch *scratch, w2v_coming *coming) {
     double loss = 0;
     input_rows inputs;
-    for (uint32_t done = 0; done < count; done += inputs.count) {
-        take_group(model, words, window, done, &inputs);
+    for (uint32_t done = 0; done < context.count; done += inputs.count) {
+        take_group(model, context, done, &inputs);
         /* A wide window would otherwise push the same few negatives far away. */
         if (done > 0) choose_targets(model, goal);
         /* A second tile must not see what the first did to the input rows. */
@@ -84,10 +83,10 @@ SIMD double skip_gram(const w2v_model *model, const uint32_t *words, const w2v_w
     return loss;
 }
 
-SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window *window,
-                 const prediction *goal, const w2v_scratch *scratch, w2v_coming *coming) {
+SIMD double cbow(const w2v_model *model, row_list context, const prediction *goal,
+                 const w2v_scratch *scratch, w2v_coming *coming) {
     float *mean = scratch->rows, *correction = scratch->rows + model->stride;
-    pass_context(model, words, window, TAKE_MEAN, mean);
+    pass_rows(model, context, TAKE_MEAN, mean);
     for (size_t at = 0; at < model->dimension; at += LANES)
         vec_store(correction + at, vec_splat(0));
 
@@ -96,7 +95,7 @@ SIMD double cbow(const w2v_model *model, const uint32_t *words, const w2v_window
     const float loss = predict(model, &inputs, goal, scratch, coming);
 
     /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
-    pass_context(model, words, window, ADD_TO_EACH, correction);
+    pass_rows(model, context, ADD_TO_EACH, correction);
     return loss;
 }
 
@@ -118,27 +117,32 @@ SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
     return goal;
 }
 
-SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
-                          const w2v_scratch *scratch) {
+/* With a batch, the inputs of `model` are the means of the parts that `shared` has. */
+SIMD double train_windows(const w2v_model *shared, const w2v_model *model, const w2v_plan *plan,
+                          w2v_batch *batch, const w2v_scratch *scratch) {
+    const uint32_t *rows = batch ? batch->places : plan->words;
     prediction goals[RING];
     uint32_t tick = 0, pairs_in_tick = 0;
     double loss = 0;
     for (size_t w = 0, prepared = 0; w < plan->window_count; w++) {
+        if (batch && w == batch->end) {
+            w2v_next_batch(shared, plan, batch);
+            take_means(shared, batch, model->inputs);
+        }
         for (; prepared <= w + AHEAD && prepared < plan->window_count; prepared++) {
             w2v_target *buffer = scratch->drawn + prepared % RING * (1 + model->negatives);
             goals[prepared % RING] = prepare(model, plan, prepared, buffer);
         }
-        const uint32_t later_word = plan->words[window_or_last(plan, w + INPUT_AHEAD)->centre];
-        w2v_coming coming = {goals[(prepared - 1) % RING].targets,
-                             w2v_input_row(model, later_word)};
+        const uint32_t later_row = rows[window_or_last(plan, w + INPUT_AHEAD)->centre];
+        w2v_coming coming = {goals[(prepared - 1) % RING].targets, w2v_input_row(model, later_row)};
 
-        const w2v_window *window = &plan->windows[w];
-        loss += model->cbow
-                    ? cbow(model, plan->words, window, &goals[w % RING], scratch, &coming)
-                    : skip_gram(model, plan->words, window, &goals[w % RING], scratch, &coming);
+        const row_list context = context_of(rows, &plan->windows[w]);
+        loss += model->cbow ? cbow(model, context, &goals[w % RING], scratch, &coming)
+                            : skip_gram(model, context, &goals[w % RING], scratch, &coming);
         w2v_fetch_rest(model, &coming);
+        if (batch && w + 1 == batch->end) pass_on_changes(shared, batch, model->inputs);
 
-        pairs_in_tick += w2v_context_size(window);
+        pairs_in_tick += context.count;
         if (model->hot_count > 0 &&
             (uint64_t)pairs_in_tick * model->threads >= W2V_PAIRS_PER_TICK) {
             w2v_exchange_hot_rows(model, ++tick);
@@ -150,15 +154,24 @@ SIMD double train_windows(const w2v_model *model, const w2v_plan *plan,
 
 SIMD_ENTRY bool KERNEL(const w2v_model *shared, const w2v_plan *plan, double *loss) {
     w2v_model model = *shared;
-    w2v_scratch scratch;
     model.hot_count = w2v_count_hot_rows(shared);
-    if (!w2v_allocate_scratch(shared, GROUP + 2 * model.hot_count, GROUP, RING, &scratch))
-        return false;
-    model.hot_outputs = scratch.rows + GROUP * model.stride;
+    w2v_batch batch = {0};
+    w2v_scratch scratch = {0};
+    const bool has_parts = shared->parts.starts;
+    const bool allocated =
+        (!has_parts || w2v_start_batches(shared, plan, &batch)) &&
+        w2v_allocate_scratch(shared, GROUP + 2 * (model.hot_count + batch.capacity), GROUP, RING,
+                             &scratch);
+    if (allocated) {
+        model.hot_outputs = scratch.rows + GROUP * model.stride;
+        float *means = model.hot_outputs + 2 * model.hot_count * model.stride;
+        if (has_parts) model.inputs = means, model.input_rates = NULL;
 
-    w2v_exchange_hot_rows(&model, 0);
-    *loss += train_windows(&model, plan, &scratch);
-    w2v_exchange_hot_rows(&model, 0);
+        w2v_exchange_hot_rows(&model, 0);
+        *loss += train_windows(shared, &model, plan, has_parts ? &batch : NULL, &scratch);
+        w2v_exchange_hot_rows(&model, 0);
+    }
+    free(batch.places);
     free(scratch.memory);
-    return true;
+    return allocated;
 }

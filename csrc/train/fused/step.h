@@ -90,7 +90,7 @@ SIMD void gradient_rows(const w2v_model *model, const float *const *inputs, cons
 
 /* A += G B and B += G^T A, one register-wide slice of the dimension at a time. */
 SIMD void update_rows(const w2v_model *model, const input_rows *inputs, float *const *outputs,
-                      const int n, const float *gradients, w2v_coming *coming) {
+                      const float *rates, const int n, const float *gradients, w2v_coming *coming) {
     const size_t dimension = model->dimension;
     const int m = inputs->count;
     const float *fetched[FETCHED_IN_UPDATE] = {coming->input};
@@ -114,8 +114,10 @@ SIMD void update_rows(const w2v_model *model, const input_rows *inputs, float *c
             vec_store(sink, sum);
         }
         /* Loaded again, so that a row drawn twice gets both of its changes. */
-        W2V_UNROLL for (int j = 0; j < n; j++)
-            vec_store(outputs[j] + at, vec_add(vec_load(outputs[j] + at), change[j]));
+        W2V_UNROLL for (int j = 0; j < n; j++) {
+            float *output = outputs[j] + at;
+            vec_store(output, vec_fma(vec_splat(rates[j]), change[j], vec_load(output)));
+        }
     }
 }
 
@@ -123,9 +125,10 @@ SIMD void logistic_tile(const w2v_model *model, const input_rows *inputs, const 
                         const int n, float step, vec *loss, w2v_coming *coming) {
     _Alignas(64) float pair_labels[2 * SLOTS] = {0}, lone_labels[2 * SLOTS] = {0};
     _Alignas(64) float gradients[GROUP * SLOTS];
-    float *outputs[TILE];
+    float *outputs[TILE], rates[TILE];
     W2V_UNROLL for (int j = 0; j < n; j++) {
         outputs[j] = w2v_output_row(model, w2v_target_row(targets[j]));
+        rates[j] = w2v_rate(model->output_rates, w2v_target_row(targets[j]));
         pair_labels[j] = pair_labels[SLOTS + j] = lone_labels[j] = w2v_target_label(targets[j]);
     }
     int i = 0;
@@ -135,7 +138,7 @@ SIMD void logistic_tile(const w2v_model *model, const input_rows *inputs, const 
     if (i < inputs->count)
         gradient_rows(model, inputs->values + i, 1, outputs, n, lone_labels, step,
                       gradients + i * SLOTS, loss, coming);
-    update_rows(model, inputs, outputs, n, gradients, coming);
+    update_rows(model, inputs, outputs, rates, n, gradients, coming);
 }
 
 /* The step for negative sampling and hierarchical softmax. Returns its loss. */
@@ -164,8 +167,11 @@ SIMD float logistic_step(const w2v_model *model, const input_rows *inputs, w2v_t
 SIMD void softmax_tile(const w2v_model *model, const input_rows *inputs, uint32_t word, const int n,
                        const bool update, float *table, w2v_coming *coming) {
     _Alignas(64) float tile[GROUP * SLOTS];
-    float *outputs[TILE];
-    W2V_UNROLL for (int j = 0; j < n; j++) outputs[j] = w2v_output_row(model, word + j);
+    float *outputs[TILE], rates[TILE];
+    W2V_UNROLL for (int j = 0; j < n; j++) {
+        outputs[j] = w2v_output_row(model, word + j);
+        rates[j] = w2v_rate(model->output_rates, word + j);
+    }
     for (int i = 0; i < inputs->count; i++) {
         float *cells = table + (size_t)i * model->size + word;
         if (update) {
@@ -176,7 +182,7 @@ SIMD void softmax_tile(const w2v_model *model, const input_rows *inputs, uint32_
             memcpy(cells, scores, n * sizeof(float));
         }
     }
-    if (update) update_rows(model, inputs, outputs, n, tile, coming);
+    if (update) update_rows(model, inputs, outputs, rates, n, tile, coming);
 }
 
 SIMD void softmax_sweep(const w2v_model *model, const input_rows *inputs, const bool update,

@@ -1,0 +1,28 @@
+/* Merging the copies of a matrix that several lanes have trained; see w2v/training/lanes.py.
+ *
+ * With d the sum of the lanes' changes to a row, and u a direction of length 1:
+ *
+ *     row += across * d + (along - across) * (d . u) u
+ */
+#ifndef W2V_MERGE_H
+#define W2V_MERGE_H
+
+#include "train/model.h"
+
+typedef struct {
+    uint32_t row;
+    float along, across;
+} w2v_due;
+
+typedef struct {
+    float *base;   /* (rows, stride) each row as it was last merged */
+    float *copies; /* (lanes, rows, stride) */
+    float *result; /* (rows, stride) also receives the merged rows, unless it is NULL */
+    size_t lanes, rows, stride;
+    const float *direction; /* (stride) */
+} w2v_copies;
+
+/* Each row that is due ends the same in all of the matrices. `sum` (stride) is scratch. */
+void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, float *sum);
+
+#endif

@@ -1,0 +1,139 @@
+"""`w2v encode`, `w2v phrases`, and the flags of `w2v train` for long jobs."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.corpora import TEXT
+
+QUICK = "--subsampling 0 --epochs 3 --embedding-dimension 8 --threads 1"
+
+
+@pytest.fixture
+def unbroken():
+    """Also leaves the same run, after one epoch, in the checkpoint `run`."""
+    settings = {"subsampling": 0.0, "epochs": 3, "embedding_dimension": 8, "threads": 1}
+    w2v.CBOW("corpus.txt", **settings).train(checkpoint="run", callback=lambda *_: False)
+    return w2v.CBOW("corpus.txt", **settings).train()
+
+
+def test_an_encoded_corpus_trains_as_its_text_does(run):
+    status, out, _ = run("encode corpus.txt -o encoded --tokenizer words --min-count 2")
+    assert (status, "6,000 words, 16 distinct, in 600 lines" in out) == (0, True)
+    assert json.loads(run("info encoded --json").out)["settings"]["min_count"] == 2
+    assert run(f"train encoded -o a.w2v {QUICK}").status == 0
+    assert run(f"train corpus.txt -o b.w2v --tokenizer words --min-count 2 {QUICK}").status == 0
+    np.testing.assert_array_equal(w2v.load("a.w2v").w0, w2v.load("b.w2v").w0)
+    assert "--min-count 5 conflicts" in run("train encoded -o a.w2v --min-count 5").err
+
+
+def test_phrases_are_found_and_then_applied(run):
+    Path("towns.txt").write_text(TEXT + "cat Isle of Man\n" * 20)
+    status, out, _ = run("phrases towns.txt -o found --connectors 'of, the' --threshold 50")
+    assert (status, out.split()) == (0, ["1", "phrases", "isle_of_man", "228"])
+    assert run("info found").out == out
+    listed = json.loads(run("phrases towns.txt --scoring npmi --top 1 --json").out)
+    assert listed == {"count": 2, "phrases": [{"phrase": "isle_of", "score": pytest.approx(1)}]}
+    assert run(f"train towns.txt -o m.w2v --phrases found {QUICK}").status == 0
+    assert "isle_of_man" in w2v.load("m.w2v").vectors
+    assert json.loads(run("info m.w2v --json").out)["settings"]["phrases"] == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--checkpoint run --resume",
+        "--resume run --threads 1",
+        "corpus.txt --resume run",
+        f"corpus.txt --checkpoint run --resume --model cbow {QUICK}",
+    ],
+)
+def test_resume(run, unbroken, arguments):
+    assert "1 of 3 epochs are done" in run("info run").out
+    for _ in "unfinished", "finished":
+        assert run(f"train -o new.w2v {arguments}")[::2] == (0, "")
+        np.testing.assert_array_equal(w2v.load("new.w2v").w0, unbroken.w0)
+    assert not list(Path().glob("run.*"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("corpus.txt --checkpoint run", "holds an unfinished run; add --resume"),
+        ("corpus.txt corpus.txt --checkpoint run --resume", "the corpus has changed"),
+        ("--resume run --epochs 9", "has --epochs 3, not --epochs 9"),
+        ("--resume run --model skip-gram", "is cbow, not skip-gram"),
+        ("--resume model.w2v", "a saved model, and not a checkpoint"),
+        ("--resume absent", "absent does not exist"),
+        ("--resume", "name a corpus, or --resume and a --checkpoint"),
+        ("corpus.txt --checkpoint corpus.txt", "is part of the corpus"),
+        ("corpus.txt --update model.w2v --checkpoint model.w2v", "what training starts from"),
+        ("corpus.txt --update model.w2v --window-size 2", "--window-size cannot change"),
+        ("corpus.txt --freeze", "needs --initial-vectors or --update"),
+        ("corpus.txt --phrases model.w2v", "holds a model"),
+        ("corpus.txt --subwords 6 3", "--subwords must be"),
+    ],
+)
+@pytest.mark.usefixtures("unbroken")
+def test_refusals(run, arguments, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, _, err = run(f"train -o new.w2v {arguments}")
+    assert (status > 0, message in err) == (True, True), err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_sigterm_saves_and_says_how_to_go_on():
+    command = "train corpus.txt -o new.w2v --checkpoint run --epochs 1000000"
+    with subprocess.Popen(
+        [sys.executable, "-m", "w2v", *command.split()], stderr=subprocess.PIPE
+    ) as job:
+        while not Path("run").exists() and job.poll() is None:
+            time.sleep(0.01)
+        job.terminate()
+        assert b"add --resume" in job.communicate()[1]
+    assert job.returncode == 128 + signal.SIGTERM
+    assert w2v.load("run")._state.run
+    assert not list(Path().glob(".w2v-*"))
+
+
+def test_update_and_initial_vectors(run, model):
+    Path("more.txt").write_text(TEXT.replace("cat", "yak"))
+    assert run("train more.txt -o a.w2v --update model.w2v --freeze --epochs 1").status == 0
+    status, out, _ = run("train more.txt -o b.w2v --initial-vectors model.w2v --freeze")
+    assert (status, "15 of 16 words had initial vectors" in out) == (0, True)
+    for name in "a.w2v", "b.w2v":
+        vectors = w2v.Vectors.load(name)
+        assert ("yak" in vectors, vectors["dog"].tolist()) == (True, model.vectors["dog"].tolist())
+
+
+@pytest.mark.parametrize("typed", ["tab", r"'\t'", "'\t'"])
+def test_baskets(run, typed):
+    Path("baskets.tsv").write_text("whole milk\t7 Up\n" * 200)
+    assert (
+        run(f"train baskets.tsv -o m.w2v --delimiter {typed} --context sentence {QUICK}").status
+        == 0
+    )
+    assert run("similar m.w2v whole milk").out.startswith("7 Up")
+
+
+def test_an_unseen_word_is_answered_with_a_note(run):
+    assert run(f"train corpus.txt -o m.w2v --subwords 2 4 --reproducible {QUICK}").status == 0
+    status, out, err = run("similar m.w2v greens --top 1")
+    assert (status, out.split()[0] in w2v.load("m.w2v").vectors) == (0, True)
+    assert "'greens' is not in the vocabulary; its vector comes from its n-grams" in err
+
+
+def test_an_output_that_cannot_fit_is_refused_before_training(run, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    assert (
+        "writing m.w2v needs about 19.6 kB" in run("train corpus.txt -o m.w2v --epochs 1000000").err
+    )

@@ -1,0 +1,219 @@
+"""Saving a run as it goes, and going on from there."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.corpora import TEXT, many_topics, two_topics
+from w2v._support import room
+from w2v.training import lanes
+
+PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3, "threads": 1}
+# Sends itself a signal at a given chunk of its second epoch, or in the middle of a save.
+DOOMED = """
+import os, sys, time, w2v
+from tests.corpora import many_topics
+from w2v.formats import native
+from w2v.training import chunks, epochs, lanes
+
+path, number, moment = sys.argv[1], int(sys.argv[2]), sys.argv[3]
+lanes._FEWEST_WORDS, lanes._CYCLE, epochs._SECONDS_BETWEEN_REPORTS = 0, 2, 0.01
+plan, in_pieces = chunks.Planner.plan, native.in_pieces
+
+def slowly(planner, chunk):
+    if planner.epoch == 1:
+        time.sleep(0.005)
+        if moment == "training" and chunk.words_before > 200_000:
+            chunks.Planner.plan = plan
+            os.kill(os.getpid(), number)
+            time.sleep(0.1)
+    return plan(planner, chunk)
+
+def fatally(array):
+    if moment == "saving" and model.history and model._state.run.totals.words_read:
+        os.kill(os.getpid(), number)
+    return in_pieces(array)
+
+chunks.Planner.plan, native.in_pieces = slowly, fatally
+model = w2v.SkipGram(many_topics(20_000, 40_000), reproducible=True, **{settings})
+model.train(checkpoint=path, checkpoint_interval=0.01 if number == 9 else 300)
+"""
+
+
+def stop_after_one(*_):
+    return False
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.w2v"
+
+
+@pytest.mark.parametrize(
+    ("number", "moment"),
+    [
+        (signal.SIGKILL, "training"),
+        (signal.SIGKILL, "saving"),
+        (signal.SIGTERM, "training"),
+        (signal.SIGINT, "training"),
+    ],
+)
+def test_a_killed_run_resumes_to_the_same_bits(path, monkeypatch, number, moment):
+    command = sys.executable, "-c", DOOMED.format(settings=PLAIN | {"threads": 2})
+    ended = subprocess.run(
+        [*command, path, str(int(number)), moment],
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+    )
+    assert ended.returncode == -number, ended.stderr
+    monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
+    monkeypatch.setattr(lanes, "_CYCLE", 2)
+
+    model = w2v.load(path)
+    assert len(model.history) == 1
+    assert (model._state.run.totals.words_read > 0) == (moment == "training")
+    model.train(checkpoint=path, threads=5)
+    unbroken = w2v.SkipGram(many_topics(20_000, 40_000), reproducible=True, **PLAIN).train()
+    assert (model.w0.tobytes(), model.w1.tobytes()) == (
+        unbroken.w0.tobytes(),
+        unbroken.w1.tobytes(),
+    )
+    assert [e.loss for e in model.history] == [e.loss for e in unbroken.history]
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("settings", [{}, {"subwords": (2, 3)}, {"loss": "hierarchical"}])
+def test_the_same_program_goes_on_from_its_checkpoint(path, settings):
+    def start():
+        return w2v.CBOW(two_topics(), **PLAIN, **settings)
+
+    start().train(checkpoint=path, callback=stop_after_one)
+    assert len(w2v.Vectors.load(path)) == 16
+    epochs = []
+    resumed = start().train(checkpoint=path, callback=lambda _, epoch: epochs.append(epoch))
+    assert epochs == [2, 3]
+    np.testing.assert_array_equal(resumed.vectors.matrix, start().train().vectors.matrix)
+    np.testing.assert_array_equal(w2v.load(path).w0, resumed.w0)
+    with pytest.raises(RuntimeError, match="nothing left to train"):
+        w2v.load(path).train()
+
+
+def test_a_frozen_update_resumes(path):
+    def start():
+        model = w2v.SkipGram(two_topics(), **PLAIN).train()
+        return model.update([["cat", "dog", "yak"]] * 200, freeze=True)
+
+    start().train(checkpoint=path, callback=stop_after_one)
+    np.testing.assert_array_equal(
+        w2v.load(path).train().vectors.matrix, start().train().vectors.matrix
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "sentences", "settings", "message"),
+    [
+        (w2v.SkipGram, two_topics()[::-1], {}, "the corpus has changed"),
+        (w2v.SkipGram, two_topics(), {"window_size": 2}, "`window_size=5`, not `window_size=2`"),
+        (w2v.CBOW, two_topics(), {"stepsize": 0.05}, "another kind of model"),
+        (
+            w2v.SkipGram,
+            two_topics(),
+            {"initial_vectors": w2v.Vectors(set(TEXT.split()), np.ones((16, 10)))},
+            "other starting vectors",
+        ),
+    ],
+)
+def test_another_run_never_overwrites_an_unfinished_one(path, kind, sentences, settings, message):
+    w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path, callback=stop_after_one)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=message):
+        kind(sentences, **PLAIN, **settings).train(checkpoint=path)
+    assert path.read_bytes() == before
+
+
+def test_a_changed_or_missing_corpus_is_noticed(path, tmp_path):
+    (text := tmp_path / "text").write_text(TEXT)
+    w2v.SkipGram(text, **PLAIN).train(checkpoint=path, callback=stop_after_one)
+    text.write_text(TEXT * 2)
+    with pytest.warns(UserWarning, match="text changed since"):
+        assert w2v.load(path).train().history[-1].words_read == 6000
+
+    w2v.Corpus(text).save(beside := tmp_path / "run.w2v.checkpoint-corpus")
+    with pytest.raises(ValueError, match="the corpus of the checkpoint, has changed"):
+        w2v.load(path).train()
+    beside.unlink()
+    with pytest.raises(FileNotFoundError, match="is gone; put it back, or give the text again"):
+        w2v.load(path).train()
+    assert len(w2v.SkipGram(TEXT.splitlines(), **PLAIN).train(checkpoint=path).history) == 3
+
+
+def test_a_file_that_is_no_checkpoint_is_spared(path):
+    path.write_text("notes")
+    with pytest.raises(FileExistsError, match="is not a checkpoint"):
+        w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path)
+
+
+def test_a_handler_that_does_not_stop_the_program_lets_training_go_on(path, monkeypatch):
+    heard, plan = [], lanes.Planner.plan
+
+    def signalling(planner, chunk):
+        if (planner.epoch, chunk.words_before) == (1, 0):
+            os.kill(os.getpid(), signal.SIGTERM)
+        return plan(planner, chunk)
+
+    monkeypatch.setattr(lanes.Planner, "plan", signalling)
+    usual = signal.signal(signal.SIGTERM, handler := lambda number, _: heard.append(number))
+    try:
+        model = w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path)
+    finally:
+        assert signal.signal(signal.SIGTERM, usual) is handler
+    assert (heard, len(model.history)) == ([signal.SIGTERM], 3)
+
+
+def test_ruined_weights_never_replace_a_checkpoint(path):
+    with pytest.raises(RuntimeError, match="diverged"):
+        w2v.SkipGram(two_topics(), **PLAIN, stepsize=1e6).train(checkpoint=path)
+    assert np.abs(w2v.load(path).w0).max() < 1
+
+
+def test_a_write_that_fails_leaves_the_last_checkpoint_whole(path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_the_disk(*_):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+
+    model = w2v.SkipGram(two_topics(), **PLAIN)
+    try:
+        with pytest.raises(OSError, match=r"cannot write .*run\.w2v"):
+            model.train(checkpoint=path, callback=fill_the_disk)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert len(list(path.parent.iterdir())) == 2
+    assert len(w2v.load(path).history) == 1
+    np.testing.assert_array_equal(w2v.load(path).train().w0, model.train().w0)
+
+
+def test_a_lack_of_disk_shows_before_training(path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=20_000))
+    model = w2v.SkipGram(two_topics(), **PLAIN)
+    with pytest.raises(OSError, match=r"needs about 33.8 kB in .* has 20.0 kB free"):
+        model.train(checkpoint=path)
+    assert (model.history, list(path.parent.iterdir())) == ([], [])
+
+
+def test_a_lack_of_memory_shows_before_any_weights_are_made(monkeypatch, tmp_path):
+    (limit := tmp_path / "memory.max").write_text("1000000000\n")
+    monkeypatch.setattr(room, "_CONTAINER_LIMITS", [limit, tmp_path / "absent"])
+    with pytest.raises(
+        MemoryError, match=r"needs 16.0 GB of memory.* 1.0 GB; lower `embedding_dim"
+    ):
+        w2v.SkipGram([range(10_000)], min_count=1, embedding_dimension=100_000)

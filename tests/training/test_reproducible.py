@@ -1,0 +1,97 @@
+"""`reproducible=True`."""
+
+import numpy as np
+import pytest
+
+import w2v
+from tests.corpora import many_topics, topic_accuracy
+from w2v.training import lanes
+
+PLAIN = {"embedding_dimension": 16, "subsampling": None, "epochs": 2}
+
+
+@pytest.fixture
+def merges(monkeypatch):
+    """Has a small corpus trained in lanes, and counts their merges."""
+    monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
+    calls, merge = [], lanes.core.merge
+    monkeypatch.setattr(lanes.core, "merge", lambda *args: calls.append(merge(*args)))
+    return calls
+
+
+def assert_same_bits(models):
+    first, *others = models
+    for model in others:
+        assert model.idx2word == first.idx2word
+        assert [epoch.loss for epoch in model.history] == [epoch.loss for epoch in first.history]
+        for member in "padded_inputs", "padded_outputs":
+            assert (
+                getattr(model._state.weights, member).tobytes()
+                == getattr(first._state.weights, member).tobytes()
+            )
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        (w2v.SkipGram, {}),
+        (w2v.SkipGram, {"subsampling": 1e-4}),
+        (w2v.CBOW, {}),
+        (w2v.SkipGram, {"loss": "hierarchical"}),
+        (w2v.CBOW, {"loss": "hierarchical", "context": "sentence"}),
+        (w2v.SkipGram, {"subwords": (4, 5)}),
+        (w2v.CBOW, {"backend": "blas"}),
+    ],
+)
+def test_lanes_give_the_same_bits_on_any_threads_and_learn(merges, monkeypatch, kind, settings):
+    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+    monkeypatch.setattr(lanes, "_LONGEST_SPAN", 512)
+    corpus = w2v.Corpus(many_topics(3000, 15_000).astype(str).tolist())
+    settings = PLAIN | settings
+    models = [
+        kind(corpus, **settings, reproducible=True, threads=threads).train(batch_size)
+        for threads, batch_size in [(1, 128), (2, 1), (5, 9000)]
+    ]
+    assert merges
+    assert_same_bits(models)
+    usual = kind(corpus, **settings, threads=1).train()
+    assert [e.words_trained for e in models[0].history] == [e.words_trained for e in usual.history]
+    assert topic_accuracy(models[0].vectors) > 0.95
+
+
+@pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+@pytest.mark.parametrize("loss", ["negative", "hierarchical", "softmax"])
+def test_fifty_words_are_too_busy_for_lanes_and_are_stable(merges, kind, loss):
+    sentences = many_topics(50, 5000)
+    models = [
+        kind(sentences, **PLAIN, loss=loss, reproducible=True, threads=threads).train()
+        for threads in (1, 2, 5)
+    ]
+    assert not merges
+    assert_same_bits(models)
+    assert topic_accuracy(models[0].vectors) == 1
+
+
+def test_another_seed_gives_other_bits(merges):
+    first, second = (
+        w2v.SkipGram(many_topics(20_000, 30_000), **PLAIN, reproducible=True, seed=seed).train().w0
+        for seed in (0, 1)
+    )
+    assert merges
+    assert not np.allclose(first, second)
+
+
+def test_pausing_in_mid_cycle_changes_nothing(merges, monkeypatch, tmp_path):
+    monkeypatch.setattr("w2v.training.epochs._SECONDS_BETWEEN_REPORTS", 0.002)
+    corpus = w2v.Corpus(many_topics(20_000, 30_000))
+    unbroken, paused = (w2v.SkipGram(corpus, **PLAIN, reproducible=True) for _ in range(2))
+    paused.train(checkpoint=tmp_path / "run", checkpoint_interval=0.001)
+    assert merges
+    assert_same_bits([unbroken.train(), paused])
+
+
+def test_lanes_that_diverge_say_so(merges, monkeypatch):
+    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+    with pytest.raises(RuntimeError, match="diverged"):
+        w2v.SkipGram(many_topics(3000, 9000), **PLAIN, reproducible=True, stepsize=50).train()
+    assert merges

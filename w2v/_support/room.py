@@ -1,0 +1,55 @@
+"""Refusing, before it starts, work that cannot fit in memory or on disk."""
+
+import math
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from w2v._support.files import PathLike
+
+_CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+
+
+def in_units(size: float) -> str:
+    """
+    >>> in_units(2_340_000_000)
+    '2.3 GB'
+    """
+    power = min(int(math.log10(max(size, 1000))) // 3, 4)
+    return f"{size / 1000**power:,.1f} {' kMGT'[power]}B"
+
+
+def memory_limit() -> float:
+    """The least of the machine's memory, the container's, and what this process may address."""
+    limits = [math.inf]
+    with suppress(ImportError):
+        import resource
+
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+        limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_text()))
+    return min(limit for limit in limits if limit > 0)  # -1 means none
+
+
+def check_memory(size: int, purpose: str, remedy: str) -> None:
+    if size > (limit := memory_limit()):
+        raise MemoryError(
+            f"{purpose} needs {in_units(size)} of memory, and this process may have "
+            f"{in_units(limit)}; {remedy}"
+        )
+
+
+def check_disk(size: float, folder: PathLike, purpose: str, remedy: str) -> None:
+    if size > (free := shutil.disk_usage(folder).free):
+        raise OSError(
+            f"{purpose} needs about {in_units(size)} in {folder}, which has {in_units(free)} "
+            f"free; {remedy}"
+        )
+
+
+def check_room(path: PathLike, size: int) -> None:
+    if (folder := Path(os.path.realpath(path)).parent).is_dir():  # or else the writer reports it
+        check_disk(size, folder, f"writing {path}", "make room, or choose another disk")

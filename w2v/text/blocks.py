@@ -1,0 +1,154 @@
+"""Any source as a series of blocks, each numbered and counted on its own."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from w2v._core.text import SENTENCE_END, Lexicon, Tokens
+from w2v._support.arrays import Ids, as_key, blocks
+from w2v._support.packing import BLOCK_SIZE
+from w2v._support.threads import available_cores, map_ahead
+from w2v.text.settings import ReadingSettings
+from w2v.text.sources import Numbers, Source, Text, TokenLists, as_tokens
+from w2v.text.tokenizers import TOKENIZERS, Tokenizer, character_table
+
+_UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+_UP_TO_LAST_LINE_END = re.compile(r".*[\r\n]", re.DOTALL)
+_LINE = re.compile(r"\r\n?|\n")
+
+
+class Block(NamedTuple):
+    """A run of tokens. A sentence that does not end here goes on in the next block."""
+
+    lexicon: Lexicon
+    ids: Ids  # in that lexicon, with a mark at the end of each sentence
+    are_integers: bool = False
+    numbers_deleted: int = 0
+    share: float = 1  # of the whole source, or more; only the first block need know
+
+
+def blocks_of(source: Source, settings: ReadingSettings) -> Iterator[Block]:
+    if isinstance(source, Numbers):
+        return _number_blocks(source)
+    if isinstance(source, TokenLists):
+        return _token_blocks(source.sentences)
+    if callable(settings.tokenizer) or settings.delimiter:
+        return _token_blocks(_split_lines(source.pieces, settings))
+    return _text_blocks(source, TOKENIZERS[settings.tokenizer], settings)
+
+
+def as_bytes(keys: list[Any] | ArrayLike, are_integers: bool) -> Tokens:
+    if isinstance(keys, list) and not are_integers:
+        return Tokens.of_strings(keys)
+    numbers = np.asarray(keys, np.int64)
+    return Tokens.of_bytes(numbers.tobytes(), np.full(len(numbers), numbers.itemsize))
+
+
+def _block(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Block:
+    lexicon = Lexicon()
+    ids = np.insert(lexicon.count(tokens), np.asarray(ends, np.int64), SENTENCE_END)
+    return Block(lexicon, ids, are_integers)
+
+
+def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) -> Iterator[Block]:
+    """Tokenised and counted in C on other threads, while this one reads."""
+    table = character_table(tokenizer)
+    size = sum(path.stat().st_size for path in source.files if path.is_file())
+
+    def encode(numbered: tuple[int, str]) -> Block:
+        number, text = numbered
+        tokens, ends, numbers_deleted = Tokens.of_text(tokenizer.prepare(text), table)
+        block = _block(tokens, ends)._replace(numbers_deleted=numbers_deleted)
+        if number == 0 and size and text:
+            return block._replace(share=len(text.encode(settings.encoding, "replace")) / size)
+        return block
+
+    texts = enumerate(_regrouped(source.pieces, _UP_TO_LAST_SPACE))
+    return map_ahead(encode, texts, settings.threads or available_cores())
+
+
+def _regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Iterator[str]:
+    """One or more texts of a few times BLOCK_SIZE, cut only at breaks."""
+    held: list[str] = []
+    length = 0
+    for piece in pieces:
+        length += len(piece)
+        if length >= 3 * BLOCK_SIZE and (match := up_to_last_break.match(piece)):
+            yield "".join([*held, match[0]])
+            held, piece = [], piece[match.end() :]
+            length = len(piece)
+        held.append(piece)
+    yield "".join(held)
+
+
+def _split_lines(pieces: Iterable[str], settings: ReadingSettings) -> Iterator[Iterable[Any]]:
+    for text in _regrouped(pieces, _UP_TO_LAST_LINE_END):
+        for line in filter(None, _LINE.split(text)):
+            yield as_tokens(settings._split(line), "the result of `tokenizer`")
+
+
+def _number_blocks(source: Numbers) -> Iterator[Block]:
+    ids, offsets, words = source
+    are_integers = words is None or isinstance(words[0], int)
+    keys = None if words is None else np.array(words, np.int64 if are_integers else object)
+    ended = 1
+    for block in blocks(len(ids), BLOCK_SIZE):
+        tokens = ids[block] if keys is None else keys[ids[block]]
+        end = offsets.dtype.type(block.start + len(tokens))  # or the search would convert them all
+        ends = offsets[ended : (ended := int(offsets.searchsorted(end, "right")))]
+        as_list = tokens if are_integers else tokens.tolist()
+        yield _block(
+            as_bytes(as_list, are_integers), ends.astype(np.int64) - block.start, are_integers
+        )._replace(share=len(tokens) / len(ids))
+
+
+def _token_blocks(sentences: Iterator[Iterable[Any]]) -> Iterator[Block]:
+    """The first token decides whether all are strings or integers."""
+    first: list[Any] = []
+    sentences_before = 0
+    for tokens, ends in _batches(sentences):
+        first = first or tokens[:1]
+        are_integers = bool(first) and not isinstance(first[0], str)
+        try:
+            if are_integers and not all(map(_is_integer, set(map(type, tokens)))):
+                raise TypeError
+            packed = as_bytes(tokens, are_integers)
+        except (OverflowError, TypeError):
+            raise _token_error(tokens, ends, are_integers, sentences_before) from None
+        yield _block(packed, ends, are_integers)
+        sentences_before += len(ends)
+
+
+def _batches(sentences: Iterator[Iterable[Any]]) -> Iterator[tuple[list[Any], list[int]]]:
+    tokens: list[Any] = []
+    ends: list[int] = []
+    for sentence in sentences:
+        tokens.extend(sentence)
+        ends.append(len(tokens))
+        if len(tokens) + len(ends) >= BLOCK_SIZE // 8:
+            yield tokens, ends
+            tokens, ends = [], []
+    yield tokens, ends
+
+
+def _is_integer(kind: type) -> bool:
+    return issubclass(kind, int | np.integer) and kind is not bool
+
+
+def _token_error(tokens: list[Any], ends: list[int], are_integers: bool, before: int) -> TypeError:
+    def fits(token: object) -> bool:
+        key = as_key(token)
+        if are_integers:
+            return isinstance(key, int) and -(2**63) <= key < 2**63
+        return isinstance(key, str)
+
+    position = next(n for n, token in enumerate(tokens) if not fits(token))
+    sentence = before + int(np.searchsorted(ends, position, side="right"))
+    return TypeError(
+        f"sentence {sentence} holds the token {reprlib.repr(tokens[position])}; "
+        "tokens must be all strings, or all integers of at most 64 bits"
+    )

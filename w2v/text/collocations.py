@@ -1,0 +1,126 @@
+"""Finding phrases: counting candidates over the encoded text, and scoring them."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._core import text as core
+from w2v._support.arrays import Integers
+from w2v._support.options import Rule, number, one_of, option, whole_number
+from w2v.text.blocks import blocks_of
+from w2v.text.corpus import Corpus, already_encoded, check_agreement, open_for_reading
+from w2v.text.counting import IDS_AT_A_TIME, Pruner, Tally, count
+from w2v.text.joining import check_words, join, roles_in
+from w2v.text.phrases import Rules, Scores
+from w2v.text.settings import ReadingSettings
+from w2v.text.sources import Sentences, Source, Text
+
+NOT_FOR_PHRASES = "phrases", "max_vocabulary"
+
+_THRESHOLDS = {"word2phrase": 100, "npmi": 0.5}
+_WORDS = Rule(
+    str,
+    "a list of words, such as ['of', 'the']",
+    lambda words: isinstance(words, tuple) and all(isinstance(word, str) for word in words),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PhraseSettings(ReadingSettings):
+    scoring: str = option("word2phrase", one_of(*_THRESHOLDS), "word2phrase or npmi.")
+    threshold: float | None = option(
+        None,
+        number("that is finite", math.isfinite).or_none(),
+        "Join pairs that score above this. By default 100, or 0.5 for npmi.",
+    )
+    passes: int = option(1, whole_number(1, 10), "Each further pass finds longer phrases.")
+    connectors: tuple[str, ...] = option(
+        (), _WORDS, 'Words that may stand inside a phrase, but not at its ends: "of the and".'
+    )
+    joiner: str = option(
+        "_", Rule(str, "a string", lambda text: isinstance(text, str)), "Goes between the words."
+    )
+
+    def __post_init__(self) -> None:
+        if isinstance(self.connectors, Iterable) and not isinstance(self.connectors, str):
+            object.__setattr__(self, "connectors", tuple(self.connectors))
+        super().__post_init__()
+        if self.scoring == "npmi" and not -1 <= (self.threshold or 0) < 1:
+            raise ValueError(
+                f"NPMI lies between -1 and 1, and so must `threshold={self.threshold}`; try 0.5"
+            )
+
+
+def find_phrases(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Rules:
+    if misplaced := [name for name in NOT_FOR_PHRASES if name in keywords]:
+        raise TypeError(f"`{misplaced[0]}` is a setting of a Corpus or a model, not of Phrases")
+    settings = PhraseSettings._from_keywords(keywords)
+    source = _open(sentences, keywords)
+    tally = count(blocks_of(source, settings), settings.counting_memory)
+    check_words(tally)
+    if not len(tally.lexicon):
+        raise ValueError("there are no phrases to find: the corpus holds no words")
+
+    passes = [_best_candidates(tally, settings)]
+    while len(passes) < settings.passes and passes[-1]:
+        join(tally, passes[-1], settings.connectors, settings.joiner)
+        passes.append(_best_candidates(tally, settings))
+    tokenizer = settings._stored()["tokenizer"] if isinstance(source, Text) else None
+    return Rules(passes, frozenset(settings.connectors), settings.joiner, tokenizer)
+
+
+def _open(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Source:
+    reading = {name: keywords[name] for name in ReadingSettings._names() if name in keywords}
+    corpus = already_encoded(sentences)
+    if not isinstance(corpus, Corpus):
+        return open_for_reading(corpus, reading)[0]
+    reading.pop("min_count", None)
+    check_agreement(corpus, reading)
+    if dropped := corpus._tokens_read - len(corpus._ids):
+        warnings.warn(
+            f"the Corpus has dropped {dropped:,} rare words, so the words around each count as "
+            "neighbours; for exact scores, give the text, or encode it with `min_count=1`",
+            stacklevel=4,
+        )
+    return corpus._as_source()
+
+
+def _best_candidates(tally: Tally, settings: PhraseSettings) -> Scores:
+    word_counts = tally.lexicon.counts()
+    members = np.flatnonzero(word_counts >= settings.min_count)
+    roles = roles_in(tally, members, settings.connectors)
+    candidates, stream = core.Lexicon(), core.Stream(tally.stream)
+    pruner = Pruner(candidates, settings.counting_memory)
+    while not stream.is_read:
+        stream.count_candidates(IDS_AT_A_TIME // 8, roles, candidates)
+        list(pruner.prune())
+    pruner.report("pairs of words")
+
+    counts = candidates.counts()
+    frequent = np.flatnonzero(counts >= settings.min_count)
+    keys = candidates.words(frequent)
+    ids = np.frombuffer(b"".join(keys), np.uint32).astype(np.int64)
+    starts = np.cumsum([0, *map(len, keys)]) // tally.stream.itemsize
+    firsts, lasts = word_counts[ids[starts[:-1]]], word_counts[ids[starts[1:] - 1]]
+    total = int(word_counts.sum()) + tally.tokens_pruned
+    scores = _score(counts[frequent], firsts, lasts, total, settings)
+
+    threshold = _THRESHOLDS[settings.scoring] if settings.threshold is None else settings.threshold
+    return {
+        tuple(map(str, tally.words(ids[starts[n] : starts[n + 1]]))): float(scores[n])
+        for n in np.flatnonzero(scores > threshold).tolist()
+    }
+
+
+def _score(
+    together: Integers, firsts: Integers, lasts: Integers, total: int, settings: PhraseSettings
+) -> NDArray[np.float64]:
+    apart = firsts.astype(np.float64) * lasts
+    if settings.scoring == "word2phrase":
+        return (together - settings.min_count) * float(total) / apart
+    return np.asarray(np.log(together * float(total) / apart) / np.log(total / together))

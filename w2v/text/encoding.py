@@ -1,0 +1,91 @@
+"""From a tally to the vocabulary, and to the text in that vocabulary's ids."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from w2v._core import text as core
+from w2v._support.arrays import Ids, Integers, Key
+from w2v._support.spool import Spool
+from w2v.text.counting import IDS_AT_A_TIME, Tally
+from w2v.text.settings import ReadingSettings
+from w2v.text.vocabulary import Vocabulary
+
+# Deleted numbers per token kept. Encyclopedic prose has about 0.04.
+_SUSPICIOUS_SHARE_OF_NUMBERS = 0.2
+_KEEP_DIGITS = "to keep digits, pass `tokenizer='words'` or `tokenizer='whitespace'`"
+
+
+def encode(
+    tally: Tally, settings: ReadingSettings, known: Sequence[Key]
+) -> tuple[Vocabulary, Ids, Integers]:
+    """Also the offsets of the sentences. Words that are `known` are kept, however rare.
+
+    The ids take the place of the tally's stream.
+    """
+    counts = tally.lexicon.counts()
+    kept = _commonest(tally, counts, settings, known)
+    if not len(kept):
+        raise ValueError(f"the vocabulary is empty: {_why_empty(tally, counts, settings)}")
+    if tally.numbers_deleted > _SUSPICIOUS_SHARE_OF_NUMBERS * counts.sum():
+        warnings.warn(_digits_notice(tally, counts), stacklevel=4)
+    ranks = np.full(len(counts), core.DROPPED, np.uint32)
+    ranks[kept] = np.arange(len(kept))
+
+    stream = core.Stream(tally.stream)
+    with Spool(np.int64, memory_share=1 / 8) as offsets:
+        offsets.append(last := np.zeros(1, np.int64))
+        while not stream.is_read:
+            ends = np.concatenate([last, stream.renumber(IDS_AT_A_TIME, ranks)])
+            offsets.append(ends[1:][np.diff(ends) > 0])
+            last = ends[-1:]
+        return Vocabulary(tally.words(kept), counts[kept]), stream.written, offsets.array()
+
+
+def _commonest(
+    tally: Tally, counts: Integers, settings: ReadingSettings, known: Sequence[Key]
+) -> Integers:
+    """The words to keep, by falling count and then by first sight."""
+
+    def by_count(ids: Integers) -> Integers:
+        return ids[np.argsort(-counts[ids], kind="stable")]
+
+    if known and len(counts) and isinstance(known[0], int) != tally.are_integers:
+        raise TypeError(
+            f"the model's words are like {known[0]!r:.60}, and the new ones like "
+            f"{tally.words(np.zeros(1, np.int64))[0]!r:.60}; they must all be strings or integers"
+        )
+    is_known = np.zeros(len(counts), bool)
+    found = tally.find(known if len(counts) else ())
+    is_known[found[found >= 0]] = True
+    new = by_count(np.flatnonzero((counts >= settings.min_count) & ~is_known))
+    room = settings.max_vocabulary and max(0, settings.max_vocabulary - len(known))
+    if known and room is not None and room < len(new):
+        warnings.warn(
+            f"{len(new) - room:,} new words are left out, since `max_vocabulary="
+            f"{settings.max_vocabulary}` has no room for them; pass a higher one, or None",
+            stacklevel=2,
+        )
+    return by_count(np.concatenate([np.flatnonzero(is_known & (counts > 0)), new[:room]]))
+
+
+def _why_empty(tally: Tally, counts: Integers, settings: ReadingSettings) -> str:
+    if not len(counts):
+        if tally.tokens_pruned:
+            return "every word was pruned; raise `counting_memory`"
+        deleted = tally.numbers_deleted
+        return _digits_notice(tally, counts) if deleted else "the corpus holds no words"
+    [word] = tally.words(np.array([counts.argmax()]))
+    return (
+        f"no word reaches `min_count={settings.min_count}`. Of {counts.sum():,} words read, "
+        f"the commonest, {word!r:.60}, has a count of {counts.max():,}; "
+        "lower `min_count` or give more text"
+    )
+
+
+def _digits_notice(tally: Tally, counts: Integers) -> str:
+    return (
+        f"the tokenizer 'clean' deleted {tally.numbers_deleted:,} numbers and left "
+        f"{counts.sum():,} words; {_KEEP_DIGITS}"
+    )

@@ -1,0 +1,117 @@
+"""How a line becomes tokens. Models and their vectors keep this, to treat new text alike."""
+
+import csv
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn, Self, TypeAlias
+
+from w2v._support.arrays import Key
+from w2v._support.options import Options, Rule, one_of, option
+from w2v.formats.native import Arrays
+from w2v.text.phrases import Phrases
+from w2v.text.tokenizers import TOKENIZERS
+
+CustomTokenizer: TypeAlias = Callable[[str], Iterable[Key]]
+
+
+class _UnsavedTokenizer(str):
+    """Stands for a callable in stored settings, since files hold no code."""
+
+    def __call__(self, line: str) -> NoReturn:
+        raise ValueError("a custom tokenizer is not saved; pass it again as `tokenizer`")
+
+
+_BUILT_IN = one_of(*TOKENIZERS)
+_DELIMITER = Rule(
+    str,
+    "one character, such as ',', that is neither a quote nor a line end",
+    lambda value: isinstance(value, str) and len(value) == 1 and value not in '"\r\n',
+)
+_PHRASES = Rule(Path, "a Phrases", lambda value: isinstance(value, Phrases))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pipeline(Options):
+    tokenizer: str | CustomTokenizer = option(
+        "clean",
+        _BUILT_IN._replace(accepts=lambda value: callable(value) or _BUILT_IN.accepts(value)),
+        "clean: lower-case, delete punctuation and digits. words: lower-case, split at "
+        "punctuation, keep digits. whitespace: change nothing.",
+    )
+    delimiter: str | None = option(
+        None,
+        _DELIMITER.or_none(),
+        "Split lines into items at this character, in place of a tokenizer.",
+    )
+    phrases: Phrases | None = option(
+        None, _PHRASES.or_none(), "Join these phrases: a file from `w2v phrases`."
+    )
+
+    @classmethod
+    def _from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+        if keywords.get("delimiter") is not None:
+            keywords = {"tokenizer": "whitespace", **keywords}
+            if keywords["tokenizer"] != "whitespace":
+                raise ValueError("`delimiter` takes the place of `tokenizer`; pass only one")
+        return super()._from_keywords(keywords)
+
+    @property
+    def _lowers_case(self) -> bool:
+        return not callable(self.tokenizer) and TOKENIZERS[self.tokenizer].lower_case
+
+    def _split(self, line: str) -> Iterable[Key]:
+        if self.delimiter:
+            return _split_items(line, self.delimiter)
+        return (self.tokenizer if callable(self.tokenizer) else TOKENIZERS[self.tokenizer])(line)
+
+    def _tokenize(self, line: str) -> list[Key]:
+        tokens: list[Any] = list(self._split(line))
+        return tokens if self.phrases is None else [*self.phrases.apply(tokens)]
+
+    def _only(self, base: type[Options]) -> dict[str, Any]:
+        """The settings that a base class has."""
+        return {name: getattr(self, name) for name in base._names()}
+
+    def _stored(self) -> dict[str, Any]:
+        """As JSON values. The phrases are only counted here, and are in `_arrays`."""
+        tokenizer = "custom" if callable(self.tokenizer) else self.tokenizer
+        phrases = None if self.phrases is None else len(self.phrases)
+        return vars(self) | {"tokenizer": tokenizer, "phrases": phrases}
+
+    def _arrays(self) -> Arrays:
+        return {} if self.phrases is None else {"phrases": self.phrases._packed}
+
+    @classmethod
+    def _from_stored(cls, stored: Mapping[str, Any], arrays: Arrays | None = None) -> Self:
+        restored = dict(stored)
+        if stored["tokenizer"] == "custom":
+            restored["tokenizer"] = _UnsavedTokenizer("custom")
+        if stored.get("phrases") is not None:
+            restored["phrases"] = Phrases._around((arrays or {})["phrases"])
+        return cls(**restored)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_stored, (self._stored(), self._arrays())
+
+
+def _split_items(line: str, delimiter: str) -> list[str]:
+    """A row of a CSV file, without its empty cells or the white space around the others.
+
+    >>> _split_items('cream cheese , "nuts, salted",,tea', ",")
+    ['cream cheese', 'nuts, salted', 'tea']
+    """
+    cells = line.split(delimiter)
+    if '"' in line:
+        # The empty cell after the row shows whether a quote was left open, and took it in.
+        rows = csv.reader([line + delimiter], delimiter=delimiter, skipinitialspace=True)
+        try:
+            *cells, swallowed = next(rows)
+        except csv.Error as error:
+            raise ValueError(f"the row {line!r:.80} cannot be split: {error}") from error
+        if swallowed:
+            raise ValueError(
+                f"the row {line!r:.80} opens a quote and does not close it; keep each row on one "
+                'line, and write a quote inside a quoted item as ""'
+            )
+    return [item for cell in cells if (item := cell.strip())]

@@ -1,0 +1,52 @@
+"""Words as the means of several input rows, each with a rate: for n-grams, and for freezing."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._support.arrays import Floats, Ids, Integers
+from w2v.training.state import Mask, State
+
+_LONGEST_BATCH = 64  # windows; their rows fit a core's own cache
+# Words in one batch do not see each other's changes, so what they share gets all of those at once.
+# An n-gram that more of the other tokens have than this is slowed in proportion.
+_WIDELY_SHARED = 0.01
+_MOST_COLLISIONS = 0.5  # of one word with itself, in the batches of all threads
+
+
+class Parts(NamedTuple):
+    """As in csrc/train/model.h."""
+
+    starts: Integers
+    rows: Ids
+    rates: Floats
+    batch: int
+
+
+def lay_out_parts(
+    state: State, frozen: Mask | None, shares: NDArray[np.float64], threads: int
+) -> Parts:
+    """`shares` (V,) is each word's share of the tokens that are trained."""
+    size, ngram_count = len(state.vocabulary), len(state.weights.ngrams)
+    starts, ngrams = state.spellings
+    owners = np.repeat(np.arange(size), state.spellings.lengths)
+
+    commonest = np.zeros(ngram_count)
+    np.maximum.at(commonest, ngrams, shares[owners])
+    of_others = np.bincount(ngrams, shares[owners], ngram_count) - commonest
+    ngram_rates = _WIDELY_SHARED / np.maximum(of_others, _WIDELY_SHARED)
+    if frozen is not None:
+        ngram_rates[ngrams[frozen[owners]]] = 0
+
+    # A word's own row makes up for its slowed n-grams, so that its mean takes the whole step.
+    own_rates = 1 + np.bincount(owners, 1 - ngram_rates[ngrams], size)
+    if frozen is not None:
+        own_rates[frozen] = 0
+
+    return Parts(
+        starts + np.arange(size + 1),
+        np.insert(size + ngrams, starts[:-1], np.arange(size)).astype(np.uint32),
+        np.concatenate([own_rates, ngram_rates], dtype=np.float32),
+        int(np.clip(_MOST_COLLISIONS / (threads * np.square(shares).sum()), 1, _LONGEST_BATCH)),
+    )

@@ -1,0 +1,161 @@
+"""The three ways to start a run: from nothing, from other vectors, and from an earlier run."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from w2v._support.arrays import Floats, blocks, checksum
+from w2v._support.threads import available_cores
+from w2v.text.corpus import Corpus, already_encoded, check_agreement
+from w2v.text.settings import ReadingSettings
+from w2v.text.sources import Sentences, Source, open_source
+from w2v.text.vocabulary import Vocabulary
+from w2v.training import checks
+from w2v.training.settings import Settings, with_schedule
+from w2v.training.state import Readout, Run, State
+from w2v.training.weights import Weights
+from w2v.vectors.ngrams import NgramIndex, own_rows_for
+from w2v.vectors.vectors import Vectors
+
+FOR_UPDATES = [name for name in ReadingSettings._names() if name != "phrases"]
+FOR_UPDATES += ["epochs", "stepsize"]
+
+_ROWS_AT_A_TIME = 1 << 14
+
+
+def from_nothing(kind: str, corpus: Corpus, asked: Settings) -> State:
+    reading: dict[str, Any] = vars(corpus._settings) | {
+        "threads": asked.threads or available_cores()
+    }
+    settings = with_schedule(replace(asked, **reading), kind, corpus._vocabulary)
+    readout = Readout.usual(kind, settings, corpus._unpaired(settings.context))
+    return _untrained(kind, settings, corpus._vocabulary, readout, Run(corpus))
+
+
+def with_dimension_of(vectors: Vectors, settings: Mapping[str, Any]) -> dict[str, Any]:
+    dimension = vectors._stored.shape[1]
+    if (asked := settings.get("embedding_dimension", dimension)) != dimension:
+        raise ValueError(
+            f"`initial_vectors` have {dimension} dimensions, not `embedding_dimension={asked!r}`; "
+            "leave that out"
+        )
+    return {**settings, "embedding_dimension": dimension}
+
+
+def take_vectors(state: State, vectors: Vectors, freeze: bool) -> int:
+    """Start the words that `vectors` has from their vectors. Returns how many there are."""
+    words = state.vocabulary.words
+    # Integer keys come back from other programs' files as strings.
+    keys = words if vectors._keys.are_integers else map(str, words)
+    rows = np.fromiter(map(vectors._keys.find, keys), np.int64)
+    matched = np.flatnonzero(rows >= 0)
+    if 2 * len(matched) < len(words):
+        notice = (
+            f"`initial_vectors` has {len(matched):,} of the vocabulary's {len(words):,} words, and "
+            f"lacks {words[rows.argmin()]!r:.60}; check that `tokenizer` spells words as it does"
+        )
+        if not len(matched):
+            raise ValueError(notice)
+        warnings.warn(notice, stacklevel=3)
+
+    inputs = state.word_inputs()
+    inputs[matched] = vectors._contents().arrays["vectors"][rows[matched]]
+    if vectors._ngrams:
+        _copy_ngrams(*vectors._ngrams, state)
+    _set_word_inputs(state, inputs)
+    assert state.run
+    state.readout = state.readout._replace(context_share=0)  # so that they stay in the same space
+    frozen = (rows >= 0) & freeze
+    state.run.frozen, state.run.origin = frozen if freeze else None, checksum(inputs, frozen)
+    return len(matched)
+
+
+def from_earlier(
+    old: State, sentences: Sentences | Corpus, freeze: bool, changes: Mapping[str, Any]
+) -> State:
+    """`old` is left as it is."""
+    settings = _changed(old.settings, changes)
+    unread = old.run if old.run and not old.epochs_done else None
+    if freeze and unread:
+        raise ValueError("`freeze` would hold vectors that are not trained yet; call train() first")
+    corpus = _read_more(sentences, settings, old.vocabulary)
+    vocabulary = old.vocabulary.plus(corpus._vocabulary)
+    if unread:
+        corpus = unread.corpus._followed_by(corpus)
+    settings = with_schedule(settings, old.kind, corpus._vocabulary)
+
+    known = vocabulary.ids_of(old.vocabulary.words)
+    frozen, unpaired = np.zeros(len(vocabulary), bool), np.ones(len(vocabulary), bool)
+    frozen[known], unpaired[known] = freeze, old.readout.unpaired
+    paired = vocabulary.ids_of(corpus._vocabulary.words)[~corpus._unpaired(settings.context)]
+    unpaired[paired] &= frozen[paired]
+    readout = Readout(old.readout.context_share, unpaired, old.blend()[1] if freeze else None)
+
+    run = Run(corpus, len(old.history), frozen=frozen if freeze else None)
+    held = old.weights.padded_inputs.nbytes + old.weights.padded_outputs.nbytes
+    state = _untrained(old.kind, settings, vocabulary, readout, run, held)
+    state.history = old.history
+    if old.ngrams is not None:
+        inputs = state.word_inputs()
+        _copy_ngrams(old.ngrams, old.weights.ngrams, state)
+        _set_word_inputs(state, inputs)
+    state.weights.inputs[known] = old.weights.inputs
+    if settings.loss != "hierarchical":  # new counts make a new tree, whose nodes start at zero
+        state.weights.outputs[known] = old.weights.outputs
+    run.origin = checksum(state.weights.inputs, frozen)
+    return state
+
+
+def _untrained(
+    kind: str, settings: Settings, vocabulary: Vocabulary, readout: Readout, run: Run, held: int = 0
+) -> State:
+    checks.check_settings_suit(run.corpus, vocabulary, settings)
+    ngrams = None
+    if settings.subwords:
+        ngrams = NgramIndex.of(vocabulary.words, settings.subwords, settings.buckets)
+    size, rows, dimension = len(vocabulary), len(ngrams or ()), settings.embedding_dimension
+    checks.check_fits_in_memory(size, rows, dimension, held)
+    weights = Weights.initial(size, dimension, settings.seed, rows)
+    state = State(kind, settings, vocabulary, weights, ngrams, readout, run=run)
+    if ngrams is not None:
+        _set_word_inputs(state, weights.inputs)
+    return state
+
+
+def _set_word_inputs(state: State, inputs: Floats) -> None:
+    state.weights.inputs[:] = own_rows_for(inputs, state.weights.ngrams, state.spellings)
+
+
+def _copy_ngrams(table: NgramIndex, rows: Floats, state: State) -> None:
+    if state.ngrams is None or not state.ngrams.hashes_like(table):
+        return
+    theirs = table.rows_of(state.ngrams.used)
+    ours = np.flatnonzero(theirs >= 0)
+    for block in blocks(len(ours), _ROWS_AT_A_TIME):
+        state.weights.ngrams[ours[block]] = rows[theirs[ours[block]]]
+
+
+def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    for name in sorted(set(Settings._names()).intersection(changes).difference(FOR_UPDATES)):
+        if changes[name] != (fixed := getattr(settings, name)):
+            raise ValueError(
+                f"`{name}` cannot change in an update; the model has `{name}={fixed!r}`"
+            )
+    reset: dict[str, Any] = {"tokenizer": "whitespace"} if changes.get("delimiter") else {}
+    reset |= {"delimiter": None} if changes.get("tokenizer") else {}
+    return Settings._from_keywords(vars(settings) | reset | dict(changes))
+
+
+def _read_more(sentences: Sentences | Corpus, settings: Settings, known: Vocabulary) -> Corpus:
+    reading = settings._only(ReadingSettings)
+    text = already_encoded(sentences)
+    if isinstance(text, Corpus):
+        check_agreement(text, {"phrases": settings.phrases})
+        source: Source = text._as_source()
+        reading["phrases"] = None  # they are joined already
+    else:
+        source = open_source(text, settings.encoding, settings.errors)
+    return Corpus._of(source, ReadingSettings(**reading), known.words)

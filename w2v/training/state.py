@@ -1,0 +1,133 @@
+"""All that a model is: what it has learnt, and what it has still to learn."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._support.arrays import Floats
+from w2v.text.corpus import Corpus
+from w2v.text.pipeline import Pipeline
+from w2v.text.vocabulary import Vocabulary
+from w2v.training.epochs import Epoch, Totals
+from w2v.training.settings import Settings
+from w2v.training.weights import Weights
+from w2v.vectors.ngrams import NgramIndex, Ngrams, Spellings, compose
+from w2v.vectors.vectors import Vectors
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+class StoredCorpus(NamedTuple):
+    """The file beside a checkpoint, which is not read until training goes on."""
+
+    path: Path
+    checksum: int
+
+    def open(self) -> Corpus:
+        advice = "put it back, or give the text again along with the checkpoint"
+        if not self.path.exists():
+            raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
+        corpus = Corpus.load(self.path)
+        if corpus._checksum != self.checksum:
+            raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
+        return corpus
+
+
+@dataclass
+class Run:
+    """`settings.epochs` passes over one corpus, whose words may be only some of the model's."""
+
+    text: Corpus | StoredCorpus
+    first_epoch: int = 0  # in the model's history
+    totals: Totals = field(default_factory=Totals)
+    frozen: Mask | None = None  # (V,) the words whose vectors must stay as they are
+    origin: int = 0  # a checksum of the starting weights, unless the seed gave them
+
+    @property
+    def corpus(self) -> Corpus:
+        if isinstance(self.text, StoredCorpus):
+            self.text = self.text.open()
+        return self.text
+
+
+class Readout(NamedTuple):
+    """How `vectors` follow from the weights; docs/training.md has the reasons."""
+
+    context_share: float  # of the outputs; 0 leaves the inputs raw
+    unpaired: Mask  # (V,) words that were only ever negatives: blended, all would be synonyms
+    centre: Floats | None = None  # (d,) set while frozen words must not move; or else the mean
+
+    @classmethod
+    def usual(cls, kind: str, settings: Settings, unpaired: Mask) -> "Readout":
+        if (
+            settings.loss == "hierarchical"
+            or settings.context in ("left", "right")
+            or settings.subwords
+        ):
+            return cls(0, unpaired)
+        return cls(1 if kind == "cbow" else 0.5, unpaired)
+
+
+@dataclass
+class State:
+    kind: str
+    settings: Settings
+    vocabulary: Vocabulary
+    weights: Weights
+    ngrams: NgramIndex | None
+    readout: Readout
+    history: tuple[Epoch, ...] = ()
+    run: Run | None = None  # let go once training is over
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """With no n-grams, every word's is empty."""
+        if self.ngrams is None:
+            return Spellings(np.zeros(len(self.vocabulary) + 1, np.int64), np.empty(0, np.int64))
+        return self.ngrams.spell(self.vocabulary.words)
+
+    @property
+    def epochs_done(self) -> int:
+        """Of the run under way, or of the last one."""
+        if self.run:
+            return len(self.history) - self.run.first_epoch
+        return min(len(self.history), self.settings.epochs or 0)
+
+    def word_inputs(self, limit: int | None = None) -> Floats:
+        """The input of each of the first words, n-grams included, as a new array."""
+        own = self.weights.inputs[:limit]
+        if self.ngrams is None:
+            return own.copy()
+        starts, rows = self.spellings
+        return compose(own, self.weights.ngrams, Spellings(starts[: len(own) + 1], rows))
+
+    def blend(self) -> tuple[Floats, Floats | None]:
+        """The word vectors (V, d), and the centre (d,) that was taken from them, if one was."""
+        matrix = self.word_inputs()
+        share, unpaired, centre = self.readout
+        if not share:
+            return matrix, None
+        raw = matrix[unpaired]
+        matrix += share * self.weights.outputs
+        if centre is None:
+            centre = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+        matrix -= centre
+        matrix[unpaired] = raw
+        return matrix, centre
+
+    def vectors(self) -> Vectors:
+        """Their n-gram rows are a view of the weights."""
+        matrix, _ = self.blend()
+        ngrams = None if self.ngrams is None else Ngrams(self.ngrams, self.weights.ngrams)
+        vectors = Vectors(self.vocabulary.words, matrix, self.vocabulary.counts)
+        return vectors._carrying(Pipeline(**self.settings._only(Pipeline)), ngrams)
+
+    def snapshot(self, vectors: Vectors) -> Vectors:
+        """Those that training cannot change. With no run it will not: an update has new weights."""
+        if vectors._ngrams and self.run:
+            vectors._ngrams = vectors._ngrams._replace(rows=vectors._ngrams.rows.copy())
+        return vectors

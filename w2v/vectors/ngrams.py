@@ -1,0 +1,128 @@
+"""Character n-grams (Bojanowski et al. 2017), which give a vector to a word that was never seen."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from w2v._core.vectors import hash_ngrams, sum_rows
+from w2v._support.arrays import Floats, Ids, Integers, Key
+from w2v._support.decoding import ENCODING
+from w2v._support.options import whole_number
+from w2v.formats.native import Arrays
+
+LONGEST_NGRAM = 32
+
+
+class Spellings(NamedTuple):
+    """Word w has the n-gram rows rows[starts[w] : starts[w + 1]]."""
+
+    starts: Integers
+    rows: Integers
+
+    @property
+    def lengths(self) -> Integers:
+        return np.diff(self.starts)
+
+
+@dataclass(frozen=True, eq=False)
+class NgramIndex:
+    """N-grams are hashed into `buckets`. Only those in `used` have a row, at their place there."""
+
+    shortest: int
+    longest: int
+    buckets: int
+    used: Ids
+    encoding: str = "utf-8"  # of the bytes that are hashed
+
+    @classmethod
+    def of(cls, words: Iterable[Key], lengths: tuple[int, int], buckets: int) -> Self:
+        """In order of first use, which keeps a word's rows together, and the busy ones too."""
+        _, hashed = cls(*lengths, buckets, np.empty(0, np.uint32))._hash(words)
+        firsts = np.unique(hashed, return_index=True)[1]
+        return cls(*lengths, buckets, hashed[np.sort(firsts)])
+
+    def __len__(self) -> int:
+        return len(self.used)
+
+    def hashes_like(self, other: "NgramIndex") -> bool:
+        return self.stored() == other.stored()
+
+    def spell(self, words: Iterable[Key]) -> Spellings:
+        """N-grams that have no row are left out."""
+        starts, hashed = self._hash(words)
+        rows = self.rows_of(hashed)
+        found = np.concatenate([[0], np.cumsum(rows >= 0)])
+        return Spellings(found[starts], rows[rows >= 0])
+
+    def rows_of(self, buckets: Ids) -> Integers:
+        """-1 for one that has none."""
+        if not len(self):
+            return np.full(len(buckets), -1, np.int64)
+        order, ordered = self._sorted
+        places = ordered.searchsorted(buckets).clip(max=len(self) - 1)
+        return np.where(ordered[places] == buckets, order[places], -1)
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            name: getattr(self, name) for name in ("shortest", "longest", "buckets", "encoding")
+        }
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], arrays: Arrays) -> Self:
+        for name in "shortest", "longest":
+            whole_number(0, LONGEST_NGRAM).check(name, stored[name])
+        whole_number(1, 2**32 - 1).check("buckets", stored["buckets"])
+        ENCODING.check("encoding", stored["encoding"])
+        return cls(**stored, used=arrays["ngrams.buckets"])
+
+    @cached_property
+    def _sorted(self) -> tuple[Integers, Ids]:
+        order = np.argsort(self.used)
+        return order, self.used[order]
+
+    def _hash(self, words: Iterable[Key]) -> tuple[Integers, Ids]:
+        starts, hashes = hash_ngrams(tuple(map(self._bytes, words)), self.shortest, self.longest)
+        return starts, hashes % np.uint32(self.buckets)
+
+    def _bytes(self, word: Key) -> bytes:
+        try:
+            return str(word).encode(self.encoding, "surrogateescape")
+        except UnicodeEncodeError:
+            return str(word).encode("utf-8", "surrogatepass")
+
+
+def compose(own: Floats, ngrams: Floats, spellings: Spellings) -> Floats:
+    """Each word's mean of its own row and its n-grams' rows."""
+    means = sum_rows(ngrams, *spellings)
+    means += own
+    means /= 1 + spellings.lengths[:, None]
+    return means
+
+
+def own_rows_for(means: Floats, ngrams: Floats, spellings: Spellings) -> Floats:
+    """The inverse of `compose`."""
+    scaled = np.multiply(means, 1 + spellings.lengths[:, None], dtype=np.float32)
+    return np.subtract(scaled, sum_rows(ngrams, *spellings), out=scaled)
+
+
+class Ngrams(NamedTuple):
+    """What `Vectors` need for an unseen word: the mean of its n-grams' rows."""
+
+    table: NgramIndex
+    rows: Floats  # (len(table), d)
+
+    def vector(self, word: str) -> Floats | None:
+        """None if it shares no n-gram with any word."""
+        if not len(rows := self.table.spell([word]).rows):
+            return None
+        return np.asarray(self.rows[rows].mean(axis=0), np.float32)
+
+    def arrays(self) -> Arrays:
+        return {"ngrams": self.rows, "ngrams.buckets": self.table.used}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], arrays: Arrays) -> Self:
+        return cls(NgramIndex.from_stored(stored, arrays), arrays["ngrams"])
