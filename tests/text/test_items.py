@@ -87,6 +87,11 @@ def test_an_inch_is_no_quote_but_an_open_quote_is_refused():
         w2v.Corpus(['tea,"nuts', 'salted",milk'], delimiter=",")
 
 
+def test_quotes_around_a_part_of_an_item_are_kept():
+    corpus = w2v.Corpus(['"Heroes" (live)\t"Low"'], delimiter="\t", min_count=1)
+    assert decode(corpus) == [['"Heroes" (live)', "Low"]]
+
+
 def test_the_wrong_delimiter_is_named():
     with pytest.raises(ValueError, match="`delimiter`"):
         w2v.SkipGram(["a;b", "c;d"] * 5, delimiter=",").train()

@@ -113,6 +113,8 @@ def test_a_frozen_update_resumes(path):
         return model.update([["cat", "dog", "yak"]] * 200, freeze=True)
 
     start().train(checkpoint=path, callback=stop_after_one)
+    with pytest.raises(ValueError, match="is of an `update`"):
+        w2v.SkipGram([["cat", "dog", "yak"]] * 200, **PLAIN).train(checkpoint=path)
     np.testing.assert_array_equal(
         w2v.load(path).train().vectors.matrix, start().train().vectors.matrix
     )
@@ -160,6 +162,14 @@ def test_a_file_that_is_no_checkpoint_is_spared(path):
     path.write_text("notes")
     with pytest.raises(FileExistsError, match="is not a checkpoint"):
         w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path)
+
+
+def test_a_callback_may_change_the_working_folder(path, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    os.mkdir("other")
+    model = w2v.SkipGram(two_topics(), **PLAIN)
+    model.train(checkpoint=path.name, callback=lambda *_: os.chdir(path.parent / "other"))
+    assert (len(w2v.load(path).history), os.listdir()) == (3, [])
 
 
 def test_a_handler_that_does_not_stop_the_program_lets_training_go_on(path, monkeypatch):

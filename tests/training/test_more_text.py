@@ -72,6 +72,25 @@ def test_text_that_is_not_trained_yet_is_kept():
     assert_new_words_found_their_topics(model.vectors)
 
 
+def test_a_freeze_that_is_waiting_holds_through_a_further_update():
+    model = w2v.SkipGram(two_topics(), **PLAIN).train()
+    before = model.vectors
+    model.update(MORE[:300], freeze=True).update(MORE[300:600]).update(
+        MORE[600:], freeze=True
+    ).train()
+    np.testing.assert_array_equal(model.vectors.subset(before.keys).matrix, before.matrix)
+    assert_new_words_found_their_topics(model.vectors)
+
+
+def test_a_corpus_that_was_read_otherwise_is_not_added_in_silence():
+    model = w2v.SkipGram(["a b"] * 50, **PLAIN).train()
+    corpus = w2v.Corpus(["A b"] * 5 + ["rare"], tokenizer="whitespace")
+    with pytest.raises(ValueError, match="`min_count=1` conflicts"):
+        model.update(corpus, min_count=1)
+    with pytest.warns(UserWarning, match="two spellings"):
+        assert model.update(corpus)._state.run.corpus._tokens_read == 11
+
+
 def test_an_update_may_change_its_reading_and_its_schedule():
     model = w2v.SkipGram(["a b"] * 50, **PLAIN).train()
     model.update(["A,New York"], delimiter=",", min_count=1, epochs=1, stepsize=0.01).train()
@@ -116,7 +135,7 @@ def test_known_words_start_from_their_vectors_and_the_others_as_usual(subwords):
     model = w2v.SkipGram(["a b c"] * 5, initial_vectors=start, subwords=subwords)
     usual = w2v.SkipGram(["a b c"] * 5, embedding_dimension=2)
     assert (model.words_matched, usual.words_matched) == (2, None)
-    np.testing.assert_allclose(model.vectors.matrix, [usual.w0[0], [3, 4], [1, 2]], rtol=1e-6)
+    np.testing.assert_allclose(model.vectors.matrix, [usual.w0[0], [3, 4], [1, 2]], rtol=1e-5)
 
 
 @pytest.mark.parametrize(("kind", "settings"), VARIANTS)

@@ -39,14 +39,13 @@ def assert_same_bits(models):
         (w2v.CBOW, {}),
         (w2v.SkipGram, {"loss": "hierarchical"}),
         (w2v.CBOW, {"loss": "hierarchical", "context": "sentence"}),
-        (w2v.SkipGram, {"subwords": (4, 5)}),
         (w2v.CBOW, {"backend": "blas"}),
     ],
 )
 def test_lanes_give_the_same_bits_on_any_threads_and_learn(merges, monkeypatch, kind, settings):
     monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
     monkeypatch.setattr(lanes, "_LONGEST_SPAN", 512)
-    corpus = w2v.Corpus(many_topics(3000, 15_000).astype(str).tolist())
+    corpus = w2v.Corpus(many_topics(3000, 15_000))
     settings = PLAIN | settings
     models = [
         kind(corpus, **settings, reproducible=True, threads=threads).train(batch_size)
@@ -70,6 +69,20 @@ def test_fifty_words_are_too_busy_for_lanes_and_are_stable(merges, kind, loss):
     assert not merges
     assert_same_bits(models)
     assert topic_accuracy(models[0].vectors) == 1
+
+
+def test_subwords_give_the_same_bits_on_any_threads():
+    corpus = w2v.Corpus(many_topics(500, 3000).astype(str).tolist())
+    settings = PLAIN | {"subwords": (2, 3), "reproducible": True}
+    assert_same_bits(w2v.CBOW(corpus, **settings, threads=n).train(n) for n in (1, 2, 5))
+
+
+def test_lanes_leave_frozen_vectors_as_they_are(merges):
+    model = w2v.SkipGram(many_topics(10_000, 20_000), **PLAIN, reproducible=True).train()
+    before, _ = model.vectors, merges.clear()
+    model.update(many_topics(20_000, 30_000), freeze=True).train()
+    assert merges
+    np.testing.assert_array_equal(model.vectors.subset(before.keys).matrix, before.matrix)
 
 
 def test_another_seed_gives_other_bits(merges):

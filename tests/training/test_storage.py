@@ -165,7 +165,7 @@ def test_format_version_3_opens(tmp_path):
     assert dict(w2v.Phrases.load(DATA / "version-3-phrases.w2v").scores) == {"new_york": 2.0}
 
 
-@pytest.mark.filterwarnings("ignore:.*never share a line")
+@pytest.mark.filterwarnings("ignore:.*never share a line", "ignore:training barely moved")
 def test_pickles_of_the_time_of_format_version_1_open():
     objects = pickle.loads((DATA / "version-1.pickle").read_bytes())
     assert_same(objects["loaded"], w2v.load(VERSION_1))

@@ -100,6 +100,25 @@ def test_later_training_changes_no_snapshot(tmp_path):
             np.testing.assert_array_equal(snapshot["girafe"], before)
 
 
+@pytest.mark.parametrize("freeze", [False, True])
+def test_a_new_word_starts_from_its_ngrams(model, freeze):
+    more = [["girafes", "leopard"]] * 5
+    updated = pickle.loads(pickle.dumps(model)).update(more, freeze=freeze)
+    restarted = w2v.SkipGram(more, **PLAIN, initial_vectors=model.vectors, freeze=freeze)
+    for each in updated, restarted:
+        assert each.vectors.similarity("girafes", model.vectors["girafes"]) > 0.9
+
+
+@pytest.mark.parametrize("freeze", [False, True])
+def test_ngrams_start_from_vectors_that_have_none(freeze):
+    start = w2v.Vectors(BEASTS + TOWNS, np.eye(12, 16))
+    vectors = w2v.SkipGram(SENTENCES, **PLAIN, initial_vectors=start, freeze=freeze).train().vectors
+    assert [vectors.most_similar(word)[0][0] for word in ("girafe", "budapests")] == [
+        "giraffe",
+        "budapest",
+    ]
+
+
 def test_evaluation_covers_unseen_words(model, tmp_path):
     rows = "girafe Leopard 9\nbudapests warszawa 8\ngirafe budapests 1\nqqq leopard 5\n"
     (tmp_path / "pairs").write_text(rows)

@@ -9,8 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
+from w2v._support.files import check_writable
 from w2v._support.room import check_room
-from w2v.cli.arguments import AsJson, Output, check_output, corpus_files
+from w2v.cli.arguments import AsJson, Output, corpus_files
 from w2v.cli.corpora import describe_reading
 from w2v.cli.files import FORMAT_HELP, describe_output, size_of, training_record
 from w2v.cli.flags import with_flags_for
@@ -76,13 +77,15 @@ def train(
         *corpus, checkpoint = corpus
     if not (checkpoint if resume else corpus):
         raise typer.BadParameter("name a corpus, or --resume and a --checkpoint")
+    if not corpus and (update or initial_vectors or freeze):
+        raise typer.BadParameter("with no corpus, the checkpoint alone says how its run started")
     if update and initial_vectors:
         raise typer.BadParameter("--update and --initial-vectors both give a start; pass only one")
     format = choose_format(output, format)
     written = files_of(output, format)
-    files = corpus_files(corpus or [], [*written, *([str(checkpoint)] if checkpoint else [])])
+    files = corpus_files(corpus or [], written)
     if checkpoint and not resume:
-        _check_unused(checkpoint, [path for path in (update, initial_vectors) if path])
+        _check_unused(checkpoint, [*(corpus or []), *filter(None, (update, initial_vectors))])
 
     new_kind: str | None = kind
     if checkpoint and resume:
@@ -132,7 +135,9 @@ def train(
 
 
 def _check_unused(checkpoint: Path, inputs: list[Path]) -> None:
-    check_output(str(checkpoint), inputs, "what training starts from")
+    if any(checkpoint.resolve().is_relative_to(path.resolve()) for path in inputs):
+        raise ValueError(f"{checkpoint} is part of the input; put the checkpoint elsewhere")
+    check_writable(checkpoint)
     if checkpoints.is_unfinished(checkpoint):
         raise FileExistsError(
             f"{checkpoint} holds an unfinished run; add --resume to go on with it, or delete it"

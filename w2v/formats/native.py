@@ -89,7 +89,8 @@ def _version(contents: Contents) -> int:
 def read(path: PathLike, kind: str) -> Contents:
     with open_stream(path) as stream:
         if not recognises(stream):
-            raise damaged(path, "Vectors.load opens the formats that hold only vectors")
+            hint = "; Vectors.load opens other programs' vectors" if kind == "model" else ""
+            raise damaged(path, f"it does not start like one that holds {_KINDS[kind][0]}{hint}")
         return expect(parse(stream, None), path, kind)
 
 

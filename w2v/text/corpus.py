@@ -79,6 +79,14 @@ class Corpus:
         self._ids = read_only(ids)  # (total_words,)
         self._offsets = read_only(offsets)  # (sentences + 1,); no sentence is empty
 
+    def _sifted(self, settings: ReadingSettings, known: Sequence[Key]) -> "Corpus":
+        """With another choice of words. It still tells what was read, and from where."""
+        corpus = self._of(self._as_source(), settings, known)
+        vars(corpus).update(
+            {f"_{name}": getattr(self, f"_{name}") for name in (*_FIGURES, "stamps")}
+        )
+        return corpus
+
     def _followed_by(self, other: "Corpus") -> "Corpus":
         settings = replace(other._settings, min_count=1, max_vocabulary=None)
         both = chain.from_iterable(blocks_of(each._as_source(), settings) for each in (self, other))
@@ -161,12 +169,15 @@ class Corpus:
 
 def already_encoded(sentences: Sentences | Corpus) -> Sentences | Corpus:
     """The Corpus in a file that `Corpus.save` wrote; anything else as it is."""
-    path = sentences
-    if isinstance(sentences, list) and len(sentences) == 1 and isinstance(sentences[0], Path):
-        path = sentences[0]
-    if isinstance(path, str | os.PathLike) and native.kind_of(path):
-        return Corpus.load(path)
-    return sentences
+    is_paths = isinstance(sentences, list) and sentences and isinstance(sentences[0], Path)
+    paths = sentences if isinstance(sentences, list) and is_paths else [sentences]
+    if not (isinstance(paths[0], str | os.PathLike) and native.kind_of(paths[0])):
+        return sentences
+    if len(paths) > 1:
+        raise ValueError(
+            f"{paths[0]} is a w2v file, which cannot be one of several; encode all the text at once"
+        )
+    return Corpus.load(paths[0])
 
 
 def open_for_reading(

@@ -1,8 +1,9 @@
 """How a line becomes tokens. Models and their vectors keep this, to treat new text alike."""
 
-import csv
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, Self, TypeAlias
 
@@ -101,17 +102,21 @@ def _split_items(line: str, delimiter: str) -> list[str]:
     >>> _split_items('cream cheese , "nuts, salted",,tea', ",")
     ['cream cheese', 'nuts, salted', 'tea']
     """
-    cells = line.split(delimiter)
-    if '"' in line:
-        # The empty cell after the row shows whether a quote was left open, and took it in.
-        rows = csv.reader([line + delimiter], delimiter=delimiter, skipinitialspace=True)
-        try:
-            *cells, swallowed = next(rows)
-        except csv.Error as error:
-            raise ValueError(f"the row {line!r:.80} cannot be split: {error}") from error
-        if swallowed:
+    if '"' not in line:
+        return [item for cell in line.split(delimiter) if (item := cell.strip())]
+    items = []
+    for quoted, plain in _cells(delimiter).findall(line):
+        if plain.lstrip().startswith('"') and plain.count('"') % 2:
             raise ValueError(
                 f"the row {line!r:.80} opens a quote and does not close it; keep each row on one "
                 'line, and write a quote inside a quoted item as ""'
             )
-    return [item for cell in cells if (item := cell.strip())]
+        items.append((plain or quoted.replace('""', '"')).strip())
+    return list(filter(None, items))
+
+
+@cache
+def _cells(delimiter: str) -> re.Pattern[str]:
+    """Quoted, or else plain. Python's csv would drop the quotes from: "Heroes" (live)."""
+    end, blanks = re.escape(delimiter), rf"[^\S{re.escape(delimiter)}]*+"
+    return re.compile(rf'{blanks}"((?:[^"]|"")*+)"{blanks}(?={end}|\Z)|([^{end}]+)')

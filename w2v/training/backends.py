@@ -10,9 +10,10 @@ from w2v._core import train as core
 from w2v._support.arrays import Integers
 from w2v.text.corpus import Corpus
 from w2v.training.chunks import chunk_span, reach_of, work_per_word
+from w2v.training.copies import Loads
 from w2v.training.epochs import Crew, EpochLoop, LockFree
 from w2v.training.lanes import Lanes
-from w2v.training.parts import Parts, lay_out_parts
+from w2v.training.parts import lay_out_parts
 from w2v.training.sampling import drop_probability, drop_thresholds
 from w2v.training.state import Run, State
 
@@ -61,12 +62,12 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     span = chunk_span(corpus, work, 1 if has_parts or settings.reproducible else batch_size)
     racing = 1 if settings.reproducible else min(threads, math.ceil(len(windows) / span))
 
-    parts = lay_out_parts(state, run.frozen, kept / kept.sum(), racing) if has_parts else None
-    if parts:
-        trainer.set_parts(*parts)
+    if has_parts:
+        trainer.set_parts(*lay_out_parts(state, run.frozen, kept / kept.sum(), racing))
     crew: Crew | None = None
-    if settings.reproducible:
-        loads = loads_of(state, trainer, corpus, words, kept / len(windows), parts)
+    # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
+    if settings.reproducible and state.ngrams is None:
+        loads = loads_of(state, trainer, corpus, words, kept / len(windows))
         crew = Lanes.if_worthwhile(trainer, state.weights, loads, settings, len(windows), work)
     return EpochLoop(settings, windows, crew or LockFree(trainer, racing, span))
 
@@ -77,8 +78,7 @@ def loads_of(
     corpus: Corpus,
     words: Integers,
     centres: NDArray[np.float64],
-    parts: Parts | None,
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+) -> tuple[Loads, Loads]:
     """The logistic steps that each input and output row takes part in, per word of the corpus.
 
     `centres` (V,) is how often each word is a window's centre, in the same unit.
@@ -95,9 +95,6 @@ def loads_of(
         pushed = centres.sum() * settings.negative_rate * chances
         met = centres + (pushed if settings.loss == "negative" else centres)
     inputs = context * met.sum() * centres / centres.sum()
-    if parts:
-        spread = np.repeat(inputs, np.diff(parts.starts))
-        inputs = np.bincount(parts.rows, spread, len(parts.rates)) * np.minimum(parts.rates, 1)
     return inputs, met if state.kind == "cbow" else context * met
 
 

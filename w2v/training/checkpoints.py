@@ -30,6 +30,7 @@ def stints(path: PathLike | None, interval: float, state: State, run: Run) -> St
     """
     if path is None:
         return lambda: nullcontext(lambda: False)
+    path = os.path.abspath(path)  # a callback may change the working folder
     identity, beside = _identity(run), corpus_beside(path)
 
     def save() -> None:
@@ -56,19 +57,27 @@ def stints(path: PathLike | None, interval: float, state: State, run: Run) -> St
 
 
 def is_unfinished(path: PathLike) -> bool:
-    """Refuses a file that is no model, since saving would destroy it."""
+    """Refuses a file that is no checkpoint, since saving would destroy it."""
     contents = native.peek(path)
-    if contents and contents.kind == "model":
+    if contents and "run" in contents.metadata:
         with native.blaming(path):
-            return bool(contents.metadata.get("run", {}).get("totals"))
+            return bool(contents.metadata["run"]["totals"])
     if os.path.isfile(path) and os.path.getsize(path):
-        raise FileExistsError(f"{path} exists, and is not a checkpoint; name another file")
+        raise FileExistsError(
+            f"{path} exists, and is not a checkpoint; name another file. "
+            "To start from a model, use `update`"
+        )
     return False
 
 
 def resumed(state: State, run: Run, path: PathLike) -> State:
     """The same run as far on as the checkpoint is, or `state` if that is further."""
     saved = _describe(path)
+    if saved.identity["first_epoch"] > run.first_epoch == 0:
+        raise ValueError(
+            f"the checkpoint {path} is of an `update`; repeat that, or resume with no corpus; "
+            f"{_START_ANEW}"
+        )
     if saved.identity["corpus"] != run.corpus._checksum:
         raise ValueError(
             f"the corpus has changed since the checkpoint {path} was made, or is read with other "

@@ -14,34 +14,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Self, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Self
 
 from w2v._core import train as core
 from w2v._support.arrays import Floats
 from w2v._support.room import check_memory
 from w2v._support.threads import workers
 from w2v.training.chunks import MOST_WORK, Chunk, Planner
+from w2v.training.copies import LEAST_ACROSS, Copies, Loads
 from w2v.training.epochs import Totals
 from w2v.training.settings import Settings
-from w2v.training.weights import Weights, aligned_zeros
-
-Loads: TypeAlias = NDArray[np.float64]  # (rows,) logistic steps per word of the corpus
+from w2v.training.weights import Weights
 
 _MOST_LANES = 8
 _BYTES_FOR_LANES = 1 << 32  # a larger model gets fewer, but two at least
 _LONGEST_SPAN, _SHORTEST_SPAN = 1 << 12, 1 << 9
 _FEWEST_WORDS = 1 << 21  # one thread trains an epoch of these in about a second
 _CYCLE = 8  # words per row of the weights, at most; longer is faster, but leaves rare words stale
-
-# The share of a row's error that one logistic step mends, per unit of step size. It is far higher
-# along the main direction of the rows that it meets, which are mostly alike, than across it.
-_MENDED_ALONG, _MENDED_ACROSS = 0.25, 0.05
-_MENDED_BETWEEN_MERGES = 0.5  # across, by all lanes together
 _MOST_LOAD_SCALED = 0.4  # rounds are shortened until no more of it falls on rows that are too busy
-_SAMPLED_ROWS = 64
 
 
 class Lanes:
@@ -56,8 +46,8 @@ class Lanes:
     ) -> None:
         self.span, self._count, self._trainer = span, count, trainer
         self._threads = range(min(threads, count))
-        self._inputs = _Copies(weights.padded_inputs, span * loads[0], count)
-        self._outputs = _Copies(weights.padded_outputs, span * loads[1], count)
+        self._inputs = Copies(weights.padded_inputs, span * loads[0], count)
+        self._outputs = Copies(weights.padded_outputs, span * loads[1], count)
         self._rounds_in_cycle = max(1, _CYCLE * sum(map(len, loads)) // (count * span))
         self._rounds_done, self._cycle = 0, Totals()  # these outlast a pause, so it loses nothing
 
@@ -78,7 +68,7 @@ class Lanes:
         size = weights.padded_inputs.nbytes + weights.padded_outputs.nbytes
         count = min(max(_BYTES_FOR_LANES // size, 2), _MOST_LANES)
         span = min(_LONGEST_SPAN, MOST_WORK // work_per_word)
-        busy = 1 / (_MENDED_ACROSS * (settings.stepsize or 1) * count)
+        busy = 1 / (LEAST_ACROSS * (settings.stepsize or 1) * count)
         while span >= _SHORTEST_SPAN and any(
             load.sum(where=span * load > busy) > _MOST_LOAD_SCALED * load.sum() for load in loads
         ):
@@ -119,8 +109,9 @@ class Lanes:
         while cycle := _dealt(
             list(islice(chunks, self._count * self._rounds_in_cycle)), self._count
         ):
-            for matrix in matrices:
-                matrix.schedule(planner.step(cycle[0][0]), len(cycle))
+            if not self._rounds_done:
+                for matrix, met in matrices, matrices[::-1]:
+                    matrix.schedule(planner.step(cycle[0][0]), len(cycle), met.spreads())
             for number, dealt in islice(enumerate(cycle, 1), self._rounds_done, None):
                 results = [Totals()] * len(dealt)
                 on_every_thread(partial(self._train, dealt, planner, results))
@@ -162,45 +153,3 @@ def _dealt(chunks: list[Chunk], lanes: int) -> list[list[Chunk]]:
             dealt[lane] = chunk._replace(words_before=chunks[0].words_before + before)
             before += chunk.length
     return rounds
-
-
-class _Copies:
-    """One matrix of the weights, each lane's copy of it, and when its rows are merged."""
-
-    def __init__(self, result: Floats, loads: Loads, lanes: int) -> None:
-        """`loads` are per round and lane."""
-        rows, stride = result.shape
-        self._result, self._base = result, result.copy()
-        self.copies = aligned_zeros(lanes * rows, stride).reshape(lanes, rows, stride)
-        self.copies[:] = result
-        self._due = np.empty(rows, core.DUE)
-        self._due["row"] = order = np.argsort(-loads, kind="stable")
-        self._loads = np.maximum(lanes * loads[order], 1e-30)
-        quantiles = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * self._loads.sum()
-        self._sample = order[self._loads.cumsum().searchsorted(quantiles)]
-
-    def schedule(self, step: float, rounds: int) -> None:
-        """Where all lanes together would mend more than the whole error, their sum is scaled."""
-        allowed = _MENDED_BETWEEN_MERGES / (_MENDED_ACROSS * step * self._loads)
-        self._periods = np.ldexp(0.5, np.frexp(np.maximum(allowed, 1))[1])  # powers of 2, rising
-        steps = step * self._loads * np.minimum(self._periods, rounds)
-        for name, mended in ("along", _MENDED_ALONG), ("across", _MENDED_ACROSS):
-            self._due[name] = np.clip(1 / (mended * steps), 1 / len(self.copies), 1)
-
-    def main_direction(self) -> Floats:
-        """That of the rows as training meets them, by power iteration. BLAS might not repeat."""
-        rows = self._base[self._sample]
-        direction = rows.sum(axis=0)
-        with np.errstate(all="ignore"):  # divergence is reported after the epoch
-            for _ in range(2):
-                direction = np.einsum("i,ij", np.einsum("ij,j", rows, direction), rows)
-                direction /= np.sqrt(np.square(direction).sum()) or 1
-        return np.asarray(direction, np.float32)
-
-    def merge(self, round: int | None, direction: Floats, share: int, shares: int) -> None:
-        """One of `shares` parts of the rows due after a round; after the last, None, all are."""
-        count = (
-            len(self._due) if round is None else self._periods.searchsorted(round & -round, "right")
-        )
-        due = self._due[share * count // shares : (share + 1) * count // shares]
-        core.merge(self._base, self.copies, self._result if round is None else None, due, direction)

@@ -57,7 +57,7 @@ class Model:
         freeze = TRUE_OR_FALSE.check("freeze", freeze)
         _VECTORS.or_none().check("initial_vectors", initial_vectors)
         if initial_vectors is not None:
-            settings = starts.with_dimension_of(initial_vectors, settings)
+            settings = starts.suited_to(initial_vectors, settings)
         elif freeze:
             raise ValueError(
                 "`freeze` holds known vectors, so it needs `initial_vectors` or `update`"
@@ -99,8 +99,9 @@ class Model:
         by returning False. `progress` shows a bar, by default only on a terminal.
 
         The run is saved at `checkpoint` after each epoch, every `checkpoint_interval` seconds, and
-        on Ctrl-C or SIGTERM. If that file already holds this run, training goes on from it. So it
-        does on a loaded checkpoint, maybe with other `threads`, and after Ctrl-C or an early stop.
+        on Ctrl-C or SIGTERM. If that file holds this run unfinished, training goes on from it. It
+        also goes on after Ctrl-C or an early stop, and on a loaded checkpoint, maybe with other
+        `threads`. Only a call that is given `checkpoint` saves.
         """
         batch_size = whole_number(1).check("batch_size", batch_size)
         Rule(object, "a function", callable).or_none().check("callback", callback)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from w2v._support.options import TRUE_OR_FALSE, Rule, number, one_of, option, whole_number
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
-from w2v.vectors.ngrams import LONGEST_NGRAM
 
+_LONGEST_NGRAM = 32
 _LENGTHS = Rule(
     tuple[int, int],
-    f"the shortest and the longest length, from 1 to {LONGEST_NGRAM}, such as (3, 6)",
+    f"the shortest and the longest length, from 1 to {_LONGEST_NGRAM}, such as (3, 6)",
     lambda pair: (
         isinstance(pair, tuple)
         and list(map(type, pair)) == [int, int]
-        and 1 <= pair[0] <= pair[1] <= LONGEST_NGRAM
+        and 1 <= pair[0] <= pair[1] <= _LONGEST_NGRAM
     ),
 )
 

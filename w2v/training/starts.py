@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
+from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, blocks, checksum
 from w2v._support.threads import available_cores
 from w2v.text.corpus import Corpus, already_encoded, check_agreement
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import Sentences, Source, open_source
+from w2v.text.sources import Sentences, open_source
 from w2v.text.vocabulary import Vocabulary
 from w2v.training import checks
 from w2v.training.settings import Settings, with_schedule
 from w2v.training.state import Readout, Run, State
 from w2v.training.weights import Weights
-from w2v.vectors.ngrams import NgramIndex, own_rows_for
+from w2v.vectors.ngrams import NgramIndex, Spellings, own_rows_for
 from w2v.vectors.vectors import Vectors
 
 FOR_UPDATES = [name for name in ReadingSettings._names() if name != "phrases"]
@@ -35,14 +36,16 @@ def from_nothing(kind: str, corpus: Corpus, asked: Settings) -> State:
     return _untrained(kind, settings, corpus._vocabulary, readout, Run(corpus))
 
 
-def with_dimension_of(vectors: Vectors, settings: Mapping[str, Any]) -> dict[str, Any]:
+def suited_to(vectors: Vectors, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With their dimension, and by default their buckets."""
     dimension = vectors._stored.shape[1]
     if (asked := settings.get("embedding_dimension", dimension)) != dimension:
         raise ValueError(
             f"`initial_vectors` have {dimension} dimensions, not `embedding_dimension={asked!r}`; "
             "leave that out"
         )
-    return {**settings, "embedding_dimension": dimension}
+    buckets = {"buckets": vectors._ngrams.table.buckets} if vectors._ngrams else {}
+    return {**buckets, **settings, "embedding_dimension": dimension}
 
 
 def take_vectors(state: State, vectors: Vectors, freeze: bool) -> int:
@@ -61,10 +64,13 @@ def take_vectors(state: State, vectors: Vectors, freeze: bool) -> int:
             raise ValueError(notice)
         warnings.warn(notice, stacklevel=3)
 
-    inputs = state.word_inputs()
-    inputs[matched] = vectors._contents().arrays["vectors"][rows[matched]]
+    given = vectors._contents().arrays["vectors"][rows[matched]]
+    if state.ngrams is not None:
+        _seed_ngrams(state.weights.ngrams, state.ngrams.spell(words[n] for n in matched), given)
     if vectors._ngrams:
         _copy_ngrams(*vectors._ngrams, state)
+    inputs = state.word_inputs()
+    inputs[matched] = given
     _set_word_inputs(state, inputs)
     assert state.run
     state.readout = state.readout._replace(context_share=0)  # so that they stay in the same space
@@ -79,9 +85,11 @@ def from_earlier(
     """`old` is left as it is."""
     settings = _changed(old.settings, changes)
     unread = old.run if old.run and not old.epochs_done else None
-    if freeze and unread:
+    frozen_before = unread.frozen if unread else None
+    if freeze and unread and frozen_before is None:
         raise ValueError("`freeze` would hold vectors that are not trained yet; call train() first")
-    corpus = _read_more(sentences, settings, old.vocabulary)
+    freeze = freeze or frozen_before is not None
+    corpus = _read_more(sentences, settings, changes, old.vocabulary)
     vocabulary = old.vocabulary.plus(corpus._vocabulary)
     if unread:
         corpus = unread.corpus._followed_by(corpus)
@@ -89,7 +97,8 @@ def from_earlier(
 
     known = vocabulary.ids_of(old.vocabulary.words)
     frozen, unpaired = np.zeros(len(vocabulary), bool), np.ones(len(vocabulary), bool)
-    frozen[known], unpaired[known] = freeze, old.readout.unpaired
+    frozen[known] = freeze if frozen_before is None else frozen_before
+    unpaired[known] = old.readout.unpaired
     paired = vocabulary.ids_of(corpus._vocabulary.words)[~corpus._unpaired(settings.context)]
     unpaired[paired] &= frozen[paired]
     readout = Readout(old.readout.context_share, unpaired, old.blend()[1] if freeze else None)
@@ -99,9 +108,7 @@ def from_earlier(
     state = _untrained(old.kind, settings, vocabulary, readout, run, held)
     state.history = old.history
     if old.ngrams is not None:
-        inputs = state.word_inputs()
-        _copy_ngrams(old.ngrams, old.weights.ngrams, state)
-        _set_word_inputs(state, inputs)
+        _copy_ngrams(old.ngrams, old.weights.ngrams, state)  # which new words then start from
     state.weights.inputs[known] = old.weights.inputs
     if settings.loss != "hierarchical":  # new counts make a new tree, whose nodes start at zero
         state.weights.outputs[known] = old.weights.outputs
@@ -129,6 +136,18 @@ def _set_word_inputs(state: State, inputs: Floats) -> None:
     state.weights.inputs[:] = own_rows_for(inputs, state.weights.ngrams, state.spellings)
 
 
+def _seed_ngrams(ngrams: Floats, spellings: Spellings, vectors: Floats) -> None:
+    """Each starts as the mean of the vectors of the words that have it."""
+    owners = np.repeat(np.arange(len(vectors)), spellings.lengths)[
+        np.argsort(spellings.rows, kind="stable")
+    ]
+    starts = np.cumsum([0, *np.bincount(spellings.rows, minlength=len(ngrams)).tolist()])
+    for block in blocks(len(ngrams), _ROWS_AT_A_TIME):
+        bounds = starts[block.start : block.stop + 1]
+        sums = sum_rows(vectors, bounds - bounds[0], owners[bounds[0] : bounds[-1]])
+        ngrams[block] = sums / np.diff(bounds).clip(min=1)[:, None]
+
+
 def _copy_ngrams(table: NgramIndex, rows: Floats, state: State) -> None:
     if state.ngrams is None or not state.ngrams.hashes_like(table):
         return
@@ -149,13 +168,23 @@ def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     return Settings._from_keywords(vars(settings) | reset | dict(changes))
 
 
-def _read_more(sentences: Sentences | Corpus, settings: Settings, known: Vocabulary) -> Corpus:
-    reading = settings._only(ReadingSettings)
+def _read_more(
+    sentences: Sentences | Corpus, settings: Settings, changes: Mapping[str, Any], known: Vocabulary
+) -> Corpus:
+    reading = ReadingSettings(**settings._only(ReadingSettings))
     text = already_encoded(sentences)
-    if isinstance(text, Corpus):
-        check_agreement(text, {"phrases": settings.phrases})
-        source: Source = text._as_source()
-        reading["phrases"] = None  # they are joined already
-    else:
-        source = open_source(text, settings.encoding, settings.errors)
-    return Corpus._of(source, ReadingSettings(**reading), known.words)
+    if not isinstance(text, Corpus):
+        return Corpus._of(open_source(text, reading.encoding, reading.errors), reading, known.words)
+
+    check_agreement(
+        text, {name: getattr(reading, name) for name in {*changes, "phrases"} & {*vars(reading)}}
+    )
+    if (theirs := text._settings.tokenizer) != reading.tokenizer:
+        warnings.warn(
+            f"the Corpus was read with `tokenizer={theirs!r}`, and the model's text with "
+            f"`tokenizer={reading.tokenizer!r}`, so one word may get two spellings",
+            stacklevel=4,
+        )
+    return text._sifted(
+        replace(reading, phrases=None), known.words
+    )  # its phrases are joined already

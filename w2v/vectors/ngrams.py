@@ -13,8 +13,6 @@ from w2v._support.decoding import ENCODING
 from w2v._support.options import whole_number
 from w2v.formats.native import Arrays
 
-LONGEST_NGRAM = 32
-
 
 class Spellings(NamedTuple):
     """Word w has the n-gram rows rows[starts[w] : starts[w + 1]]."""
@@ -72,9 +70,8 @@ class NgramIndex:
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], arrays: Arrays) -> Self:
-        for name in "shortest", "longest":
-            whole_number(0, LONGEST_NGRAM).check(name, stored[name])
-        whole_number(1, 2**32 - 1).check("buckets", stored["buckets"])
+        for name, least in ("shortest", 0), ("longest", 0), ("buckets", 1):
+            whole_number(least, 2**31).check(name, stored[name])
         ENCODING.check("encoding", stored["encoding"])
         return cls(**stored, used=arrays["ngrams.buckets"])
 

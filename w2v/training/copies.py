@@ -1,0 +1,77 @@
+"""The lanes' copies of one matrix: when each row is merged, and how its summed change is scaled.
+
+A logistic step mends a share of a row's error: about the step size, times the sigmoid's slope,
+times the mean square, in the error's direction, of the rows that it meets. Those rows are mostly
+alike, so the share is far higher along their main direction than across it. If the lanes together
+would mend more than the whole error, their sum is scaled down, as far as their mean.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._core import train as core
+from w2v._support.arrays import Floats
+from w2v.training.weights import aligned_zeros
+
+Loads: TypeAlias = NDArray[np.float64]  # (rows,) the logistic steps that each takes part in
+
+_SLOPE = 0.1
+_LEAST_ALONG, LEAST_ACROSS = 0.25, 0.05  # per unit of step size: the rows grow within a cycle
+_MENDED_BETWEEN_MERGES = 0.5  # across, by all lanes together
+_SAMPLED_ROWS = 512
+
+
+class Copies:
+    def __init__(self, result: Floats, loads: Loads, lanes: int) -> None:
+        """`result` is the model's matrix, and `loads` are per round and lane."""
+        rows, stride = result.shape
+        self._result, self._base = result, result.copy()
+        self.copies = aligned_zeros(lanes * rows, stride).reshape(lanes, rows, stride)
+        self.copies[:] = result
+        self._due = np.empty(rows, core.DUE)
+        self._due["row"] = order = np.argsort(-loads, kind="stable")
+        self._loads = np.maximum(lanes * loads[order], 1e-30)
+        quantiles = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * self._loads.sum()
+        self._sample = order[self._loads.cumsum().searchsorted(quantiles)]
+
+    def main_direction(self) -> Floats:
+        """That of the rows, as often as training meets them."""
+        return _main_direction(self._base[self._sample[::8]], 2)[0]
+
+    def spreads(self) -> tuple[float, float]:
+        """Their mean square along that direction, and the highest across it."""
+        rows = self._base[self._sample]
+        direction, along = _main_direction(rows, 2)
+        with np.errstate(all="ignore"):
+            rest = rows - np.outer(np.einsum("ij,j", rows, direction), direction)
+        return along, _main_direction(rest, 4)[1]
+
+    def schedule(self, step: float, rounds: int, spreads: tuple[float, float]) -> None:
+        """For a cycle of `rounds`, given the spreads of the other matrix."""
+        along, across = np.fmax(_SLOPE * np.array(spreads), (_LEAST_ALONG, LEAST_ACROSS))
+        allowed = _MENDED_BETWEEN_MERGES / (across * step * self._loads)
+        self._periods = np.ldexp(0.5, np.frexp(np.maximum(allowed, 1))[1])  # powers of 2, rising
+        steps = step * self._loads * np.minimum(self._periods, rounds)
+        for name, mended in ("along", along), ("across", across):
+            self._due[name] = np.clip(1 / (mended * steps), 1 / len(self.copies), 1)
+
+    def merge(self, round: int | None, direction: Floats, share: int, shares: int) -> None:
+        """One of `shares` parts of the rows due after a round; after the last, None, all are."""
+        count, result = len(self._due), self._result if round is None else None
+        if round is not None:
+            count = int(self._periods.searchsorted(round & -round, "right"))
+        due = self._due[share * count // shares : (share + 1) * count // shares]
+        core.merge(self._base, self.copies, result, due, direction)
+
+
+def _main_direction(rows: Floats, iterations: int) -> tuple[Floats, float]:
+    """With the mean square along it, by power iteration. BLAS might not repeat its bits."""
+    direction, length = rows.sum(axis=0), 0.0
+    with np.errstate(all="ignore"):  # divergence is reported after the epoch
+        for _ in range(iterations):
+            direction = np.einsum("i,ij", np.einsum("ij,j", rows, direction), rows)
+            length = np.sqrt(np.square(direction).sum())
+            direction /= length or 1
+    return direction, float(length) / len(rows)
