@@ -71,6 +71,14 @@ def test_fifty_words_are_too_busy_for_lanes_and_are_stable(merges, kind, loss):
     assert topic_accuracy(models[0].vectors) == 1
 
 
+def test_text_that_subsampling_nearly_empties_gets_no_lanes(merges, monkeypatch):
+    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+    settings = PLAIN | {"subsampling": 1e-5, "epochs": 20}
+    model = w2v.SkipGram(many_topics(50, 30_000), **settings, reproducible=True).train()
+    assert 0 < model.history[0].words_trained < 0.03 * model.total_words
+    assert not merges
+
+
 def test_subwords_give_the_same_bits_on_any_threads():
     corpus = w2v.Corpus(many_topics(500, 3000).astype(str).tolist())
     settings = PLAIN | {"subwords": (2, 3), "reproducible": True}

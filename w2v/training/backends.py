@@ -15,6 +15,7 @@ from w2v.training.epochs import Crew, EpochLoop, LockFree
 from w2v.training.lanes import Lanes
 from w2v.training.parts import lay_out_parts
 from w2v.training.sampling import drop_probability, drop_thresholds
+from w2v.training.settings import Settings
 from w2v.training.state import Run, State
 
 KERNEL_VARIABLE = "W2V_KERNEL"
@@ -43,17 +44,7 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     )
     # Subsampling goes by all the text so far, or a short update would lose nearly every word.
     drops = drop_probability(vocabulary.counts[words] / vocabulary.total, settings.subsampling)
-    windows = core.Windows(
-        corpus._ids,
-        corpus._offsets,
-        drop_thresholds(drops),
-        reach=reach_of(corpus, settings),
-        dynamic=settings.dynamic_window and settings.context != "sentence",
-        # The context predicts the centre, so it is on the other side from what it predicts.
-        left=settings.context != "left",
-        right=settings.context != "right",
-        words=words.astype(np.uint32) if renumbered else None,
-    )
+    windows = make_windows(corpus, settings, drops, words if renumbered else None)
     trainer = make_trainer(state, run, words)
     kept = _spread(corpus._vocabulary.counts * (1 - drops), words, len(vocabulary))
     work = work_per_word(corpus, settings, len(vocabulary))
@@ -67,9 +58,29 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     crew: Crew | None = None
     # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
     if settings.reproducible and state.ngrams is None:
-        loads = loads_of(state, trainer, corpus, words, kept / len(windows))
-        crew = Lanes.if_worthwhile(trainer, state.weights, loads, settings, len(windows), work)
+        centres = kept / len(windows)
+        loads = loads_of(state, trainer, corpus, words, centres)
+        crew = Lanes.if_worthwhile(
+            trainer, state.weights, loads, settings, len(windows), centres.sum(), work
+        )
     return EpochLoop(settings, windows, crew or LockFree(trainer, racing, span))
+
+
+def make_windows(
+    corpus: Corpus, settings: Settings, drops: NDArray[np.float64], words: Integers | None
+) -> core.Windows:
+    """`words` are the model's ids for the corpus's, if they differ."""
+    return core.Windows(
+        corpus._ids,
+        corpus._offsets,
+        drop_thresholds(drops),
+        reach=reach_of(corpus, settings),
+        dynamic=_is_dynamic(settings),
+        # The context predicts the centre, so it is on the other side from what it predicts.
+        left=settings.context != "left",
+        right=settings.context != "right",
+        words=None if words is None else words.astype(np.uint32),
+    )
 
 
 def loads_of(
@@ -86,8 +97,8 @@ def loads_of(
     settings, size = state.settings, len(centres)
     reach = reach_of(corpus, settings)
     sides = 1 if settings.context in ("left", "right") else 2
-    dynamic = settings.dynamic_window and settings.context != "sentence"
-    context = min(sides * ((1 + reach) / 2 if dynamic else reach), corpus._longest_sentence)
+    mean_reach = (1 + reach) / 2 if _is_dynamic(settings) else reach
+    context = min(sides * mean_reach, corpus._longest_sentence)
     if settings.loss == "hierarchical":
         met = trainer.path_sums(centres)
     else:  # exact softmax pushes on each word about as much as it pulls
@@ -116,6 +127,10 @@ def make_trainer(state: State, run: Run, words: Integers) -> core.Trainer:
     if run.frozen is not None and outputs_are_trained:
         trainer.set_output_rates((~run.frozen).astype(np.float32))
     return trainer
+
+
+def _is_dynamic(settings: Settings) -> bool:
+    return settings.dynamic_window and settings.context != "sentence"
 
 
 def _spread(values: NDArray[np.float64], words: Integers, size: int) -> NDArray[np.float64]:

@@ -30,6 +30,7 @@ _MOST_LANES = 8
 _BYTES_FOR_LANES = 1 << 32  # a larger model gets fewer, but two at least
 _LONGEST_SPAN, _SHORTEST_SPAN = 1 << 12, 1 << 9
 _FEWEST_WORDS = 1 << 21  # one thread trains an epoch of these in about a second
+_FEWEST_KEPT = 1 << 7  # per chunk, after subsampling; with fewer, the merges outweigh the work
 _CYCLE = 8  # words per row of the weights, at most; longer is faster, but leaves rare words stale
 _MOST_LOAD_SCALED = 0.4  # rounds are shortened until no more of it falls on rows that are too busy
 
@@ -59,9 +60,10 @@ class Lanes:
         loads: tuple[Loads, Loads],
         settings: Settings,
         words: int,
+        share_kept: float,
         work_per_word: int,
     ) -> Self | None:
-        """None for a small corpus, or a vocabulary so small that all its rows are busy.
+        """None for a small corpus, or a vocabulary so small that its rows are busy or dropped.
 
         One thread does those better. The choice depends on nothing but the job.
         """
@@ -73,7 +75,7 @@ class Lanes:
             load.sum(where=span * load > busy) > _MOST_LOAD_SCALED * load.sum() for load in loads
         ):
             span //= 2
-        if span < _SHORTEST_SPAN or words < _FEWEST_WORDS:
+        if span < _SHORTEST_SPAN or span * share_kept < _FEWEST_KEPT or words < _FEWEST_WORDS:
             return None
         check_memory(
             (count + 2) * size,

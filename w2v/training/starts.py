@@ -185,6 +185,5 @@ def _read_more(
             f"`tokenizer={reading.tokenizer!r}`, so one word may get two spellings",
             stacklevel=4,
         )
-    return text._sifted(
-        replace(reading, phrases=None), known.words
-    )  # its phrases are joined already
+    # Its phrases are joined already.
+    return text._sifted(replace(reading, phrases=None), known.words)
