@@ -142,3 +142,20 @@ def test_an_output_that_cannot_fit_is_refused_before_training(run, monkeypatch):
     assert (
         "writing m.w2v needs about 19.6 kB" in run("train corpus.txt -o m.w2v --epochs 1000000").err
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "flag", "file"),
+    [
+        ("train", "--phrases", "phrases.w2v"),
+        ("encode", "--phrases", "phrases.w2v"),
+        ("train", "--initial-vectors", "model.w2v"),
+    ],
+)
+def test_an_output_never_replaces_the_file_of_a_flag(run, command, flag, file):
+    assert run("phrases corpus.txt -o phrases.w2v").status == 0
+    before = Path(file).read_bytes()
+    status, _, error = run(f"{command} corpus.txt {flag} {file} -o ./{file}")
+    assert status != 0
+    assert f"is the file for {flag}" in error
+    assert Path(file).read_bytes() == before

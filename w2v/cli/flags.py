@@ -1,40 +1,25 @@
-"""The same names in two spellings: `window_size=3` in Python, and `--window-size 3` here."""
+"""A command's flags, made from the fields of the library's settings."""
 
 import dataclasses
 import functools
 import inspect
-import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
 
 from w2v._support.options import Options
-from w2v.text.collocations import PhraseSettings
+from w2v.cli.arguments import check_output
 from w2v.text.phrases import Phrases
-from w2v.training.settings import Settings
 
 Command = Callable[..., None]
 
-_ARGUMENTS = "batch_size", "dtype", "format", "limit", "restrict", "score_column", "top"
-_OF_TRAINING = "checkpoint", "checkpoint_interval", "freeze", "initial_vectors", "update"
-_NAMES = "|".join([*Settings._names(), *PhraseSettings._names(), *_ARGUMENTS, *_OF_TRAINING])
-_MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`")
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
 _FROM_TYPED: dict[str, Callable[[Any], object]] = {
     "connectors": lambda words: words.replace(",", " ").split(),
     "delimiter": lambda character: "\t" if character in (r"\t", "tab") else character,
     "phrases": Phrases.load,
 }
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def in_flags(message: str) -> str:
-    """Reword the library's message for someone at the command line."""
-    return _MENTION.sub(lambda found: f"{flag(found[1])} {found[2] or ''}".rstrip(), message)
 
 
 def with_flags_for(
@@ -49,6 +34,8 @@ def with_flags_for(
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(invocation: typer.Context, **arguments: Any) -> None:
+            if phrases := arguments.get("phrases"):  # the command gets them without their path
+                check_output(arguments["output"], [phrases], "the file for --phrases")
             for name in fields:
                 source = invocation.get_parameter_source(name)
                 if source is None or source.name == "DEFAULT":

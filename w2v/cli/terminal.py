@@ -12,7 +12,7 @@ from typing import TypeVar
 from rich.cells import cell_len
 
 from w2v._support.arrays import Key
-from w2v.cli.flags import in_flags
+from w2v.cli.spelling import in_flags
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ import typer
 
 from w2v._support.files import check_writable
 from w2v._support.room import check_room
-from w2v.cli.arguments import AsJson, Output, corpus_files
+from w2v.cli.arguments import AsJson, Output, check_output, corpus_files
 from w2v.cli.corpora import describe_reading
 from w2v.cli.files import FORMAT_HELP, describe_output, size_of, training_record
 from w2v.cli.flags import with_flags_for
@@ -84,6 +84,9 @@ def train(
     format = choose_format(output, format)
     written = files_of(output, format)
     files = corpus_files(corpus or [], written)
+    if initial_vectors:
+        for file in written:
+            check_output(file, [initial_vectors], "the file for --initial-vectors")
     if checkpoint and not resume:
         _check_unused(checkpoint, [*(corpus or []), *filter(None, (update, initial_vectors))])
 

@@ -1,0 +1,20 @@
+"""The same names in two spellings: `window_size=3` in Python, and `--window-size 3` here."""
+
+import re
+
+from w2v.text.collocations import PhraseSettings
+from w2v.training.settings import Settings
+
+_ARGUMENTS = "batch_size", "dtype", "format", "limit", "restrict", "score_column", "top"
+_OF_TRAINING = "checkpoint", "checkpoint_interval", "freeze", "initial_vectors", "update"
+_NAMES = "|".join([*Settings._names(), *PhraseSettings._names(), *_ARGUMENTS, *_OF_TRAINING])
+_MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def in_flags(message: str) -> str:
+    """Reword the library's message for someone at the command line."""
+    return _MENTION.sub(lambda found: f"{flag(found[1])} {found[2] or ''}".rstrip(), message)
