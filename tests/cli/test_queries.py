@@ -11,7 +11,7 @@ import pytest
 
 import w2v
 from tests.corpora import ANIMALS
-from w2v.cli.algebra import parse_query
+from w2v.cli.sums import parse_query
 
 
 def as_json(results):

@@ -20,13 +20,13 @@ class Comparison:
 
 
 def compare(first: Score, second: Score) -> Comparison:
-    """A paired comparison of two results of `evaluate_similarity`, or of `evaluate_analogies`.
+    """A paired comparison of two results of one `evaluate_` function.
 
     Both models meet the same resamples of the items that both cover. That shows a small difference
     which two separate intervals would hide, and a larger vocabulary neither helps nor harms.
     """
     if not (isinstance(first, Score) and isinstance(second, Score)):
-        raise TypeError("compare takes two results of evaluate_similarity or evaluate_analogies")
+        raise TypeError("compare takes two results of evaluate_similarity, or of its siblings")
     if first._items != second._items:
         raise ValueError("these scores are of different benchmarks; evaluate both on the same one")
     shared = np.flatnonzero(~np.isnan(first._outcomes + second._outcomes))

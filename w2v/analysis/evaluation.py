@@ -10,15 +10,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from w2v._support.arrays import Integers, Key, blocks
+from w2v._support.arrays import Integers, blocks
 from w2v._support.files import PathLike
 from w2v._support.options import whole_number
 from w2v.analysis import bootstrap
 from w2v.analysis.bootstrap import Interval, Statistic, Values
+from w2v.analysis.vocabulary import checked, rows_in_any_case
 from w2v.formats.benchmarks import Question, read_analogies, read_pairs
 from w2v.vectors.search import QUERIES_AT_A_TIME, Search, unit_rows
 from w2v.vectors.vectors import Vectors
@@ -30,6 +31,13 @@ class Score:
     __slots__ = "_items", "_outcomes"  # so that vars() gives the figures alone
     _items: Sequence[Any]
     _outcomes: Values  # NaN for an item that is not covered
+    _measure: ClassVar[str]  # in lower case, the name of the main figure
+    covered: int
+    total: int
+
+    @property
+    def _figure(self) -> float:
+        return float(getattr(self, self._measure.lower()))
 
     @cached_property
     def interval(self) -> Interval:
@@ -52,6 +60,7 @@ class Score:
 
 @dataclass(frozen=True)
 class SimilarityScore(Score):
+    _measure = "Spearman"
     spearman: float  # NaN if the pairs covered are too few, or all alike, to rank
     covered: int
     total: int
@@ -63,6 +72,7 @@ class SimilarityScore(Score):
 
 @dataclass(frozen=True)
 class AnalogyScore(Score):
+    _measure = "accuracy"
     correct: int
     covered: int
     total: int
@@ -82,7 +92,7 @@ def evaluate_similarity(
     `score_column`, from 1, is needed only if several columns could be the score.
     """
     pairs = read_pairs(path, whole_number(1).or_none().check("score_column", score_column))
-    rows = _find(_keys_of(vectors), [pair[:2] for pair in pairs])
+    rows = rows_in_any_case(checked(vectors).keys, [pair[:2] for pair in pairs])
     known = np.flatnonzero((rows >= 0).all(axis=1))
     cosines = np.full(len(pairs), np.nan)
     for block in blocks(len(known), QUERIES_AT_A_TIME):
@@ -120,11 +130,11 @@ def evaluate_analogies(
     restrict = whole_number(1).or_none().check("restrict", restrict)
     by_section = read_analogies(path)
     questions = list(chain.from_iterable(by_section.values()))
-    keys = _keys_of(vectors)[:restrict]
+    keys = checked(vectors).keys[:restrict]
     # Every casing of a word answers to the row that stands for it, and is excluded with it.
-    words = _find(keys, [[key] for key in keys]).reshape(-1)
+    words = rows_in_any_case(keys, [[key] for key in keys]).reshape(-1)
     search = vectors._search.among(np.arange(len(keys), dtype=np.int64), words)
-    outcomes = _answer(search, _find(keys, questions))
+    outcomes = _answer(search, rows_in_any_case(keys, questions))
 
     ends = np.cumsum([len(section) for section in by_section.values()])
     parts = zip(by_section.items(), np.split(outcomes, ends[:-1]), strict=True)
@@ -149,19 +159,3 @@ def _tally(
 ) -> AnalogyScore:
     correct, covered = int(np.nansum(outcomes)), int((~np.isnan(outcomes)).sum())
     return AnalogyScore(correct, covered, len(questions), sections)._of(questions, outcomes)
-
-
-def _keys_of(vectors: Vectors) -> tuple[Key, ...]:
-    if not isinstance(vectors, Vectors):
-        raise TypeError(f"expected Vectors, such as `model.vectors`, not {type(vectors).__name__}")
-    return vectors.keys
-
-
-def _find(keys: Sequence[Key], items: Sequence[Sequence[Key]]) -> Integers:
-    """For each word of each item, the first row with that key in any letter case, or -1."""
-    folded = [[str(word).upper() for word in item] for item in items]
-    rows = dict.fromkeys(chain.from_iterable(folded), -1)
-    for row, key in enumerate(map(str.upper, map(str, keys))):
-        if rows.get(key) == -1:
-            rows[key] = row
-    return np.array([[rows[word] for word in item] for item in folded], np.int64)

@@ -7,7 +7,20 @@ import typer
 
 import w2v
 from w2v._support.signals import tidy_on_sigterm
-from w2v.cli import corpora, demo, evaluation, files, neighbours, queries, training
+from w2v.cli import (
+    algebra,
+    alignment,
+    corpora,
+    demo,
+    evaluation,
+    files,
+    neighbours,
+    pictures,
+    postprocessing,
+    queries,
+    sentences,
+    training,
+)
 from w2v.cli.terminal import plain_messages
 
 app = typer.Typer(
@@ -25,6 +38,16 @@ for command in (
     queries.analogy,
     neighbours.neighbours,
     evaluation.evaluate,
+    postprocessing.postprocess,
+    sentences.sentences,
+    alignment.align,
+    alignment.translate,
+    alignment.drift,
+    algebra.relation,
+    algebra.axis,
+    algebra.classes,
+    pictures.plot,
+    pictures.report,
     files.convert,
     files.info,
     demo.demo,

@@ -1,45 +1,143 @@
-"""Typed queries, such as `king - man + woman` or `0.5*"a + b" + new york`.
+"""`w2v relation`, `w2v axis` and `w2v classes`."""
 
-Keys may have spaces, hyphens and plus signs in them. So text that is a key is never taken apart,
-and + and - are operators only after a space.
-"""
+import json
+import math
+from typing import Annotated
 
-import re
-from collections import defaultdict
+import typer
 
-from w2v._support.arrays import Key
-from w2v.cli.arguments import typed_key
-from w2v.vectors.vectors import Vectors
-
-_SIGN = "[-+\N{MINUS SIGN}\N{EN DASH}]"
-_TERM = re.compile(
-    rf"""\s* (?P<sign> {_SIGN} )?
-         \s* (?: (?P<weight> \d+(?:\.\d*)? | \.\d+ ) \s* \* )?
-         \s* (?: "(?P<quoted> [^"]* )" \s* | (?P<bare> .+? ) )
-         (?= \s{_SIGN} | \Z )""",
-    re.VERBOSE | re.DOTALL,
+from w2v._support.options import whole_number
+from w2v.analysis import Relation, project, word_classes
+from w2v.cli.arguments import (
+    Among,
+    AsJson,
+    Encoding,
+    Limit,
+    PairFlags,
+    PairsFile,
+    Seed,
+    Top,
+    VectorsFile,
+    check_output,
+    given_pairs,
+    known_keys,
+    open_vectors,
+    read_among,
+    typed_key,
 )
+from w2v.cli.queries import note_unseen, show_results
+from w2v.cli.tables import opened, suffix_of, write_table
+from w2v.cli.terminal import activity, as_records, print_json, print_table
 
 
-def parse_query(text: str, vectors: Vectors) -> dict[Key, float]:
-    """Keys with their weights."""
-    for whole in text, text.strip():
-        if (key := typed_key(whole, vectors)) in vectors:
-            return {key: 1}
-    weights: dict[Key, float] = defaultdict(float)
-    for term in _TERM.finditer(text.strip()):
-        name = term["quoted"] if term["bare"] is None else term["bare"].strip()
-        if (key := typed_key(name, vectors)) not in vectors:
-            _check_operators(name, vectors)
-        weights[key] += float(term["weight"] or 1) * (1 if term["sign"] in (None, "+") else -1)
-    return weights
+def relation(
+    model: VectorsFile,
+    words: Annotated[list[str] | None, typer.Argument(help="Keys to apply it to.")] = None,
+    pair: PairFlags = None,
+    pairs: PairsFile = None,
+    top: Top = 3,
+    among: Among = None,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Learn a relation from example pairs, and apply it to other words."""
+    if not (examples := given_pairs(pair, pairs)):
+        raise typer.BadParameter('give examples, as in --pair "france paris" or --pairs FILE')
+    listed = read_among(among)
+    vectors = open_vectors(model, limit, encoding)
+    learnt, candidates = Relation(vectors, examples), known_keys(listed, vectors)
+    note_unseen(keys := [typed_key(word, vectors) for word in words or ()], vectors)
+    answers = [(key, learnt.apply(key, top, among=candidates)) for key in keys]
+    if as_json:
+        print_json(
+            {
+                "consistency": learnt.consistency,
+                "examples": [{"pair": pair, "cosine": c} for pair, c in learnt.examples.items()],
+                "answers": [{"key": key, "results": as_records(found)} for key, found in answers],
+            }
+        )
+        return
+    rows = [(*pair, _figure(cosine)) for pair, cosine in learnt.examples.items()]
+    print_table([("Example", "", "Cosine to the others"), *rows])
+    print(f"Consistency: {_figure(learnt.consistency)}")
+    if answers:
+        print()
+        print_table((key, near, _figure(score)) for key, found in answers for near, score in found)
 
 
-def _check_operators(name: str, vectors: Vectors) -> None:
-    """Never guess that "ice-cream" means ice - cream, but do suggest it."""
-    if re.fullmatch(_SIGN, name):
-        raise ValueError(f"a key is missing after {name}")
-    spaced = re.sub(rf"\s*({_SIGN})\s*|\s+", lambda gap: f" {gap[1] or '+'} ", name)
-    pieces = spaced.split(" ")[::2]
-    if len(pieces) > 1 and all(typed_key(piece, vectors) in vectors for piece in pieces):
-        raise ValueError(f"{name!r} is not in the vocabulary; for algebra, write {spaced!r}")
+def axis(
+    model: VectorsFile,
+    start: Annotated[
+        list[str], typer.Option("--from", metavar="KEY", help="The negative pole; may be repeated.")
+    ],
+    end: Annotated[
+        list[str], typer.Option("--to", metavar="KEY", help="The positive pole; may be repeated.")
+    ],
+    words: Annotated[
+        list[str] | None, typer.Argument(help="With none, the --top keys at each end are listed.")
+    ] = None,
+    top: Top = 10,
+    among: Among = None,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Place words on the axis between two poles."""
+    whole_number(1).check("top", top)
+    if words and among:
+        raise typer.BadParameter("give words or --among, not both")
+    listed = read_among(among)
+    vectors = open_vectors(model, limit, encoding)
+    keys, *poles = (
+        [typed_key(text, vectors) for text in part or ()] for part in (words, start, end)
+    )
+    note_unseen([*keys, *poles[0], *poles[1]], vectors)
+    placed = project(vectors, keys or known_keys(listed, vectors), *poles)
+    show_results(placed if keys else placed[:top] + placed[top:][-top:], as_json)
+
+
+def classes(
+    model: VectorsFile,
+    classes: Annotated[int, typer.Option(help="How many classes to make.")] = 100,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="Write each key's class: with commas for .csv, as JSON for .json, and otherwise "
+            "with tabs.",
+        ),
+    ] = None,
+    top: Annotated[int, typer.Option(help="How many keys of each class to show.")] = 10,
+    seed: Seed = 0,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Group the keys into classes by k-means."""
+    whole_number(1).check("top", top)
+    if output is not None:
+        check_output(output, [model], "the input")
+    vectors = open_vectors(model, limit, encoding)
+    with activity("Grouping"):
+        labels = word_classes(vectors, classes, seed=seed)
+    if as_json or output is not None:
+        with opened(output) as file:
+            if as_json or suffix_of(output) == ".json":
+                print(
+                    json.dumps([{"key": key, "class": n} for key, n in labels.items()]), file=file
+                )
+            else:
+                write_table(file, output, ["key", "class"], labels.items())
+    if not as_json:
+        members: dict[int, list[str]] = {}
+        for key, label in labels.items():
+            members.setdefault(label, []).append(str(key))
+        rows = ((n, f"{len(keys):,}", ", ".join(keys[:top])) for n, keys in members.items())
+        print_table([("Class", "Keys", "The first"), *rows])
+
+
+def _figure(value: float) -> str:
+    return "-" if math.isnan(value) else f"{value:.3f}"

@@ -11,7 +11,9 @@ import typer
 from w2v._support.arrays import Key
 from w2v._support.decoding import read_text
 from w2v._support.files import check_readable, check_writable
+from w2v._support.packing import STANDARD_INPUT
 from w2v.cli.terminal import activity
+from w2v.formats.dictionaries import read_dictionary, split_pair
 from w2v.text.sources import list_files
 from w2v.vectors.vectors import Vectors
 
@@ -39,6 +41,14 @@ Among = Annotated[
 ]
 Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of the vectors' keys.")]
+PairFlags = Annotated[
+    list[str] | None,
+    typer.Option("--pair", metavar="TEXT", help='Two keys, as in "france paris"; may be repeated.'),
+]
+PairsFile = Annotated[
+    Path | None, typer.Option(help="A file with two keys on each line.", readable=False)
+]
+Seed = Annotated[int, typer.Option(help="Seeds the random choices.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Give the results as JSON.")]
 
 
@@ -53,12 +63,18 @@ def typed_key(text: str, vectors: Vectors) -> Key:
     return int(text) if is_id else text
 
 
+def read_lines(path: Path, errors: str = "strict") -> list[str]:
+    """Blank ones too, so that a place in the list is a line of the file."""
+    if path != STANDARD_INPUT:
+        check_readable(path)
+    text = "".join(read_text(path, "utf-8-sig", errors, "save the file as UTF-8"))
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def read_among(path: Path | None) -> list[str] | None:
     if path is None:
         return None
-    check_readable(path)
-    text = "".join(read_text(path, "utf-8-sig", "surrogateescape", "save the file as UTF-8"))
-    return [line for line in text.split("\n") if line.strip()]
+    return [line for line in read_lines(path, "surrogateescape") if line.strip()]
 
 
 def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:
@@ -76,6 +92,10 @@ def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:
             stacklevel=1,
         )
     return [key for key in keys if key in vectors]
+
+
+def given_pairs(typed: list[str] | None, path: Path | None) -> list[tuple[str, str]]:
+    return [*map(split_pair, typed or ()), *(read_dictionary(path) if path else ())]
 
 
 def check_output(output: str, inputs: Iterable[Path], role: str) -> None:

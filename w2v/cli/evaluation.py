@@ -12,6 +12,7 @@ import typer
 
 from w2v._support.decoding import ENCODING
 from w2v._support.options import whole_number
+from w2v.analysis import SentenceEncoder, evaluate_sentences
 from w2v.analysis.bootstrap import Interval
 from w2v.analysis.comparison import compare
 from w2v.analysis.evaluation import (
@@ -22,8 +23,9 @@ from w2v.analysis.evaluation import (
 )
 from w2v.cli.arguments import AsJson, Encoding, Limit, open_vectors
 from w2v.cli.terminal import activity, print_json, print_table
-from w2v.formats.benchmarks import holds_analogies, read_analogies, read_pairs
+from w2v.formats.benchmarks import Pair, holds_analogies, read_analogies, read_pairs
 from w2v.formats.reading import holds_vectors
+from w2v.formats.sentence_pairs import holds_sentences, read_sentence_pairs
 from w2v.text.sources import list_files
 from w2v.vectors.vectors import Vectors
 
@@ -37,8 +39,8 @@ def evaluate(
         list[Path],
         typer.Argument(
             metavar="MODEL... BENCHMARK...",
-            help="Files of vectors, then files of scored word pairs or of analogies; or folders of "
-            "them. Each later model is compared with the first.",
+            help="Files of vectors, then files of scored pairs of words or sentences, or of "
+            "analogies; or folders of them. Each later model is compared with the first.",
             readable=False,
         ),
     ],
@@ -55,11 +57,11 @@ def evaluate(
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Score vectors on word-similarity and analogy benchmarks."""
+    """Score vectors on word-similarity, sentence-similarity and analogy benchmarks."""
     whole_number(1).check("restrict", restrict)
     whole_number(1).or_none().check("score_column", score_column)
     ENCODING.check("encoding", encoding)
-    models, benchmarks = _sort_out(paths, encoding, partial(_scorer, restrict, score_column))
+    models, benchmarks = sort_out(paths, encoding, partial(scorer_of, restrict, score_column))
 
     def score_all(model: Path) -> list[Score]:
         vectors = open_vectors(model, limit, encoding)
@@ -79,8 +81,8 @@ def evaluate(
         print_table(_table(records, len(models) > 1, sections))
 
 
-def _sort_out(
-    paths: list[Path], encoding: str, scorer_of: Callable[[Path], Scorer]
+def sort_out(
+    paths: list[Path], encoding: str, prepare: Callable[[Path], Scorer]
 ) -> tuple[list[Path], list[tuple[Path, Scorer]]]:
     """The models and the benchmarks. The first file named is a model; the rest go by content."""
     models = [] if paths[0].is_dir() else list_files(paths[:1])
@@ -93,7 +95,7 @@ def _sort_out(
                 if holds_vectors(file, encoding):
                     models.append(file)
                 else:
-                    benchmarks.append((file, scorer_of(file)))
+                    benchmarks.append((file, prepare(file)))
             except ValueError as error:
                 if not path.is_dir():
                     raise
@@ -104,8 +106,12 @@ def _sort_out(
     return models, benchmarks
 
 
-def _scorer(restrict: int, score_column: int | None, path: Path) -> Scorer:
+def scorer_of(restrict: int, score_column: int | None, path: Path) -> Scorer:
     """Reads the benchmark once now, so that a fault in it shows before any model is loaded."""
+    if score_column is None and holds_sentences(path):
+        with warnings.catch_warnings(action="ignore"):
+            pairs = read_sentence_pairs(path)
+        return partial(_score_sentences, path, pairs)
     is_analogies = holds_analogies(path)
     with warnings.catch_warnings(action="ignore"):  # scoring gives them
         _ = read_analogies(path) if is_analogies else read_pairs(path, score_column)
@@ -114,12 +120,16 @@ def _scorer(restrict: int, score_column: int | None, path: Path) -> Scorer:
     return partial(evaluate_similarity, path=path, score_column=score_column)
 
 
+def _score_sentences(path: Path, pairs: list[Pair], vectors: Vectors) -> Score:
+    """Unless they are not sentences at all, but long keys such as the titles of products."""
+    if any(" " in first and first in vectors and second in vectors for first, second, _ in pairs):
+        return evaluate_similarity(vectors, path)
+    return evaluate_sentences(SentenceEncoder(vectors), path)
+
+
 def _record(score: Score, baseline: Any) -> Record:
     """`baseline` is the first model's score of the same kind, or None."""
-    if isinstance(score, SimilarityScore):
-        record: Record = {"measure": "Spearman", "score": score.spearman}
-    else:
-        record = {"measure": "accuracy", "score": score.accuracy}
+    record: Record = {"measure": score._measure, "score": score._figure}
     record |= {"interval": score.interval, "covered": score.covered, "total": score.total}
     if baseline:
         record["comparison"] = asdict(compare(baseline, score))

@@ -1,19 +1,12 @@
 """`w2v neighbours`: every key's nearest keys, as a table."""
 
-import csv
-import io
 import json
-import re
-import sys
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from typing import Annotated, TextIO, TypeAlias
 
 import typer
 
 from w2v._support.arrays import Key, blocks
-from w2v._support.packing import split_suffixes, write_bytes
 from w2v.cli.arguments import (
     Among,
     AsJson,
@@ -26,14 +19,12 @@ from w2v.cli.arguments import (
     open_vectors,
     read_among,
 )
-from w2v.cli.terminal import as_records, printable, tracked
+from w2v.cli.tables import opened, suffix_of, write_table
+from w2v.cli.terminal import as_records, tracked
 from w2v.vectors.search import QUERIES_AT_A_TIME
 from w2v.vectors.vectors import Vectors
 
 Neighbours: TypeAlias = tuple[Key, list[tuple[Key, float]]]
-
-# What a spreadsheet would run. Apostrophes may lead, so that taking one off undoes the guard.
-_FORMULA = re.compile(r"'*\s*(?![-+]?[0-9.]*\Z)[=+\-@].", re.DOTALL)
 
 
 def neighbours(
@@ -62,17 +53,15 @@ def neighbours(
     candidates = known_keys(listed, vectors)
     vectors.neighbours([], top=top)  # any error comes before the first line of output
 
-    suffix = split_suffixes(output or "")[1].lower()
+    suffix = suffix_of(output)
     found = _search(vectors, top, candidates, show_progress=output is not None)
-    with _opened(output) as file:
+    with opened(output) as file:
         if suffix == ".jsonl":
             file.writelines(f"{record}\n" for record in _as_json(found))
         elif as_json or suffix == ".json":
             _write_json_array(file, _as_json(found))
         else:
-            _write_table(
-                file, found, "," if suffix == ".csv" else "\t", str if output else printable
-            )
+            write_table(file, output, ["key", "rank", "neighbour", "score"], _as_rows(found))
 
 
 def _search(
@@ -86,19 +75,6 @@ def _search(
             yield key, [(keys[row], round(score, 6)) for row, score in pairs if row >= 0]
 
 
-@contextmanager
-def _opened(output: str | None) -> Iterator[TextIO]:
-    if output is None:
-        yield sys.stdout
-        sys.stdout.flush()
-        return
-    with (
-        write_bytes(output) as file,
-        io.TextIOWrapper(file, "utf-8", "surrogateescape", "") as text,
-    ):
-        yield text
-
-
 def _as_json(found: Iterable[Neighbours]) -> Iterator[str]:
     for key, nearest in found:
         yield json.dumps({"key": key, "neighbours": as_records(nearest)})
@@ -110,28 +86,7 @@ def _write_json_array(file: TextIO, records: Iterator[str]) -> None:
     file.write("]\n")
 
 
-def _write_table(
-    file: TextIO, found: Iterable[Neighbours], separator: str, spell: Callable[[Key], str]
-) -> None:
-    guarded: dict[Key, None] = {}
-
-    def cell(key: Key) -> str:
-        if not _FORMULA.match(text := spell(key)):
-            return text
-        guarded[key] = None
-        return "'" + text
-
-    table = csv.writer(file, delimiter=separator, lineterminator="\n")
-    table.writerow(["key", "rank", "neighbour", "score"])
+def _as_rows(found: Iterable[Neighbours]) -> Iterator[tuple[Key, int, Key, str]]:
     for key, nearest in found:
-        first = cell(key)
-        table.writerows(
-            (first, rank, cell(near), f"{score:.6f}")
-            for rank, (near, score) in enumerate(nearest, 1)
-        )
-    if guarded:
-        warnings.warn(
-            f"{len(guarded):,} keys, such as {next(iter(guarded))!r:.60}, have an apostrophe put "
-            "before them, since a spreadsheet would run them as formulas; --json keeps keys exact",
-            stacklevel=1,
-        )
+        for rank, (near, score) in enumerate(nearest, 1):
+            yield key, rank, near, f"{score:.6f}"

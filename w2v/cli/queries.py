@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from w2v._support.arrays import Key
-from w2v.cli.algebra import parse_query
 from w2v.cli.arguments import (
     Among,
     AsJson,
@@ -22,6 +21,7 @@ from w2v.cli.arguments import (
     read_among,
     typed_key,
 )
+from w2v.cli.sums import parse_query
 from w2v.cli.terminal import as_records, print_json, print_table, tell
 from w2v.vectors.vectors import Vectors
 
@@ -57,13 +57,15 @@ def similar(
 
     def answer(text: str) -> None:
         weights = parse_query(text, vectors)
-        _note_unseen(weights, vectors)
-        _show(vectors.most_similar(weights, top=top, among=candidates, method=method), as_json)
+        note_unseen(weights, vectors)
+        show_results(
+            vectors.most_similar(weights, top=top, among=candidates, method=method), as_json
+        )
 
     if query:
         answer(" ".join(query))
     else:
-        _converse(answer, as_json)
+        converse(answer, as_json, None, "a key, or a sum such as king - man + woman")
 
 
 def analogy(
@@ -82,49 +84,54 @@ def analogy(
     listed = read_among(among)
     vectors = open_vectors(model, limit, encoding)
     keys = [typed_key(text, vectors) for text in (a, b, c)]
-    _note_unseen(keys, vectors)
-    _show(
+    note_unseen(keys, vectors)
+    show_results(
         vectors.analogy(*keys, top=top, among=known_keys(listed, vectors), method=method), as_json
     )
 
 
-def _note_unseen(keys: Iterable[Key], vectors: Vectors) -> None:
+def note_unseen(keys: Iterable[Key], vectors: Vectors) -> None:
     for key in keys:
         if key not in vectors and vectors._spelt(key) is not None:
             tell("note", f"{key!r:.60} is not in the vocabulary; its vector comes from its n-grams")
 
 
-def _show(results: list[tuple[Key, float]], as_json: bool) -> None:
+def show_results(results: list[tuple[Key, float]], as_json: bool) -> None:
     if as_json:
         print_json(as_records(results))
     else:
         print_table((key, f"{score:.3f}") for key, score in results)
 
 
-def _converse(answer: Callable[[str], None], as_json: bool) -> None:
-    """A query that fails gets an empty answer, so that in a pipe the others keep their places."""
+def converse(
+    answer: Callable[[str], None], as_json: bool, given: list[str] | None, wanted: str
+) -> None:
+    """Answer the queries `given`, or else those typed or piped in.
+
+    One that fails gets an empty answer, so that the others keep their places.
+    """
     failed = False
-    for text in filter(str.strip, _typed_lines()):
+    for text in given or filter(str.strip, _typed_lines(wanted)):
         try:
             answer(text)
         except (KeyError, ValueError) as error:
             tell("error", error)
-            _show([], as_json)
+            show_results([], as_json)
             failed = True
         if not as_json:
             print(flush=True)
-    if failed and not sys.stdin.isatty():
+    if failed and (given or not sys.stdin.isatty()):
         raise typer.Exit(1)
 
 
-def _typed_lines() -> Iterator[str]:
+def _typed_lines(wanted: str) -> Iterator[str]:
     if not sys.stdin.isatty():
         for line in sys.stdin:
             yield line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n")
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history
-    print("Type a key, or a sum such as king - man + woman. Ctrl-D ends.", file=sys.stderr)
+    print(f"Type {wanted}. Ctrl-D ends.", file=sys.stderr)
     with suppress(EOFError):
         while True:
             yield input("> " if sys.stdout.isatty() else "")

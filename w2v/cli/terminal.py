@@ -12,17 +12,10 @@ from typing import TypeVar
 from rich.cells import cell_len
 
 from w2v._support.arrays import Key
+from w2v._support.printing import printable
 from w2v.cli.spelling import in_flags
 
 T = TypeVar("T")
-
-_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # part of many scripts' spelling
-
-
-def printable(value: object) -> str:
-    if (text := str(value)).isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in _JOINERS else repr(c)[1:-1] for c in text)
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:

@@ -13,7 +13,8 @@ from w2v._support.files import check_writable
 from w2v._support.room import check_room
 from w2v.cli.arguments import AsJson, Output, check_output, corpus_files
 from w2v.cli.corpora import describe_reading
-from w2v.cli.files import FORMAT_HELP, describe_output, size_of, training_record
+from w2v.cli.destinations import FORMAT_HELP, describe_output, size_of
+from w2v.cli.files import training_record
 from w2v.cli.flags import with_flags_for
 from w2v.cli.terminal import activity, print_json, print_table, tell
 from w2v.formats.writing import choose_format, encode_keys, files_of

@@ -5,26 +5,27 @@ most rows of the right form. Blank lines and # comments may be anywhere; titles 
 stand above the first row. Any other line is an error, never skipped.
 """
 
-import csv
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from w2v._support.decoding import read_text
-from w2v._support.files import PathLike, check_readable
+from w2v._support.files import PathLike
 from w2v.formats.dialects import counts_up
+from w2v.formats.tables import (
+    LINES_SAMPLED,
+    NUMBER,
+    SEPARATORS,
+    as_number,
+    fields_of,
+    read_lines,
+    warn_of_heading,
+)
 
 Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 
-_MOST_CHARACTERS = 50_000_000
-_LINES_SAMPLED = 500
-_SEPARATORS = "\t;, "  # a tie goes to the earlier
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _WORD_HEADING = re.compile(r"\b(?:word|term|w)[ _]?[12]\b", re.IGNORECASE)
-_SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
+SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
 
 
 class Pair(NamedTuple):
@@ -76,7 +77,7 @@ def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
                 f"{path}, line {line}: expected {width} fields, with two words, and a score "
                 f"in column {column + 1}, but found {fields!r:.200}; mend or remove the line"
             )
-        pairs.append(Pair(cells[0], cells[1], float(cells[2].replace(",", "."))))
+        pairs.append(Pair(cells[0], cells[1], as_number(cells[2])))
     return pairs
 
 
@@ -94,7 +95,7 @@ def read_analogies(path: PathLike) -> dict[str, list[Question]]:
         elif not sections and _names_word_columns(fields):
             continue
         elif name is None and len(above) == 1 and _is_question(fields):
-            _warn_of_heading(path, line, fields)
+            warn_of_heading(path, line, fields)
         elif _is_question(fields):
             sections.setdefault(name or "all", []).append(tuple(fields))
         elif sections or (name and names):
@@ -109,31 +110,24 @@ def read_analogies(path: PathLike) -> dict[str, list[Question]]:
 
 def _read_lines(path: PathLike) -> list[tuple[int, str]]:
     """The lines that are not comments, with their numbers."""
-    check_readable(Path(path))
-    blocks, length = [], 0
-    for block in read_text(Path(path), "utf-8-sig", "strict", "save the file as UTF-8"):
-        blocks.append(block)
-        if (length := length + len(block)) > _MOST_CHARACTERS:
-            raise ValueError(f"{path} is over {_MOST_CHARACTERS:,} characters; is it a benchmark?")
-    lines = enumerate("".join(blocks).split("\n"), 1)
-    return [(number, text) for number, text in lines if not _is_comment(text)]
+    return [(number, text) for number, text in read_lines(path) if not _is_comment(text)]
 
 
 def _is_comment(text: str) -> bool:
     """A hashtag may be the first word of a row, so "#" alone does not decide."""
     if not text.startswith("#"):
         return False
-    readings = (_fields(text, separator) for separator in _SEPARATORS)
+    readings = (fields_of(text, separator) for separator in SEPARATORS)
     return text[1:2] in "# " or not any(_is_pair(row) or _is_question(row) for row in readings)
 
 
 def _split(lines: list[tuple[int, str]], has_form: Callable[[list[str]], bool]) -> list[_Row]:
     def rows_that_fit(separator: str) -> int:
-        sample = [_fields(text, separator) for _, text in lines[:_LINES_SAMPLED]]
+        sample = [fields_of(text, separator) for _, text in lines[:LINES_SAMPLED]]
         return _usual_width(sample, has_form)[1]
 
-    separator = max(_SEPARATORS, key=rows_that_fit)
-    rows = (_Row(number, _fields(text, separator)) for number, text in lines)
+    separator = max(SEPARATORS, key=rows_that_fit)
+    rows = (_Row(number, fields_of(text, separator)) for number, text in lines)
     return [row for row in rows if row.fields]
 
 
@@ -153,13 +147,8 @@ def _take_heading(path: PathLike, rows: list[_Row], width: int) -> tuple[list[st
             break
     for line, fields in rows[:start]:
         if len(fields) in (2, width) or _is_pair(fields):  # may be a pair with a spoilt score
-            _warn_of_heading(path, line, fields)
+            warn_of_heading(path, line, fields)
     return [], rows[start:]
-
-
-def _warn_of_heading(path: PathLike, line: int, fields: list[str]) -> None:
-    message = f"{path}, line {line}: {fields!r:.200} is taken for a heading, and not scored"
-    warnings.warn(message, stacklevel=2)
 
 
 def _names_word_columns(fields: list[str]) -> bool:
@@ -170,28 +159,13 @@ def _names_word_columns(fields: list[str]) -> bool:
 
 
 def _names_score(fields: list[str]) -> bool:
-    return not _has_score(fields[2:]) and any(
-        name.lower() in _SCORE_HEADINGS for name in fields[2:]
-    )
+    return not _has_score(fields[2:]) and any(name.lower() in SCORE_HEADINGS for name in fields[2:])
 
 
 def _has_score(fields: list[str]) -> bool:
     """A header may have numbers too, for the columns of raters 1, 2, 3."""
-    numbers = list(filter(_NUMBER.fullmatch, fields))
+    numbers = list(filter(NUMBER.fullmatch, fields))
     return len(numbers) == 1 or not counts_up(numbers)
-
-
-def _fields(text: str, separator: str) -> list[str]:
-    if separator == " ":
-        return [re.sub(r'^"(.+)"$', r"\1", field) for field in text.split()]
-    try:
-        fields = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # a field too long to be a word; the caller reports the line
-        return [text]
-    fields = [field.strip() for field in fields]
-    while fields and not fields[-1]:
-        fields.pop()
-    return fields
 
 
 def _opens_section(text: str) -> bool:
@@ -199,13 +173,13 @@ def _opens_section(text: str) -> bool:
 
 
 def _is_pair(fields: list[str]) -> bool:
-    return all(fields[:2]) and any(map(_NUMBER.fullmatch, fields[2:]))
+    return all(fields[:2]) and any(map(NUMBER.fullmatch, fields[2:]))
 
 
 def _form_of_pairs(lines: list[tuple[int, str]]) -> Callable[[list[str]], bool]:
     """Where a header names the columns of the words, the score may be anywhere."""
-    if any(_names_word_columns([text]) for _, text in lines[:_LINES_SAMPLED]):
-        return lambda fields: len(fields) > 2 and any(map(_NUMBER.fullmatch, fields))
+    if any(_names_word_columns([text]) for _, text in lines[:LINES_SAMPLED]):
+        return lambda fields: len(fields) > 2 and any(map(NUMBER.fullmatch, fields))
     return _is_pair
 
 
@@ -218,7 +192,7 @@ def _word_columns(path: PathLike, heading: list[str], rows: list[_Row]) -> tuple
     if len(named) == 2:
         return named[0], named[1]
     columns = [set(column) for column in zip(*(row.fields for row in rows), strict=True)]
-    has_words = [not all(map(_NUMBER.fullmatch, column)) for column in columns]
+    has_words = [not all(map(NUMBER.fullmatch, column)) for column in columns]
     is_numbered = heading[:1] == [""] or has_words[:3] == [False, True, True]
     first = int(is_numbered and len(columns) > 3)
     a, b, after = columns[first : first + 3]
@@ -231,8 +205,8 @@ def _word_columns(path: PathLike, heading: list[str], rows: list[_Row]) -> tuple
 
 
 def _score_column(path: PathLike, heading: list[str], row: _Row, second_word: int) -> int:
-    named = [n for n, name in enumerate(heading) if name.lower() in _SCORE_HEADINGS]
-    numeric = [n for n, text in enumerate(row.fields) if _NUMBER.fullmatch(text)]
+    named = [n for n, name in enumerate(heading) if name.lower() in SCORE_HEADINGS]
+    numeric = [n for n, text in enumerate(row.fields) if NUMBER.fullmatch(text)]
     # Numbers before the words may be row numbers, unless their heading says otherwise.
     columns = [n + 1 for n in named or (n for n in numeric if n > second_word)]
     if not columns:

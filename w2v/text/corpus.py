@@ -20,7 +20,7 @@ from w2v.formats import native
 from w2v.text.blocks import blocks_of
 from w2v.text.counting import IDS_AT_A_TIME, Tally, count
 from w2v.text.encoding import encode
-from w2v.text.joining import join
+from w2v.text.joining import join_all
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Numbers, Sentences, Source, Text, open_numbers, open_source
 from w2v.text.stamps import Stamps, stamps_of, warn_if_changed
@@ -63,10 +63,7 @@ class Corpus:
         if isinstance(source, Text):
             self._stamps = stamps_of(source.files)
         tally = count(blocks_of(source, settings), settings.counting_memory)
-        if settings.phrases is not None:
-            passes, connectors, joiner, _ = settings.phrases._rules
-            for phrases in passes:
-                join(tally, phrases, connectors, joiner)
+        join_all(tally, settings.phrases)
         self._encode(tally, settings, known)
 
     def _encode(self, tally: Tally, settings: ReadingSettings, known: Sequence[Key]) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from w2v._core import text as core
 from w2v._support.arrays import Integers
 from w2v.text.counting import IDS_AT_A_TIME, Tally
-from w2v.text.phrases import Scores
+from w2v.text.phrases import Phrases, Scores
 
 
 def check_words(tally: Tally) -> None:
@@ -24,6 +24,13 @@ def roles_in(tally: Tally, members: Integers, connectors: Iterable[str]) -> NDAr
     found = tally.find(connectors)
     roles[found[found >= 0]] = core.CONNECTOR
     return roles
+
+
+def join_all(tally: Tally, phrases: Phrases | None) -> None:
+    if phrases is not None:
+        passes, connectors, joiner, _ = phrases._rules
+        for scores in passes:
+            join(tally, scores, connectors, joiner)
 
 
 def join(tally: Tally, phrases: Scores, connectors: Iterable[str], joiner: str) -> None:

@@ -48,11 +48,15 @@ class Search(NamedTuple):
 
     def nearest(self, units: Floats, excluded: Integers, top: int) -> Found:
         """By cosine. `units` is (queries, d), and `excluded` is (queries, any number)."""
-        best = TopScores(top, excluded)
-        for products, scales, labels in self._products(units):
-            best.offer(products, scales, labels)
-        rows, scores = best.finish()
+        rows, scores = self.highest(units, excluded, top)
         return rows, np.clip(scores, -1, 1, out=scores, where=rows >= 0)
+
+    def highest(self, queries: Floats, excluded: Integers, top: int) -> Found:
+        """By the dot product with the scaled rows."""
+        best = TopScores(top, excluded)
+        for products, scales, labels in self._products(queries):
+            best.offer(products, scales, labels)
+        return best.finish()
 
     def nearest_by_product(
         self, units: Floats, weights: NDArray[np.float64], excluded: Integers, top: int
@@ -79,3 +83,14 @@ class Search(NamedTuple):
             return
         for block in blocks(len(rows), max(min(size, _VALUES_COPIED // units.shape[1]), 1)):
             yield units @ self.matrix[rows[block]].T, self.scales[rows[block]], self.labels[block]
+
+
+def highest_products(queries: Floats, candidates: Floats, top: int) -> Found:
+    """For each of any number of queries, the candidates with the highest dot products."""
+    search = Search.of(candidates, np.ones(len(candidates)))
+    shape = len(queries), min(top, len(candidates))
+    rows, scores = np.empty(shape, np.int64), np.empty(shape, np.float32)
+    for block in blocks(len(queries), QUERIES_AT_A_TIME):
+        nothing = rows[block, :0]
+        rows[block], scores[block] = search.highest(queries[block], nothing, shape[1])
+    return rows, scores

@@ -106,10 +106,7 @@ class Vectors:
         A custom `tokenizer` is not saved, and must be passed again. Vectors from another program
         split at white space.
         """
-        pipeline = self._pipeline or Pipeline(tokenizer="whitespace")
-        if tokenizer is not None:
-            pipeline = replace(pipeline, tokenizer=tokenizer, delimiter=None)
-        return pipeline._tokenize(line)
+        return self._pipeline_with(tokenizer)._tokenize(line)
 
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
@@ -225,6 +222,12 @@ class Vectors:
             else:
                 matrix = arrays["vectors"]
             return cls._around(keys, matrix, arrays.get("counts"))._carrying(pipeline, ngrams)
+
+    def _pipeline_with(self, tokenizer: str | CustomTokenizer | None) -> Pipeline:
+        pipeline = self._pipeline or Pipeline(tokenizer="whitespace")
+        if tokenizer is None:
+            return pipeline
+        return replace(pipeline, tokenizer=tokenizer, delimiter=None)
 
     def _carrying(self, pipeline: Pipeline | None, ngrams: Ngrams | None) -> Self:
         self._pipeline, self._ngrams = pipeline, ngrams

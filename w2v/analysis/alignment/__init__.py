@@ -1,0 +1,1 @@
+"""Bringing two spaces together: translation, and the drift of meaning."""

@@ -1,0 +1,1 @@
+"""Sentences as weighted means of their words."""

@@ -1,0 +1,213 @@
+"""`SentenceEncoder`, a scikit-learn transformer that does not need scikit-learn."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from w2v._core.vectors import sum_rows
+from w2v._support.arrays import Floats, Integers, blocks
+from w2v._support.options import number, one_of, whole_number
+from w2v.analysis.bootstrap import Values
+from w2v.analysis.linear import principal_axes
+from w2v.analysis.sentences.lookup import Known, look_up, warn_if_untidy, warn_of_empty
+from w2v.analysis.vocabulary import checked, frequencies
+from w2v.text.bags import Sentence, bags_of, listed
+from w2v.text.pipeline import CustomTokenizer
+from w2v.vectors.search import highest_products, unit_rows
+from w2v.vectors.vectors import Vectors
+
+WEIGHTINGS = "sif", "tfidf", "mean"
+
+_PARAMETERS = "vectors", "weighting", "components", "smoothing", "tokenizer"
+# By default; docs/experiments.md has the reasons.
+_DIMENSIONS_PER_COMPONENT, _SENTENCES_PER_COMPONENT, _MOST_COMPONENTS = 10, 50, 15
+
+
+class _Fit(NamedTuple):
+    weights: Values  # (V + 1,) the last is for a word that is spelt from n-grams
+    common: Floats  # (components, d)
+
+
+class SentenceEncoder:
+    """Turns sentences into weighted means of their words' vectors, less their common components.
+
+    `weighting` is "sif" (Arora et al. 2017), a / (a + frequency) with a = `smoothing`; "tfidf"; or
+    "mean". `fit` learns the components and the document frequencies. `components=None` chooses
+    how many to remove, which is none before `fit`. `tokenizer` replaces that of the model.
+    """
+
+    _fit: _Fit | None = None
+    _is_fitted = False
+
+    def __init__(
+        self,
+        vectors: Vectors,
+        weighting: str = "sif",
+        components: int | None = None,
+        *,
+        smoothing: float = 1e-3,
+        tokenizer: str | CustomTokenizer | None = None,
+    ) -> None:
+        self.vectors, self.weighting, self.components = vectors, weighting, components
+        self.smoothing, self.tokenizer = smoothing, tokenizer
+        self._check()
+
+    def fit(self, sentences: Iterable[Sentence], y: object = None) -> Self:
+        """Each sentence is a string, or a list of tokens. `y` is ignored."""
+        self._learn(self._read(listed(sentences)))
+        return self
+
+    def transform(self, sentences: Iterable[Sentence]) -> Floats:
+        """(sentences, d). One with no known word is all zeros, and a warning counts those."""
+        known = self._read(sentences := listed(sentences))
+        warn_of_empty(known, sentences)
+        return self._encode(known)
+
+    def fit_transform(self, sentences: Iterable[Sentence], y: object = None) -> Floats:
+        known = self._read(sentences := listed(sentences))
+        means = self._learn(known)
+        warn_of_empty(known, sentences)
+        return self._without_common(means)
+
+    def similarity(self, first: Sentence, second: Sentence) -> float:
+        """The cosine of two sentences; 0 if either has no known word."""
+        a, b = unit_rows(self.transform([first, second]))
+        return float(np.clip(a @ b, -1, 1))
+
+    def search(
+        self, query: Sentence, sentences: Iterable[Sentence], *, top: int = 10
+    ) -> list[tuple[int, float]]:
+        """The positions of the sentences nearest to `query`, with their cosines."""
+        top = whole_number(1).check("top", top)
+        if not (asked := self._read([query])).lengths.any():
+            raise ValueError(f"the query {query!r:.80} has no known word; try other words")
+        matrix = self.transform(sentences)
+        if not len(places := np.flatnonzero(matrix.any(axis=1))):
+            return []
+        query_row, rows = unit_rows(self._encode(asked)), unit_rows(matrix[places])
+        [found], [cosines] = highest_products(query_row, rows, top)
+        return list(zip(places[found].tolist(), cosines.clip(-1, 1).tolist(), strict=True))
+
+    @property
+    def components_(self) -> Floats:
+        """(components, d): the directions that are removed."""
+        if not self._is_fitted:
+            raise AttributeError("`components_` comes from fit(), which has not run")
+        return self._fitted().common.copy()
+
+    def _check(self) -> None:
+        dimension = checked(self.vectors).matrix.shape[1]
+        one_of(*WEIGHTINGS).check("weighting", self.weighting)
+        whole_number(0, dimension - 1).or_none().check("components", self.components)
+        number("above 0", lambda a: 0 < a < math.inf).check("smoothing", self.smoothing)
+        self.vectors._pipeline_with(self.tokenizer)
+
+    def _read(self, sentences: list[Sentence]) -> Known:
+        own, pipeline = self.vectors._pipeline, self.vectors._pipeline_with(self.tokenizer)
+        bags = bags_of(sentences, pipeline)
+        is_raw = self.tokenizer is None and isinstance(next(iter(sentences), None), str)
+        if is_raw and own and own.tokenizer == "whitespace" and not own.delimiter:
+            warn_if_untidy(bags, self.vectors)
+        # Nothing says how another program's text was tokenised.
+        return look_up(bags, self.vectors, loosely=own is None and self.tokenizer is None)
+
+    def _learn(self, known: Known) -> Floats:
+        """Returns the sentences' means, which it needs anyway."""
+        self._check()
+        usable, dimension = int(np.count_nonzero(known.lengths)), known.table.shape[1]
+        components = self.components
+        if components is None:
+            by_size = dimension // _DIMENSIONS_PER_COMPONENT, usable // _SENTENCES_PER_COMPONENT
+            components = min(*by_size, _MOST_COMPONENTS)
+        if usable <= components:
+            raise ValueError(
+                f"{usable:,} of {len(known.lengths):,} sentences have a known word, and fitting "
+                f"with `components={components}` needs {components + 1} or more; give more text"
+            )
+        weights = self._weights(known)
+        means = _means(known, weights)
+        common = np.empty((0, dimension), np.float32)
+        if components:
+            variances, directions = principal_axes(means, np.zeros(dimension))
+            # Sentences that repeat may span so few directions that none would be left.
+            components = min(components, max(int(np.count_nonzero(variances)) - 1, 0))
+            common = directions.T[:components].astype(np.float32)
+        self._fit, self._is_fitted = _Fit(weights, common), True
+        return means
+
+    def _fitted(self) -> _Fit:
+        if self._fit is None:
+            if self.weighting == "tfidf" or self.components:
+                raise RuntimeError(
+                    "`weighting='tfidf'` and `components` are learnt from sentences; call fit first"
+                )
+            nothing = np.empty((0, self.vectors.matrix.shape[1]), np.float32)
+            self._fit = _Fit(self._weights(None), nothing)
+        return self._fit
+
+    def _weights(self, known: Known | None) -> Values:
+        if self.weighting == "sif":
+            shares: Values = np.append(frequencies(self.vectors), 0)
+            return self.smoothing / (self.smoothing + shares)
+        if self.weighting == "tfidf" and known:
+            counts = _document_counts(known, len(self.vectors) + 1)
+            return 1 + math.log1p(len(known.lengths)) - np.log1p(counts, dtype=np.float64)
+        return np.ones(len(self.vectors) + 1)
+
+    def _encode(self, known: Known) -> Floats:
+        return self._without_common(_means(known, self._fitted().weights))
+
+    def _without_common(self, means: Floats) -> Floats:
+        """In place. Nothing is centred, so a zero vector stays one."""
+        if len(common := self._fitted().common):
+            for block in blocks(len(means), 4096):
+                means[block] -= means[block] @ common.T @ common
+        return means
+
+    # What scikit-learn asks of an estimator.
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _PARAMETERS}
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Also forgets what `fit` learnt."""
+        if parameters:
+            changed = type(self)(**self.get_params() | parameters)
+            vars(self).update(vars(changed), _fit=None, _is_fitted=False)
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        """Shares the vectors, which cannot change."""
+        return type(self)(**self.get_params())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._is_fitted
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        return Tags(
+            estimator_type=None,
+            target_tags=TargetTags(required=False),
+            transformer_tags=TransformerTags(preserves_dtype=[]),
+            input_tags=InputTags(two_d_array=False, string=True),
+        )
+
+    def __repr__(self) -> str:
+        return f"SentenceEncoder({self.vectors!r}, {self.weighting!r}, {self.components!r})"
+
+
+def _means(known: Known, weights: Values) -> Floats:
+    weighted = known.table * weights[known.rows, None].astype(np.float32)
+    sums = sum_rows(weighted, known.offsets, known.ids)
+    sums /= known.lengths.clip(min=1).astype(np.float32)[:, None]
+    return sums
+
+
+def _document_counts(known: Known, size: int) -> Integers:
+    """For each of `size` rows, the number of sentences that have it."""
+    rows = known.rows[known.ids]
+    sentences = np.repeat(np.arange(len(known.lengths)), known.lengths)
+    return np.bincount(np.unique((sentences * size + rows)[rows >= 0]) % size, minlength=size)

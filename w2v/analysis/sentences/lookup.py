@@ -1,0 +1,101 @@
+"""From the tokens of some sentences to the vectors of those that are known."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from w2v._core.vectors import sum_rows
+from w2v._support.arrays import Floats, Integers, Key
+from w2v.text.bags import Bags
+from w2v.text.tokenizers import preprocess_line
+from w2v.vectors.vectors import Vectors
+
+_BETWEEN_PUNCTUATION = re.compile(r"\w(?:.*\w)?", re.DOTALL)
+_ID = re.compile(r"-?[0-9]{1,19}")
+_SUSPICIOUS_SHARE_OF_TOKENS = 0.1
+
+
+class Known(NamedTuple):
+    """Sentence s has the vectors table[ids[offsets[s] : offsets[s + 1]]]."""
+
+    table: Floats  # a row for each distinct token that is known
+    rows: Integers  # where each is in the Vectors; -1 if it was spelt from n-grams
+    ids: Integers
+    offsets: Integers
+
+    @property
+    def lengths(self) -> Integers:
+        return np.diff(self.offsets)
+
+
+def look_up(bags: Bags, vectors: Vectors, loosely: bool) -> Known:
+    """`loosely` also tries a token without its punctuation, and in lower case."""
+    find = _find_loosely if loosely else _find
+    rows = np.array([find(word, vectors) for word in bags.words], np.int64)
+    is_known = rows >= 0
+    table = np.zeros((len(rows), vectors.matrix.shape[1]), np.float32)
+    table[is_known] = vectors.matrix[rows[is_known]]
+    if ngrams := vectors._ngrams:
+        unseen = np.flatnonzero(~is_known)
+        spellings = ngrams.table.spell(_spelling(bags.words[n], loosely) for n in unseen.tolist())
+        table[unseen] = sum_rows(ngrams.rows, *spellings) / spellings.lengths.clip(min=1)[:, None]
+        is_known[unseen] = spellings.lengths > 0
+
+    kept = is_known[bags.ids]
+    ids = (np.cumsum(is_known) - 1)[bags.ids[kept]]
+    offsets = np.concatenate([[0], np.cumsum(kept)])[bags.offsets]
+    return Known(table[is_known], rows[is_known], ids, offsets)
+
+
+def warn_if_untidy(bags: Bags, vectors: Vectors) -> None:
+    """For raw text that meets a model of tidied text, which was split at white space."""
+    counts = np.bincount(bags.ids, minlength=len(bags.words))
+    untidy = [
+        n
+        for n, word in enumerate(bags.words)
+        if _find(word, vectors) < 0 <= _find_loosely(word, vectors)
+    ]
+    if (lost := counts[untidy].sum()) > _SUSPICIOUS_SHARE_OF_TOKENS * len(bags.ids):
+        warnings.warn(
+            f"{lost:,} of {len(bags.ids):,} tokens, such as {bags.words[untidy[0]]!r:.60}, are "
+            "unknown only for their capitals or punctuation, since the model split its text at "
+            "white space; pass `tokenizer='clean'` or `tokenizer='words'`",
+            stacklevel=2,
+        )
+
+
+def warn_of_empty(known: Known, sentences: Sequence[object]) -> None:
+    if len(empty := np.flatnonzero(known.lengths == 0)):
+        warnings.warn(
+            f"{len(empty):,} of {len(sentences):,} sentences have no known word, and get a zero "
+            f"vector; the first is {sentences[empty[0]]!r:.80}",
+            stacklevel=3,
+        )
+
+
+def _find(word: Key, vectors: Vectors) -> int:
+    is_id = vectors._keys.are_integers and isinstance(word, str) and _ID.fullmatch(word)
+    return vectors._keys.find(int(word) if is_id else word)
+
+
+def _find_loosely(word: Key, vectors: Vectors) -> int:
+    return next((row for form in _forms(word) if (row := _find(form, vectors)) >= 0), -1)
+
+
+def _forms(word: Key) -> Iterator[Key]:
+    """
+    >>> list(_forms('"Don\\'t!"'))[1:]
+    ["Don't", "don't", 'dont']
+    """
+    yield word
+    if isinstance(word, str) and (bare := _BETWEEN_PUNCTUATION.search(word)):
+        yield from (bare[0], bare[0].lower())
+        if not any(map(str.isdigit, word)):  # or sku101 would become sku
+            yield from preprocess_line(word)
+
+
+def _spelling(word: Key, loosely: bool) -> Key:
+    return bare[0] if loosely and (bare := _BETWEEN_PUNCTUATION.search(str(word))) else word

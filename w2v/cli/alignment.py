@@ -1,0 +1,206 @@
+"""`w2v align`, `w2v translate` and `w2v drift`."""
+
+import math
+import os
+import warnings
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from w2v import analysis
+from w2v._support.arrays import Key
+from w2v._support.files import check_readable
+from w2v._support.options import whole_number
+from w2v.cli.arguments import (
+    AsJson,
+    Encoding,
+    Limit,
+    Seed,
+    Top,
+    VectorsFile,
+    open_vectors,
+    typed_key,
+)
+from w2v.cli.destinations import Destination, Format
+from w2v.cli.queries import converse, note_unseen, show_results
+from w2v.cli.terminal import activity, print_json, print_table
+from w2v.formats.dictionaries import read_dictionary
+from w2v.vectors.vectors import Vectors
+
+_TOPS_TESTED = 1, 5, 10
+_HOW = {
+    "dictionary": "from the dictionary",
+    "spellings": "that are spelt alike",
+    "self-learning": "found by self-learning",
+}
+
+
+class Retrieval(StrEnum):
+    CSLS = "csls"
+    COSINE = "cosine"
+
+
+RetrievalFlag = Annotated[
+    Retrieval, typer.Option(case_sensitive=False, help="How translations are ranked.")
+]
+Dictionary = Annotated[
+    Path | None,
+    typer.Option(
+        help="A file with a source word and its translation on each line.", readable=False
+    ),
+]
+
+
+def align(
+    source: VectorsFile,
+    target: VectorsFile,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", metavar="PATH", help="Write the source, mapped."),
+    ] = None,
+    target_output: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Write the target, centred and reweighted to suit it."),
+    ] = None,
+    dictionary: Dictionary = None,
+    test: Annotated[
+        Path | None, typer.Option(help="A dictionary to measure precision on.", readable=False)
+    ] = None,
+    spellings: Annotated[
+        bool, typer.Option(help="With no dictionary, go by the keys that are spelt alike.")
+    ] = True,
+    reweight: Annotated[
+        bool, typer.Option(help="Shrink the directions in which the pairs disagree.")
+    ] = True,
+    method: RetrievalFlag = Retrieval.CSLS,
+    seed: Seed = 0,
+    format: Format = None,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Bring two sets of vectors into one space.
+
+    It goes by a dictionary, or by identical spellings, or else learns the pairs itself.
+    """
+    if output is None and test is None:
+        raise typer.BadParameter("give --output to write the result, or --test to score it")
+    inputs = [path for path in (source, target, dictionary, test) if path]
+    outputs = {"source": output, "target": target_output}
+    destinations = {
+        side: Destination.checked(path, format, inputs)
+        for side, path in outputs.items()
+        if path is not None
+    }
+    files = [os.path.realpath(file) for each in destinations.values() for file in each.files]
+    if len(set(files)) < len(files):
+        raise ValueError("--output and --target-output are the same file; give them two names")
+    pairs, tested = (read_dictionary(path) if path else None for path in (dictionary, test))
+
+    sides = _open_both(source, target, limit, encoding)
+    with activity("Aligning"):
+        alignment = analysis.align(*sides, pairs, spellings=spellings, reweight=reweight, seed=seed)
+    used = f"{alignment.pairs_used:,}" + (f" of {len(pairs):,}" if pairs else "")
+    rows = [("Pairs", f"{used} {_HOW[alignment.method]}")]
+    record: dict[str, Any] = {"method": alignment.method, "pairs_used": alignment.pairs_used}
+    for top in _TOPS_TESTED if tested else ():
+        with activity("Scoring"):
+            score = analysis.evaluate_translation(alignment, tested or (), top, method=method.value)
+        figure = "-" if math.isnan(score.precision) else f"{score.precision:.3f}"
+        rows.append(
+            (f"Precision at {top}", f"{figure} on {score.covered:,} of {score.total:,} words")
+        )
+        record |= {
+            f"precision_at_{top}": score.precision,
+            "covered": score.covered,
+            "total": score.total,
+        }
+    for side, destination in destinations.items():
+        description, record[side] = destination.save(getattr(alignment, side))
+        rows.append(("Wrote", description))
+    if as_json:
+        print_json(record)
+    else:
+        print_table(rows)
+
+
+def translate(
+    source: VectorsFile,
+    target: VectorsFile,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(help="With none, they are read from a prompt or from standard input."),
+    ] = None,
+    dictionary: Dictionary = None,
+    top: Top = 5,
+    method: RetrievalFlag = Retrieval.CSLS,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Find words of one set of vectors in another.
+
+    The two come from `w2v align`, or else --dictionary aligns them now.
+    """
+    whole_number(1).check("top", top)
+    pairs = read_dictionary(dictionary) if dictionary else None
+    sides = _open_both(source, target, limit, encoding)
+    alignment = analysis.align(*sides, pairs) if pairs else analysis.Alignment(*sides)
+    if not (pairs or alignment._looks_aligned()):
+        warnings.warn(
+            f"{source} and {target} do not seem to share a space, so the answers may be random; "
+            "run `w2v align` first, or give --dictionary",
+            stacklevel=1,
+        )
+
+    def answer(text: str) -> None:
+        key = typed_key(text if text in alignment.source else text.strip(), alignment.source)
+        note_unseen([key], alignment.source)
+        show_results(alignment.translate(key, top, method=method.value), as_json)
+
+    if words and len(words) == 1:
+        answer(words[0])
+    else:
+        converse(answer, as_json, words or None, "a word")
+
+
+def drift(
+    before: VectorsFile,
+    after: VectorsFile,
+    top: Top = 40,
+    restrict: Annotated[
+        int | None, typer.Option(help="Rank only this many of the commonest keys.")
+    ] = None,
+    control: Annotated[
+        bool, typer.Option(help="Measure each key against others that are as common.")
+    ] = True,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """List the words whose meaning moved most between two corpora."""
+    sides = _open_both(before, after, limit, encoding)
+    moved = analysis.drift(*sides, top=top, restrict=restrict, control=control)
+    neighbours = (_neighbours(side, [each.key for each in moved]) for side in sides)
+    results = list(zip(moved, *neighbours, strict=True))
+    if as_json:
+        print_json([each._asdict() | {"before": a, "after": b} for each, a, b in results])
+        return
+    rows = (
+        (key, f"{score:.2f}", f"{distance:.2f}", *(", ".join(map(str, near)) for near in both))
+        for (key, score, distance), *both in results
+    )
+    print_table([("Key", "Score", "Distance", "Nearest before", "Nearest after"), *rows])
+
+
+def _open_both(
+    first: Path, second: Path, limit: int | None, encoding: str
+) -> tuple[Vectors, Vectors]:
+    check_readable(second)  # before the first is read
+    return open_vectors(first, limit, encoding), open_vectors(second, limit, encoding)
+
+
+def _neighbours(vectors: Vectors, keys: list[Key]) -> list[list[Key]]:
+    return [list(vectors._keys.at(row)) for row in vectors.neighbours(keys, top=3)[0].tolist()]
