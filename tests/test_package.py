@@ -10,7 +10,10 @@ import w2v
     ("statement", "unwanted"),
     [
         ("from w2v import Vectors", {"w2v.training"}),
-        ("from w2v import *; import w2v.analysis", {"scipy", "typer", "rich", "xopen"}),
+        (
+            "from w2v import *; import w2v.analysis",
+            {"scipy", "typer", "rich", "xopen", "matplotlib", "sklearn"},
+        ),
     ],
 )
 def test_importing_loads_only_what_is_used(statement, unwanted):

@@ -1,0 +1,210 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.stats import spearmanr
+from sklearn.base import clone
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+import w2v
+from tests.analysis.spaces import lumpy, units
+from w2v import Vectors
+from w2v.analysis import SentenceEncoder, compare, evaluate_sentences
+
+VECTORS = lumpy(60, 20)
+RANDOM = np.random.default_rng(0)
+TOKENS = [[f"w{n}" for n in RANDOM.integers(60, size=RANDOM.integers(1, 9))] for _ in range(300)]
+SENTENCES = [" ".join(tokens) for tokens in TOKENS]
+
+
+def plain_means(weight):
+    return np.array([np.mean([weight(w) * VECTORS[w] for w in t], axis=0) for t in TOKENS], float)
+
+
+def sif(word, smoothing=1e-3):
+    return smoothing / (smoothing + VECTORS.counts[int(word[1:])] / VECTORS.counts.sum())
+
+
+def trained(lines, **settings):
+    small = {"embedding_dimension": 6, "min_count": 1, "subsampling": None, "threads": 1}
+    return w2v.SkipGram(lines * 300, **small | settings).train().vectors
+
+
+@pytest.mark.parametrize("given", [SENTENCES, TOKENS, np.array(SENTENCES), SENTENCES[:5]])
+def test_the_mean_and_sif_are_their_formulas(given):
+    mean, weighted = SentenceEncoder(VECTORS, "mean"), SentenceEncoder(VECTORS, smoothing=0.01)
+    assert_allclose(mean.transform(iter(given)), plain_means(lambda _: 1)[: len(given)], atol=1e-5)
+    expected = plain_means(lambda word: sif(word, 0.01))[: len(given)]
+    assert_allclose(weighted.transform(given), expected, atol=1e-5)
+
+
+def test_tfidf_has_the_weights_of_scikit_learn():
+    peer = TfidfVectorizer(vocabulary=VECTORS.keys).fit(SENTENCES[:20])
+    encoder = SentenceEncoder(VECTORS, "tfidf", 0).fit(SENTENCES[:20])
+    expected = plain_means(lambda word: peer.idf_[int(word[1:])])
+    assert_allclose(encoder.transform(SENTENCES), expected, atol=1e-5)
+
+
+def test_the_common_components_are_those_of_the_fitted_sentences_uncentred():
+    means = plain_means(sif)
+    top = TruncatedSVD(3, algorithm="arpack").fit(means[:100]).components_
+    encoder = SentenceEncoder(VECTORS, components=3)
+    assert_allclose(
+        encoder.fit_transform(SENTENCES[:100]), (means - means @ top.T @ top)[:100], atol=1e-5
+    )
+    assert_allclose(encoder.transform(SENTENCES), means - means @ top.T @ top, atol=1e-5)
+    assert_allclose(encoder.components_, top, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("sentences", "components"),
+    [(SENTENCES[:2], 0), (SENTENCES[:60], 1), (SENTENCES, 2), (["w1"] * 300, 0)],
+)
+def test_little_text_has_little_removed(sentences, components):
+    encoder = SentenceEncoder(VECTORS).fit(sentences)
+    assert encoder.components_.shape == (components, 20)
+    assert np.linalg.norm(encoder.transform(sentences), axis=1).min() > 1e-3
+
+
+def test_with_no_counts_frequencies_come_from_ranks():
+    shares = 1 / (np.arange(60) + 3.7)
+    expected = plain_means(lambda word: 1e-3 / (1e-3 + shares[int(word[1:])] / shares.sum()))
+    encoder = SentenceEncoder(Vectors(VECTORS.keys, VECTORS.matrix))
+    assert_allclose(encoder.transform(SENTENCES), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("weighting", ["mean", "tfidf", "sif"])
+@pytest.mark.parametrize("others", [20, 300])
+def test_a_sentence_with_no_known_word_is_zero_and_counted(weighting, others):
+    encoder, sentences = SentenceEncoder(VECTORS, weighting, 2), ["", *SENTENCES[:others], "? xyz"]
+    with pytest.warns(UserWarning, match=f"2 of {others + 2} sentences have no known word"):
+        matrix = encoder.fit_transform(sentences)
+    assert matrix.any(axis=1).tolist() == [False, *[True] * others, False]
+    with pytest.warns(UserWarning, match="1 of 2 sentences"):
+        assert encoder.similarity("w1", "xyz") == 0
+    assert encoder.transform([]).shape == (0, 20)
+
+
+def test_text_is_tokenised_as_the_model_did(tmp_path):
+    lines = ["New York is big", "a fox is red", "a hen"]
+    phrases = w2v.Phrases(["new york"] * 9, threshold=0.01)
+    trained(lines, phrases=phrases).save(tmp_path / "v.w2v")
+    vectors = Vectors.load(tmp_path / "v.w2v")
+    for copies in 1, 500:
+        found = SentenceEncoder(vectors, "mean").transform(["NEW York, 1999: Fox!"] * copies)
+        assert_allclose(found[-1], (vectors["new_york"] + vectors["fox"]) / 2, atol=1e-6)
+
+
+def test_items_ids_and_custom_tokenizers(tmp_path):
+    items = trained(["whole milk,tea"], delimiter=",")
+    assert_allclose(
+        SentenceEncoder(items, "mean").transform(["whole milk, x"]), [items["whole milk"]]
+    )
+    ids = SentenceEncoder(Vectors([7, 9], np.eye(2)), "mean")
+    for given in [[7, 9, 0]], np.array([[7, 9, 0]]), ["7 9 0"]:
+        assert ids.transform(given).tolist() == [[0.5, 0.5]]
+    trained(["abc"], tokenizer=list).save(tmp_path / "v.w2v")
+    letters = Vectors.load(tmp_path / "v.w2v")
+    with pytest.raises(ValueError, match="pass it again as `tokenizer`"):
+        SentenceEncoder(letters).transform(["ab"])
+    assert_allclose(
+        SentenceEncoder(letters, "mean", tokenizer=list).transform(["aa"]), [letters["a"]]
+    )
+
+
+def test_unseen_words_are_spelt():
+    vectors = trained(["fox hen"], subwords=(2, 3))
+    found = SentenceEncoder(vectors, "mean").transform(["foxes hen qqq"])
+    assert_allclose(found[0], (vectors["foxes"] + vectors["hen"]) / 2, atol=1e-6)
+
+
+def test_another_programs_keys_are_found_despite_capitals_and_punctuation():
+    encoder = SentenceEncoder(Vectors(["Bill", "bill", "c++", "dont", "sku"], np.eye(5)), "mean")
+    found = encoder.transform(["(Bill)", "BILL.", "c++", "Don't sku101"])
+    assert found.tolist() == np.eye(4, 5).tolist()
+
+
+def test_raw_text_for_a_model_of_tidied_text_gets_a_warning():
+    vectors = trained(["a fox ran"], tokenizer="whitespace")
+    with pytest.warns(UserWarning, match="2 of 3 tokens, such as 'A'.*`tokenizer='clean'`"):
+        found = SentenceEncoder(vectors, "mean").transform(["A fox ran."])
+    assert_allclose(found, [vectors["fox"]])
+    found = SentenceEncoder(vectors, "mean", tokenizer="clean").transform(["A fox ran."])
+    assert_allclose(found[0], vectors.matrix.mean(axis=0), atol=1e-6)
+
+
+def test_search_ranks_by_cosine_and_skips_empty_sentences():
+    encoder = SentenceEncoder(VECTORS).fit(SENTENCES)
+    cosines = units(encoder.transform(SENTENCES)) @ units(encoder.transform(["w5 w9"]))[0]
+    with pytest.warns(UserWarning, match="1 of 301"):
+        places, scores = zip(*encoder.search("w5 w9", ["", *SENTENCES], top=999), strict=True)
+    assert_allclose(scores, np.sort(cosines)[::-1], atol=1e-5)
+    assert_allclose(cosines[np.array(places) - 1], scores, atol=1e-5)
+    with pytest.raises(ValueError, match="the query 'xyz' has no known word"):
+        encoder.search("xyz", SENTENCES)
+
+
+def test_it_drops_into_scikit_learn():
+    labels = plain_means(lambda _: 1)[:, 0] > np.median(plain_means(lambda _: 1)[:, 0])
+    pipeline = make_pipeline(SentenceEncoder(VECTORS, components=0), LogisticRegression())
+    grid = GridSearchCV(pipeline, {"sentenceencoder__weighting": ["sif", "mean"]}, cv=2)
+    assert grid.fit(SENTENCES, labels).best_params_ == {"sentenceencoder__weighting": "mean"}
+    assert pickle.loads(pickle.dumps(grid)).score(SENTENCES, labels) > 0.9
+
+    alone = make_pipeline(encoder := SentenceEncoder(VECTORS, "tfidf")).fit(SENTENCES)
+    assert alone.transform(SENTENCES).shape == (300, 20)
+    assert clone(encoder).vectors is VECTORS
+    for fresh in clone(encoder), encoder.set_params(components=1):
+        with pytest.raises(RuntimeError, match="call fit first"):
+            fresh.transform(SENTENCES)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("w1 w2", "must be a list"),
+        (np.array([["w1 w2"], ["w3"]]), "one column"),
+        (["w1", float("nan")], "item 1 of `sentences`.*nan"),
+        ([b"w1"], "decode bytes"),
+    ],
+)
+def test_what_is_not_a_list_of_sentences_is_refused(given, message):
+    with pytest.raises(TypeError, match=message):
+        SentenceEncoder(VECTORS).transform(given)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"weighting": "idf"}, {"components": 20}, {"smoothing": 0}, {"tokenizer": "x"}]
+)
+def test_bad_settings_are_refused_at_once(setting):
+    with pytest.raises(ValueError, match=f"`{next(iter(setting))}` must be"):
+        SentenceEncoder(VECTORS, **setting)
+
+
+def test_more_components_than_sentences_are_refused():
+    with pytest.raises(ValueError, match="2 of 3 sentences have a known word.*needs 3 or more"):
+        SentenceEncoder(VECTORS, components=2).fit(["w1", "w2", "xyz"])
+
+
+def test_evaluation_scores_every_pair_and_fits_only_an_unfitted_copy(tmp_path):
+    sentences, gold = ["x y z", *SENTENCES[1:]], np.random.default_rng(1).random(150).round(2)
+    rows = zip(sentences[::2], sentences[1::2], map(str, gold), strict=True)
+    (path := tmp_path / "pairs.tsv").write_text("\n".join(map("\t".join, rows)))
+
+    def expected(fitted_on):
+        encoder = SentenceEncoder(VECTORS).fit(fitted_on)
+        found = units(encoder.transform(sentences[2:]))
+        return spearmanr([0, *(found[::2] * found[1::2]).sum(axis=1)], gold).statistic
+
+    fresh, fitted = SentenceEncoder(VECTORS), SentenceEncoder(VECTORS).fit(SENTENCES[:9])
+    first, second = evaluate_sentences(fresh, path), evaluate_sentences(fitted, path)
+    assert (first.covered, first.total) == (149, 150)
+    assert first.spearman == pytest.approx(expected(sentences))
+    assert second.spearman == pytest.approx(expected(SENTENCES[:9]))
+    assert compare(first, second).difference == pytest.approx(second.spearman - first.spearman)
+    assert not hasattr(fresh, "components_")

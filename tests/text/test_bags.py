@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from w2v import Phrases
+from w2v.text import bags
+from w2v.text.pipeline import Pipeline
+
+PHRASES = Phrases(["a b", "c a", "b b c"] * 20, threshold=0.01, min_count=1, passes=2)
+SENTENCES = st.lists(st.text("abc  \n\r\0.1ÉΣ\x85\U0001f600", max_size=12), min_size=1, max_size=9)
+
+
+def unpacked(found):
+    parts = np.split(found.ids, found.offsets[1:-1])
+    return [[found.words[id] for id in part] for part in parts]
+
+
+@pytest.mark.parametrize("phrases", [None, PHRASES])
+@pytest.mark.parametrize("tokenizer", ["clean", "words", "whitespace"])
+@given(SENTENCES)
+def test_c_finds_the_tokens_that_python_does(tokenizer, phrases, sentences):
+    pipeline = Pipeline(tokenizer=tokenizer, phrases=phrases)
+    plain = [list(bags._tokens(sentence, 0, pipeline)) for sentence in sentences]
+    assert unpacked(bags._split_in_c(sentences, pipeline)) == plain
+    assert unpacked(bags.bags_of(sentences, pipeline)) == plain
+
+
+def test_sentences_keep_their_places_across_blocks():
+    sentences = [" ".join(["word"] * (n % 7)) for n in range(90_000)]
+    found = bags.bags_of(sentences, Pipeline())
+    assert np.diff(found.offsets).tolist() == [n % 7 for n in range(90_000)]
+
+
+def test_lists_of_tokens_are_not_tokenised_but_have_their_phrases_joined():
+    found = bags.bags_of([["A!", "a", "b"], [], "A! b"], Pipeline(phrases=PHRASES))
+    assert unpacked(found) == [["A!", "a_b"], [], ["a_b"]]
