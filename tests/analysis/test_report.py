@@ -15,7 +15,7 @@ VECTORS = lumpy(120)
 SPY = """
 const pen = CanvasRenderingContext2D.prototype, { fillText, clearRect } = pen;
 pen.clearRect = function (...all) { window.drawn = {}; clearRect.apply(this, all); };
-pen.fillText = function (text, x, y) { window.drawn[text] = [x, y]; fillText.call(this, text, x, y); };
+pen.fillText = function (text, x, y) { drawn[text] = [x, y]; fillText.call(this, text, x, y); };
 """
 
 

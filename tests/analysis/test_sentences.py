@@ -187,7 +187,7 @@ def test_bad_settings_are_refused_at_once(setting):
 
 
 def test_more_components_than_sentences_are_refused():
-    with pytest.raises(ValueError, match="2 of 3 sentences have a known word.*needs 3 or more"):
+    with pytest.raises(ValueError, match=r"2 of 3 sentences have a known word.*needs 3 or more"):
         SentenceEncoder(VECTORS, components=2).fit(["w1", "w2", "xyz"])
 
 

@@ -49,6 +49,7 @@ def between_tabs(rows):
         ),
         "\ufeffMy pairs\r\n\r\n# a comment, with; marks\r\n" + table(PAIRS) + ",,\r\n",
         table(PAIRS, "\t"),
+        table([("score", "text2", "text1"), *(pair[::-1] for pair in PAIRS)]),
         table(PAIRS, quoting=csv.QUOTE_ALL),
         table([(a, b, str(score).replace(".", ",")) for a, b, score in PAIRS], ";"),
         table([("", "Sentence1", "Sentence2", "Score"), *((n, *p) for n, p in enumerate(PAIRS))]),
@@ -66,7 +67,7 @@ def test_sentence_pairs_as_people_save_them(text, saved):
     assert holds_sentences(saved(text))
 
 
-SENTENCE = st.text("ab ,;\"'#é", min_size=1, max_size=12).map(lambda text: f"x{text}x")
+SENTENCE = st.text("ab ,;\"'#é\n", min_size=1, max_size=12).map(lambda text: f"x{text}x")
 
 
 @given(
@@ -86,6 +87,7 @@ def test_whatever_a_spreadsheet_writes_is_read_back(saved, pairs, separator):
         ),
         (table(PAIRS) + "a, stray comma,b,3\n", "line 4"),
         (between_tabs((n, "a b", "c d") for n in range(30)), "column 1 only numbers the rows"),
+        (table([("s1", "s2", "score"), ("a", "b", ""), *PAIRS]), "line 2"),
         ("just some prose\n", "has no line of two sentences and a score"),
         ("", "has no line"),
     ],
@@ -93,6 +95,11 @@ def test_whatever_a_spreadsheet_writes_is_read_back(saved, pairs, separator):
 def test_a_bad_line_of_sentences_is_named(text, message, saved):
     with pytest.raises(ValueError, match=message):
         read_sentence_pairs(saved(text))
+
+
+def test_stray_quotes_do_not_join_rows(saved):
+    pairs = [('"open', "b", 1), ("c", 'close"', 2)]
+    assert read_sentence_pairs(saved(between_tabs(pairs))) == pairs
 
 
 def test_an_unknown_header_or_a_spoilt_first_row_gets_a_warning(saved):
@@ -120,6 +127,7 @@ def test_the_sts_benchmark_is_read_whole(real_data):
         "# English to French\n\n" + between_tabs(WORDS),
         "\ufeff" + table([("Source", "Target"), *WORDS], ";") + ";\r\n",
         "".join(f"{a}, {b}\r\n" for a, b in WORDS),
+        table([("target", "note", "source"), *((b, "", a) for a, b in WORDS)]),
         table([("", "src", "tgt"), *((n, *pair) for n, pair in enumerate(WORDS))]),
     ],
 )

@@ -16,6 +16,7 @@ from w2v.formats.tables import (
     LINES_SAMPLED,
     NUMBER,
     SEPARATORS,
+    Row,
     as_number,
     fields_of,
     read_lines,
@@ -32,11 +33,6 @@ class Pair(NamedTuple):
     first: str
     second: str
     score: float
-
-
-class _Row(NamedTuple):
-    line: int
-    fields: list[str]
 
 
 def holds_analogies(path: PathLike) -> bool:
@@ -121,13 +117,13 @@ def _is_comment(text: str) -> bool:
     return text[1:2] in "# " or not any(_is_pair(row) or _is_question(row) for row in readings)
 
 
-def _split(lines: list[tuple[int, str]], has_form: Callable[[list[str]], bool]) -> list[_Row]:
+def _split(lines: list[tuple[int, str]], has_form: Callable[[list[str]], bool]) -> list[Row]:
     def rows_that_fit(separator: str) -> int:
         sample = [fields_of(text, separator) for _, text in lines[:LINES_SAMPLED]]
         return _usual_width(sample, has_form)[1]
 
     separator = max(SEPARATORS, key=rows_that_fit)
-    rows = (_Row(number, fields_of(text, separator)) for number, text in lines)
+    rows = (Row(number, fields_of(text, separator)) for number, text in lines)
     return [row for row in rows if row.fields]
 
 
@@ -137,7 +133,7 @@ def _usual_width(rows: list[list[str]], has_form: Callable[[list[str]], bool]) -
     return widths.most_common(1)[0] if widths else (0, 0)
 
 
-def _take_heading(path: PathLike, rows: list[_Row], width: int) -> tuple[list[str], list[_Row]]:
+def _take_heading(path: PathLike, rows: list[Row], width: int) -> tuple[list[str], list[Row]]:
     """The names of the columns, if they have any, and the rows that must all be pairs."""
     start = 0
     for start, (_, fields) in enumerate(rows):
@@ -187,7 +183,7 @@ def _is_question(fields: list[str]) -> bool:
     return len(fields) == 4 and all(fields)
 
 
-def _word_columns(path: PathLike, heading: list[str], rows: list[_Row]) -> tuple[int, int]:
+def _word_columns(path: PathLike, heading: list[str], rows: list[Row]) -> tuple[int, int]:
     named = [n for n, name in enumerate(heading) if _WORD_HEADING.fullmatch(name)]
     if len(named) == 2:
         return named[0], named[1]
@@ -204,7 +200,7 @@ def _word_columns(path: PathLike, heading: list[str], rows: list[_Row]) -> tuple
     return first, first + 1
 
 
-def _score_column(path: PathLike, heading: list[str], row: _Row, second_word: int) -> int:
+def _score_column(path: PathLike, heading: list[str], row: Row, second_word: int) -> int:
     named = [n for n, name in enumerate(heading) if name.lower() in SCORE_HEADINGS]
     numeric = [n for n, text in enumerate(row.fields) if NUMBER.fullmatch(text)]
     # Numbers before the words may be row numbers, unless their heading says otherwise.

@@ -5,10 +5,13 @@ import warnings
 
 from w2v._support.files import PathLike
 from w2v.formats.dialects import counts_up
-from w2v.formats.tables import LINES_SAMPLED, SEPARATORS, fields_of, read_lines
+from w2v.formats.tables import LINES_SAMPLED, SEPARATORS, Row, fields_of, read_lines
 
 _MOST_TITLE_LINES = 10
-_HEADER = re.compile(r"(source|src)([ _]word)? (target|tgt|trg)([ _]word)?|word[ _]?1 word[ _]?2")
+_HEADINGS = [
+    re.compile(rf"(?:{side})(?:[ _]word)?|word[ _]?{number}", re.IGNORECASE)
+    for number, side in ((1, "source|src"), (2, "target|tgt|trg"))
+]
 
 
 def read_dictionary(path: PathLike) -> list[tuple[str, str]]:
@@ -18,8 +21,6 @@ def read_dictionary(path: PathLike) -> list[tuple[str, str]]:
     pairs: list[tuple[str, str]] = []
     titles: list[str] = []
     for line, fields in _rows(lines, separator):
-        if not pairs and _HEADER.fullmatch(" ".join(fields).lower().strip()):
-            continue
         if _is_pair(fields):
             pairs.append((fields[0], fields[1]))
         elif pairs:
@@ -32,7 +33,10 @@ def read_dictionary(path: PathLike) -> list[tuple[str, str]]:
         else:
             titles.append(f"line {line}, {fields!r:.200}")
     if not pairs:
-        raise ValueError(f"{path} does not start with lines of two words, such as: cat chat")
+        raise ValueError(
+            f"{path} does not start with lines of two words, such as: cat chat. "
+            "If it has more columns, head the two source and target"
+        )
     for title in titles:
         warnings.warn(f"{path}: {title}, is not two words, and is taken for a title", stacklevel=2)
     return pairs
@@ -49,12 +53,22 @@ def split_pair(text: str) -> tuple[str, str]:
     raise ValueError(f"{text!r:.200} is not two words; separate them by a space or a comma")
 
 
-def _rows(lines: list[tuple[int, str]], separator: str) -> list[tuple[int, list[str]]]:
-    """Without empty ones, or a column that only numbers them."""
-    rows = [(line, fields) for line, text in lines if (fields := fields_of(text, separator))]
+def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
+    """Without empty ones. If a header names the two columns, only those, from below it."""
+    rows = [Row(line, fields) for line, text in lines if (fields := fields_of(text, separator))]
+    for start, (_, names) in enumerate(rows[: _MOST_TITLE_LINES + 1], 1):
+        named = [
+            n for heading in _HEADINGS for n, name in enumerate(names) if heading.fullmatch(name)
+        ]
+        if len(named) == 2 and (start == 1 or not _is_pair(rows[start - 2].fields)):
+            widths = range(max(named) + 1, len(names) + 1)
+            return [
+                Row(line, [fields[n] for n in named] if len(fields) in widths else [*fields, ""])
+                for line, fields in rows[start:]
+            ]
     firsts = [fields[0] for _, fields in rows if len(fields) == 3]
     if len(firsts) > max(2, len(rows) / 2) and (counts_up(firsts) or counts_up(firsts[1:])):
-        return [(line, fields[len(fields) == 3 :]) for line, fields in rows]
+        return [Row(line, fields[len(fields) == 3 :]) for line, fields in rows]  # row numbers
     return rows
 
 

@@ -1,6 +1,6 @@
 """Pairs of sentences with a score: the STS Benchmark, three plain columns, or named columns."""
 
-import itertools
+import csv
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from w2v.formats.dialects import counts_up
 from w2v.formats.tables import (
     LINES_SAMPLED,
     NUMBER,
+    Row,
     as_number,
     fields_of,
     read_lines,
@@ -20,7 +21,7 @@ from w2v.formats.tables import (
 
 _SENTENCE_HEADING = re.compile(r"(sentence|sent|text|s)[ _]?[12ab]")
 _SCORE_HEADINGS = SCORE_HEADINGS | {"label", "gold", "relatedness_score", "similarity_score"}
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_SHORT = "{0,100000}+"  # csv takes no longer cell
 _WORDS_OF_A_SENTENCE = 3
 
 
@@ -49,31 +50,46 @@ _UNNAMED = (
 )
 
 
+class _Table(NamedTuple):
+    rows: list[Row]
+    columns: _Columns
+
+    @property
+    def sample(self) -> list[list[str]]:
+        return [row.fields for row in self.rows[:LINES_SAMPLED]]
+
+    @property
+    def fit(self) -> int:
+        return sum(map(self.columns.fit_well, self.sample))
+
+
 def holds_sentences(path: PathLike) -> bool:
     """As against pairs of words."""
-    rows, columns = _sample(read_lines(path))[1:]
-    texts = [row[n] for row in rows if columns.fit(row) for n in columns[:2]]
+    table = _best_reading(read_lines(path)[: 2 * LINES_SAMPLED])
+    texts = [row[n] for row in table.sample if table.columns.fit(row) for n in table.columns[:2]]
     long = sum(len(text.split()) >= _WORDS_OF_A_SENTENCE for text in texts)
-    return len(texts) >= len(rows) and 2 * long > len(texts)
+    return len(texts) >= len(table.sample) and 2 * long > len(texts)
 
 
 def read_sentence_pairs(path: PathLike) -> list[Pair]:
     """Blank lines and # comments may be anywhere, and titles above the first row."""
-    lines = read_lines(path)
-    separator, sample, columns = _sample(lines)
-    if not any(map(columns.fit_well, sample)):
+    rows, columns = table = _best_reading(read_lines(path))
+    if not table.fit:
         raise ValueError(
             f"{path} has no line of two sentences and a score; separate them by tabs, or head "
             "their columns sentence1, sentence2 and score"
         )
-    pairs, scores = [], []
-    for (line, text), fields in zip(lines, _split(lines, separator), strict=True):
+    pairs, scores, has_begun = [], [], False
+    for line, fields in rows:
         if columns.fit(fields):
             scores.append(fields[columns.score])
             pairs.append(Pair(fields[columns.first], fields[columns.second], as_number(scores[-1])))
-        elif not fields or text.startswith("#") or (not pairs and _named(fields)):
+            has_begun = True
+        elif _named(fields) == columns:
+            has_begun = True
+        elif re.match("#[# ]", fields[0]):
             continue
-        elif pairs:
+        elif has_begun:
             raise ValueError(
                 f"{path}, line {line}: expected sentences in columns {columns.first + 1} and "
                 f"{columns.second + 1}, and a score in column {columns.score + 1} of "
@@ -86,27 +102,36 @@ def read_sentence_pairs(path: PathLike) -> list[Pair]:
     return pairs
 
 
-def _sample(lines: list[tuple[int, str]]) -> tuple[str, list[list[str]], _Columns]:
-    """The separator and the columns that fit most of the first rows, and those rows."""
-    readings = []
-    for separator in "\t;,":
-        rows = list(itertools.islice(filter(None, _split(lines, separator)), LINES_SAMPLED))
-        named = next(filter(None, map(_named, rows)), None)
-        readings += [(separator, rows, columns) for columns in ([named] if named else _UNNAMED)]
-    return max(readings, key=lambda reading: sum(map(reading[2].fit_well, reading[1])))
+def _best_reading(lines: list[tuple[int, str]]) -> _Table:
+    """With the separator and the columns that fit most of the first rows."""
+
+    def readings(separator: str) -> list[_Table]:
+        rows = list(_split(lines[: 2 * LINES_SAMPLED], separator))
+        named = next(filter(None, (_named(row.fields) for row in rows)), None)
+        return [_Table(rows, columns) for columns in ([named] if named else _UNNAMED)]
+
+    best = {each: max(readings(each), key=lambda table: table.fit) for each in "\t;,"}
+    separator = max(best, key=lambda each: best[each].fit)
+    return _Table(list(_split(lines, separator)), best[separator].columns)
 
 
-def _split(lines: list[tuple[int, str]], separator: str) -> Iterator[list[str]]:
-    if separator != "\t":
-        return (fields_of(text, separator) for _, text in lines)
-    # Between tabs a quotation mark is part of the sentence, unless a spreadsheet did the quoting.
-    marked = (cell for _, text in lines if '"' in text for cell in text.split("\t") if '"' in cell)
-    rows = (text.split("\t") for _, text in lines)
-    if all(map(_QUOTED.fullmatch, marked)):
-        rows = (
-            [cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in r] for r in rows
-        )
-    return map(trimmed, rows)
+def _split(lines: list[tuple[int, str]], separator: str) -> Iterator[Row]:
+    """Between tabs a quotation mark is part of the sentence, unless a spreadsheet put it there."""
+    if _is_quoted_throughout("\n".join(text for _, text in lines), separator):
+        reader = csv.reader((f"{text}\n" for _, text in lines), delimiter=separator)
+        rows = (Row(reader.line_num, trimmed(fields)) for fields in reader)
+    elif separator == "\t":
+        rows = (Row(line, trimmed(text.split("\t"))) for line, text in lines)
+    else:
+        rows = (Row(line, fields_of(text, separator)) for line, text in lines)
+    return (row for row in rows if row.fields)
+
+
+def _is_quoted_throughout(text: str, separator: str) -> bool:
+    """A cell with both a tab and a line end is more likely two rows with a stray quote each."""
+    quoted = rf'"(?:[^"\t]|""){_SHORT}"|"(?:[^"\n]|""){_SHORT}"'
+    cell = rf'(?:{quoted}|[^"\n{separator}]{_SHORT})'
+    return '"' in text and bool(re.fullmatch(rf"(?:{cell}[\n{separator}])*+", f"{text}\n"))
 
 
 def _named(fields: list[str]) -> _Columns | None:
@@ -118,5 +143,6 @@ def _named(fields: list[str]) -> _Columns | None:
         scores = [n for n in scores if names[n] != "label"]
     if len(texts) != 2 or len(scores) != 1:
         return None
+    texts.sort(key=names.__getitem__)
     least = max(*texts, *scores) + 1
     return _Columns(texts[0], texts[1], scores[0], range(least, len(fields) + 1))

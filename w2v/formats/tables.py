@@ -4,6 +4,7 @@ import csv
 import re
 import warnings
 from pathlib import Path
+from typing import NamedTuple
 
 from w2v._support.decoding import read_text
 from w2v._support.files import PathLike, check_readable
@@ -13,6 +14,11 @@ SEPARATORS = "\t;, "  # a tie goes to the earlier
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 _MOST_CHARACTERS = 50_000_000
+
+
+class Row(NamedTuple):
+    line: int
+    fields: list[str]
 
 
 def read_lines(path: PathLike) -> list[tuple[int, str]]:

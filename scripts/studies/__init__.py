@@ -1,0 +1,1 @@
+"""The studies that `scripts/experiments` runs. Each yields the rows of one table."""

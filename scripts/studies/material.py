@@ -1,0 +1,73 @@
+"""The corpora, models and scores that the studies share."""
+
+import lzma
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+from benchmarking import CORPUS, SMALL_LINES
+
+import w2v
+from w2v.analysis import evaluate_analogies, evaluate_similarity
+
+Table: TypeAlias = Iterator[Sequence[object]]  # the headings, and then the rows
+
+WORD_SCORES = "WordSim", "MEN", "SimLex", "Analogy: meaning", "Analogy: grammar"
+
+
+@dataclass
+class Material:
+    """Each part is made when a study first asks for it."""
+
+    data: Path
+    seeds: range
+
+    @cached_property
+    def lines(self) -> list[str]:
+        with lzma.open(self.data / CORPUS, "rt", encoding="utf-8") as file:
+            prose = (line for line in file if not line.startswith(("<doc", "</doc")))
+            return [" ".join(words) for words in map(w2v.preprocess_line, prose) if words]
+
+    @property
+    def small(self) -> list[str]:
+        return self.lines[:SMALL_LINES]
+
+    @property
+    def halves(self) -> tuple[list[str], list[str]]:
+        middle = len(self.lines) // 2
+        return self.lines[:middle], self.lines[middle:]
+
+    @cached_property
+    def english(self) -> w2v.SkipGram:
+        return w2v.SkipGram(self.lines).train()
+
+    @cached_property
+    def first_half(self) -> w2v.Vectors:
+        return w2v.SkipGram(self.halves[0]).train().vectors
+
+    @cached_property
+    def second_half(self) -> w2v.Vectors:
+        return w2v.SkipGram(self.halves[1], seed=1).train().vectors
+
+    @cached_property
+    def french(self) -> w2v.Vectors:
+        """The default tokenizer would make one word of "l'homme"."""
+        novels = self.data / "corpora/french-novels.txt.xz"
+        return w2v.SkipGram(novels, tokenizer="words").train().vectors
+
+    def word_scores(self, vectors: w2v.Vectors) -> list[float]:
+        names = "wordsim353-all", "men", "simlex999"
+        files = (self.data / f"similarity/{name}.txt" for name in names)
+        scores = [evaluate_similarity(vectors, file).spearman for file in files]
+        sections = evaluate_analogies(vectors, self.data / "analogy/questions-words.txt").sections
+        for of_grammar in False, True:
+            part = [s for name, s in sections.items() if name.startswith("gram") == of_grammar]
+            scores.append(sum(s.correct for s in part) / sum(s.covered for s in part))
+        return scores
+
+
+def means(runs: Iterable[Sequence[float]]) -> list[str]:
+    return [f"{mean:.3f}" for mean in np.mean(list(runs), axis=0)]

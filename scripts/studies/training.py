@@ -1,0 +1,46 @@
+"""What each setting of training does to the vectors."""
+
+from typing import Any
+
+import numpy as np
+
+import w2v
+from studies.material import WORD_SCORES, Material, Table, means
+
+_EPOCHS = 6  # the default for this corpus, held so that one thing changes at a time
+_CHANGES: dict[str, dict[str, Any]] = {
+    "A fixed window of 5": {"dynamic_window": False},
+    "A fixed window of 3": {"dynamic_window": False, "window_size": 3},
+    "No subsampling": {"subsampling": None},
+    "Subsampling 1e-3": {"subsampling": 1e-3},
+    "Subsampling 1e-5": {"subsampling": 1e-5},
+    "Min count 1": {"min_count": 1},
+    "Min count 20": {"min_count": 20},
+    "1 negative": {"negative_rate": 1},
+    "15 negatives": {"negative_rate": 15},
+    "Hierarchical softmax": {"loss": "hierarchical"},
+    "Subwords of 3 to 6": {"subwords": (3, 6)},
+}
+_WORDS_FOR_EXACT_SOFTMAX = 3000
+
+
+def settings(material: Material) -> Table:
+    def scores(kind: type[w2v.SkipGram | w2v.CBOW], **changed: Any) -> list[list[float]]:
+        models = (kind(material.lines, epochs=_EPOCHS, seed=n, **changed) for n in material.seeds)
+        return [material.word_scores(model.train().vectors) for model in models]
+
+    yield "Change", *WORD_SCORES
+    defaults = scores(w2v.SkipGram)
+    yield "None", *means(defaults)
+    yield "(The range of its seeds)", *means([np.ptp(defaults, axis=0).tolist()])
+    for name, changed in _CHANGES.items():
+        yield name, *means(scores(w2v.SkipGram, **changed))
+    yield "CBOW", *means(scores(w2v.CBOW))
+
+
+def losses(material: Material) -> Table:
+    corpus = w2v.Corpus(material.small, max_vocabulary=_WORDS_FOR_EXACT_SOFTMAX)
+    yield "Loss", *WORD_SCORES
+    for loss in "negative", "hierarchical", "softmax":
+        models = (w2v.SkipGram(corpus, loss=loss, seed=seed) for seed in material.seeds)
+        yield f"`{loss}`", *means(material.word_scores(m.train().vectors) for m in models)
