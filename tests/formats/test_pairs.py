@@ -97,8 +97,8 @@ def test_a_bad_line_of_sentences_is_named(text, message, saved):
         read_sentence_pairs(saved(text))
 
 
-def test_stray_quotes_do_not_join_rows(saved):
-    pairs = [('"open', "b", 1), ("c", 'close"', 2)]
+@pytest.mark.parametrize("pairs", [[('"open', "b", 1), ("c", 'close"', 2)], [('"a', 'b"', 1)]])
+def test_stray_quotes_join_neither_rows_nor_sentences(pairs, saved):
     assert read_sentence_pairs(saved(between_tabs(pairs))) == pairs
 
 

@@ -128,8 +128,9 @@ def _split(lines: list[tuple[int, str]], separator: str) -> Iterator[Row]:
 
 
 def _is_quoted_throughout(text: str, separator: str) -> bool:
-    """A cell with both a tab and a line end is more likely two rows with a stray quote each."""
-    quoted = rf'"(?:[^"\t]|""){_SHORT}"|"(?:[^"\n]|""){_SHORT}"'
+    """Quotes around a tab are more likely a quotation that runs on into the next sentence."""
+    inside = '[^"\t]' if separator == "\t" else '[^"]'
+    quoted = f'"(?:{inside}|""){_SHORT}"'
     cell = rf'(?:{quoted}|[^"\n{separator}]{_SHORT})'
     return '"' in text and bool(re.fullmatch(rf"(?:{cell}[\n{separator}])*+", f"{text}\n"))
 
