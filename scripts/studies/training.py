@@ -21,7 +21,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
     "Hierarchical softmax": {"loss": "hierarchical"},
     "Subwords of 3 to 6": {"subwords": (3, 6)},
 }
-_WORDS_FOR_EXACT_SOFTMAX = 3000
+_WORDS_FOR_EXACT_SOFTMAX = 2000
 
 
 def settings(material: Material) -> Table:
@@ -40,7 +40,9 @@ def settings(material: Material) -> Table:
 
 def losses(material: Material) -> Table:
     corpus = w2v.Corpus(material.small, max_vocabulary=_WORDS_FOR_EXACT_SOFTMAX)
-    yield "Loss", *WORD_SCORES
+    yield "Loss", *WORD_SCORES, "Seconds"
     for loss in "negative", "hierarchical", "softmax":
-        models = (w2v.SkipGram(corpus, loss=loss, seed=seed) for seed in material.seeds)
-        yield f"`{loss}`", *means(material.word_scores(m.train().vectors) for m in models)
+        models = [w2v.SkipGram(corpus, loss=loss, epochs=_EPOCHS, seed=n) for n in material.seeds]
+        scores = means(material.word_scores(model.train().vectors) for model in models)
+        seconds = np.median([sum(epoch.seconds for epoch in model.history) for model in models])
+        yield f"`{loss}`", *scores, f"{seconds:.1f}"

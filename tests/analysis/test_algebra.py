@@ -47,6 +47,11 @@ def test_examples_that_cannot_serve_are_reported():
         Relation(PLACES, ["ab", "cd"])
 
 
+def test_a_first_example_that_may_be_a_header_gets_a_warning():
+    with pytest.warns(UserWarning, match="fits worst.*if it is a header"):
+        Relation(PLACES, [("peru", "rome"), *zip(LANDS, CITIES, strict=True)])
+
+
 def test_projection_is_the_cosine_to_the_axis():
     axis = units((units(VECTORS["w1"]) + units(VECTORS["w2"])) / 2 - units(VECTORS["w0"]))
     expected = sorted(((key, units(VECTORS[key]) @ axis) for key in VECTORS), key=lambda p: -p[1])

@@ -84,10 +84,28 @@ def test_a_dictionary_may_be_a_file_a_mapping_or_pairs_in_any_case(tmp_path):
 
 def test_identical_spellings_serve_with_no_dictionary():
     target = turned(SOURCE, noise=0.15)
-    mixed = Vectors([*target.keys[:100], *TARGET.keys[100:]], target.matrix)
-    alignment = align(SOURCE, mixed)
-    assert (alignment.method, alignment.pairs_used) == ("spellings", 100)
-    assert precision(alignment) > 0.95
+    for shared, method in (200, "spellings"), (20, "self-learning"):
+        mixed = Vectors([*target.keys[:shared], *TARGET.keys[shared:]], target.matrix)
+        alignment = align(SOURCE, mixed)
+        assert alignment.method == method
+        assert precision(alignment) > 0.95
+
+
+def test_a_few_spellings_are_the_last_resort():
+    other = Vectors([*SOURCE.keys[:20], *TARGET.keys[20:]], lumpy(400, 16, seed=5).matrix)
+    assert align(SOURCE, other).method == "spellings"
+
+
+@pytest.mark.parametrize("call", [align, drift])
+def test_keys_that_mean_different_things_get_a_warning(call):
+    shuffled = Vectors(SOURCE.keys, np.random.default_rng(0).permutation(SOURCE.matrix))
+    with pytest.warns(UserWarning, match="no map fits these 400 pairs of keys better than chance"):
+        call(SOURCE, shuffled)
+
+
+def test_a_zero_vector_stays_one():
+    padded = Vectors(["<pad>", *SOURCE], np.vstack([np.zeros(16), SOURCE.matrix]))
+    assert not align(padded, TARGET, PAIRS).source["<pad>"].any()
 
 
 def test_self_learning_needs_neither_names_nor_order():
@@ -99,10 +117,11 @@ def test_self_learning_needs_neither_names_nor_order():
     assert precision(align(SOURCE, TARGET)) > 0.95
 
 
-def test_self_learning_says_when_it_has_failed():
-    first, second = np.random.default_rng(0).normal(size=(2, 700, 4)).astype(np.float32)
+@pytest.mark.parametrize(("size", "dimension"), [(500, 4), (300, 10), (169, 32)])
+def test_self_learning_says_when_it_has_failed(size, dimension):
+    first, second = np.random.default_rng(0).normal(size=(2, size, dimension))
     with pytest.warns(UserWarning, match="self-learning has probably failed"):
-        align(Vectors(range(700), first), Vectors(range(700), second), spellings=False)
+        align(Vectors(range(size), first), Vectors(range(size), second), spellings=False)
 
 
 def test_precision_counts_source_words_and_accepts_any_translation():

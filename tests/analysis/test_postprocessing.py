@@ -53,8 +53,10 @@ def test_ranks_are_not_taken_for_frequencies_in_silence_if_the_keys_are_sorted()
         whiten(Vectors(sorted(VECTORS.keys), MATRIX), weighted=True)
 
 
-def test_whitening_does_not_blow_up_rounding_errors():
-    white = whiten(remove_top(VECTORS, 2)).matrix
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_whitening_does_not_blow_up_rounding_errors(dtype, tmp_path):
+    remove_top(VECTORS, 2).save(tmp_path / "v.w2v", dtype=dtype)
+    white = whiten(Vectors.load(tmp_path / "v.w2v")).matrix
     assert_allclose(white.var(axis=0, ddof=1), [1] * 6 + [0] * 2, atol=1e-5)
     assert not whiten(Vectors("abc", [[0.1, 0.7]] * 3)).matrix.any()
 

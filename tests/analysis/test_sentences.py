@@ -63,7 +63,13 @@ def test_the_common_components_are_those_of_the_fitted_sentences_uncentred():
 
 @pytest.mark.parametrize(
     ("sentences", "components"),
-    [(SENTENCES[:2], 0), (SENTENCES[:60], 1), (SENTENCES, 2), (["w1"] * 300, 0)],
+    [
+        (SENTENCES[:2], 0),
+        (SENTENCES[:60], 1),
+        (SENTENCES, 2),
+        (SENTENCES[:6] * 50, 0),
+        ([f"w{a} w{b} w{c}" for a in range(9) for b in range(a) for c in range(b)], 0),
+    ],
 )
 def test_little_text_has_little_removed(sentences, components):
     encoder = SentenceEncoder(VECTORS).fit(sentences)
@@ -124,9 +130,18 @@ def test_unseen_words_are_spelt():
 
 
 def test_another_programs_keys_are_found_despite_capitals_and_punctuation():
-    encoder = SentenceEncoder(Vectors(["Bill", "bill", "c++", "dont", "sku"], np.eye(5)), "mean")
-    found = encoder.transform(["(Bill)", "BILL.", "c++", "Don't sku101"])
+    encoder = SentenceEncoder(Vectors(["Bill", "bill", "c++", "don't", "c"], np.eye(5)), "mean")
+    found = encoder.transform(["(Bill)", "BILL.", "C++", "Don't! c101"])
     assert found.tolist() == np.eye(4, 5).tolist()
+
+
+def test_a_token_is_split_only_if_no_form_of_it_is_a_key_and_never_in_a_list():
+    encoder = SentenceEncoder(Vectors(["u.s.", "us", "well", "known"], np.eye(4)), "mean")
+    assert encoder.transform(["U.S. we'll", "Well-known, (US) us"]).tolist() == [
+        [1, 0, 0, 0],
+        [0, 0.5, 0.25, 0.25],
+    ]
+    assert encoder.transform([["US", "well"]]).tolist() == [[0, 0, 1, 0]]
 
 
 def test_raw_text_for_a_model_of_tidied_text_gets_a_warning():
@@ -158,6 +173,7 @@ def test_it_drops_into_scikit_learn():
 
     alone = make_pipeline(encoder := SentenceEncoder(VECTORS, "tfidf")).fit(SENTENCES)
     assert alone.transform(SENTENCES).shape == (300, 20)
+    assert len(alone.get_feature_names_out()) == 20
     assert clone(encoder).vectors is VECTORS
     for fresh in clone(encoder), encoder.set_params(components=1):
         with pytest.raises(RuntimeError, match="call fit first"):
@@ -186,8 +202,14 @@ def test_bad_settings_are_refused_at_once(setting):
         SentenceEncoder(VECTORS, **setting)
 
 
+def test_a_changed_setting_takes_effect():
+    (encoder := SentenceEncoder(VECTORS)).transform(["w0"])
+    encoder.weighting = "mean"
+    assert_allclose(encoder.transform(["w0"]), [VECTORS["w0"]])
+
+
 def test_more_components_than_sentences_are_refused():
-    with pytest.raises(ValueError, match=r"2 of 3 sentences have a known word.*needs 3 or more"):
+    with pytest.raises(ValueError, match="3 sentences span only 2 directions"):
         SentenceEncoder(VECTORS, components=2).fit(["w1", "w2", "xyz"])
 
 

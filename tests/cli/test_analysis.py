@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import w2v
 from tests.analysis.spaces import lumpy, turned
 from w2v import Vectors, analysis
 from w2v.analysis import SentenceEncoder
@@ -72,10 +73,15 @@ def test_evaluate_tells_sentences_from_long_keys(run):
         ("it is red", "it is a hen", 0),
     ]
     Path("sts.csv").write_text("".join(f"{a},{b},{score}\n" for a, b, score in rows))
-    Vectors(["a big cat", "a big dog", "it is red"], [[1, 0], [0, 1], [1, 1]]).save("titles.w2v")
+    Vectors(["A Big Cat", "a big dog", "It is red"], [[1, 0], [0, 1], [1, 1]]).save("titles.w2v")
     of_words, of_titles = json.loads(run("evaluate model.w2v titles.w2v sts.csv --json").out)
     assert (of_words["covered"], of_titles["covered"], of_titles["score"]) == (3, 2, -1)
     assert of_words["score"] >= 0.5
+
+    w2v.SkipGram("corpus.txt", tokenizer=str.split, subsampling=None).train().save("custom.w2v")
+    result = run("evaluate custom.w2v sts.csv")
+    assert (result.status, "3 of 3" in result.out) == (0, True)
+    assert "a custom tokenizer is not saved" in result.err
 
 
 def test_align_then_translate(run):
@@ -131,6 +137,12 @@ def test_classes_are_shown_and_written(run):
     assert result.out.splitlines()[1].split(None, 2) == ["0", "2", "=a, c"]
     assert Path("classes.csv").read_text() == "key,class\n'=a,0\nb,1\nc,0\n"
     assert json.loads(run("classes few.w2v --classes 2 --json").out)[0] == {"key": "=a", "class": 0}
+
+
+def test_a_key_with_a_carriage_return_stays_in_its_row(run):
+    Vectors(["a\rb"], [[1]]).save("one.w2v")
+    run("classes one.w2v --classes 1 -o classes.csv")
+    assert Path("classes.csv").read_bytes() == b'key,class\n"a\rb","0"\n'
 
 
 @pytest.mark.parametrize("subject", ["cat --neighbours 3", "--pair 'cat red'", "--loss"])

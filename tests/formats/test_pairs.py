@@ -88,6 +88,8 @@ def test_whatever_a_spreadsheet_writes_is_read_back(saved, pairs, separator):
         (table(PAIRS) + "a, stray comma,b,3\n", "line 4"),
         (between_tabs((n, "a b", "c d") for n in range(30)), "column 1 only numbers the rows"),
         (table([("s1", "s2", "score"), ("a", "b", ""), *PAIRS]), "line 2"),
+        (between_tabs(("a b", "c d", n) for n in range(30)), "column 3 only numbers the rows"),
+        (between_tabs((s, a, b, 70 + s) for a, b, s in PAIRS), "the first is not row numbers"),
         ("just some prose\n", "has no line of two sentences and a score"),
         ("", "has no line"),
     ],
@@ -110,6 +112,10 @@ def test_an_unknown_header_or_a_spoilt_first_row_gets_a_warning(saved):
 @pytest.mark.parametrize("text", ["cat\tdog\t3\n", "whole milk,cream cheese,2\n", "a b c d\n", ""])
 def test_other_benchmarks_are_not_taken_for_sentences(text, saved):
     assert not holds_sentences(saved(text))
+
+
+def test_a_header_tells_short_sentences_from_words(saved):
+    assert holds_sentences(saved("sentence1,sentence2,score\ngo away,leave,4\n"))
 
 
 def test_the_sts_benchmark_is_read_whole(real_data):

@@ -1,6 +1,7 @@
 """Directions with a meaning: a relation's offset, and the axis between two poles."""
 
 import math
+import warnings
 from collections.abc import Iterable
 
 import numpy as np
@@ -40,6 +41,7 @@ class Relation:
             self.consistency = float(np.vdot(offsets, others)) / (count * (count - 1))
             cosines = np.einsum("ij,ij->i", offsets, unit_rows(others)).tolist()
         self.examples = dict(zip(known, cosines, strict=True))
+        _warn_of_header(known[0], cosines)
 
     def apply(
         self, word: Key, top: int = 1, *, among: Iterable[Key] | None = None
@@ -76,3 +78,14 @@ def project(
         cosines = units_of(vectors, keys) @ axis
     order = np.argsort(-cosines, kind="stable").tolist()
     return [(keys[n], score) for n, score in zip(order, cosines[order].tolist(), strict=True)]
+
+
+def _warn_of_header(first: tuple[Key, Key], cosines: list[float]) -> None:
+    """A header such as "country,capital" is a pair of known words too."""
+    own, *others = cosines
+    if len(others) > 1 and own < min(others) and own + 0.15 < np.median(others) > 0.3:
+        warnings.warn(
+            f"the first example, {first!r:.120}, fits worst, with a cosine of {own:.2f} against "
+            f"{np.median(others):.2f}; if it is a header, remove it",
+            stacklevel=3,
+        )

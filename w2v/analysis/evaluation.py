@@ -24,6 +24,8 @@ from w2v.formats.benchmarks import Question, read_analogies, read_pairs
 from w2v.vectors.search import QUERIES_AT_A_TIME, Search, unit_rows
 from w2v.vectors.vectors import Vectors
 
+RESTRICT = 30000
+
 
 class Score:
     """Besides its figures, a score keeps how each item fared, to be resampled or compared."""
@@ -36,7 +38,7 @@ class Score:
     total: int
 
     @property
-    def _figure(self) -> float:
+    def _value(self) -> float:
         return float(getattr(self, self._measure.lower()))
 
     @cached_property
@@ -121,7 +123,7 @@ def _cosine_by_spelling(vectors: Vectors, words: Sequence[str], rows: Integers) 
 
 
 def evaluate_analogies(
-    vectors: Vectors, path: PathLike, restrict: int | None = 30000
+    vectors: Vectors, path: PathLike, restrict: int | None = RESTRICT
 ) -> AnalogyScore:
     """The share of "a is to b as c is to d" where the nearest word to b - a + c is d.
 

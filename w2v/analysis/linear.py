@@ -1,9 +1,10 @@
 """Affine maps of a whole table, and its principal axes. Both go a block at a time, in float64."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v._support.arrays import Floats, blocks
 from w2v._support.room import check_memory
@@ -12,7 +13,6 @@ from w2v.vectors.vectors import Vectors
 
 _VALUES_AT_A_TIME = 1 << 20
 _LARGEST_DIMENSION = 16_384  # the work grows with its cube
-_NOISE = 1e-12  # of the greatest variance: below this is only the rounding of float32
 
 
 class Affine(NamedTuple):
@@ -29,12 +29,15 @@ class Affine(NamedTuple):
             mapped[block] = centred if self.matrix is None else centred @ self.matrix
         return mapped
 
-    def of_vectors(self, vectors: Vectors) -> Vectors:
+    def of_vectors(self, vectors: Vectors, zeroed: NDArray[np.bool_] | None = None) -> Vectors:
         """An unseen word is a mean of n-gram rows, so mapping those maps it too."""
         ngrams = vectors._ngrams and vectors._ngrams._replace(
             rows=self.of_rows(vectors._ngrams.rows)
         )
-        mapped = vectors._around(vectors._keys, self.of_rows(vectors.matrix), vectors.counts)
+        matrix = self.of_rows(vectors.matrix)
+        if zeroed is not None:
+            matrix[zeroed] = 0
+        mapped = vectors._around(vectors._keys, matrix, vectors.counts)
         return mapped._carrying(vectors._pipeline, ngrams)
 
 
@@ -51,8 +54,8 @@ def mean_of(rows: Floats, weights: Values | None = None) -> Values:
     )
 
 
-def principal_axes(rows: Floats, centre: Values, weights: Values | None = None) -> Axes:
-    """Of the rows' spread around `centre`."""
+def principal_axes(rows: NDArray[Any], centre: Values, weights: Values | None = None) -> Axes:
+    """Of the rows' spread around `centre`. What their type's rounding could cause is no spread."""
     check_dimension(dimension := rows.shape[1])
     roots = np.sqrt(_even(rows) if weights is None else weights)[:, None]
     moments = np.zeros((dimension, dimension))
@@ -61,7 +64,9 @@ def principal_axes(rows: Floats, centre: Values, weights: Values | None = None) 
         moments += scaled.T @ scaled
     variances, directions = (part[..., ::-1] for part in np.linalg.eigh(moments))
     signs = np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(dimension)])
-    floor = _NOISE * (variances[0] + centre @ centre / dimension)
+    floor = (
+        (4 * float(np.finfo(rows.dtype).eps)) ** 2 * (variances.sum() + centre @ centre) / dimension
+    )
     return Axes(np.where(variances > floor, variances, 0), directions * signs)
 
 

@@ -25,6 +25,8 @@ def listed_pairs(pairs: Pairs) -> list[tuple[Key, Key]]:
         pairs = read_dictionary(pairs)
     elif isinstance(pairs, Mapping):
         pairs = [(word, one) for word, partners in pairs.items() for one in as_list(partners)]
+    elif getattr(pairs, "ndim", 1) == 2:  # a data frame would yield its headings
+        pairs = np.asarray(pairs, object).tolist()
     found: dict[tuple[Key, Key], None] = {}
     for pair in as_list(pairs):
         match list(map(as_key, as_list(pair))):

@@ -46,7 +46,7 @@ def whiten(vectors: Vectors, *, weighted: bool = False) -> Vectors:
     """
     weights = _weights(vectors, weighted)
     mean = mean_of(vectors.matrix, weights)
-    variances, directions = principal_axes(vectors.matrix, mean, weights)
+    variances, directions = principal_axes(vectors._stored, mean, weights)
     if weights is None:
         variances = variances * len(vectors) / (len(vectors) - 1)  # of a sample
     deviations = np.where(variances > 0, np.sqrt(variances), np.inf)

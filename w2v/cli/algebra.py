@@ -1,12 +1,12 @@
 """`w2v relation`, `w2v axis` and `w2v classes`."""
 
 import json
-import math
 from typing import Annotated
 
 import typer
 
 from w2v._support.options import whole_number
+from w2v._support.printing import three_places
 from w2v.analysis import Relation, project, word_classes
 from w2v.cli.arguments import (
     Among,
@@ -58,12 +58,14 @@ def relation(
             }
         )
         return
-    rows = [(*pair, _figure(cosine)) for pair, cosine in learnt.examples.items()]
+    rows = [(*pair, three_places(cosine)) for pair, cosine in learnt.examples.items()]
     print_table([("Example", "", "Cosine to the others"), *rows])
-    print(f"Consistency: {_figure(learnt.consistency)}")
+    print(f"Consistency: {three_places(learnt.consistency)}")
     if answers:
         print()
-        print_table((key, near, _figure(score)) for key, found in answers for near, score in found)
+        print_table(
+            (key, near, three_places(score)) for key, found in answers for near, score in found
+        )
 
 
 def axis(
@@ -137,7 +139,3 @@ def classes(
             members.setdefault(label, []).append(str(key))
         rows = ((n, f"{len(keys):,}", ", ".join(keys[:top])) for n, keys in members.items())
         print_table([("Class", "Keys", "The first"), *rows])
-
-
-def _figure(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:.3f}"

@@ -1,6 +1,5 @@
 """`w2v align`, `w2v translate` and `w2v drift`."""
 
-import math
 import os
 import warnings
 from enum import StrEnum
@@ -13,6 +12,7 @@ from w2v import analysis
 from w2v._support.arrays import Key
 from w2v._support.files import check_readable
 from w2v._support.options import whole_number
+from w2v._support.printing import three_places
 from w2v.cli.arguments import (
     AsJson,
     Encoding,
@@ -108,7 +108,7 @@ def align(
     for top in _TOPS_TESTED if tested else ():
         with activity("Scoring"):
             score = analysis.evaluate_translation(alignment, tested or (), top, method=method.value)
-        figure = "-" if math.isnan(score.precision) else f"{score.precision:.3f}"
+        figure = three_places(score.precision)
         rows.append(
             (f"Precision at {top}", f"{figure} on {score.covered:,} of {score.total:,} words")
         )

@@ -63,7 +63,7 @@ def typed_key(text: str, vectors: Vectors) -> Key:
     return int(text) if is_id else text
 
 
-def read_lines(path: Path, errors: str = "strict") -> list[str]:
+def lines_of(path: Path, errors: str = "strict") -> list[str]:
     """Blank ones too, so that a place in the list is a line of the file."""
     if path != STANDARD_INPUT:
         check_readable(path)
@@ -74,7 +74,7 @@ def read_lines(path: Path, errors: str = "strict") -> list[str]:
 def read_among(path: Path | None) -> list[str] | None:
     if path is None:
         return None
-    return [line for line in read_lines(path, "surrogateescape") if line.strip()]
+    return [line for line in lines_of(path, "surrogateescape") if line.strip()]
 
 
 def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:

@@ -12,15 +12,17 @@ import typer
 
 from w2v._support.decoding import ENCODING
 from w2v._support.options import whole_number
+from w2v._support.printing import span, three_places
 from w2v.analysis import SentenceEncoder, evaluate_sentences
-from w2v.analysis.bootstrap import Interval
 from w2v.analysis.comparison import compare
 from w2v.analysis.evaluation import (
+    RESTRICT,
     AnalogyScore,
     SimilarityScore,
     evaluate_analogies,
     evaluate_similarity,
 )
+from w2v.analysis.vocabulary import rows_in_any_case
 from w2v.cli.arguments import AsJson, Encoding, Limit, open_vectors
 from w2v.cli.terminal import activity, print_json, print_table
 from w2v.formats.benchmarks import Pair, holds_analogies, read_analogies, read_pairs
@@ -46,7 +48,7 @@ def evaluate(
     ],
     restrict: Annotated[
         int, typer.Option(help="Analogies use only this many of the commonest words.")
-    ] = 30000,
+    ] = RESTRICT,
     score_column: Annotated[
         int | None, typer.Option(help="The column of the scores, from 1, if that is unclear.")
     ] = None,
@@ -122,14 +124,20 @@ def scorer_of(restrict: int, score_column: int | None, path: Path) -> Scorer:
 
 def _score_sentences(path: Path, pairs: list[Pair], vectors: Vectors) -> Score:
     """Unless they are not sentences at all, but long keys such as the titles of products."""
-    if any(" " in first and first in vectors and second in vectors for first, second, _ in pairs):
+    long = [pair[:2] for pair in pairs if " " in pair.first]
+    if long and (rows_in_any_case(vectors.keys, long) >= 0).all(axis=1).any():
         return evaluate_similarity(vectors, path)
-    return evaluate_sentences(SentenceEncoder(vectors), path)
+    tokenizer = None
+    if vectors._pipeline and callable(vectors._pipeline.tokenizer):
+        message = f"a custom tokenizer is not saved, so {path} is split by the tokenizer 'words'"
+        warnings.warn(message, stacklevel=1)
+        tokenizer = "words"
+    return evaluate_sentences(SentenceEncoder(vectors, tokenizer=tokenizer), path)
 
 
 def _record(score: Score, baseline: Any) -> Record:
     """`baseline` is the first model's score of the same kind, or None."""
-    record: Record = {"measure": score._measure, "score": score._figure}
+    record: Record = {"measure": score._measure, "score": score._value}
     record |= {"interval": score.interval, "covered": score.covered, "total": score.total}
     if baseline:
         record["comparison"] = asdict(compare(baseline, score))
@@ -145,9 +153,9 @@ def _table(records: list[Record], has_models: bool, has_sections: bool) -> Itera
     def row(benchmark: str, model: str, record: Record) -> list[str]:
         cells = [
             record["measure"],
-            "-" if math.isnan(record["score"]) else f"{record['score']:.3f}",
+            three_places(record["score"]),
             f"{record['covered']:,} of {record['total']:,}",
-            _span(record["interval"], ".3f"),
+            span(record["interval"]),
         ]
         if not has_models:
             return [benchmark, *cells]
@@ -161,15 +169,10 @@ def _table(records: list[Record], has_models: bool, has_sections: bool) -> Itera
             yield row(f"  {name}", record["model"], section)
 
 
-def _span(interval: Interval, style: str) -> str:
-    low, high = interval
-    return "-" if math.isnan(low) else f"{low:{style}} to {high:{style}}"
-
-
 def _difference(comparison: Record | None) -> str:
     if not comparison:
         return ""
     if math.isnan(difference := comparison["difference"]):
         return "-"
-    span = _span(comparison["interval"], "+.3f")
-    return f"{difference:+.3f} ({span}) on {comparison['covered']:,}"
+    interval = span(comparison["interval"], "+.3f")
+    return f"{difference:+.3f} ({interval}) on {comparison['covered']:,}"

@@ -8,6 +8,7 @@ import typer
 
 from w2v._support.files import check_readable, whole_file
 from w2v.analysis import plot_analogies, plot_loss, plot_words, write_report
+from w2v.analysis.evaluation import RESTRICT
 from w2v.analysis.pictures import check_installed
 from w2v.analysis.pictures.report import WORDS_ON_MAP
 from w2v.analysis.pictures.saving import one_warning_for_fonts, picture_format, rendered
@@ -98,7 +99,9 @@ def report(
     check_output(output, [model, *list_files(benchmarks or ())], "an input")
     scorers: list[tuple[Path, Scorer]] = []
     if benchmarks:
-        models, scorers = sort_out([model, *benchmarks], encoding, partial(scorer_of, 30000, None))
+        models, scorers = sort_out(
+            [model, *benchmarks], encoding, partial(scorer_of, RESTRICT, None)
+        )
         if len(models) > 1:
             raise ValueError(
                 f"{models[1]} holds vectors, and a report is of one model; leave it out"

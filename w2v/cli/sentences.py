@@ -16,8 +16,8 @@ from w2v.cli.arguments import (
     Top,
     VectorsFile,
     check_output,
+    lines_of,
     open_vectors,
-    read_lines,
 )
 from w2v.cli.destinations import Destination, Format
 from w2v.cli.terminal import print_json, print_table
@@ -98,7 +98,7 @@ def sentences(
 
 
 def _read_sentences(path: Path | None) -> list[str]:
-    lines = [] if path is None else read_lines(path)
+    lines = [] if path is None else lines_of(path)
     if path and not any(map(str.strip, lines)):
         raise ValueError(f"{display_name(path)} has no text; put one sentence on each line")
     return lines

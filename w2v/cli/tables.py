@@ -50,8 +50,11 @@ def write_table(
 
     separator = "," if suffix_of(output) == ".csv" else "\t"
     table = csv.writer(file, delimiter=separator, lineterminator="\n")
+    quoted = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
     table.writerow(headings)
-    table.writerows(map(cell, row) for row in rows)
+    for row in rows:
+        cells = list(map(cell, row))
+        (quoted if "\r" in "".join(cells) else table).writerow(cells)  # csv would leave a CR bare
     if guarded:
         warnings.warn(
             f"{len(guarded):,} keys, such as {next(iter(guarded))!r:.60}, have an apostrophe put "

@@ -37,7 +37,7 @@ class Pair(NamedTuple):
 
 def holds_analogies(path: PathLike) -> bool:
     """Tells the two kinds of file apart."""
-    lines = _read_lines(path)
+    lines = _uncommented_lines(path)
     if any(_opens_section(text) for _, text in lines):
         return True
     is_pair = _form_of_pairs(lines)
@@ -48,7 +48,7 @@ def holds_analogies(path: PathLike) -> bool:
 
 def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
     """Rows of two words and a score. `score_column` counts from 1."""
-    lines = _read_lines(path)
+    lines = _uncommented_lines(path)
     rows = _split(lines, is_pair := _form_of_pairs(lines))
     width, _ = _usual_width([row.fields for row in rows], is_pair)
     if not width:
@@ -79,7 +79,7 @@ def read_pairs(path: PathLike, score_column: int | None = None) -> list[Pair]:
 
 def read_analogies(path: PathLike) -> dict[str, list[Question]]:
     """Rows of four words, by section. A line ": name" opens one; with none, the name is "all"."""
-    lines = _read_lines(path)
+    lines = _uncommented_lines(path)
     names = {line: text.strip(' \t":;,') for line, text in lines if _opens_section(text)}
     sections: dict[str, list[Question]] = {}
     name = None if names else "all"
@@ -104,7 +104,7 @@ def read_analogies(path: PathLike) -> dict[str, list[Question]]:
     return sections
 
 
-def _read_lines(path: PathLike) -> list[tuple[int, str]]:
+def _uncommented_lines(path: PathLike) -> list[tuple[int, str]]:
     """The lines that are not comments, with their numbers."""
     return [(number, text) for number, text in read_lines(path) if not _is_comment(text)]
 

@@ -66,6 +66,8 @@ class _Table(NamedTuple):
 def holds_sentences(path: PathLike) -> bool:
     """As against pairs of words."""
     table = _best_reading(read_lines(path)[: 2 * LINES_SAMPLED])
+    if any(_named(row) and "sent" in " ".join(row).lower() for row in table.sample):
+        return True
     texts = [row[n] for row in table.sample if table.columns.fit(row) for n in table.columns[:2]]
     long = sum(len(text.split()) >= _WORDS_OF_A_SENTENCE for text in texts)
     return len(texts) >= len(table.sample) and 2 * long > len(texts)
@@ -79,11 +81,14 @@ def read_sentence_pairs(path: PathLike) -> list[Pair]:
             f"{path} has no line of two sentences and a score; separate them by tabs, or head "
             "their columns sentence1, sentence2 and score"
         )
-    pairs, scores, has_begun = [], [], False
+    pairs, has_begun = [], False
     for line, fields in rows:
         if columns.fit(fields):
-            scores.append(fields[columns.score])
-            pairs.append(Pair(fields[columns.first], fields[columns.second], as_number(scores[-1])))
+            pairs.append(
+                Pair(
+                    fields[columns.first], fields[columns.second], as_number(fields[columns.score])
+                )
+            )
             has_begun = True
         elif _named(fields) == columns:
             has_begun = True
@@ -97,9 +102,18 @@ def read_sentence_pairs(path: PathLike) -> list[Pair]:
             )
         elif len(fields) > 1:
             warn_of_heading(path, line, fields)
-    if columns.score == 0 and len(scores) > 10 and counts_up(scores):
-        raise ValueError(f"{path}: column 1 only numbers the rows; add a column of scores")
+    if not any(_named(row.fields) for row in rows[:LINES_SAMPLED]):
+        _check_numbering(path, [row.fields for row in rows if columns.fit(row.fields)], columns)
     return pairs
+
+
+def _check_numbering(path: PathLike, rows: list[list[str]], columns: _Columns) -> None:
+    """With no header, only this tells a column of ids from the scores."""
+    advice = "head the columns to use sentence1, sentence2 and score"
+    if len(rows) > 10 and counts_up([row[columns.score] for row in rows]):
+        raise ValueError(f"{path}: column {columns.score + 1} only numbers the rows; {advice}")
+    if len(rows[0]) == 4 and not counts_up([row[0] for row in rows]):
+        raise ValueError(f"{path} has four columns, and the first is not row numbers; {advice}")
 
 
 def _best_reading(lines: list[tuple[int, str]]) -> _Table:

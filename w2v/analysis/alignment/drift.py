@@ -6,7 +6,7 @@ import numpy as np
 
 from w2v._support.arrays import Key, blocks
 from w2v._support.options import TRUE_OR_FALSE, whole_number
-from w2v.analysis.alignment.fitting import anchors_among, fewest_pairs, mapped_by
+from w2v.analysis.alignment.fitting import anchors_among, fewest_pairs, maps_between
 from w2v.analysis.alignment.translation import check_spaces
 from w2v.analysis.bootstrap import Values
 from w2v.analysis.linear import check_dimension
@@ -50,10 +50,11 @@ def drift(
             f"the vectors share {len(shared):,} of their {len(before):,} and {len(after):,} keys, "
             f"and {needed} dimensions need over {needed}; were both tokenised alike?"
         )
-    first, second = mapped_by(before, after, anchors_among(shared, before), reweight=True)
+    first, second = maps_between(before, after, anchors_among(shared, before), reweight=True)
     distances = np.empty(len(shared))
     for block in blocks(len(shared), 4096):
-        x, y = unit_rows(first.matrix[shared[block, 0]]), unit_rows(second.matrix[shared[block, 1]])
+        x = unit_rows(first.of_rows(before.matrix[shared[block, 0]]))
+        y = unit_rows(second.of_rows(after.matrix[shared[block, 1]]))
         distances[block] = (1 - np.einsum("ij,ij->i", x, y)).clip(0, 2)
 
     scores = _against_peers(distances) if control else distances

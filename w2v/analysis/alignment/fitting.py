@@ -6,7 +6,7 @@ import numpy as np
 
 from w2v._support.arrays import Floats, Integers, Key
 from w2v._support.options import TRUE_OR_FALSE, whole_number
-from w2v.analysis.alignment.maps import procrustes, reweighted
+from w2v.analysis.alignment.maps import are_unrelated, procrustes, reweighted
 from w2v.analysis.alignment.self_learning import WORDS_REFINED, learn_pairs
 from w2v.analysis.alignment.translation import Alignment, check_spaces
 from w2v.analysis.bootstrap import Values
@@ -17,7 +17,7 @@ from w2v.vectors.search import unit_rows
 from w2v.vectors.vectors import Vectors
 
 _SPELLINGS_USED = 5000
-_LEAST_AGREEMENT = 0.62  # unrelated spaces reach about 0.55
+_PLENTY_PER_DIMENSION = 10
 
 
 def align(
@@ -43,11 +43,10 @@ def align(
 
     if pairs is not None:
         method, rows = "dictionary", _from_dictionary(source, target, listed_pairs(pairs))
-    elif spellings and len(shared := shared_rows(source, target)) >= fewest_pairs(source):
-        method, rows = "spellings", anchors_among(shared, source)
     else:
-        method, rows = "self-learning", _learnt(source, target, seed)
-    alignment = Alignment(*mapped_by(source, target, rows, reweight))
+        method, rows = _without_dictionary(source, target, spellings, seed)
+    first, second = maps_between(source, target, rows, reweight)
+    alignment = Alignment(_mapped(source, first), _mapped(target, second))
     alignment.method, alignment.pairs_used = method, len(rows)
     return alignment
 
@@ -59,19 +58,28 @@ def fewest_pairs(vectors: Vectors) -> int:
 
 def anchors_among(shared: Integers, vectors: Vectors) -> Integers:
     """Rare words would only add noise."""
-    return shared[: max(_SPELLINGS_USED, 10 * fewest_pairs(vectors))]
+    return shared[: max(_SPELLINGS_USED, _PLENTY_PER_DIMENSION * fewest_pairs(vectors))]
 
 
-def mapped_by(
+def maps_between(
     source: Vectors, target: Vectors, rows: Integers, reweight: bool
-) -> tuple[Vectors, Vectors]:
+) -> tuple[Affine, Affine]:
     """`rows` is (pairs, 2)."""
     means = mean_of(source.matrix), mean_of(target.matrix)
     x, y = _units(source, rows[:, 0], means[0]), _units(target, rows[:, 1], means[1])
+    if are_unrelated(x, y):
+        warnings.warn(
+            f"no map fits these {len(rows):,} pairs of keys better than chance, so the result is "
+            "random; do the keys mean the same on both sides, and are the vectors trained?",
+            stacklevel=3,
+        )
     maps = reweighted(x, y) if reweight else (procrustes(x, y), None)
-    return Affine(means[0], maps[0]).of_vectors(source), Affine(means[1], maps[1]).of_vectors(
-        target
-    )
+    return Affine(means[0], maps[0]), Affine(means[1], maps[1])
+
+
+def _mapped(vectors: Vectors, affine: Affine) -> Vectors:
+    """A zero vector means nothing, and centring must not give it a meaning."""
+    return affine.of_vectors(vectors, zeroed=vectors._lengths == 0)
 
 
 def _units(vectors: Vectors, rows: Integers, mean: Values) -> Floats:
@@ -98,7 +106,28 @@ def _from_dictionary(source: Vectors, target: Vectors, pairs: list[tuple[Key, Ke
     return rows
 
 
-def _learnt(source: Vectors, target: Vectors, seed: int) -> Integers:
+def _without_dictionary(
+    source: Vectors, target: Vectors, spellings: bool, seed: int
+) -> tuple[str, Integers]:
+    """A few names and numbers that two languages share are only the last resort."""
+    shared = shared_rows(source, target) if spellings else np.empty((0, 2), np.int64)
+    needed = fewest_pairs(source)
+    plenty = min(_PLENTY_PER_DIMENSION * needed, len(source) / 2, len(target) / 2)
+    if len(shared) >= max(needed, plenty):
+        return "spellings", anchors_among(shared, source)
+    rows, has_failed = _learnt(source, target, seed)
+    if has_failed and len(shared) >= needed:
+        return "spellings", shared
+    if has_failed:
+        warnings.warn(
+            "self-learning has probably failed: hardly more words found a mutual match than from "
+            "a random start. It needs large texts on like subjects; give a dictionary",
+            stacklevel=3,
+        )
+    return "self-learning", rows
+
+
+def _learnt(source: Vectors, target: Vectors, seed: int) -> tuple[Integers, bool]:
     sides = source, target
     tops = [commonest_with_direction(side)[:WORDS_REFINED] for side in sides]
     if min(map(len, tops)) <= (needed := fewest_pairs(source)):
@@ -106,15 +135,6 @@ def _learnt(source: Vectors, target: Vectors, seed: int) -> Integers:
             f"learning pairs in {needed} dimensions needs over {needed} words a side, and there "
             f"are {len(tops[0]):,} and {len(tops[1]):,}; reduce both with `pca`"
         )
-    x, y = (
-        _units(side, rows, mean_of(side.matrix)) for side, rows in zip(sides, tops, strict=True)
-    )
-    x_rows, y_rows, agreement = learn_pairs(x, y, seed)
-    if agreement < _LEAST_AGREEMENT:
-        warnings.warn(
-            f"self-learning has probably failed: {agreement:.0%} of the commonest words found a "
-            "mutual match, and unrelated spaces reach about 55%. It needs large texts on like "
-            "subjects; give a dictionary",
-            stacklevel=3,
-        )
-    return np.column_stack([tops[0][x_rows], tops[1][y_rows]])
+    x, y = (_units(side, top, mean_of(side.matrix)) for side, top in zip(sides, tops, strict=True))
+    x_rows, y_rows, has_failed = learn_pairs(x, y, seed)
+    return np.column_stack([tops[0][x_rows], tops[1][y_rows]]), has_failed

@@ -5,6 +5,8 @@ import numpy as np
 from w2v._support.arrays import Floats
 from w2v.analysis.bootstrap import Values
 
+_FEWEST_TO_TELL, _STANDARD_ERRORS = 30, 3
+
 
 def procrustes(x: Floats, y: Floats) -> Values:
     """The orthogonal W for which x @ W is nearest to y (Schönemann 1966)."""
@@ -26,6 +28,16 @@ def reweighted(x: Floats, y: Floats) -> tuple[Values, Values]:
         whiten_x @ (u * scales) @ u.T @ restore_x @ u @ vt,
         whiten_y @ (vt.T * scales) @ vt @ restore_y,
     )
+
+
+def are_unrelated(x: Floats, y: Floats) -> bool:
+    """Does a rotation fail to bring held-out pairs nearer than rows that are not pairs?"""
+    is_held_out = np.arange(len(x)) % 5 == 0
+    if (count := np.count_nonzero(is_held_out)) < _FEWEST_TO_TELL:
+        return False
+    mapped, partners = x[is_held_out] @ procrustes(x[~is_held_out], y[~is_held_out]), y[is_held_out]
+    gains = np.einsum("ij,ij->i", mapped, partners - np.roll(partners, count // 2, axis=0))
+    return bool(gains.mean() <= _STANDARD_ERRORS * gains.std() / np.sqrt(count))
 
 
 def _whitening(rows: Floats) -> tuple[Values, Values]:

@@ -24,24 +24,36 @@ _PATIENCE = 5  # a stage ends after this many rounds of full scoring, or their w
 _MOST_ROUNDS = 100  # in a stage, counted likewise
 _LEAST_GAIN = 1e-4
 _REFINEMENTS = 3
+_ROUNDS_BY_CHANCE = 8
+_LEAST_LEAD = 0.3  # the share of the way from a wrong map's mutual matches to all
 
 
 class Learnt(NamedTuple):
     x_rows: Integers
     y_rows: Integers
-    agreement: float  # the share of the words searched whose match is mutual
+    has_failed: bool
 
 
 def learn_pairs(x: Floats, y: Floats, seed: int) -> Learnt:
     """The rows are centred and of length 1, the commonest first."""
-    size = min(_WORDS_SEARCHED, len(x), len(y))
-    rotation = _search(x[:size], y[:size], np.random.default_rng(seed))
-    x_rows, y_rows = mutual_matches(x[:size] @ rotation, y[:size])
-    agreement = len(x_rows) / size
+    size, random = min(_WORDS_SEARCHED, len(x), len(y)), np.random.default_rng(seed)
+    x_top, y_top = x[:size], y[:size]
+    x_rows, y_rows = mutual_matches(x_top @ _search(x_top, y_top, random), y_top)
+    by_chance = min(_mutual_by_chance(x_top, y_top, random) for _ in range(2))
+    has_failed = len(x_rows) < by_chance + _LEAST_LEAD * (size - by_chance)
     for _ in range(_REFINEMENTS):
         maps = reweighted(x[x_rows], y[y_rows])
         x_rows, y_rows = mutual_matches(unit_rows(x @ maps[0]), unit_rows(y @ maps[1]))
-    return Learnt(x_rows, y_rows, agreement)
+    return Learnt(x_rows, y_rows, has_failed)
+
+
+def _mutual_by_chance(x: Floats, y: Floats, random: np.random.Generator) -> int:
+    """How many matches are mutual after a few rounds from a random start, which goes wrong."""
+    x_rows, y_rows = np.arange(len(x)), random.permutation(len(y))
+    for _ in range(_ROUNDS_BY_CHANCE):
+        mapped = x @ procrustes(x[x_rows], y[y_rows]).astype(np.float32)
+        x_rows, y_rows = _match(mapped, y, 1, random)
+    return len(mutual_matches(mapped, y)[0])
 
 
 def _search(x: Floats, y: Floats, random: np.random.Generator) -> Floats:

@@ -101,7 +101,7 @@ def plot_loss(model: "Model") -> "Figure":
 
     if not (losses := [epoch.loss for epoch in getattr(model, "history", ())]):
         raise ValueError(f"{model!r:.80} has no history of training; give a trained model")
-    figure = _figure(6.4, 3.6)
+    figure = _blank(6.4, 3.6)
     axes = figure.add_axes((0.13, 0.15, 0.84, 0.8))
     marker = "o" if len(losses) <= 50 else ""
     axes.plot(np.arange(len(losses)) + 1, losses, color=COLOURS[0], marker=marker, markersize=4)
@@ -136,7 +136,7 @@ def _check_size(labels: int, remedy: str) -> None:
         )
 
 
-def _figure(width: float, height: float) -> "Figure":
+def _blank(width: float, height: float) -> "Figure":
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
@@ -149,7 +149,7 @@ def _plane(places: Values, caption: str) -> tuple["Figure", "Axes"]:
     low, high = places.min(axis=0), places.max(axis=0)
     spans = np.maximum(high - low, 1e-6)
     shape = np.array([1, np.clip(spans[1] / spans[0], 0.5, 1)])
-    figure = _figure(*(shape * width))
+    figure = _blank(*(shape * width))
     axes = figure.add_axes((0.02, 0.05, 0.96, 0.93))
     axes.set_axis_off()
     room = shape * axes.get_position().size

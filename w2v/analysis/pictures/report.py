@@ -7,7 +7,6 @@ import base64
 import hashlib
 import html
 import json
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from string import Template
@@ -17,7 +16,7 @@ import numpy as np
 
 from w2v._support.files import PathLike, check_writable, whole_file
 from w2v._support.options import whole_number
-from w2v._support.printing import printable
+from w2v._support.printing import printable, span, three_places
 from w2v.analysis.classes import k_means
 from w2v.analysis.evaluation import Score
 from w2v.analysis.pictures import check_installed
@@ -106,10 +105,8 @@ def _scores(scores: Mapping[str, Score]) -> str:
     for name, score in scores.items():
         if not isinstance(score, Score):
             raise TypeError(f"the score {name!r} must be the result of an `evaluate_` function")
-        value, (low, high) = score._figure, score.interval
-        span = "-" if math.isnan(low) else f"{low:.3f} to {high:.3f}"
-        figure = "-" if math.isnan(value) else f"{value:.3f}"
-        rows.append((name, score._measure, figure, span, f"{score.covered:,} of {score.total:,}"))
+        figures = three_places(score._value), span(score.interval)
+        rows.append((name, score._measure, *figures, f"{score.covered:,} of {score.total:,}"))
     headings = "Benchmark", "Measure", "Score", "95% interval", "Covered"
     return _section("Scores", _table(headings, rows))
 

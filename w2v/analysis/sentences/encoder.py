@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, blocks
 from w2v._support.options import number, one_of, whole_number
 from w2v.analysis.bootstrap import Values
 from w2v.analysis.linear import principal_axes
-from w2v.analysis.sentences.lookup import Known, look_up, warn_if_untidy, warn_of_empty
+from w2v.analysis.sentences.lookup import Known, look_up, respelt, warn_if_untidy, warn_of_empty
 from w2v.analysis.vocabulary import checked, frequencies
 from w2v.text.bags import Sentence, bags_of, listed
 from w2v.text.pipeline import CustomTokenizer
@@ -107,34 +108,24 @@ class SentenceEncoder:
     def _read(self, sentences: list[Sentence]) -> Known:
         own, pipeline = self.vectors._pipeline, self.vectors._pipeline_with(self.tokenizer)
         bags = bags_of(sentences, pipeline)
-        is_raw = self.tokenizer is None and isinstance(next(iter(sentences), None), str)
-        if is_raw and own and own.tokenizer == "whitespace" and not own.delimiter:
-            warn_if_untidy(bags, self.vectors)
-        # Nothing says how another program's text was tokenised.
-        return look_up(bags, self.vectors, loosely=own is None and self.tokenizer is None)
+        if self.tokenizer is None and isinstance(next(iter(sentences), None), str):
+            if own is None:  # nothing says how another program's text was tokenised
+                bags = respelt(bags, self.vectors)
+            elif own.tokenizer == "whitespace" and not own.delimiter:
+                warn_if_untidy(bags, self.vectors)
+        return look_up(bags, self.vectors)
 
     def _learn(self, known: Known) -> Floats:
         """Returns the sentences' means, which it needs anyway."""
         self._check()
-        usable, dimension = int(np.count_nonzero(known.lengths)), known.table.shape[1]
-        components = self.components
-        if components is None:
-            by_size = dimension // _DIMENSIONS_PER_COMPONENT, usable // _SENTENCES_PER_COMPONENT
-            components = min(*by_size, _MOST_COMPONENTS)
-        if usable <= components:
+        if not known.lengths.any():
             raise ValueError(
-                f"{usable:,} of {len(known.lengths):,} sentences have a known word, and fitting "
-                f"with `components={components}` needs {components + 1} or more; give more text"
+                f"none of the {len(known.lengths):,} sentences has a known word, so there is "
+                "nothing to fit; do they suit these vectors?"
             )
         weights = self._weights(known)
         means = _means(known, weights)
-        common = np.empty((0, dimension), np.float32)
-        if components:
-            variances, directions = principal_axes(means, np.zeros(dimension))
-            # Sentences that repeat may span so few directions that none would be left.
-            components = min(components, max(int(np.count_nonzero(variances)) - 1, 0))
-            common = directions.T[:components].astype(np.float32)
-        self._fit, self._is_fitted = _Fit(weights, common), True
+        self._fit, self._is_fitted = _Fit(weights, _common(means, self.components)), True
         return means
 
     def _fitted(self) -> _Fit:
@@ -172,11 +163,21 @@ class SentenceEncoder:
         return {name: getattr(self, name) for name in _PARAMETERS}
 
     def set_params(self, **parameters: Any) -> Self:
-        """Also forgets what `fit` learnt."""
-        if parameters:
-            changed = type(self)(**self.get_params() | parameters)
-            vars(self).update(vars(changed), _fit=None, _is_fitted=False)
+        type(self)(**self.get_params() | parameters)  # checks them
+        for name, value in parameters.items():
+            setattr(self, name, value)
         return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """What `fit` learnt does not outlive the settings that it was learnt with."""
+        if name in _PARAMETERS:
+            vars(self).update(_fit=None, _is_fitted=False)
+        super().__setattr__(name, value)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        return np.array(
+            [f"sentenceencoder{n}" for n in range(self.vectors.matrix.shape[1])], object
+        )
 
     def __sklearn_clone__(self) -> Self:
         """Shares the vectors, which cannot change."""
@@ -204,6 +205,25 @@ def _means(known: Known, weights: Values) -> Floats:
     sums = sum_rows(weighted, known.offsets, known.ids)
     sums /= known.lengths.clip(min=1).astype(np.float32)[:, None]
     return sums
+
+
+def _common(means: Floats, components: int | None) -> Floats:
+    """The top singular directions. Text that repeats itself spans few, and must keep most."""
+    dimension = means.shape[1]
+    distinct = len(np.unique(np.einsum("ij,j", means, np.linspace(1, 2, dimension, dtype="f4"))))
+    if components == 0 or (components is None and distinct < _SENTENCES_PER_COMPONENT):
+        return np.empty((0, dimension), np.float32)
+    variances, directions = principal_axes(means, np.zeros(dimension))
+    spanned = int(np.count_nonzero(variances))
+    if components is None:
+        by_size = spanned // _DIMENSIONS_PER_COMPONENT, distinct // _SENTENCES_PER_COMPONENT
+        components = min(*by_size, _MOST_COMPONENTS)
+    elif components >= spanned:
+        raise ValueError(
+            f"these {len(means):,} sentences span only {spanned} directions, so removing "
+            f"`components={components}` would leave nothing; lower it, or give more varied text"
+        )
+    return directions.T[:components].astype(np.float32)
 
 
 def _document_counts(known: Known, size: int) -> Integers:

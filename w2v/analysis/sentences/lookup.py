@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,10 @@ import numpy as np
 from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, Key
 from w2v.text.bags import Bags
-from w2v.text.tokenizers import preprocess_line
 from w2v.vectors.vectors import Vectors
 
 _BETWEEN_PUNCTUATION = re.compile(r"\w(?:.*\w)?", re.DOTALL)
+_PART = re.compile(r"\w+")
 _ID = re.compile(r"-?[0-9]{1,19}")
 _SUSPICIOUS_SHARE_OF_TOKENS = 0.1
 
@@ -31,16 +32,14 @@ class Known(NamedTuple):
         return np.diff(self.offsets)
 
 
-def look_up(bags: Bags, vectors: Vectors, loosely: bool) -> Known:
-    """`loosely` also tries a token without its punctuation, and in lower case."""
-    find = _find_loosely if loosely else _find
-    rows = np.array([find(word, vectors) for word in bags.words], np.int64)
+def look_up(bags: Bags, vectors: Vectors) -> Known:
+    rows = np.array([_find(word, vectors) for word in bags.words], np.int64)
     is_known = rows >= 0
     table = np.zeros((len(rows), vectors.matrix.shape[1]), np.float32)
     table[is_known] = vectors.matrix[rows[is_known]]
     if ngrams := vectors._ngrams:
         unseen = np.flatnonzero(~is_known)
-        spellings = ngrams.table.spell(_spelling(bags.words[n], loosely) for n in unseen.tolist())
+        spellings = ngrams.table.spell(bags.words[n] for n in unseen.tolist())
         table[unseen] = sum_rows(ngrams.rows, *spellings) / spellings.lengths.clip(min=1)[:, None]
         is_known[unseen] = spellings.lengths > 0
 
@@ -50,13 +49,23 @@ def look_up(bags: Bags, vectors: Vectors, loosely: bool) -> Known:
     return Known(table[is_known], rows[is_known], ids, offsets)
 
 
+def respelt(bags: Bags, vectors: Vectors) -> Bags:
+    """A token that is no key loses its capitals or its punctuation, and may become several."""
+    spellings = [_respellings(word, vectors) for word in bags.words]
+    sizes = np.array(list(map(len, spellings)), np.int64)
+    firsts, repeats = (sizes.cumsum() - sizes)[bags.ids], sizes[bags.ids]
+    starts = np.concatenate([[0], repeats.cumsum()])  # of each old token, among the new
+    ids = np.repeat(firsts - starts[:-1], repeats) + np.arange(starts[-1])
+    return Bags(list(chain.from_iterable(spellings)), ids.astype(np.uint32), starts[bags.offsets])
+
+
 def warn_if_untidy(bags: Bags, vectors: Vectors) -> None:
     """For raw text that meets a model of tidied text, which was split at white space."""
     counts = np.bincount(bags.ids, minlength=len(bags.words))
     untidy = [
         n
         for n, word in enumerate(bags.words)
-        if _find(word, vectors) < 0 <= _find_loosely(word, vectors)
+        if _find(word, vectors) < 0 <= _find(_respellings(word, vectors)[0], vectors)
     ]
     if (lost := counts[untidy].sum()) > _SUSPICIOUS_SHARE_OF_TOKENS * len(bags.ids):
         warnings.warn(
@@ -81,21 +90,13 @@ def _find(word: Key, vectors: Vectors) -> int:
     return vectors._keys.find(int(word) if is_id else word)
 
 
-def _find_loosely(word: Key, vectors: Vectors) -> int:
-    return next((row for form in _forms(word) if (row := _find(form, vectors)) >= 0), -1)
-
-
-def _forms(word: Key) -> Iterator[Key]:
-    """
-    >>> list(_forms('"Don\\'t!"'))[1:]
-    ["Don't", "don't", 'dont']
-    """
-    yield word
-    if isinstance(word, str) and (bare := _BETWEEN_PUNCTUATION.search(word)):
-        yield from (bare[0], bare[0].lower())
-        if not any(map(str.isdigit, word)):  # or sku101 would become sku
-            yield from preprocess_line(word)
-
-
-def _spelling(word: Key, loosely: bool) -> Key:
-    return bare[0] if loosely and (bare := _BETWEEN_PUNCTUATION.search(str(word))) else word
+def _respellings(word: Key, vectors: Vectors) -> list[Key]:
+    """The first of its forms that is a key; or else its parts between punctuation, likewise."""
+    if _find(word, vectors) >= 0 or not (bare := _BETWEEN_PUNCTUATION.search(text := str(word))):
+        return [word]
+    for form in text.lower(), bare[0], bare[0].lower():
+        if _find(form, vectors) >= 0:
+            return [form]
+    if len(parts := _PART.findall(text)) == 1:
+        return [*parts]
+    return [key for part in parts for key in _respellings(part, vectors)]
