@@ -78,6 +78,13 @@ def test_whatever_is_written_is_read_back(tmp_path_factory, format, keys, data):
     assert loaded.matrix.tobytes() == matrix.tobytes()
 
 
+@pytest.mark.parametrize("values", [b" c9[ c9[", b"0.25", b"0.5 0.25"])
+def test_floats_that_spell_text_are_not_written_as_binary(tmp_path, values):
+    with pytest.raises(ValueError, match="would pass for text"):
+        Vectors(["a"], [np.frombuffer(values, "<f4")]).save(tmp_path / "v.bin")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("format", ["text", "binary", "glove", "projector"])
 def test_integer_keys_come_back_as_strings(tmp_path, format):
     Vectors([7, -2], np.eye(2)).save(tmp_path / "v", format)

@@ -80,7 +80,7 @@ def find_layout(stream: Stream) -> Layout:
     if stream.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError(f"{stream.name} is UTF-16 text; pass `encoding='utf-16'`")
 
-    dialect = choose_dialect([line.text for line in lines if not _HEADER.fullmatch(line.text)])
+    dialect = _dialect_of(lines)
     layout = _with_header(lines, dialect) or _without_header(lines, dialect)
     if not layout:
         raise ValueError(
@@ -99,6 +99,13 @@ def find_layout(stream: Stream) -> Layout:
             "If it is a key, add a first line 'rows dimension'"
         )
     return layout
+
+
+def could_be_text(binary_start: bytes) -> bool:
+    """Whether a header and the first binary rows would be read as text, as very few floats may."""
+    lines = list(islice(_lines(binary_start), SAMPLE_LINES))
+    layout = _with_header(lines, _dialect_of(lines))
+    return not layout or layout.kind != "binary"
 
 
 def could_be_values(keys: Sequence[bytes]) -> bool:
@@ -132,6 +139,10 @@ def _lines(data: bytes) -> Iterator[Line]:
         if text.strip(b" \t\r\n,;"):
             yield Line(number, start, text.removesuffix(b"\n"))
         start += len(text)
+
+
+def _dialect_of(lines: Sequence[Line]) -> Dialect:
+    return choose_dialect([line.text for line in lines if not _HEADER.fullmatch(line.text)])
 
 
 def _counts(lines: Sequence[Line], dialect: Dialect) -> list[int]:

@@ -12,7 +12,7 @@ from w2v._support.options import one_of
 from w2v._support.packing import split_suffixes, write_bytes
 from w2v.formats import binary, native, projector, text
 from w2v.formats.dialects import PLAIN, choose_dialect, with_quoting
-from w2v.formats.layout import SAMPLE_LINES, could_be_values, could_end_in_values
+from w2v.formats.layout import SAMPLE_LINES, could_be_text, could_be_values, could_end_in_values
 from w2v.formats.stream import LONGEST_ROW
 
 FORMAT_BY_SUFFIX = {".w2v": "w2v", ".txt": "text", ".vec": "text", ".bin": "binary"}
@@ -55,9 +55,16 @@ def write_vectors(path: PathLike, contents: native.Contents, format: str, dtype:
     if format == "projector":
         projector.write(path, encoded, matrix)
         return
+    header = b"" if format == "glove" else b"%d %d\n" % matrix.shape
+    if format == "binary" and keys:
+        first_rows = binary.encode_rows(encoded[:SAMPLE_LINES], matrix[:SAMPLE_LINES])
+        if could_be_text(b"".join([header, *first_rows])):
+            raise ValueError(
+                "the binary format cannot hold these vectors, whose bytes would pass for text; "
+                "save with `format='text'` or `format='w2v'`"
+            )
     with write_bytes(path) as file:
-        if format != "glove":
-            file.write(b"%d %d\n" % matrix.shape)
+        file.write(header)
         file.writelines((binary if format == "binary" else text).encode_rows(encoded, matrix))
 
 
