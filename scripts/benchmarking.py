@@ -2,7 +2,7 @@
 
 import lzma
 import multiprocessing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -13,12 +13,19 @@ CORPUS = "corpora/enwiki-100mb.txt.xz"
 SMALL_LINES = 19_000
 
 
-def prepare(data: Path, folder: Path) -> None:
+def prose(data: Path) -> Iterator[str]:
+    with lzma.open(data / CORPUS, "rt", encoding="utf-8") as file:
+        yield from (line for line in file if not line.startswith(("<doc", "</doc")))
+
+
+def tidy_lines(data: Path) -> list[str]:
     from w2v import preprocess_line
 
-    with lzma.open(data / CORPUS, "rt", encoding="utf-8") as file:
-        prose = (line for line in file if not line.startswith(("<doc", "</doc")))
-        lines = [" ".join(words) + "\n" for words in map(preprocess_line, prose) if words]
+    return [" ".join(words) for words in map(preprocess_line, prose(data)) if words]
+
+
+def prepare(data: Path, folder: Path) -> None:
+    lines = [f"{line}\n" for line in tidy_lines(data)]
     (folder / "whole").write_text("".join(lines), "utf-8")
     (folder / "small").write_text("".join(lines[:SMALL_LINES]), "utf-8")
 

@@ -1,6 +1,5 @@
 """The corpora, models and scores that the studies share."""
 
-import lzma
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from benchmarking import CORPUS, SMALL_LINES
+from benchmarking import SMALL_LINES, tidy_lines
 
 import w2v
 from w2v.analysis import evaluate_analogies, evaluate_similarity
@@ -27,9 +26,7 @@ class Material:
 
     @cached_property
     def lines(self) -> list[str]:
-        with lzma.open(self.data / CORPUS, "rt", encoding="utf-8") as file:
-            prose = (line for line in file if not line.startswith(("<doc", "</doc")))
-            return [" ".join(words) for words in map(w2v.preprocess_line, prose) if words]
+        return tidy_lines(self.data)
 
     @property
     def small(self) -> list[str]:

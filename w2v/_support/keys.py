@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -15,6 +16,7 @@ from w2v._support.arrays import Key, as_key
 
 _KEYS_SEARCHED_FOR_SPELLINGS = 100_000
 _INTEGERS = range(-(2**63), 2**63)
+_ID = re.compile(r"-?[0-9]{1,19}")
 
 
 class Keys:
@@ -79,6 +81,11 @@ class Keys:
         if self.are_integers:
             return list(self.arrays["integers"][rows].tolist())
         return self._index.decode(rows)
+
+    def typed(self, word: Key) -> Key:
+        """The key that a word of text stands for, since keys may be integers."""
+        is_id = self.are_integers and isinstance(word, str) and _ID.fullmatch(word)
+        return int(word) if is_id else word
 
     def find(self, key: object) -> int:
         """The key's row, or -1."""

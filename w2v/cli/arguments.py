@@ -1,6 +1,5 @@
 """The arguments and flags that several commands share."""
 
-import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -58,9 +57,7 @@ def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:
 
 
 def typed_key(text: str, vectors: Vectors) -> Key:
-    """Keys may be integers."""
-    is_id = vectors._keys.are_integers and re.fullmatch(r"-?[0-9]{1,19}", text)
-    return int(text) if is_id else text
+    return vectors._keys.typed(text)
 
 
 def lines_of(path: Path, errors: str = "strict") -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from w2v._support.arrays import Floats
 from w2v._support.files import whole_file
 from w2v._support.packing import display_name
 from w2v.analysis import SentenceEncoder
@@ -85,11 +86,13 @@ def sentences(
     encoder = SentenceEncoder(
         vectors, weighting, components, smoothing=smoothing, tokenizer=tokenizer
     )
+    if output is not None:
+        encode = encoder.fit_transform if examples is lines else encoder.fit(examples).transform
+        _write_embedded(encode(lines), destination or output, as_json)
+        return
     if examples:
         encoder.fit(examples)
-    if output is not None:
-        _embed(encoder, lines, destination or output, as_json)
-    elif search:
+    if search:
         _show_found(encoder.search(texts[0], lines, top=top), lines, as_json)
     elif as_json:
         print_json({"similarity": encoder.similarity(*texts)})
@@ -104,12 +107,9 @@ def _read_sentences(path: Path | None) -> list[str]:
     return lines
 
 
-def _embed(
-    encoder: SentenceEncoder, lines: list[str], to: Destination | str, as_json: bool
-) -> None:
-    matrix = encoder.transform(lines)
+def _write_embedded(matrix: Floats, to: Destination | str, as_json: bool) -> None:
     if isinstance(to, Destination):
-        description, record = to.save(Vectors(range(1, len(lines) + 1), matrix))
+        description, record = to.save(Vectors(range(1, len(matrix) + 1), matrix))
     else:
         with whole_file(to) as draft, draft.open("wb") as file:
             np.save(file, matrix)

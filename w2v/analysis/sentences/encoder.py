@@ -68,9 +68,9 @@ class SentenceEncoder:
 
     def fit_transform(self, sentences: Iterable[Sentence], y: object = None) -> Floats:
         known = self._read(sentences := listed(sentences))
-        means = self._learn(known)
+        encoded = self._learn(known)
         warn_of_empty(known, sentences)
-        return self._without_common(means)
+        return encoded
 
     def similarity(self, first: Sentence, second: Sentence) -> float:
         """The cosine of two sentences; 0 if either has no known word."""
@@ -116,7 +116,7 @@ class SentenceEncoder:
         return look_up(bags, self.vectors)
 
     def _learn(self, known: Known) -> Floats:
-        """Returns the sentences' means, which it needs anyway."""
+        """Returns the sentences encoded, since it needs their means anyway."""
         self._check()
         if not known.lengths.any():
             raise ValueError(
@@ -126,7 +126,7 @@ class SentenceEncoder:
         weights = self._weights(known)
         means = _means(known, weights)
         self._fit, self._is_fitted = _Fit(weights, _common(means, self.components)), True
-        return means
+        return self._without_common(means)
 
     def _fitted(self) -> _Fit:
         if self._fit is None:

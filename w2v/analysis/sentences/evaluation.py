@@ -24,9 +24,8 @@ def evaluate_sentences(encoder: SentenceEncoder, path: PathLike) -> SimilaritySc
     covered = int(known.lengths.reshape(-1, 2).all(axis=1).sum())
     cosines = np.zeros(len(pairs))
     if covered:
-        if not encoder._is_fitted:
-            (encoder := encoder.__sklearn_clone__())._learn(known)
-        units = unit_rows(encoder._encode(known))
+        encode = encoder._encode if encoder._is_fitted else encoder.__sklearn_clone__()._learn
+        units = unit_rows(encode(known))
         cosines[:] = np.einsum("ij,ij->i", units[::2], units[1::2])
     statistic = bootstrap.spearman(cosines, np.array([pair.score for pair in pairs]))
     spearman = bootstrap.estimate(statistic, len(pairs))

@@ -15,7 +15,6 @@ from w2v.vectors.vectors import Vectors
 
 _BETWEEN_PUNCTUATION = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 _PART = re.compile(r"\w+")
-_ID = re.compile(r"-?[0-9]{1,19}")
 _SUSPICIOUS_SHARE_OF_TOKENS = 0.1
 
 
@@ -86,8 +85,7 @@ def warn_of_empty(known: Known, sentences: Sequence[object]) -> None:
 
 
 def _find(word: Key, vectors: Vectors) -> int:
-    is_id = vectors._keys.are_integers and isinstance(word, str) and _ID.fullmatch(word)
-    return vectors._keys.find(int(word) if is_id else word)
+    return vectors._keys.find(vectors._keys.typed(word))
 
 
 def _respellings(word: Key, vectors: Vectors) -> list[Key]:
