@@ -73,3 +73,22 @@ def test_merging_a_row_outside_the_matrix():
     copies = np.zeros((2, 3, 16), np.float32)
     with pytest.raises(ValueError, match="within the matrix"):
         merge(copies[0].copy(), copies, None, np.array([(3, 1, 1)], DUE), copies[0, 0])
+
+
+@pytest.mark.parametrize(
+    ("offsets", "counts", "stop"),
+    [
+        ([0, 4], [2, 1], 2),
+        ([-1, 3], [2, 1], 2),
+        ([0, 3, 0, 3], [2, 1], 2),
+        ([0, 3], [3], 1),
+        ([0, 3], [1, 2], 2),
+        ([0, 3], [2, 2], 2),
+        ([0, 3], [3, -1], 2),
+        ([0, 3], [2, 1], 3),
+    ],
+)
+def test_pairs_of_a_corpus_that_does_not_add_up(offsets, counts, stop):
+    arrays = np.array([0, 1, 0], np.uint32), np.array(offsets), np.array(counts)
+    with pytest.raises(ValueError, match="counting needs"):
+        text.PairCounter(*arrays, 1).rows(0, stop, 4)

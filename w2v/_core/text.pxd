@@ -68,3 +68,29 @@ cdef extern from "text/phrases.h" nogil:
                               w2v_lexicon *candidates)
     void w2v_join_phrases(const w2v_stream *, w2v_cursor *, size_t stop,
                           const w2v_lexicon *phrases, const uint32_t *joined, w2v_lexicon *words)
+
+
+cdef extern from "text/cooccurrence.h" nogil:
+    ctypedef struct w2v_sentences:
+        const uint32_t *ids
+        const int64_t *offsets
+        size_t sentences
+        uint32_t reach
+
+    ctypedef struct w2v_place:
+        pass
+
+    ctypedef struct w2v_rows:
+        uint32_t first
+        uint32_t count
+        const int64_t *starts
+        w2v_place *places
+
+    ctypedef struct w2v_cells:
+        int64_t *lengths
+        uint32_t *columns
+        int64_t *values
+        size_t room
+
+    bint w2v_find_places(const w2v_sentences *, const w2v_rows *, int64_t *next)
+    void w2v_count_rows(const w2v_rows *, int64_t *sums, uint32_t *met, w2v_cells)

@@ -76,5 +76,20 @@ class Stream:
     def renumber(self, count: int, table: NDArray[np.uint32]) -> NDArray[np.int64]:
         """Translate, and leave out the marks. Returns where the sentences now end."""
 
+class PairCounter:
+    """Counts the words within `reach` of each word. Threads may share it."""
+
+    def __init__(
+        self,
+        ids: NDArray[np.uint32],
+        offsets: NDArray[np.int64],
+        counts: NDArray[np.int64],
+        reach: int,
+    ) -> None: ...
+    def rows(
+        self, first: int, stop: int, room: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.int64]]:
+        """How many cells each row has, and the columns and values of the first `room` cells."""
+
 def translate(ids: NDArray[np.uint32], table: NDArray[np.uint32]) -> None:
     """In place. Ids beyond the table, such as the marks, stay."""

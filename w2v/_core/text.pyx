@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""Splitting, counting, joining and renumbering, from csrc/text."""
+"""Splitting, counting, joining, renumbering and co-occurrence, from csrc/text."""
 
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
@@ -197,6 +197,39 @@ cdef class Stream:
             sentences = w2v_renumber(self.stream.ids, &self.cursor, stop,
                                      w2v_table(&table[0], table.shape[0]), &ends[0])
         return ends.base[:sentences]
+
+
+cdef class PairCounter:
+    cdef w2v_sentences text
+    cdef const uint32_t[::1] ids
+    cdef const int64_t[::1] offsets, counts
+
+    def __cinit__(self, const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
+                  const int64_t[::1] counts not None, uint32_t reach):
+        require(np.min(offsets) >= 0 and np.max(offsets) <= len(ids), "offsets within the ids")
+        require(np.max(ids) < len(counts) and 0 <= np.min(counts) and np.max(counts) <= len(ids),
+                "a count for each id")
+        self.ids, self.offsets, self.counts = ids, offsets, counts
+        self.text = w2v_sentences(&ids[0], &offsets[0], len(offsets) - 1, reach)
+
+    def rows(self, uint32_t first, uint32_t stop, size_t room):
+        require(first <= stop <= <size_t>len(self.counts), "rows within the vocabulary")
+        cdef int64_t[::1] starts = np.cumsum(np.append(0, self.counts[first:stop]))
+        cdef uint8_t[:, ::1] places = np.empty((starts[stop - first], sizeof(w2v_place)), np.uint8)
+        cdef w2v_rows rows = w2v_rows(first, stop - first, &starts[0], <w2v_place *>&places[0, 0])
+        cdef int64_t[::1] lengths = np.empty(rows.count, np.int64)
+        cdef uint32_t[::1] columns = np.empty(room, np.uint32)
+        cdef int64_t[::1] values = np.empty(room, np.int64)
+        cdef int64_t[::1] sums = np.zeros(len(self.counts), np.int64)
+        cdef uint32_t[::1] met = np.empty(len(self.counts) + 1, np.uint32)
+        cdef bint suits
+        with nogil:
+            suits = w2v_find_places(&self.text, &rows, &lengths[0])
+            if suits:
+                w2v_count_rows(&rows, &sums[0], &met[0],
+                               w2v_cells(&lengths[0], &columns[0], &values[0], room))
+        require(suits, "the true count of each word")
+        return lengths.base, columns.base, values.base
 
 
 def translate(uint32_t[::1] ids not None, const uint32_t[::1] table not None):
