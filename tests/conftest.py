@@ -1,4 +1,7 @@
+import itertools
+import lzma
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -7,6 +10,7 @@ from hypothesis import settings
 import w2v
 from tests.corpora import two_topics
 from w2v._core.train import kernels
+from w2v._support import room
 from w2v.training.backends import KERNEL_VARIABLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -41,3 +45,22 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("needs real corpora and benchmarks; set W2V_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def million_words(real_data):
+    with lzma.open(real_data / "corpora" / "enwiki-100mb.txt.xz", "rt", encoding="utf-8") as file:
+        prose = (line for line in file if not line.startswith(("<doc", "</doc")))
+        return w2v.Corpus(itertools.islice(filter(None, map(w2v.preprocess_line, prose)), 19_000))
+
+
+@pytest.fixture(scope="session")
+def tagger():
+    if find_spec("en_core_web_sm") is None:
+        pytest.skip("needs spaCy's model; run: python -m spacy download en_core_web_sm")
+
+
+@pytest.fixture
+def memory_of(monkeypatch):
+    """Call it with the bytes that this process is to have."""
+    return lambda size: monkeypatch.setattr(room, "memory_limit", lambda: size)

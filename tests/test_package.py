@@ -11,8 +11,8 @@ import w2v
     [
         ("from w2v import Vectors", {"w2v.training"}),
         (
-            "from w2v import *; import w2v.analysis",
-            {"scipy", "typer", "rich", "xopen", "matplotlib", "sklearn"},
+            "from w2v import *; import w2v.analysis, w2v.baselines",
+            {"scipy", "typer", "rich", "xopen", "matplotlib", "sklearn", "spacy", "nltk"},
         ),
     ],
 )

@@ -1,6 +1,7 @@
 """word2vec on a tuned C core.
 
-Public is what `w2v` and `w2v.analysis` list in `__all__`. Every other module is private.
+Public is what `w2v`, `w2v.analysis` and `w2v.baselines` list in `__all__`. Every other module is
+private.
 """
 
 from importlib import import_module
@@ -21,6 +22,7 @@ __all__ = [
 ]
 
 # Each part is imported on first use, so that a program that only searches loads no trainer.
+_PACKAGES = "analysis", "baselines"
 _NAMES_BY_MODULE = {
     "text.corpus": ["Corpus"],
     "text.phrases": ["Phrases"],
@@ -32,6 +34,7 @@ _NAMES_BY_MODULE = {
 
 if TYPE_CHECKING:
     from w2v import analysis as analysis
+    from w2v import baselines as baselines
     from w2v.text.corpus import Corpus
     from w2v.text.phrases import Phrases
     from w2v.text.tokenizers import preprocess_line
@@ -41,12 +44,12 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name == "analysis":
-            return import_module("w2v.analysis")
+        if name in _PACKAGES:
+            return import_module(f"w2v.{name}")
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"w2v.{module}"), name))
         raise AttributeError(f"module 'w2v' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__", "analysis"]
+        return [*__all__, "__version__", *_PACKAGES]

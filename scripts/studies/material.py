@@ -16,6 +16,9 @@ Table: TypeAlias = Iterator[Sequence[object]]  # the headings, and then the rows
 
 WORD_SCORES = "WordSim", "MEN", "SimLex", "Analogy: meaning", "Analogy: grammar"
 
+_SIMILARITY = [f"similarity/{name}.txt" for name in ("wordsim353-all", "men", "simlex999")]
+_ANALOGY = "analogy/questions-words.txt"
+
 
 @dataclass
 class Material:
@@ -55,11 +58,14 @@ class Material:
         novels = self.data / "corpora/french-novels.txt.xz"
         return w2v.SkipGram(novels, tokenizer="words").train().vectors
 
+    @cached_property
+    def words_tested(self) -> set[str]:
+        texts = ((self.data / name).read_text("utf-8") for name in (*_SIMILARITY, _ANALOGY))
+        return {word for text in texts for word in text.lower().split()}
+
     def word_scores(self, vectors: w2v.Vectors) -> list[float]:
-        names = "wordsim353-all", "men", "simlex999"
-        files = (self.data / f"similarity/{name}.txt" for name in names)
-        scores = [evaluate_similarity(vectors, file).spearman for file in files]
-        sections = evaluate_analogies(vectors, self.data / "analogy/questions-words.txt").sections
+        scores = [evaluate_similarity(vectors, self.data / name).spearman for name in _SIMILARITY]
+        sections = evaluate_analogies(vectors, self.data / _ANALOGY).sections
         for of_grammar in False, True:
             part = [s for name, s in sections.items() if name.startswith("gram") == of_grammar]
             scores.append(sum(s.correct for s in part) / sum(s.covered for s in part))

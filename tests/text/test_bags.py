@@ -21,8 +21,8 @@ def unpacked(found):
 @given(SENTENCES)
 def test_c_finds_the_tokens_that_python_does(tokenizer, phrases, sentences):
     pipeline = Pipeline(tokenizer=tokenizer, phrases=phrases)
-    plain = [list(bags._tokens(sentence, 0, pipeline)) for sentence in sentences]
-    assert unpacked(bags._split_in_c(sentences, pipeline)) == plain
+    plain = list(bags._token_lists(sentences, pipeline))
+    assert unpacked(bags._split_in_c(sentences, pipeline)[1]) == plain
     assert unpacked(bags.bags_of(sentences, pipeline)) == plain
 
 

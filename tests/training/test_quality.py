@@ -1,19 +1,9 @@
 """Quality on real text."""
 
-import itertools
-import lzma
-
 import pytest
 
 import w2v
 from w2v.analysis import evaluate_similarity
-
-
-@pytest.fixture(scope="module")
-def million_words(real_data):
-    with lzma.open(real_data / "corpora" / "enwiki-100mb.txt.xz", "rt", encoding="utf-8") as file:
-        prose = (line for line in file if not line.startswith(("<doc", "</doc")))
-        return w2v.Corpus(itertools.islice(filter(None, map(w2v.preprocess_line, prose)), 19_000))
 
 
 @pytest.fixture

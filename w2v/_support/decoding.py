@@ -45,6 +45,12 @@ def read_text(path: Path, encoding: str, errors: str, advice: str) -> Iterator[s
         yield text
 
 
+def all_lines(path: Path, encoding: str, errors: str, advice: str) -> list[str]:
+    """Blank ones too, so that a place in the list is a line of the file."""
+    text = "".join(read_text(path, encoding, errors, advice))
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def _describe(error: UnicodeError, line: int, encoding: str) -> str:
     name = encoding.removesuffix("-sig")
     if not isinstance(error, UnicodeDecodeError):

@@ -62,6 +62,11 @@ class Options:
         return [field.name for field in dataclasses.fields(cls)]
 
     @classmethod
+    def _among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that are settings of this class."""
+        return {name: keywords[name] for name in cls._names() if name in keywords}
+
+    @classmethod
     def _from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
         for name in keywords:
             if name not in cls._names():

@@ -10,6 +10,7 @@ from w2v._support.signals import tidy_on_sigterm
 from w2v.cli import (
     algebra,
     alignment,
+    baselines,
     corpora,
     demo,
     evaluation,
@@ -48,6 +49,8 @@ for command in (
     algebra.classes,
     pictures.plot,
     pictures.report,
+    baselines.baseline,
+    baselines.eliza,
     files.convert,
     files.info,
     demo.demo,

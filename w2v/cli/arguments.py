@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from w2v._support.arrays import Key
-from w2v._support.decoding import read_text
+from w2v._support.decoding import all_lines
 from w2v._support.files import check_readable, check_writable
 from w2v._support.packing import STANDARD_INPUT
 from w2v.cli.terminal import activity
@@ -61,11 +61,9 @@ def typed_key(text: str, vectors: Vectors) -> Key:
 
 
 def lines_of(path: Path, errors: str = "strict") -> list[str]:
-    """Blank ones too, so that a place in the list is a line of the file."""
     if path != STANDARD_INPUT:
         check_readable(path)
-    text = "".join(read_text(path, "utf-8-sig", errors, "save the file as UTF-8"))
-    return text.removesuffix("\n").split("\n") if text else []
+    return all_lines(path, "utf-8-sig", errors, "save the file as UTF-8")
 
 
 def read_among(path: Path | None) -> list[str] | None:

@@ -1,8 +1,7 @@
 """`w2v similar` and `w2v analogy`."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import Annotated
 
@@ -22,7 +21,7 @@ from w2v.cli.arguments import (
     typed_key,
 )
 from w2v.cli.sums import parse_query
-from w2v.cli.terminal import as_records, print_json, print_table, tell
+from w2v.cli.terminal import as_records, print_json, print_table, tell, typed_lines
 from w2v.vectors.vectors import Vectors
 
 
@@ -111,7 +110,7 @@ def converse(
     One that fails gets an empty answer, so that the others keep their places.
     """
     failed = False
-    for text in given or filter(str.strip, _typed_lines(wanted)):
+    for text in given or filter(str.strip, typed_lines(wanted)):
         try:
             answer(text)
         except (KeyError, ValueError) as error:
@@ -122,17 +121,3 @@ def converse(
             print(flush=True)
     if failed and (given or not sys.stdin.isatty()):
         raise typer.Exit(1)
-
-
-def _typed_lines(wanted: str) -> Iterator[str]:
-    if not sys.stdin.isatty():
-        for line in sys.stdin:
-            yield line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n")
-        return
-    with suppress(ImportError):
-        import readline  # noqa: F401 - gives input() editing and history
-    print(f"Type {wanted}. Ctrl-D ends.", file=sys.stderr)
-    with suppress(EOFError):
-        while True:
-            yield input("> " if sys.stdout.isatty() else "")
-    print(file=sys.stderr)

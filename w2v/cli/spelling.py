@@ -2,14 +2,15 @@
 
 import re
 
+from w2v.baselines.settings import CountSettings
 from w2v.text.collocations import PhraseSettings
 from w2v.training.settings import Settings
 
 _ARGUMENTS = "batch_size", "dtype", "format", "limit", "restrict", "score_column", "top"
 _OF_TRAINING = "checkpoint", "checkpoint_interval", "freeze", "initial_vectors", "update"
 _OF_ANALYSIS = "classes", "components", "dimension", "neighbours", "smoothing", "weighting", "words"
-_OTHERS = *_ARGUMENTS, *_OF_TRAINING, *_OF_ANALYSIS
-_NAMES = "|".join([*Settings._names(), *PhraseSettings._names(), *_OTHERS])
+_OTHERS = *_ARGUMENTS, *_OF_TRAINING, *_OF_ANALYSIS, "min_cosine"
+_NAMES = "|".join([*Settings._names(), *PhraseSettings._names(), *CountSettings._names(), *_OTHERS])
 _MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`")
 
 

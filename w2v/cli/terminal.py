@@ -1,4 +1,4 @@
-"""All that the commands print. Users' text stays text: neither markup nor control codes."""
+"""The commands' output and prompt. Users' text stays text: neither markup nor control codes."""
 
 import io
 import json
@@ -6,7 +6,7 @@ import math
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from rich.cells import cell_len
@@ -81,6 +81,20 @@ def plain_messages() -> Iterator[None]:
         except Exception as error:
             tell("error", str(error) or type(error).__name__)
             sys.exit(1)
+
+
+def typed_lines(wanted: str) -> Iterator[str]:
+    if not sys.stdin.isatty():
+        for line in sys.stdin:
+            yield line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n")
+        return
+    with suppress(ImportError):
+        import readline  # noqa: F401 - gives input() editing and history
+    print(f"Type {wanted}. Ctrl-D ends.", file=sys.stderr)
+    with suppress(EOFError):
+        while True:
+            yield input("> " if sys.stdout.isatty() else "")
+    print(file=sys.stderr)
 
 
 def tell(kind: str, message: object) -> None:

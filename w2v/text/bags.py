@@ -1,19 +1,24 @@
 """Sentences as bags of numbered tokens. Unlike a Corpus, this keeps every token and sentence."""
 
+import math
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from w2v._core.text import SENTENCE_END
 from w2v._support.arrays import Ids, Integers, Key, blocks
 from w2v.text.blocks import blocks_of
 from w2v.text.counting import Tally, count
+from w2v.text.encoding import choose_words
 from w2v.text.joining import join_all
 from w2v.text.pipeline import Pipeline
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Source, Text, TokenLists, as_tokens
+from w2v.text.vocabulary import Vocabulary
 
 Sentence: TypeAlias = str | Iterable[Key]
 
@@ -46,23 +51,49 @@ def listed(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 def bags_of(sentences: list[Any], pipeline: Pipeline) -> Bags:
     """A string is tokenised, and a list of tokens is not. Phrases are joined in both."""
-    in_c = not (callable(pipeline.tokenizer) or pipeline.delimiter)
-    if in_c and len(sentences) >= _FEWEST_FOR_C and set(map(type, sentences)) == {str}:
+    return _read(sentences, pipeline, _FEWEST_FOR_C)[1]
+
+
+def bags_with_vocabulary(
+    sentences: list[Any], settings: ReadingSettings
+) -> tuple[Bags, Vocabulary]:
+    """Also the words that a Corpus would keep."""
+    tally, bags = _read(sentences, settings, 1)  # only C counts the numbers that it deletes
+    counts = np.bincount(bags.ids, minlength=len(bags.words))
+    kept = choose_words(tally, counts, settings)
+    return bags, Vocabulary(tally.words(kept), counts[kept])
+
+
+def inverse_frequencies(holders: Integers, sentences: int) -> NDArray[np.float64]:
+    """As in scikit-learn, for words that this many of the sentences hold."""
+    return 1 + math.log1p(sentences) - np.log1p(holders, dtype=np.float64)
+
+
+def _read(sentences: list[Any], pipeline: Pipeline, fewest_for_c: int) -> tuple[Tally, Bags]:
+    if pipeline._in_c and len(sentences) >= fewest_for_c and set(map(type, sentences)) == {str}:
         return _split_in_c(sentences, pipeline)
-    tokens = (_tokens(sentence, number, pipeline) for number, sentence in enumerate(sentences))
-    tally = _count(TokenLists(tokens), pipeline)
-    return _bags(tally, tally.stream, SENTENCE_END, len(sentences))
+    tally = _count(TokenLists(_token_lists(sentences, pipeline)), pipeline)
+    return tally, _bags(tally, tally.stream, SENTENCE_END, len(sentences))
 
 
-def _tokens(sentence: Any, number: int, pipeline: Pipeline) -> Iterable[Any]:
-    if isinstance(sentence, str):  # as in training, no phrase or item crosses the end of a line
-        lines = sentence.replace("\0", " ").replace("\r", "\n").split("\n")
-        return [token for line in filter(None, lines) for token in pipeline._tokenize(line)]
-    tokens = as_tokens(sentence, f"item {number} of `sentences` is no string: it")
-    return tokens if pipeline.phrases is None else pipeline.phrases.apply(tokens)
+def _token_lists(sentences: list[Any], pipeline: Pipeline) -> Iterator[Iterable[Any]]:
+    texts = (sentence for sentence in sentences if isinstance(sentence, str))
+    split = pipeline._split_all(chain.from_iterable(map(_lines, texts)))
+    for number, sentence in enumerate(sentences):
+        if isinstance(sentence, str):
+            lines = islice(split, len(_lines(sentence)))
+            yield [token for line in lines for token in pipeline._joined(line)]
+        else:
+            origin = f"item {number} of `sentences` is no string: it"
+            yield pipeline._joined(as_tokens(sentence, origin))
 
 
-def _split_in_c(sentences: list[str], pipeline: Pipeline) -> Bags:
+def _lines(text: str) -> list[str]:
+    """As in training, no phrase or item crosses the end of a line."""
+    return list(filter(None, text.replace("\0", " ").replace("\r", "\n").split("\n")))
+
+
+def _split_in_c(sentences: list[str], pipeline: Pipeline) -> tuple[Tally, Bags]:
     pieces = (
         "".join([f"{text.replace(_SEPARATOR, ' ')}\n{_SEPARATOR}\n" for text in sentences[block]])
         for block in blocks(len(sentences), _SENTENCES_AT_A_TIME)
@@ -70,11 +101,13 @@ def _split_in_c(sentences: list[str], pipeline: Pipeline) -> Bags:
     tally = _count(Text(pieces), pipeline)
     join_all(tally, pipeline.phrases)
     [separator] = tally.find([_SEPARATOR])
-    return _bags(tally, tally.stream[tally.stream != SENTENCE_END], separator, len(sentences))
+    stream = tally.stream[tally.stream != SENTENCE_END]
+    return tally, _bags(tally, stream, separator, len(sentences))
 
 
 def _count(source: Source, pipeline: Pipeline) -> Tally:
-    return count(blocks_of(source, ReadingSettings(tokenizer=pipeline.tokenizer)), _NEVER_PRUNE)
+    settings = ReadingSettings(**vars(pipeline))
+    return count(blocks_of(source, settings), _NEVER_PRUNE)
 
 
 def _bags(tally: Tally, stream: Ids, separator: int, sentences: int) -> Bags:

@@ -14,7 +14,7 @@ from w2v._support.packing import BLOCK_SIZE
 from w2v._support.threads import available_cores, map_ahead
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Numbers, Source, Text, TokenLists, as_tokens
-from w2v.text.tokenizers import TOKENIZERS, Tokenizer, character_table
+from w2v.text.tokenizers import Tokenizer, character_table
 
 _UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _UP_TO_LAST_LINE_END = re.compile(r".*[\r\n]", re.DOTALL)
@@ -36,9 +36,9 @@ def blocks_of(source: Source, settings: ReadingSettings) -> Iterator[Block]:
         return _number_blocks(source)
     if isinstance(source, TokenLists):
         return _token_blocks(source.sentences)
-    if callable(settings.tokenizer) or settings.delimiter:
-        return _token_blocks(_split_lines(source.pieces, settings))
-    return _text_blocks(source, TOKENIZERS[settings.tokenizer], settings)
+    if tokenizer := settings._in_c:
+        return _text_blocks(source, tokenizer, settings)
+    return _token_blocks(_split_lines(source.pieces, settings))
 
 
 def as_bytes(keys: list[Any] | ArrayLike, are_integers: bool) -> Tokens:
@@ -87,8 +87,8 @@ def _regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Iter
 
 def _split_lines(pieces: Iterable[str], settings: ReadingSettings) -> Iterator[Iterable[Any]]:
     for text in _regrouped(pieces, _UP_TO_LAST_LINE_END):
-        for line in filter(None, _LINE.split(text)):
-            yield as_tokens(settings._split(line), "the result of `tokenizer`")
+        for tokens in settings._split_all(filter(None, _LINE.split(text))):
+            yield as_tokens(tokens, "the result of `tokenizer`")
 
 
 def _number_blocks(source: Numbers) -> Iterator[Block]:

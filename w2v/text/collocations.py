@@ -75,7 +75,7 @@ def find_phrases(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> 
 
 
 def _open(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Source:
-    reading = {name: keywords[name] for name in ReadingSettings._names() if name in keywords}
+    reading = ReadingSettings._among(keywords)
     corpus = already_encoded(sentences)
     if not isinstance(corpus, Corpus):
         return open_for_reading(corpus, reading)[0]

@@ -204,7 +204,7 @@ def open_for_reading(
 
 def as_corpus(sentences: Sentences | Corpus, settings: Mapping[str, Any]) -> Corpus:
     """Read `sentences` with the reading settings among `settings`, or check a Corpus by them."""
-    reading = {name: settings[name] for name in ReadingSettings._names() if name in settings}
+    reading = ReadingSettings._among(settings)
     if not isinstance(sentences, Corpus):
         return Corpus(sentences, **reading)
     check_agreement(sentences, reading)

@@ -25,11 +25,7 @@ def encode(
     The ids take the place of the tally's stream.
     """
     counts = tally.lexicon.counts()
-    kept = _commonest(tally, counts, settings, known)
-    if not len(kept):
-        raise ValueError(f"the vocabulary is empty: {_why_empty(tally, counts, settings)}")
-    if tally.numbers_deleted > _SUSPICIOUS_SHARE_OF_NUMBERS * counts.sum():
-        warnings.warn(_digits_notice(tally, counts), stacklevel=4)
+    kept = choose_words(tally, counts, settings, known)
     ranks = np.full(len(counts), core.DROPPED, np.uint32)
     ranks[kept] = np.arange(len(kept))
 
@@ -41,6 +37,18 @@ def encode(
             offsets.append(ends[1:][np.diff(ends) > 0])
             last = ends[-1:]
         return Vocabulary(tally.words(kept), counts[kept]), stream.written, offsets.array()
+
+
+def choose_words(
+    tally: Tally, counts: Integers, settings: ReadingSettings, known: Sequence[Key] = ()
+) -> Integers:
+    """The ids in `tally` of the vocabulary, which is never empty."""
+    kept = _commonest(tally, counts, settings, known)
+    if not len(kept):
+        raise ValueError(f"the vocabulary is empty: {_why_empty(tally, counts, settings)}")
+    if tally.numbers_deleted > _SUSPICIOUS_SHARE_OF_NUMBERS * counts.sum():
+        warnings.warn(_digits_notice(tally, counts), stacklevel=5)
+    return kept
 
 
 def _commonest(
@@ -71,7 +79,7 @@ def _commonest(
 
 
 def _why_empty(tally: Tally, counts: Integers, settings: ReadingSettings) -> str:
-    if not len(counts):
+    if not counts.any():
         if tally.tokens_pruned:
             return "every word was pruned; raise `counting_memory`"
         deleted = tally.numbers_deleted

@@ -1,7 +1,7 @@
 """How a line becomes tokens. Models and their vectors keep this, to treat new text alike."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import Any, NoReturn, Self, TypeAlias
 from w2v._support.arrays import Key
 from w2v._support.options import Options, Rule, one_of, option
 from w2v.formats.native import Arrays
+from w2v.text import linguistic
 from w2v.text.phrases import Phrases
-from w2v.text.tokenizers import TOKENIZERS
+from w2v.text.tokenizers import TOKENIZERS, Tokenizer
 
 CustomTokenizer: TypeAlias = Callable[[str], Iterable[Key]]
 
@@ -23,7 +24,12 @@ class _UnsavedTokenizer(str):
         raise ValueError("a custom tokenizer is not saved; pass it again as `tokenizer`")
 
 
-_BUILT_IN = one_of(*TOKENIZERS)
+def _is_tokenizer(value: object) -> bool:
+    is_name = isinstance(value, str) and (value in TOKENIZERS or linguistic.NAME.fullmatch(value))
+    return callable(value) or bool(is_name)
+
+
+_TOKENIZER = Rule(str, one_of(*TOKENIZERS, *linguistic.KINDS).allowed, _is_tokenizer)
 _DELIMITER = Rule(
     str,
     "one character, such as ',', that is neither a quote nor a line end",
@@ -36,9 +42,10 @@ _PHRASES = Rule(Path, "a Phrases", lambda value: isinstance(value, Phrases))
 class Pipeline(Options):
     tokenizer: str | CustomTokenizer = option(
         "clean",
-        _BUILT_IN._replace(accepts=lambda value: callable(value) or _BUILT_IN.accepts(value)),
+        _TOKENIZER,
         "clean: lower-case, delete punctuation and digits. words: lower-case, split at "
-        "punctuation, keep digits. whitespace: change nothing.",
+        "punctuation, keep digits. whitespace: change nothing. stem, lemma, pos: stems, lemmas "
+        "or tagged words of English; or as in stem:french and lemma:fr_core_news_sm.",
     )
     delimiter: str | None = option(
         None,
@@ -59,16 +66,29 @@ class Pipeline(Options):
 
     @property
     def _lowers_case(self) -> bool:
-        return not callable(self.tokenizer) and TOKENIZERS[self.tokenizer].lower_case
+        return not callable(self.tokenizer) and self.tokenizer != "whitespace"
 
-    def _split(self, line: str) -> Iterable[Key]:
+    @property
+    def _in_c(self) -> Tokenizer | None:
+        """The tokenizer, if C can apply it."""
+        if callable(self.tokenizer) or self.delimiter:
+            return None
+        return TOKENIZERS.get(self.tokenizer)
+
+    def _split_all(self, lines: Iterable[str]) -> Iterator[Iterable[Key]]:
         if self.delimiter:
-            return _split_items(line, self.delimiter)
-        return (self.tokenizer if callable(self.tokenizer) else TOKENIZERS[self.tokenizer])(line)
+            return (_split_items(line, self.delimiter) for line in lines)
+        if callable(self.tokenizer):
+            return map(self.tokenizer, lines)
+        if tokenizer := self._in_c:
+            return (tokenizer(line) for line in lines)
+        return linguistic.split_all(self.tokenizer, lines)
+
+    def _joined(self, tokens: Iterable[Any]) -> list[Key]:
+        return [*(tokens if self.phrases is None else self.phrases.apply(tokens))]
 
     def _tokenize(self, line: str) -> list[Key]:
-        tokens: list[Any] = list(self._split(line))
-        return tokens if self.phrases is None else [*self.phrases.apply(tokens)]
+        return self._joined(next(self._split_all([line])))
 
     def _only(self, base: type[Options]) -> dict[str, Any]:
         """The settings that a base class has."""

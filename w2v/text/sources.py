@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from w2v._support.arrays import Key, spans
-from w2v._support.decoding import read_text
+from w2v._support.decoding import all_lines, read_text
 from w2v._support.files import PathLike, check_readable
 from w2v._support.packing import BLOCK_SIZE, STANDARD_INPUT
 
@@ -116,6 +116,10 @@ def list_files(paths: Iterable[PathLike]) -> list[Path]:
         if path != STANDARD_INPUT:
             check_readable(path)
     return files
+
+
+def lines_in(files: Iterable[Path], encoding: str, errors: str) -> list[str]:
+    return [line for path in files for line in all_lines(path, encoding, errors, _ADVICE)]
 
 
 def _as_path(name: PathLike) -> Path:

@@ -50,7 +50,7 @@ def check_fits_in_memory(size: int, ngrams: int, dimension: int, held: int = 0) 
     )
 
 
-def check_learnable(corpus: Corpus, context: str) -> None:
+def check_has_pairs(corpus: Corpus) -> None:
     if len(corpus._vocabulary) == 1:
         raise ValueError(
             f"there is nothing to learn: the vocabulary is the one word "
@@ -62,6 +62,10 @@ def check_learnable(corpus: Corpus, context: str) -> None:
             "words of a sentence on one line, with spaces between them, or lower `min_count`. For "
             "items with another character between them, pass it as `delimiter`"
         )
+
+
+def check_learnable(corpus: Corpus, context: str) -> None:
+    check_has_pairs(corpus)
     lone, words = np.flatnonzero(corpus._unpaired(context)), corpus._vocabulary.words
     if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):
         place = {"left": "follow", "right": "come before"}.get(context, "share a line with")

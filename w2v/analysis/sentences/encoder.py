@@ -14,7 +14,7 @@ from w2v.analysis.bootstrap import Values
 from w2v.analysis.linear import principal_axes
 from w2v.analysis.sentences.lookup import Known, look_up, respelt, warn_if_untidy, warn_of_empty
 from w2v.analysis.vocabulary import checked, frequencies
-from w2v.text.bags import Sentence, bags_of, listed
+from w2v.text.bags import Sentence, bags_of, inverse_frequencies, listed
 from w2v.text.pipeline import CustomTokenizer
 from w2v.vectors.search import highest_products, unit_rows
 from w2v.vectors.vectors import Vectors
@@ -144,7 +144,7 @@ class SentenceEncoder:
             return self.smoothing / (self.smoothing + shares)
         if self.weighting == "tfidf" and known:
             counts = _document_counts(known, len(self.vectors) + 1)
-            return 1 + math.log1p(len(known.lengths)) - np.log1p(counts, dtype=np.float64)
+            return inverse_frequencies(counts, len(known.lengths))
         return np.ones(len(self.vectors) + 1)
 
     def _encode(self, known: Known) -> Floats:
