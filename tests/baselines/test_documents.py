@@ -37,6 +37,7 @@ def test_each_weighting_worked_by_hand():
 @pytest.mark.parametrize(
     ("weighting", "kind"), [("counts", CountVectorizer), ("tfidf", TfidfVectorizer)]
 )
+@pytest.mark.filterwarnings("ignore:.* not among the table's words")
 @given(DOCUMENTS, DOCUMENTS)
 def test_the_same_as_scikit_learn(weighting, kind, documents, others):
     ours, theirs = (
@@ -94,6 +95,15 @@ def test_items_phrases_and_a_saved_corpus(tmp_path):
     table = document_term_matrix(tmp_path / "corpus")
     assert table.words == ("is", "new_york")
     assert table.transform(["New York!"]).toarray().tolist() == [[0, 1]]
+
+
+def test_other_documents_may_be_encoded_or_split_in_another_way(tmp_path):
+    table = document_term_matrix([["the", "cat"], ["the"]], min_count=1)
+    w2v.Corpus(["Cat, cat, the dog"], min_count=1).save(tmp_path / "corpus")
+    assert table.transform(tmp_path / "corpus").toarray().tolist() == [[1, 2]]
+    with pytest.warns(UserWarning, match="2 of 2 tokens are not among .* pass `tokenizer`"):
+        table.transform(["The cat."])
+    assert table.transform(["The cat."], tokenizer="clean").toarray().tolist() == [[1, 1]]
 
 
 def test_text_is_not_lost_in_silence(memory_of):

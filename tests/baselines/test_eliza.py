@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import w2v
-from w2v.baselines import Eliza
+from w2v.baselines import Eliza, count_vectors
 from w2v.baselines.eliza.matching import Line, Matcher
 from w2v.baselines.eliza.script import Item
 
@@ -88,6 +88,9 @@ def test_a_conversation_in_which_only_the_vectors_make_rules_match():
     assert Eliza({"?x mother ?x": "Yes"}, vectors=VECTORS).respond("mum mum mother") == NO_MATCH
     with pytest.raises(ValueError, match="the vectors have no keyword"):
         Eliza({"i like ?*x": "Why?"}, vectors=VECTORS)
+    stems = count_vectors(["mothers love babies"] * 5, tokenizer="stem")
+    with pytest.raises(ValueError, match="of stems or tagged words"):
+        Eliza(rules, vectors=stems)
 
 
 @pytest.mark.parametrize(
@@ -100,15 +103,43 @@ def test_a_conversation_in_which_only_the_vectors_make_rules_match():
         ("are you with me", "am I with you"),
         ("you and I", "me and you"),
         ("you hurt me because I told you everything", "I hurt you because you told me everything"),
+        ("you really were wrong", "I really was wrong"),
+        ("to have you here", "to have me here"),
+        ("the U.S. is at -5 or 1/2", "the U.S is at -5 or 1/2"),
         ("how are you", "how am I"),
         ("it was you", "it was me"),
         ("I've paid $1,200.50 at 9 am", "you have paid $1,200.50 at 9 am"),
         ("a well-known C++ café in दिल्ली", "a well-known C++ café in दिल्ली"),
-        (r"\1 {x} ?x", r"\1 x x"),
+        (r"\1 {x} ?x", "1 x x"),
     ],
 )
 def test_pronouns_are_turned_around(said, turned):
     assert Eliza({"?*x": "?x"}).respond(said) == turned
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "sad--very",
+        "sad–very",
+        "sad- very",
+        "*sad*",
+        "sad/angry",
+        "sad😢",
+        "¿sad?",
+        "«sad»",
+        "‘sad’",
+    ],
+)
+def test_punctuation_is_ignored(said):
+    assert Eliza({"?*a sad ?*b": "Oh."}).respond(f"I am {said}") == "Oh."
+
+
+@pytest.mark.parametrize(
+    "said", ['"I want tea." Bo left', "“I want tea!” Bo left", "I want tea\nBo left"]
+)
+def test_a_phrase_ends_with_its_sentence(said):
+    assert Eliza({"I want ?*x": "?x"}).respond(said) == "tea"
 
 
 def test_a_seed_fixes_the_choice_of_replies():
@@ -190,6 +221,7 @@ def test_a_hopeless_search_is_given_up_with_a_warning():
     "saved",
     [
         SCRIPT,
+        SCRIPT.replace(" ", "\xa0"),
         "\ufeff" + SCRIPT.replace("\n", "\r\n"),
         SCRIPT.replace("\n\n", "\n").replace("\n-", "\n\t•").rstrip(),
         SCRIPT.replace("I want ?*b", "i WANT ?*B").replace("\n", " \n\n"),
@@ -215,7 +247,9 @@ def test_a_script_as_people_save_it(tmp_path, saved):
         ("hi\n-", "lacks a reply"),
         ("- Hi", "line 1: this reply has no pattern"),
         ("# nothing", "there are no rules"),
-        ("?* hi\n- Hi", "with no name"),
+        ("?* hi\n- Hi", "which is no variable"),
+        ("* I want *\n- Hi", "which is no variable"),
+        ("?1 is\n- Hi", "which is no variable"),
         ("?x ?*x\n- Hi", r"\?x both as a word and as a phrase"),
         ("...\n- Hi", "from 1 to 200 words"),
         ("a " * 201 + "\n- Hi", "from 1 to 200 words"),

@@ -56,6 +56,7 @@ def test_features_give_documents_something_in_common(wordnet, tagger):
         *("it", "is", "in", "a"),
         *("car", "car.n.01", "motor_vehicle.n.01"),
     ]
+    assert {"see.v.01", "man.n.01"} < set(wordnet.features("I saw the men."))
     assert "entity.n.01" in wordnet.features("a car", depth=None)
     table = document_term_matrix(
         ["The car", "An automobile"], tokenizer=wordnet.features, min_count=2

@@ -56,7 +56,7 @@ def test_errors(run, command, message):
 
 
 def test_eliza_answers_each_line_as_plain_text(run, typed):
-    typed("\ufeffhello\r\n\nmy name is \x1bc\n")
+    typed("\ufeffhello\r\r\n\n \rmy name is \x1bc\n")
     assert run("eliza").out.splitlines() == [
         "Hello. Where would you like to begin?",
         r"It is good to meet you, \x1bc. What is on your mind?",

@@ -17,6 +17,7 @@ def tokens(lines, tokenizer):
 def test_stems():
     assert tokens(["Running ponies, in 1999!"], "stem") == [["run", "poni", "in", "1999"]]
     assert tokens(["L'homme continuait"], "stem:french") == [["l", "homm", "continu"]]
+    assert tokens(["cat's"], "stem:porter") == [["cat", "s"]]  # which it would strip to nothing
 
 
 def test_lemmas_and_tags(tagger):
@@ -24,12 +25,15 @@ def test_lemmas_and_tags(tagger):
     lemmas = [["the", "mouse", "be", "run"], ["they", "watch", "my", "watch"]]
     assert tokens(lines, "lemma") == tokens(lines, "lemma:en_core_web_sm") == lemmas
     assert tokens(lines, "pos")[1] == ["they/PRON", "watch/VERB", "my/PRON", "watch/NOUN"]
+    assert tokens(["We’re $ 5 = it’s not"], "lemma") == [["we", "be", "5", "it", "be", "not"]]
 
 
 def test_a_line_longer_than_spacy_takes_stays_whole(tagger, monkeypatch):
     monkeypatch.setattr(linguistic._tagger("en_core_web_sm"), "max_length", 3000)
-    long, short = tokens(["cats chase " * 500 + "x" * 2500, "dogs"], "pos")
-    assert [token.split("/")[0] for token in long] == ["cats", "chase"] * 500 + ["x" * 2500]
+    long, short = tokens(["cats chase " * 500 + "x" * 3100, "dogs"], "pos")
+    assert [token.split("/")[0] for token in long] == ["cats", "chase"] * 500 + ["x" * 200] * 15 + [
+        "x" * 100
+    ]
     assert short == ["dogs/NOUN"]
 
 
@@ -55,7 +59,8 @@ def test_models_and_baselines_keep_the_tokenizer(tmp_path):
     [
         ("stem:klingon", "no stemmer for 'klingon'; it has .*english"),
         ("lemma:fr_core_news_xl", "run: python -m spacy download fr_core_news_xl"),
-        ("pos:this", "not installed"),
+        ("pos:xx_absent", "not installed"),
+        ("lemma:french", "such as fr_core_news_sm, not french"),
         ("pos:../model", "`tokenizer` must be one of"),
         ("stems", "`tokenizer` must be one of"),
     ],
@@ -63,7 +68,15 @@ def test_models_and_baselines_keep_the_tokenizer(tmp_path):
 def test_an_unknown_language(tokenizer, message):
     with pytest.raises((ValueError, ModuleNotFoundError), match=message):
         tokens(["a b"], tokenizer)
-    assert "this" not in sys.modules
+
+
+def test_a_package_that_is_no_model_is_not_imported(tmp_path, monkeypatch):
+    (tmp_path / "xx_plain.py").write_text("raise SystemExit")
+    (tmp_path / "xx_plain-1.dist-info").mkdir()
+    (tmp_path / "xx_plain-1.dist-info/METADATA").write_text("Name: xx_plain\nVersion: 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ModuleNotFoundError, match="model xx_plain is not installed"):
+        tokens(["a b"], "lemma:xx_plain")
 
 
 @pytest.mark.parametrize(

@@ -87,3 +87,8 @@ def test_long_words_that_differ_only_at_one_end_stay_apart():
     words = [word for stem in stems for word in (f"{stem}a", f"{stem}a\0", f"b{stem}")]
     corpus = w2v.Corpus([" ".join(words)] * 2, tokenizer="whitespace", min_count=1)
     assert corpus._vocabulary.counts_by_word == dict.fromkeys(words, 2)
+
+
+def test_a_tokenizer_that_runs_out_does_not_end_the_text():
+    with pytest.raises(RuntimeError, match="StopIteration"):
+        w2v.Corpus(["a b", " ", "c d"], tokenizer=lambda line: [next(iter(line.split()))])

@@ -2,7 +2,9 @@
 
 import math
 import os
+import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,10 +19,12 @@ from w2v.baselines.svd import truncated_svd
 from w2v.baselines.words import Words
 from w2v.text.bags import Bags, bags_of, bags_with_vocabulary, inverse_frequencies, listed
 from w2v.text.corpus import Corpus, already_encoded, as_corpus, open_for_reading
+from w2v.text.pipeline import CustomTokenizer
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Sentences, Text, lines_in
 from w2v.vectors.vectors import Vectors
 
+_SUSPICIOUS_SHARE_UNKNOWN = 0.5
 _BYTES_PER_TOKEN = 40  # while the rows are made and weighted
 
 
@@ -37,11 +41,26 @@ class DocumentTerms:
     def words(self) -> tuple[Key, ...]:
         return self._words.vocabulary.words
 
-    def transform(self, sentences: Sentences) -> Sparse:
+    def transform(
+        self, sentences: Sentences | Corpus, *, tokenizer: str | CustomTokenizer | None = None
+    ) -> Sparse:
         """Rows for other documents, with these words and their weights."""
-        decoding = {"encoding": self._reading.encoding, "errors": self._reading.errors}
-        documents, _ = _listed(sentences, decoding)
-        return self._weighted(_counted(bags_of(documents, self._reading), self._words))
+        reading = self._reading
+        if tokenizer is not None:
+            reading = replace(reading, tokenizer=tokenizer, delimiter=None)
+        if isinstance(source := already_encoded(sentences), Corpus):
+            bags = _bags_in(source)
+        else:
+            documents, _ = _listed(source, {"encoding": reading.encoding, "errors": reading.errors})
+            bags = bags_of(documents, reading)
+        counts = _counted(bags, self._words)
+        if (unknown := len(bags.ids) - counts.sum()) > _SUSPICIOUS_SHARE_UNKNOWN * len(bags.ids):
+            warnings.warn(
+                f"{unknown:,} of {len(bags.ids):,} tokens are not among the table's words; if this "
+                "text needs splitting in another way, pass `tokenizer`",
+                stacklevel=2,
+            )
+        return self._weighted(counts)
 
     def _weighted(self, counts: Sparse) -> Sparse:
         if self._weighting == "counts":
@@ -71,9 +90,11 @@ class Lsa:
             terms, "raise `embedding_dimension`, or give more lines of text"
         )
 
-    def transform(self, sentences: Sentences) -> Floats:
+    def transform(
+        self, sentences: Sentences | Corpus, *, tokenizer: str | CustomTokenizer | None = None
+    ) -> Floats:
         """(documents, d): other documents, in the space of `documents`."""
-        return self._svd.project(self._table.transform(sentences))
+        return self._svd.project(self._table.transform(sentences, tokenizer=tokenizer))
 
     def __repr__(self) -> str:
         return f"<Lsa: {len(self.documents):,} documents, {len(self.terms):,} terms>"
@@ -91,7 +112,7 @@ def document_term_matrix(
     if isinstance(source := already_encoded(sentences), Corpus):
         corpus = as_corpus(source, settings)
         vocabulary, reading = corpus._vocabulary, corpus._settings
-        bags = Bags(vocabulary.words, corpus._ids, corpus._offsets)
+        bags = _bags_in(corpus)
     else:
         documents, reading = _listed(source, settings)
         bags, vocabulary = bags_with_vocabulary(documents, reading)
@@ -108,6 +129,10 @@ def lsa(sentences: Sentences | Corpus, **settings: Any) -> Lsa:
             "LSA compares documents, and this text has only one; put each on a line of its own"
         )
     return Lsa(table, asked)
+
+
+def _bags_in(corpus: Corpus) -> Bags:
+    return Bags(corpus._vocabulary.words, corpus._ids, corpus._offsets)
 
 
 def _listed(sentences: Sentences, keywords: Mapping[str, Any]) -> tuple[list[Any], ReadingSettings]:

@@ -13,7 +13,7 @@ from w2v._support.extras import require
 from w2v._support.files import PathLike
 from w2v._support.options import whole_number
 from w2v.analysis.vocabulary import checked
-from w2v.text.linguistic import split_all
+from w2v.text.linguistic import tagged
 from w2v.vectors.vectors import Vectors
 
 _DEBIAN_FOLDER = "/usr/share/wordnet"
@@ -42,11 +42,10 @@ class WordNet:
     def features(self, line: str, *, depth: int | None = 1) -> list[str]:
         """A tokenizer: each word is followed by its commonest sense, and that sense's hypernyms."""
         depth, tokens = _DEPTH.check("depth", depth), []
-        for tagged in next(split_all("pos", [line])):
-            word, _, tag = tagged.rpartition("/")
-            part = _PARTS_OF_SPEECH.get(tag)
-            sense = self._reader.synsets(word, part)[:1] if part else []
-            tokens += [word, *(each.name() for each in [*sense, *_above(sense, depth)])]
+        for word in next(tagged([line])):
+            part = _PARTS_OF_SPEECH.get(word.pos_)
+            sense = self._reader.synsets(word.lemma_, part)[:1] if part else []
+            tokens += [word.lower_, *(each.name() for each in [*sense, *_above(sense, depth)])]
         return tokens
 
     def relation(self, word: str, other: str) -> str | None:

@@ -43,7 +43,7 @@ def baseline(
     started = time.perf_counter()
     with activity("Reading"):
         encoded = as_corpus(files, settings)
-    summary = list(describe_reading(encoded, time.perf_counter() - started))
+    summary = list(describe_reading(encoded, time.perf_counter() - started, context=None))
     if destination.format != "w2v":
         encode_keys(encoded._vocabulary.words, 1, destination.format)  # so as to fail early
 

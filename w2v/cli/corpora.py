@@ -82,7 +82,7 @@ def _in_words(corpus: Corpus) -> str:
 
 
 def describe_reading(
-    corpus: Corpus, seconds: float, context: str = "window"
+    corpus: Corpus, seconds: float, context: str | None = "window"
 ) -> Iterator[tuple[str, str]]:
     read, distinct = corpus._tokens_read, corpus._distinct_tokens
     yield "Read", f"{read:,} words, {distinct:,} distinct, in {seconds:.1f} s"
@@ -101,6 +101,6 @@ def describe_reading(
         dropped.append("any bytes that could not be decoded")
     yield "Dropped", "; ".join(dropped) or "nothing"
 
-    if len(lone := np.flatnonzero(corpus._unpaired(context))):
+    if context and len(lone := np.flatnonzero(corpus._unpaired(context))):
         example = corpus._vocabulary.words[lone[0]]
         yield "Untrained", f"{len(lone):,} words with no neighbour, such as {example!r:.60}"

@@ -86,7 +86,7 @@ def plain_messages() -> Iterator[None]:
 def typed_lines(wanted: str) -> Iterator[str]:
     if not sys.stdin.isatty():
         for line in sys.stdin:
-            yield line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n")
+            yield from line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n").split("\r")
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history

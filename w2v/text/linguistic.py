@@ -13,9 +13,14 @@ from w2v.text.tokenizers import TOKENIZERS
 KINDS = "stem", "lemma", "pos"
 NAME = re.compile(rf"({'|'.join(KINDS)})(:\w+)?", re.ASCII)
 
+_plain_words = TOKENIZERS["words"]
+
 _STEMS_KEPT = 100_000
-# spaCy's memory grows with its batch, and it refuses a very long text.
-_PIECE = re.compile(r"\S.{0,1999}(?!\S)|\S+", re.DOTALL)
+_ENGLISH_MODEL = "en_core_web_sm"
+_MODEL = re.compile(r"[a-z]{2,3}_\w+")
+# spaCy's memory grows with its batch, and its time with the square of a run of symbols.
+_PIECE = re.compile(r"\S.{0,1999}(?!\S)", re.DOTALL)
+_LONG_RUN = re.compile(r"\S{200}(?=\S)")
 _PIECES_AT_A_TIME = 128
 
 
@@ -24,23 +29,24 @@ def split_all(name: str, lines: Iterable[str]) -> Iterator[list[str]]:
     kind, _, language = name.partition(":")
     if kind == "stem":
         stem = _stemmer(language or "english")
-        return (list(map(stem, TOKENIZERS["words"](line))) for line in lines)
-    tagged = _tagged(_tagger(language or "en_core_web_sm"), lines)
+        return ([stem(word) or word for word in _plain_words(line)] for line in lines)
+    sentences = tagged(lines, language or _ENGLISH_MODEL)
     if kind == "lemma":
-        return ([word.lemma_.lower() for word in words] for words in tagged)
-    return ([f"{word.lower_}/{word.pos_}" for word in words] for words in tagged)
+        return ([word.lemma_.lower() for word in words] for words in sentences)
+    return ([f"{word.lower_}/{word.pos_}" for word in words] for words in sentences)
 
 
-def _tagged(tagger: Any, lines: Iterable[str]) -> Iterator[Iterator[Any]]:
-    """In batches, which are several times faster than single lines."""
-    pieces = (
-        (piece, number)
-        for number, line in enumerate(lines)
-        for piece in _PIECE.findall(line) or [""]
-    )
-    texts = tagger.pipe(pieces, as_tuples=True, batch_size=_PIECES_AT_A_TIME)
+def tagged(lines: Iterable[str], model: str = _ENGLISH_MODEL) -> Iterator[list[Any]]:
+    """spaCy's tokens, without punctuation. Batches are several times faster than single lines."""
+    pieces = ((piece, number) for number, line in enumerate(lines) for piece in _pieces(line))
+    texts = _tagger(model).pipe(pieces, as_tuples=True, batch_size=_PIECES_AT_A_TIME)
     for _, parts in groupby(texts, itemgetter(1)):
-        yield (word for part, _ in parts for word in part if not (word.is_punct or word.is_space))
+        yield [word for part, _ in parts for word in part if _plain_words(word.text)]
+
+
+def _pieces(line: str) -> list[str]:
+    plain = line.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")  # as its models know contractions
+    return _PIECE.findall(_LONG_RUN.sub(r"\g<0> ", plain)) or [""]
 
 
 @cache
@@ -55,6 +61,10 @@ def _stemmer(language: str) -> Callable[[str], str]:
 
 @cache
 def _tagger(model: str) -> Any:
+    if not _MODEL.fullmatch(model):
+        raise ValueError(
+            f"`tokenizer` must name one of spaCy's models, such as fr_core_news_sm, not {model}"
+        )
     require("spacy", "baselines", "lemmas and parts of speech")
     import spacy
 

@@ -78,11 +78,10 @@ class Pipeline(Options):
     def _split_all(self, lines: Iterable[str]) -> Iterator[Iterable[Key]]:
         if self.delimiter:
             return (_split_items(line, self.delimiter) for line in lines)
-        if callable(self.tokenizer):
-            return map(self.tokenizer, lines)
-        if tokenizer := self._in_c:
-            return (tokenizer(line) for line in lines)
-        return linguistic.split_all(self.tokenizer, lines)
+        split = self.tokenizer if callable(self.tokenizer) else self._in_c
+        if split is None:
+            return linguistic.split_all(str(self.tokenizer), lines)
+        return (split(line) for line in lines)  # map would take a StopIteration for the end
 
     def _joined(self, tokens: Iterable[Any]) -> list[Key]:
         return [*(tokens if self.phrases is None else self.phrases.apply(tokens))]

@@ -84,6 +84,10 @@ class Eliza:
         Pronouns and the like are near each other, and so are opposites. So the first take no part,
         and a word that some pattern names stands only for itself.
         """
+        if vectors._pipeline and str(vectors._pipeline.tokenizer).startswith(("stem", "pos")):
+            raise ValueError(
+                "these vectors are of stems or tagged words; choose ones of plain words"
+            )
         named = {item.text for rule in self._rules for item in rule.pattern if not item.is_variable}
         if not (keywords := [word for word in named - FUNCTION_WORDS if word in vectors]):
             raise ValueError("the vectors have no keyword of the rules; check their language")

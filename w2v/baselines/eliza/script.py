@@ -18,7 +18,7 @@ Script: TypeAlias = PathLike | Mapping[str, Replies] | Iterable[tuple[str, Repli
 VARIABLE = re.compile(r"\?(\*?)([^\W\d]\w*)")
 LONGEST_PATTERN = 200
 
-_ITEM = re.compile(rf"{VARIABLE.pattern}|(\?\*)|({WORD.pattern})")
+_ITEM = re.compile(rf"{VARIABLE.pattern}|(\??\*|\?\d)|({WORD.pattern})")
 _BULLETS = "-", "\N{EN DASH}", "\N{BULLET}"
 
 
@@ -58,7 +58,7 @@ def _in_file(path: PathLike) -> Iterator[tuple[str, str, list[str]]]:
     """Each rule's place, pattern and replies."""
     rules: list[tuple[str, str, list[str]]] = []
     for number, line in read_lines(path):
-        place, text = f"{path}, line {number}: ", line.strip()
+        place, text = f"{path}, line {number}: ", " ".join(line.split())
         if text.startswith(_BULLETS):
             if not rules:
                 raise ValueError(f"{place}this reply has no pattern; write one above it")
@@ -82,7 +82,9 @@ def _checked(place: str, pattern: str, replies: list[str]) -> Rule:
     items = []
     for found in _ITEM.finditer(tidied(pattern)):
         if found[3]:
-            raise ValueError(f"{name} has a ?* with no name; write it as in ?*x")
+            raise ValueError(
+                f"{name} has {found[3]}, which is no variable; write ?x, or ?*x for a phrase"
+            )
         items.append(
             Item(variable_of(found), bool(found[1])) if found[2] else Item(found[4].casefold())
         )

@@ -4,11 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-_BREAKS = r"""\s.,;:!?"'()\[\]{}\N{HORIZONTAL ELLIPSIS}\N{EM DASH}"""
-WORD = re.compile(rf"(?!-)[^{_BREAKS}]+(?:(?:'|(?<=\d)[.,:](?=\d))[^{_BREAKS}]+)*")
-_SENTENCE_END = re.compile(r"(?<!\b[MD]r)(?<!\bMs)(?<!\bMrs)[.!?;]\s", re.IGNORECASE)
+_LETTERS = r"""[^-\s.,;:!?"'`()\[\]{}<>*/\\|=~^]+"""
+_JOINER = r"['-]|(?<=\d)[.,:/](?=\d)|(?<=\b\w)\.(?=\w\b)"  # as in don't, 1,200.50 and U.S.
+WORD = re.compile(rf"(?:(?<!\S)-(?=\d))?{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*")
+_SENTENCE_END = re.compile(
+    r"""(?<!\b[MD]r)(?<!\bMs)(?<!\bMrs)(?<!\.\w)[.!?;]["')]?\s|[\r\n]""", re.IGNORECASE
+)
 _MOST_SENTENCES = 100  # that are tried one by one
-_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_RARE_SIGN = re.compile(r"[^\w\x00-\x7f]")
 
 _IN_FULL = {"m": "am", "re": "are", "ve": "have", "ll": "will"}
 _CONTRACTION = re.compile(rf"\b(i|you|we|they)'({'|'.join(_IN_FULL)})\b", re.IGNORECASE)
@@ -34,18 +37,27 @@ _AUXILIARIES = _set_of(
 )
 _CONJUNCTIONS = _set_of("and but or that if so because when why how what where")
 _BEFORE_A_CLAUSE = _CONJUNCTIONS | _set_of("think know hope wish feel")
+_HAVING = _set_of("have has had")
+_ADVERBS = _set_of("really just never always still also only often")
 _AFTER_AN_OBJECT = _set_of("to and or")
 
 FUNCTION_WORDS = _set_of(
     "you he she it we they him her us them who a an the this not no yes always never "
-    "to of in on at for with about"
+    "to of in on at for with about i'm i've i'll you're you've you'll you'd they're they'll"
 ).union(_TURNED, _AUXILIARIES, _CONJUNCTIONS)
 
 
 def tidied(text: str) -> str:
-    """With plain quotes and accents, and with contractions such as "I'm" written out."""
-    plain = unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES)
+    """With plain punctuation and accents, and with contractions such as "I'm" written out."""
+    plain = _RARE_SIGN.sub(_in_plain, unicodedata.normalize("NFC", text))
     return _CONTRACTION.sub(lambda found: f"{found[1]} {_IN_FULL[found[2].casefold()]}", plain)
+
+
+def _in_plain(found: re.Match[str]) -> str:
+    if (sign := found[0]) == "\N{RIGHT SINGLE QUOTATION MARK}":
+        return "'"
+    kind = unicodedata.category(sign)
+    return '"' if kind[0] == "P" else f" {sign} " if kind == "So" else sign
 
 
 def readings(text: str) -> list[list[str]]:
@@ -60,8 +72,11 @@ def turned_around(words: Sequence[str]) -> Iterator[str]:
     >>> " ".join(turned_around("you are sure that I was told about you".split()))
     'I am sure that you were told about me'
     """
-    plain = ["", *map(str.casefold, words), ""]
-    for word, before, own, after in zip(words, plain, plain[1:], plain[2:], strict=False):
+    plain = ["", *(word for word in map(str.casefold, words) if word not in _ADVERBS), ""]
+    neighbours = zip(plain, plain[2:], strict=False)
+    for word in words:
+        own = word.casefold()
+        before, after = ("", "") if own in _ADVERBS else next(neighbours)
         if own == "you":
             yield "I" if _is_subject(before, after) else "me"
         elif own in _VERBS_OF_I and (own == "am" or "i" in (before, after)):
@@ -73,6 +88,6 @@ def turned_around(words: Sequence[str]) -> Iterator[str]:
 
 
 def _is_subject(before: str, after: str) -> bool:
-    starts_clause = not before or before in _BEFORE_A_CLAUSE or before in _AUXILIARIES
+    starts_clause = not before or before in _BEFORE_A_CLAUSE or before in _AUXILIARIES - _HAVING
     has_verb = bool(after) and after not in _AFTER_AN_OBJECT
     return before in _VERBS_OF_YOU or after in _AUXILIARIES or (starts_clause and has_verb)
