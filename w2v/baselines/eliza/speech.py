@@ -43,7 +43,7 @@ _AFTER_AN_OBJECT = _set_of("to and or")
 
 FUNCTION_WORDS = _set_of(
     "you he she it we they him her us them who a an the this not no yes always never "
-    "to of in on at for with about i'm i've i'll you're you've you'll you'd they're they'll"
+    "to of in on at for with about i'm i've you're you've you'll you'd they're they'll"
 ).union(_TURNED, _AUXILIARIES, _CONJUNCTIONS)
 
 
