@@ -63,11 +63,16 @@ def principal_axes(rows: NDArray[Any], centre: Values, weights: Values | None = 
         scaled = (rows[block] - centre) * roots[block]
         moments += scaled.T @ scaled
     variances, directions = (part[..., ::-1] for part in np.linalg.eigh(moments))
-    signs = np.sign(directions[np.abs(directions).argmax(axis=0), np.arange(dimension)])
     floor = (
         (4 * float(np.finfo(rows.dtype).eps)) ** 2 * (variances.sum() + centre @ centre) / dimension
     )
-    return Axes(np.where(variances > floor, variances, 0), directions * signs)
+    return Axes(np.where(variances > floor, variances, 0), with_fixed_signs(directions))
+
+
+def with_fixed_signs(directions: NDArray[Any]) -> NDArray[Any]:
+    """Each column with its largest value positive, whichever way a solver pointed it."""
+    largest = directions[np.abs(directions).argmax(axis=0), np.arange(directions.shape[1])]
+    return np.asarray(directions * np.sign(largest))
 
 
 def check_dimension(dimension: int) -> None:

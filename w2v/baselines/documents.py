@@ -4,7 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,8 @@ _BYTES_PER_TOKEN = 40  # while the rows are made and weighted
 class DocumentTerms:
     """A sparse `matrix` with a row for each document, and a column for each of `words`."""
 
-    def __init__(self, bags: Bags, words: Words, reading: ReadingSettings, weighting: str) -> None:
-        self._words, self._reading, self._weighting = words, reading, weighting
+    def __init__(self, bags: Bags, words: Words, weighting: str) -> None:
+        self._words, self._weighting = words, weighting
         counts = _counted(bags, words)
         self._weights = _weights_of_words(counts, weighting)
         self.matrix = self._weighted(counts)
@@ -45,9 +45,7 @@ class DocumentTerms:
         self, sentences: Sentences | Corpus, *, tokenizer: str | CustomTokenizer | None = None
     ) -> Sparse:
         """Rows for other documents, with these words and their weights."""
-        reading = self._reading
-        if tokenizer is not None:
-            reading = replace(reading, tokenizer=tokenizer, delimiter=None)
+        reading = self._words.reading._with(tokenizer)
         if isinstance(source := already_encoded(sentences), Corpus):
             bags = _bags_in(source)
         else:
@@ -83,12 +81,15 @@ class Lsa:
     def __init__(self, table: DocumentTerms, settings: LsaSettings) -> None:
         self._table = table
         self._svd = svd = truncated_svd(table.matrix, settings.embedding_dimension)
-        documents = svd.project(table.matrix)
-        self.documents = Vectors._around(Keys.of(range(len(documents))), documents, None)
         terms = svd.directions * svd.values**settings.eigenvalue_weight
         self.terms = table._words.with_rows(
             terms, "raise `embedding_dimension`, or give more lines of text"
         )
+
+    @cached_property
+    def documents(self) -> Vectors:
+        rows = self._svd.project(self._table.matrix)
+        return Vectors._around(Keys.of(range(len(rows))), rows, None)
 
     def transform(
         self, sentences: Sentences | Corpus, *, tokenizer: str | CustomTokenizer | None = None
@@ -97,7 +98,7 @@ class Lsa:
         return self._svd.project(self._table.transform(sentences, tokenizer=tokenizer))
 
     def __repr__(self) -> str:
-        return f"<Lsa: {len(self.documents):,} documents, {len(self.terms):,} terms>"
+        return f"<Lsa: {self._table.matrix.shape[0]:,} documents, {len(self.terms):,} terms>"
 
 
 def document_term_matrix(
@@ -116,7 +117,7 @@ def document_term_matrix(
     else:
         documents, reading = _listed(source, settings)
         bags, vocabulary = bags_with_vocabulary(documents, reading)
-    return DocumentTerms(bags, Words.of(vocabulary, reading), reading, weighting)
+    return DocumentTerms(bags, Words.of(vocabulary, reading), weighting)
 
 
 def lsa(sentences: Sentences | Corpus, **settings: Any) -> Lsa:
@@ -152,10 +153,9 @@ def _counted(bags: Bags, words: Words) -> Sparse:
         "give less text, or encode it with a lower `max_vocabulary`",
     )
     keys = words.keys
-    columns = np.array([keys.find(keys.typed(word)) for word in bags.words], np.int32)[bags.ids]
-    known = columns >= 0
-    offsets = np.concatenate([[0], known.cumsum()])[bags.offsets]
-    return from_rows(np.ones(offsets[-1], np.int64), columns[known], offsets, len(keys))
+    columns = np.array([keys.find(keys.typed(word)) for word in bags.words], np.int32)
+    ids, offsets = bags.keeping(columns >= 0)
+    return from_rows(np.ones(len(ids), np.int64), columns[ids], offsets, len(keys))
 
 
 def _filled_rows(matrix: Sparse) -> int:

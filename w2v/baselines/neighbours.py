@@ -38,6 +38,7 @@ def _count(corpus: Corpus, reach: int, threads: int) -> Sparse:
     """The first pass finds the matrix's size, so that it is refused or allocated just once."""
     counts = corpus._vocabulary.counts
     counter = PairCounter(corpus._ids, corpus._offsets, counts, reach)
+    # With a long reach, narrower bands keep Ctrl-C prompt.
     bands = _bands(counts, max(_FEWEST_BANDS, _BANDS_PER_THREAD * threads, reach))
     lengths = map_ahead(lambda band: counter.rows(*band, 0)[0], bands, threads)
     offsets = np.concatenate([[0], *lengths]).cumsum()

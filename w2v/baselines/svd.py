@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from w2v._support.arrays import Floats
 from w2v._support.room import check_memory
+from w2v.analysis.linear import with_fixed_signs
 from w2v.baselines.sparse import Sparse, size_of
 
 _ROUNDING = 1e-5  # of the largest singular value, or of a column's length
@@ -48,13 +49,11 @@ def truncated_svd(matrix: Sparse, dimension: int) -> Svd:
 
     kept = np.argsort(-values, kind="stable")[:dimension]
     kept = kept[values[kept] > _ROUNDING * values.max()]
-    values, directions = values[kept], directions[:, kept]
-    directions *= np.sign(directions[np.abs(directions).argmax(axis=0), range(len(kept))])
+    values, directions = values[kept], with_fixed_signs(directions[:, kept])
     # Words that keep to themselves may lie outside every direction, with only noise to point them.
-    lengths = np.sqrt(matrix.power(2).sum(axis=0))
-    directions[
-        (np.linalg.norm(directions * values, axis=1) < _ROUNDING * lengths) | (lengths == 0)
-    ] = 0
+    whole = np.sqrt(matrix.power(2).sum(axis=0))
+    within = np.linalg.norm(directions * values, axis=1)
+    directions[(within < _ROUNDING * whole) | (whole == 0)] = 0
     svd.values[: len(kept)], svd.directions[:, : len(kept)] = values, directions
     return svd
 

@@ -103,9 +103,8 @@ def _above(senses: list[Any], depth: int | None) -> list[Any]:
 def _find(folder: PathLike | None) -> Any:
     import nltk
 
-    if Path(
-        path := os.path.realpath(_DEBIAN_FOLDER if folder is None else folder), "data.noun"
-    ).is_file():
+    path = os.path.realpath(_DEBIAN_FOLDER if folder is None else folder)
+    if Path(path, "data.noun").is_file():
         if path not in nltk.data.path:
             nltk.data.path.append(path)  # it reads only from the folders listed there
         return path

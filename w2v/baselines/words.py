@@ -8,6 +8,7 @@ import numpy as np
 from w2v._support.arrays import Floats
 from w2v._support.keys import Keys
 from w2v.text.pipeline import Pipeline
+from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
 from w2v.vectors.vectors import Vectors
 
@@ -17,11 +18,11 @@ _NOTABLE_SHARE_OF_ZEROS = 0.01  # headings make a few in any real text
 class Words(NamedTuple):
     keys: Keys
     vocabulary: Vocabulary
-    pipeline: Pipeline
+    reading: ReadingSettings
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, settings: Pipeline) -> Self:
-        return cls(Keys.of(vocabulary.words), vocabulary, Pipeline(**settings._only(Pipeline)))
+    def of(cls, vocabulary: Vocabulary, reading: ReadingSettings) -> Self:
+        return cls(Keys.of(vocabulary.words), vocabulary, reading)
 
     def with_rows(self, matrix: Floats, remedy: str) -> Vectors:
         """`remedy` tells how to get fewer rows of zeros."""
@@ -35,4 +36,4 @@ class Words(NamedTuple):
                 stacklevel=3,
             )
         vectors = Vectors._around(self.keys, matrix, self.vocabulary.counts)
-        return vectors._carrying(self.pipeline, None)
+        return vectors._carrying(Pipeline(**self.reading._only(Pipeline)), None)

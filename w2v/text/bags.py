@@ -35,6 +35,11 @@ class Bags(NamedTuple):
     ids: Ids
     offsets: Integers
 
+    def keeping(self, wanted: NDArray[np.bool_]) -> tuple[Ids, Integers]:
+        """The ids and offsets with only some of the words. `wanted` is (len(words),)."""
+        kept = wanted[self.ids]
+        return self.ids[kept], np.concatenate([[0], np.cumsum(kept)])[self.offsets]
+
 
 def listed(sentences: Iterable[Sentence]) -> list[Sentence]:
     """Refuses what would be iterated as letters or as names of columns."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, Self, TypeAlias
@@ -88,6 +88,10 @@ class Pipeline(Options):
 
     def _tokenize(self, line: str) -> list[Key]:
         return self._joined(next(self._split_all([line])))
+
+    def _with(self, tokenizer: str | CustomTokenizer | None) -> Self:
+        """Another tokenizer, if one is given. It takes the place of a delimiter too."""
+        return self if tokenizer is None else replace(self, tokenizer=tokenizer, delimiter=None)
 
     def _only(self, base: type[Options]) -> dict[str, Any]:
         """The settings that a base class has."""

@@ -3,7 +3,6 @@
 import reprlib
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -224,10 +223,7 @@ class Vectors:
             return cls._around(keys, matrix, arrays.get("counts"))._carrying(pipeline, ngrams)
 
     def _pipeline_with(self, tokenizer: str | CustomTokenizer | None) -> Pipeline:
-        pipeline = self._pipeline or Pipeline(tokenizer="whitespace")
-        if tokenizer is None:
-            return pipeline
-        return replace(pipeline, tokenizer=tokenizer, delimiter=None)
+        return (self._pipeline or Pipeline(tokenizer="whitespace"))._with(tokenizer)
 
     def _carrying(self, pipeline: Pipeline | None, ngrams: Ngrams | None) -> Self:
         self._pipeline, self._ngrams = pipeline, ngrams

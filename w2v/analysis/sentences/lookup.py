@@ -42,10 +42,8 @@ def look_up(bags: Bags, vectors: Vectors) -> Known:
         table[unseen] = sum_rows(ngrams.rows, *spellings) / spellings.lengths.clip(min=1)[:, None]
         is_known[unseen] = spellings.lengths > 0
 
-    kept = is_known[bags.ids]
-    ids = (np.cumsum(is_known) - 1)[bags.ids[kept]]
-    offsets = np.concatenate([[0], np.cumsum(kept)])[bags.offsets]
-    return Known(table[is_known], rows[is_known], ids, offsets)
+    ids, offsets = bags.keeping(is_known)
+    return Known(table[is_known], rows[is_known], (np.cumsum(is_known) - 1)[ids], offsets)
 
 
 def respelt(bags: Bags, vectors: Vectors) -> Bags:

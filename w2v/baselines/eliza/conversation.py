@@ -91,10 +91,11 @@ class Eliza:
         named = {item.text for rule in self._rules for item in rule.pattern if not item.is_variable}
         if not (keywords := [word for word in named - FUNCTION_WORDS if word in vectors]):
             raise ValueError("the vectors have no keyword of the rules; check their language")
+        rows, cosines = vectors.neighbours(keywords, top=_NEIGHBOURS)
         near = sorted(
             (cosine, str(key).casefold(), keyword)
-            for keyword in keywords
-            for key, cosine in vectors.most_similar(keyword, top=_NEIGHBOURS)
+            for keyword, found, scores in zip(keywords, rows, cosines, strict=True)
+            for key, cosine in zip(vectors._keys.at(found.tolist()), scores.tolist(), strict=True)
         )
         fixed = named | FUNCTION_WORDS
         self._keyword_of = {

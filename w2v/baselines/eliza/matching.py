@@ -101,7 +101,7 @@ class Matcher:
         while 0 <= (end := self._text.find(wanted, start)) < stop:
             yield end
             start = end + 1
-        self._spend((len(self._text) - start) // _WORDS_PER_STEP)
+        self._spend((len(self._text) - start) // _WORDS_PER_STEP)  # scanning is quicker still
 
     def _spend(self, words: int) -> None:
         self._steps -= 1 + max(words, 0) // _WORDS_PER_STEP

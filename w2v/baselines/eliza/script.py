@@ -5,7 +5,7 @@ A line of the file is a pattern, one of its replies (after "-"), or a comment (a
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from w2v._support.files import PathLike
@@ -54,7 +54,7 @@ def read_script(script: Script) -> list[Rule]:
     return rules
 
 
-def _in_file(path: PathLike) -> Iterator[tuple[str, str, list[str]]]:
+def _in_file(path: PathLike) -> list[tuple[str, str, list[str]]]:
     """Each rule's place, pattern and replies."""
     rules: list[tuple[str, str, list[str]]] = []
     for number, line in read_lines(path):
@@ -65,7 +65,7 @@ def _in_file(path: PathLike) -> Iterator[tuple[str, str, list[str]]]:
             rules[-1][2].append(text[1:].strip())
         elif text and not text.startswith("#"):
             rules.append((place, text, []))
-    yield from rules
+    return rules
 
 
 def _typed(pair: object) -> tuple[str, list[str]]:
