@@ -24,6 +24,12 @@ def test_baseline_writes_what_the_library_gives(run, method):
     assert w2v.Vectors.load("counted.bin").matrix == pytest.approx(expected.matrix, abs=1e-5)
 
 
+def test_a_key_that_only_one_dimension_could_not_hold_is_written(run):
+    Path("odd.txt").write_text("a,1, b c\n" * 5)
+    assert run("baseline odd.txt -o out.vec --tokenizer whitespace").status == 0
+    assert w2v.Vectors.load("out.vec").keys == ("a,1,", "b", "c")
+
+
 def test_baseline_of_an_encoded_corpus_of_stems(run):
     run("encode corpus.txt -o corpus.ids --tokenizer stem")
     record = json.loads(run("baseline corpus.ids -o out.w2v --embedding-dimension 2 --json").out)

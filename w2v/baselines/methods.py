@@ -31,7 +31,7 @@ def count_vectors(sentences: Sentences | Corpus, **settings: Any) -> Vectors:
 
     The settings are listed in docs/baselines.md, and by `w2v baseline --help`.
     """
-    method = checked_method(settings)
+    method = checked_settings(settings).method
     if method == "lsa":
         return lsa(sentences, **LsaSettings._among(settings)).terms
     if method == "svd" and settings.get("smoothing") is None:
@@ -44,9 +44,9 @@ def count_vectors(sentences: Sentences | Corpus, **settings: Any) -> Vectors:
     return table.vectors(**Columns._among(settings))
 
 
-def checked_method(settings: dict[str, Any]) -> str:
-    method = CountSettings._from_keywords(settings).method
-    used = {"method"}.union(*(step._names() for step in _STEPS[method]))
+def checked_settings(settings: dict[str, Any]) -> CountSettings:
+    asked = CountSettings._from_keywords(settings)
+    used = {"method"}.union(*(step._names() for step in _STEPS[asked.method]))
     if unused := [name for name in settings if name not in used]:
-        raise ValueError(f"`{unused[0]}` plays no part in `method={method!r}`; leave it out")
-    return method
+        raise ValueError(f"`{unused[0]}` plays no part in `method={asked.method!r}`; leave it out")
+    return asked

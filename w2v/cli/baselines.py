@@ -9,7 +9,7 @@ import typer
 from w2v._support.printing import printable
 from w2v.baselines import Eliza, count_vectors
 from w2v.baselines.eliza.conversation import THERAPIST
-from w2v.baselines.methods import checked_method
+from w2v.baselines.methods import checked_settings
 from w2v.baselines.settings import CountSettings
 from w2v.cli.arguments import (
     AsJson,
@@ -37,20 +37,20 @@ def baseline(
     **settings: Any,
 ) -> None:
     """Make vectors by counting, to compare with trained ones."""
-    method = checked_method(settings)
+    asked = checked_settings(settings)
     destination = Destination.checked(output, format, [])
     files = corpus_files(corpus, destination.files)
     started = time.perf_counter()
     with activity("Reading"):
         encoded = as_corpus(files, settings)
     summary = list(describe_reading(encoded, time.perf_counter() - started, context=None))
-    if destination.format != "w2v":
-        encode_keys(encoded._vocabulary.words, 1, destination.format)  # so as to fail early
+    if destination.format != "w2v":  # so as to fail before the work
+        encode_keys(encoded._vocabulary.words, asked.embedding_dimension, destination.format)
 
     started = time.perf_counter()
     with activity("Counting"):
         vectors = count_vectors(encoded, **settings)
-    summary.append(("Counted", f"method {method}, in {time.perf_counter() - started:.1f} s"))
+    summary.append(("Counted", f"method {asked.method}, in {time.perf_counter() - started:.1f} s"))
     wrote, record = destination.save(vectors)
     if as_json:
         print_json(record | {name.lower(): text for name, text in summary})
