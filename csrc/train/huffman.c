@@ -33,15 +33,15 @@ static void join_lightest(node *nodes, size_t size) {
 static bool write_paths(const node *nodes, size_t size, w2v_tree *tree) {
     const node *inner = nodes + size;
     for (size_t word = 0; word < size; word++) {
-        const size_t length = size > 1 ? inner[w2v_target_row(nodes[word].turn)].depth + 1 : 0;
+        const uint32_t length = size > 1 ? inner[w2v_target_row(nodes[word].turn)].depth + 1 : 0;
         tree->starts[word + 1] = tree->starts[word] + length;
     }
-    tree->turns = calloc(tree->starts[size] + 1, sizeof *tree->turns); /* never empty */
+    tree->turns = calloc((size_t)tree->starts[size] + 1, sizeof *tree->turns); /* never empty */
     if (!tree->turns) return false;
 
     for (size_t word = 0; word < size; word++) {
         const node *at = &nodes[word];
-        for (size_t i = tree->starts[word + 1]; i-- > tree->starts[word];) {
+        for (int64_t i = tree->starts[word + 1]; i-- > tree->starts[word];) {
             tree->turns[i] = at->turn;
             at = &inner[w2v_target_row(at->turn)];
         }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef struct {
-    size_t *starts;  /* (V + 1) word w's path is turns[starts[w] .. starts[w + 1]) */
+    int64_t *starts; /* (V + 1) word w's path is turns[starts[w] .. starts[w + 1]) */
     uint32_t *turns; /* each a w2v_target: an inner node's output row, and the branch taken there */
 } w2v_tree;
 

@@ -26,7 +26,8 @@ typedef struct {
     w2v_parts parts;
     uint32_t size; /* V, below 2^31 */
     size_t dimension, stride;
-    bool cbow; /* the context predicts as one mean row, not row by row */
+    bool cbow;   /* the context predicts as one mean row, not row by row */
+    bool summed; /* for CBOW: as the rows' sum, and they share its change between them */
     w2v_loss loss;
     uint32_t negatives;        /* for W2V_NEGATIVE */
     const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */

@@ -62,14 +62,15 @@ static void add_input(const trainer *t, uint32_t word, float share) {
         axpy(t, share / (float)(end - first), w2v_input_row(t->model, parts->rows[p]), t->mean);
 }
 
-static void correct_input(const trainer *t, uint32_t word) {
+/* The word's input += share * t->correction */
+static void correct_input(const trainer *t, uint32_t word, float share) {
     const w2v_parts *parts = &t->model->parts;
     if (!parts->starts) {
-        axpy(t, 1, t->correction, w2v_input_row(t->model, word));
+        axpy(t, share, t->correction, w2v_input_row(t->model, word));
         return;
     }
     for (int64_t p = parts->starts[word]; p < parts->starts[word + 1]; p++)
-        axpy(t, w2v_rate(t->model->input_rates, parts->rows[p]), t->correction,
+        axpy(t, share * w2v_rate(t->model->input_rates, parts->rows[p]), t->correction,
              w2v_input_row(t->model, parts->rows[p]));
 }
 
@@ -107,7 +108,7 @@ static void skip_gram(trainer *t, const uint32_t *words, w2v_window window) {
     for (uint32_t i = window.first; i < window.end; i++) {
         if (i == window.centre) continue;
         predict(t, input_of(t, words[i]), words[window.centre], &window);
-        correct_input(t, words[i]);
+        correct_input(t, words[i], 1);
     }
 }
 
@@ -115,13 +116,13 @@ static void cbow(trainer *t, const uint32_t *words, w2v_window window) {
     const float share = 1.0f / (float)w2v_context_size(&window);
     memset(t->mean, 0, t->model->dimension * sizeof(float));
     for (uint32_t i = window.first; i < window.end; i++)
-        if (i != window.centre) add_input(t, words[i], share);
+        if (i != window.centre) add_input(t, words[i], t->model->summed ? 1 : share);
 
     predict(t, t->mean, words[window.centre], &window);
 
-    /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
+    /* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. */
     for (uint32_t i = window.first; i < window.end; i++)
-        if (i != window.centre) correct_input(t, words[i]);
+        if (i != window.centre) correct_input(t, words[i], t->model->summed ? share : 1);
 }
 
 bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_blas *blas,

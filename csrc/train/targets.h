@@ -22,8 +22,8 @@ W2V_INLINE w2v_targets w2v_choose_targets(const w2v_model *model, uint32_t centr
                                           w2v_target *buffer) {
     if (model->loss == W2V_SOFTMAX) return (w2v_targets){buffer, 0};
     if (model->loss == W2V_HIERARCHICAL) {
-        const size_t *start = &model->tree.starts[centre];
-        return (w2v_targets){model->tree.turns + start[0], start[1] - start[0]};
+        const int64_t *start = &model->tree.starts[centre];
+        return (w2v_targets){model->tree.turns + start[0], (size_t)(start[1] - start[0])};
     }
     size_t count = 0;
     buffer[count++] = w2v_make_target(centre, true);

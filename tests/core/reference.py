@@ -46,13 +46,15 @@ def train(inputs, outputs, plan, choose_targets, *, cbow, loss, groups):
     for centre, context, step, random in plan:
         for words in [context] if cbow else groups(context):
             A = inputs[words].mean(axis=0, keepdims=True) if cbow else inputs[words]
+            size = len(words) if cbow == "summed" else 1
+            A = A * size
             if loss == "softmax":
                 rows = np.arange(len(outputs))
                 cost, for_A, for_B = softmax(A, outputs, centre)
             else:
                 rows, labels, random = choose_targets(centre, random)
                 cost, for_A, for_B = logistic(A, outputs[rows], np.array(labels))
-            np.subtract.at(inputs, words, step * for_A)  # CBOW: each word gets the mean's step
+            np.subtract.at(inputs, words, step * for_A / size)  # each word gets a mean's step
             np.subtract.at(outputs, rows, step * for_B)
             total += cost
             predictions += len(A)

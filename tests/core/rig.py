@@ -3,19 +3,22 @@
 import numpy as np
 
 from w2v._core.train import Trainer, Windows
+from w2v.training.tree import Paths
 
 
 def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, counts=None):
+    """`cbow` may also be "summed"."""
     size, dimension = weights.inputs.shape
     counts = np.arange(size, 0, -1) if counts is None else np.array(counts)
     return Trainer(
         weights.padded_inputs,
         weights.padded_outputs,
         dimension=dimension,
-        cbow=cbow,
+        cbow=bool(cbow),
+        summed=cbow == "summed",
         loss=loss,
         negatives=negatives,
-        counts=counts,
+        paths=Paths.huffman(counts),
         chances=counts / counts.sum(),
         kernel=kernel,
     )

@@ -7,7 +7,7 @@ import pytest
 
 from tests.core.rig import make_trainer, make_windows, plan
 from w2v._core import text
-from w2v._core.train import DUE, Windows, merge
+from w2v._core.train import DUE, Trainer, Windows, merge
 from w2v.training.weights import Weights
 
 
@@ -31,6 +31,16 @@ def test_a_plan_over_another_vocabulary():
     chunk = plan(make_windows([[0, 8]], 9, reach=1), 0, 2)
     with pytest.raises(ValueError, match="its own vocabulary"):
         make_trainer(Weights(3, 4), "portable").train(chunk, threads=1)
+
+
+@pytest.mark.parametrize(
+    ("starts", "turns"), [([0, 1], [0]), ([0, 1, 3], [0, 1]), ([0, 1, 2], [0, 4]), ([0, 2, 1], [0])]
+)
+def test_paths_that_leave_the_tree(starts, turns):
+    rows, paths = Weights(2, 4).padded_inputs, (np.array(starts), np.array(turns, np.uint32))
+    kind = {"cbow": False, "loss": "hierarchical", "negatives": 0, "kernel": "portable"}
+    with pytest.raises(ValueError, match="a path through"):
+        Trainer(rows, rows, dimension=4, paths=paths, **kind)
 
 
 def test_rows_that_are_not_aligned():

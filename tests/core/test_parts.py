@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.core import reference
 from tests.core.rig import make_trainer, make_windows, plan
 from w2v._core.train import DUE, merge
+from w2v.training.tree import Paths
 from w2v.training.weights import Weights
 
 SIZE, NGRAMS = 40, 25
@@ -75,4 +76,4 @@ def test_path_sums_add_up_the_words_below_each_node():
     values, expected = np.random.default_rng(0).random(SIZE), np.zeros(SIZE)
     for word, value in enumerate(values):
         expected[trainer.targets(word, 0)[0]] += value
-    np.testing.assert_allclose(trainer.path_sums(values), expected)
+    np.testing.assert_allclose(Paths.huffman(np.arange(SIZE, 0, -1)).sums(values), expected)

@@ -106,6 +106,13 @@ def test_cbow_with_every_number_of_registers_in_its_last_block(kernel):
         assert_matches_reference(kernel, weights, chunk, cbow=True, loss="hierarchical")
 
 
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+@pytest.mark.parametrize("loss", LOSSES)
+def test_cbow_with_a_summed_context(kernel, dimension, loss):
+    weights = random_weights(200, dimension)
+    assert_matches_reference(kernel, weights, one_window(weights, 4, 5), cbow="summed", loss=loss)
+
+
 @both_models
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 @pytest.mark.parametrize("loss", ["hierarchical", "softmax"])

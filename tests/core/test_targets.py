@@ -56,7 +56,6 @@ def shortest_total_length(counts):
 
 @given(st.lists(st.integers(1, 9) | st.integers(1, 5_000_000_000), min_size=2, max_size=80))
 def test_the_tree_is_an_optimal_prefix_code(counts):
-    counts.sort(reverse=True)
     trainer = make_trainer(Weights(len(counts), 1), "portable", loss="hierarchical", counts=counts)
     paths = [trainer.targets(word, 0)[:2] for word in range(len(counts))]
 

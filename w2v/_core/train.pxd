@@ -12,7 +12,7 @@ cdef extern from "train/targets.h" nogil:
         pass
 
     ctypedef struct w2v_tree:
-        size_t *starts
+        int64_t *starts
         uint32_t *turns
 
     ctypedef struct w2v_sigmoid:
@@ -31,7 +31,7 @@ cdef extern from "train/targets.h" nogil:
         w2v_parts parts
         uint32_t size
         size_t dimension, stride
-        bint cbow
+        bint cbow, summed
         w2v_loss loss
         uint32_t negatives
         const w2v_column *sampler

@@ -12,6 +12,9 @@ DUE: np.dtype[np.void]
 def kernels() -> list[str]:
     """The fused kernels that this machine can run, fastest first."""
 
+def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """The starts and turns of csrc/train/huffman.h, for falling counts."""
+
 class Windows:
     """Subsamples an encoded corpus and lays windows over it. Threads may share one."""
 
@@ -64,11 +67,13 @@ class Trainer:
         cbow: bool,
         loss: str,
         negatives: int,
-        counts: NDArray[np.int64],
-        chances: NDArray[np.float64],
         kernel: str,
+        chances: NDArray[np.float64] | None = None,
+        paths: tuple[NDArray[np.int64], NDArray[np.uint32]] | None = None,
+        summed: bool = False,
     ) -> None:
-        """`kernel` is one of `kernels()`, or "blas"."""
+        """`kernel` is one of `kernels()`, or "blas". Negative sampling needs `chances`, and
+        hierarchical softmax `paths`."""
 
     def set_parts(
         self,
@@ -87,9 +92,6 @@ class Trainer:
         self, plan: Plan, inputs: NDArray[np.float32], outputs: NDArray[np.float32]
     ) -> tuple[float, int]:
         """The same, alone, on other weights than its own."""
-
-    def path_sums(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """For each node of the tree, the sum of the values of the words below it."""
 
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
         """The output rows and labels that a prediction meets, and the next random state."""

@@ -49,6 +49,18 @@ cdef void *blas_function(str name) except NULL:
     return PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule))
 
 
+def huffman_paths(const int64_t[::1] counts not None):
+    require(0 < len(counts) < 2**31 and np.min(counts) > 0 and (np.diff(counts) <= 0).all(),
+            "falling, positive counts")
+    cdef w2v_tree tree
+    try:
+        allocated(w2v_build_tree(&counts[0], len(counts), &tree))
+        starts = np.array(<int64_t[:len(counts) + 1]>tree.starts)
+        return starts, np.array(<uint32_t[:tree.starts[len(counts)] + 1]>tree.turns)[:starts.max()]
+    finally:
+        w2v_free_tree(&tree)
+
+
 cdef class Windows:
     cdef w2v_corpus corpus
     cdef size_t vocabulary_size
@@ -120,11 +132,9 @@ cdef class Trainer:
 
     def __cinit__(self, float[:, ::1] inputs not None, float[:, ::1] outputs not None, *,
                   size_t dimension, bint cbow, str loss, uint32_t negatives,
-                  const int64_t[::1] counts not None, const double[::1] chances not None,
-                  str kernel):
+                  str kernel, chances=None, paths=None, bint summed=False):
         cdef size_t size = outputs.shape[0], stride = inputs.shape[1]
-        require(0 < len(outputs) == len(counts) == len(chances) <= len(inputs) < 2**31,
-                "one row, count and chance per word")
+        require(0 < len(outputs) <= len(inputs) < 2**31, "an input and an output row per word")
         require(0 < dimension <= stride < 2**31 and stride == <size_t>outputs.shape[1]
                 and stride % W2V_LINE == 0 and is_aligned(inputs) and is_aligned(outputs),
                 "rows that are aligned and padded to cache lines")
@@ -136,16 +146,16 @@ cdef class Trainer:
         self.model.size = size
         self.model.dimension = dimension
         self.model.stride = stride
-        self.model.cbow = cbow
+        self.model.cbow, self.model.summed = cbow, summed
         self.model.loss = LOSSES[loss]
         self.model.negatives = negatives
         w2v_fill_sigmoid(&self.model.sigmoid)
 
         if self.model.loss == W2V_NEGATIVE:
-            self.build_sampler(chances)
+            self.build_sampler(np.asarray(chances, np.float64))
         elif self.model.loss == W2V_HIERARCHICAL:
-            require(np.min(counts) > 0 and (np.diff(counts) <= 0).all(), "falling, positive counts")
-            allocated(w2v_build_tree(&counts[0], size, &self.model.tree))
+            starts, turns = paths
+            self.take_paths(np.asarray(starts), np.asarray(turns))
 
         if kernel == "blas":
             self.blas.sdot = <w2v_sdot>blas_function("sdot")
@@ -153,11 +163,16 @@ cdef class Trainer:
         else:
             self.kernel = &KERNELS[<int>kernels().index(kernel)]
 
-    def __dealloc__(self):
-        w2v_free_tree(&self.model.tree)
+    cdef take_paths(self, const int64_t[::1] starts, const uint32_t[::1] turns):
+        require(len(starts) == self.model.size + 1 and spans(starts, len(turns), 0)
+                and w2v_target_row(np.max(turns, initial=0)) < self.model.size,
+                "a path through the output rows for each word")
+        self.arrays += [starts, turns]
+        self.model.tree = w2v_tree(<int64_t *>&starts[0], <uint32_t *>&turns[0])
 
     cdef build_sampler(self, const double[::1] chances):
-        require(np.min(chances) >= 0 and np.isclose(np.sum(chances), 1), "chances that sum to 1")
+        require(len(chances) == self.model.size and np.min(chances) >= 0
+                and np.isclose(np.sum(chances), 1), "a chance per word, which sum to 1")
         cdef unsigned char[::1] columns = np.empty(len(chances) * sizeof(w2v_column), np.uint8)
         self.arrays.append(columns)
         self.model.sampler = <w2v_column *>&columns[0]
@@ -203,16 +218,6 @@ cdef class Trainer:
                 success = w2v_train_pairwise(model, &plan.plan, &self.blas, &loss)
         allocated(success)
         return loss, <int64_t>plan.plan.window_count if model.cbow else plan.plan.pairs
-
-    def path_sums(self, const double[::1] values not None):
-        require(self.model.loss == W2V_HIERARCHICAL and len(values) == self.model.size,
-                "a tree, and a value for each word")
-        cdef double[::1] sums = np.zeros(self.model.size)
-        cdef size_t word, turn
-        for word in range(self.model.size):
-            for turn in range(self.model.tree.starts[word], self.model.tree.starts[word + 1]):
-                sums[w2v_target_row(self.model.tree.turns[turn])] += values[word]
-        return sums.base
 
     def targets(self, uint32_t centre, uint64_t random):
         require(centre < self.model.size, "a word within the vocabulary")

@@ -54,12 +54,14 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     racing = 1 if settings.reproducible else min(threads, math.ceil(len(windows) / span))
 
     if has_parts:
-        trainer.set_parts(*lay_out_parts(state, run.frozen, kept / kept.sum(), racing))
+        ngram_count = len(state.weights.ngrams)
+        parts = lay_out_parts(state.spellings, ngram_count, run.frozen, kept / kept.sum(), racing)
+        trainer.set_parts(*parts)
     crew: Crew | None = None
     # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
     if settings.reproducible and state.ngrams is None:
         centres = kept / len(windows)
-        loads = loads_of(state, trainer, corpus, words, centres)
+        loads = loads_of(state, corpus, words, centres)
         crew = Lanes.if_worthwhile(
             trainer, state.weights, loads, settings, len(windows), centres.sum(), work
         )
@@ -84,11 +86,7 @@ def make_windows(
 
 
 def loads_of(
-    state: State,
-    trainer: core.Trainer,
-    corpus: Corpus,
-    words: Integers,
-    centres: NDArray[np.float64],
+    state: State, corpus: Corpus, words: Integers, centres: NDArray[np.float64]
 ) -> tuple[Loads, Loads]:
     """The logistic steps that each input and output row takes part in, per word of the corpus.
 
@@ -100,7 +98,7 @@ def loads_of(
     mean_reach = (1 + reach) / 2 if _is_dynamic(settings) else reach
     context = min(sides * mean_reach, corpus._longest_sentence)
     if settings.loss == "hierarchical":
-        met = trainer.path_sums(centres)
+        met = state.paths.sums(centres)
     else:  # exact softmax pushes on each word about as much as it pulls
         chances = _spread(corpus._vocabulary.chances(settings.negative_exponent), words, size)
         pushed = centres.sum() * settings.negative_rate * chances
@@ -119,7 +117,7 @@ def make_trainer(state: State, run: Run, words: Integers) -> core.Trainer:
         cbow=state.kind == "cbow",
         loss=settings.loss,
         negatives=settings.negative_rate,
-        counts=state.vocabulary.counts,
+        paths=state.paths if settings.loss == "hierarchical" else None,
         chances=_spread(run.corpus._vocabulary.chances(settings.negative_exponent), words, size),
         kernel=choose_kernel(settings.backend),
     )

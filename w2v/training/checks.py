@@ -78,18 +78,21 @@ def check_learnable(corpus: Corpus, context: str) -> None:
 
 def divergence(loss: float, weights: Weights, settings: Settings) -> str | None:
     """What to tell the user, if an epoch with this mean loss has ruined the weights."""
-    ignorant_loss = (
-        (1 + settings.negative_rate) * math.log(2)
-        if settings.loss == "negative"
-        else math.log(2 * len(weights.inputs))
-    )
-    largest = weights.largest()
+    ignorant = ignorant_loss(settings.loss, settings.negative_rate, len(weights.inputs))
+    return describe_ruin(loss, ignorant, weights.largest(), f"`stepsize={settings.stepsize:g}`")
+
+
+def ignorant_loss(loss: str, negatives: int, size: int) -> float:
+    return (1 + negatives) * math.log(2) if loss == "negative" else math.log(2 * size)
+
+
+def describe_ruin(loss: float, ignorant: float, largest: float, rate: str) -> str | None:
     # The loss is NaN too if subsampling left no window, so only the weights speak for that case.
-    if largest <= _LARGEST_SANE_WEIGHT and not loss > _LARGEST_SANE_LOSS * ignorant_loss:
+    if largest <= _LARGEST_SANE_WEIGHT and not loss > _LARGEST_SANE_LOSS * ignorant:
         return None
     return (
         f"training diverged (loss {loss:.3g}, largest weight {largest:.3g}): the learning rate "
-        f"`stepsize={settings.stepsize:g}` is too high; train a new model with a lower one"
+        f"{rate} is too high; train a new model with a lower one"
     )
 
 

@@ -11,13 +11,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from w2v._core.train import Trainer, Windows
+from w2v._core.train import Plan, Windows
 from w2v._support.threads import workers
 from w2v.training.chunks import Chunk, Planner, shuffled_chunks
 from w2v.training.progress import Report
 from w2v.training.settings import Settings
 
-_LAST_STEP = 1e-4  # as a share of the first
+LAST_STEP = 1e-4  # as a share of the first
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
@@ -68,10 +68,15 @@ class Crew(Protocol):
         """As `workers`. After the block, the weights hold just the chunks that `totals` counts."""
 
 
+class Learner(Protocol):
+    def train(self, plan: Plan, threads: int) -> tuple[float, int]:
+        """As a Trainer does."""
+
+
 class LockFree(NamedTuple):
     """Each thread takes the next chunk, and trains the shared weights on it."""
 
-    trainer: Trainer
+    trainer: Learner
     threads: int
     span: int
 
@@ -94,13 +99,15 @@ class LockFree(NamedTuple):
 
 
 class EpochLoop:
-    def __init__(self, settings: Settings, windows: Windows, crew: Crew) -> None:
+    def __init__(
+        self, settings: Settings, windows: Windows, crew: Crew, last_step: float = LAST_STEP
+    ) -> None:
         if not (settings.epochs and settings.stepsize):
             raise ValueError("the epoch loop needs settings with nothing left out")
         self.epochs, self.words = settings.epochs, len(windows)
         self._windows, self._crew, self._seed = windows, crew, settings.seed
         self._first_step = settings.stepsize
-        self._step_fall = settings.stepsize * (1 - _LAST_STEP) / (self.epochs * self.words)
+        self._step_fall = settings.stepsize * (1 - last_step) / (self.epochs * self.words)
 
     def run(
         self, epoch: int, number: int, totals: Totals, report: Report, pause: Callable[[], bool]

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v._support.arrays import Floats, Ids, Integers
-from w2v.training.state import Mask, State
+from w2v.training.state import Mask
+from w2v.vectors.ngrams import Spellings
 
 _LONGEST_BATCH = 64  # windows; their rows fit a core's own cache
 # Words in one batch do not see each other's changes, so what they share gets all of those at once.
@@ -25,12 +26,15 @@ class Parts(NamedTuple):
 
 
 def lay_out_parts(
-    state: State, frozen: Mask | None, shares: NDArray[np.float64], threads: int
+    spellings: Spellings,
+    ngram_count: int,
+    frozen: Mask | None,
+    shares: NDArray[np.float64],
+    threads: int,
 ) -> Parts:
     """`shares` (V,) is each word's share of the tokens that are trained."""
-    size, ngram_count = len(state.vocabulary), len(state.weights.ngrams)
-    starts, ngrams = state.spellings
-    owners = np.repeat(np.arange(size), state.spellings.lengths)
+    size, (starts, ngrams) = len(shares), spellings
+    owners = np.repeat(np.arange(size), spellings.lengths)
 
     commonest = np.zeros(ngram_count)
     np.maximum.at(commonest, ngrams, shares[owners])

@@ -14,6 +14,7 @@ from w2v.text.pipeline import Pipeline
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Epoch, Totals
 from w2v.training.settings import Settings
+from w2v.training.tree import Paths
 from w2v.training.weights import Weights
 from w2v.vectors.ngrams import NgramIndex, Ngrams, Spellings, compose
 from w2v.vectors.vectors import Vectors
@@ -89,6 +90,10 @@ class State:
         if self.ngrams is None:
             return Spellings(np.zeros(len(self.vocabulary) + 1, np.int64), np.empty(0, np.int64))
         return self.ngrams.spell(self.vocabulary.words)
+
+    @property
+    def paths(self) -> Paths:
+        return Paths.huffman(self.vocabulary.counts)
 
     @property
     def epochs_done(self) -> int:

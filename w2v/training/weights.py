@@ -58,12 +58,16 @@ def row_bytes(dimension: int) -> int:
 
 
 def aligned_zeros(size: int, dimension: int) -> Floats:
+    matrix = aligned_empty(size, dimension)
+    matrix.fill(0)
+    return matrix
+
+
+def aligned_empty(size: int, dimension: int) -> Floats:
     stride = row_bytes(dimension) // 4
     length = 4 * size * stride
     # NumPy asks for huge pages for large arrays. Starting on one puts the busiest rows there too.
     alignment = _HUGE_PAGE if length >= _HUGE_PAGE else 4 * LINE
     memory = np.empty(length + alignment, np.uint8)
     start = -memory.ctypes.data % alignment
-    matrix = memory[start : start + length].view(np.float32).reshape(size, stride)
-    matrix.fill(0)
-    return matrix
+    return memory[start : start + length].view(np.float32).reshape(size, stride)

@@ -83,10 +83,16 @@ SIMD double skip_gram(const w2v_model *model, row_list context, prediction *goal
     return loss;
 }
 
+SIMD void scale_row(const w2v_model *model, float *row, float factor) {
+    for (size_t at = 0; at < model->dimension; at += LANES)
+        vec_store(row + at, vec_mul(vec_splat(factor), vec_load(row + at)));
+}
+
 SIMD double cbow(const w2v_model *model, row_list context, const prediction *goal,
                  const w2v_scratch *scratch, w2v_coming *coming) {
     float *mean = scratch->rows, *correction = scratch->rows + model->stride;
     pass_rows(model, context, TAKE_MEAN, mean);
+    if (model->summed) scale_row(model, mean, (float)context.count);
     for (size_t at = 0; at < model->dimension; at += LANES)
         vec_store(correction + at, vec_splat(0));
 
@@ -94,7 +100,8 @@ SIMD double cbow(const w2v_model *model, row_list context, const prediction *goa
     inputs.values[0] = mean, inputs.sinks[0] = correction, inputs.count = 1;
     const float loss = predict(model, &inputs, goal, scratch, coming);
 
-    /* Each row gains the whole correction, not its share of it, as in word2vec.c. */
+    /* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. */
+    if (model->summed) scale_row(model, correction, 1 / (float)context.count);
     pass_rows(model, context, ADD_TO_EACH, correction);
     return loss;
 }
