@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -32,6 +33,11 @@ def spans(offsets: NDArray[np.integer[Any]], length: int) -> bool:
     pieces = (offsets[block.start : block.stop + 1] for block in blocks(len(offsets), 1 << 20))
     rise = all((piece[:-1] <= piece[1:]).all() for piece in pieces)
     return bool(len(offsets) and offsets[0] == 0 and offsets[-1] == length and rise)
+
+
+def ragged(starts: Integers, values: NDArray[Any]) -> NDArray[np.object_]:
+    """Item n is values[starts[n] : starts[n + 1]]."""
+    return np.fromiter((values[start:stop] for start, stop in pairwise(starts.tolist())), object)
 
 
 def in_pieces(array: NDArray[Any]) -> Iterator[NDArray[Any]]:

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-_PACKAGES = {"sklearn": "scikit-learn", "Stemmer": "PyStemmer"}
+_PACKAGES = {"sklearn": "scikit-learn", "Stemmer": "PyStemmer", "ot": "POT"}
 
 
 def require(module: str, extra: str, users: str) -> None:

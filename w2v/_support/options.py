@@ -62,6 +62,11 @@ class Options:
         return [field.name for field in dataclasses.fields(cls)]
 
     @classmethod
+    def _rule(cls, name: str) -> Rule:
+        rule: Rule = cls.__dataclass_fields__[name].metadata["rule"]
+        return rule
+
+    @classmethod
     def _among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
         """Those that are settings of this class."""
         return {name: keywords[name] for name in cls._names() if name in keywords}

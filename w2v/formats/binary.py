@@ -11,7 +11,7 @@ import numpy as np
 
 from w2v._core.vectors import read_binary_rows
 from w2v._support.arrays import Floats
-from w2v.formats.rows import Rows
+from w2v.formats.rows import CutShortError, Rows
 from w2v.formats.stream import Stream
 
 _HEADER = re.compile(rb" *\d+[ \t]+\d+ *\n")
@@ -51,6 +51,7 @@ def read(stream: Stream, rows: Rows) -> None:
             place,
             f"the file ends inside this row, of the {rows.declared} that its header declares",
             f"if the dimension really is {rows.dimension}, get a whole copy",
+            CutShortError,
         )
 
 

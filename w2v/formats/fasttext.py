@@ -14,11 +14,13 @@ quantised, outputs                         likewise
 import codecs
 import re
 import struct
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v._support.arrays import Floats, Integers
+from w2v._support.keys import Keys
 from w2v.formats.native import Contents
 from w2v.formats.rows import decode_keys
 from w2v.formats.stream import Stream
@@ -28,6 +30,36 @@ _OLD_START = re.compile(rb"(?:..\0\0){6}(?:[\1-\4]\0\0\0){2}", re.DOTALL)
 _ENTRY = re.compile(rb"([^\0]*+)\0(.{8})[\0\1]", re.DOTALL)
 _SUPERVISED = 3
 _USE_VEC = "for its words' vectors, open the .vec file that fastText wrote beside it"
+
+
+class Settings(NamedTuple):
+    dimension: int
+    window: int
+    epochs: int
+    min_count: int
+    negatives: int
+    word_ngrams: int
+    loss: int  # 1 hierarchical softmax, 2 negative sampling, 3 softmax, 4 one against all
+    kind: int  # 1 CBOW, 2 skip-gram, 3 a classifier
+    buckets: int
+    shortest: int
+    longest: int
+    update_rate: int
+    subsampling: float
+
+
+class Model(NamedTuple):
+    """The matrices are views of the file, and are not aligned."""
+
+    version: int
+    settings: Settings
+    keys: Keys
+    counts: Integers
+    tokens: int
+    encoding: str
+    words: Floats  # their own rows
+    ngrams: Floats
+    outputs: Floats
 
 
 class _Cursor:
@@ -65,8 +97,7 @@ def recognises(stream: Stream) -> bool:
     return stream.data.startswith(_MAGIC) or bool(_OLD_START.match(stream.data))
 
 
-def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
-    """A word's vector is still to be composed, from "w0" and "ngrams"; see vectors/ngrams.py."""
+def parse(stream: Stream, limit: int | None, encoding: str) -> Model:
     is_new = stream.data.startswith(_MAGIC)
     file = _Cursor(stream)
     version = file.unpack("<2i", "its header")[1] if is_new else 0
@@ -74,21 +105,22 @@ def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
         raise ValueError(
             f"{file.name} is a fastText model of version {version}; 12 is the last known"
         )
-    dimension, *_, kind, buckets, shortest, longest, _, _ = file.unpack("<12id", "its settings")
-    size, words, labels, _ = file.unpack("<3iq", "its list of words")
+    settings = Settings(*file.unpack("<12id", "its settings"))
+    dimension, buckets = settings.dimension, settings.buckets
+    size, words, labels, tokens = file.unpack("<3iq", "its list of words")
     (pruned,) = file.unpack("<q", "its list of words") if is_new else (-1,)
     entries = [file.entry() for _ in range(size)]
     file.take(8 * max(pruned, 0), "its list of words")
 
     if is_new and file.take(1, "its input matrix")[0]:
         raise ValueError(f"{file.name} is a quantised fastText classifier (.ftz); {_USE_VEC}")
-    if kind == _SUPERVISED:
+    if settings.kind == _SUPERVISED:
         raise ValueError(f"{file.name} is a fastText classifier, not a model of words; {_USE_VEC}")
     if pruned >= 0 or min(words, labels, buckets) < 0 or words + labels != size:
         raise file.damaged("its counts of words and buckets do not fit together")
     inputs = file.matrix(words + buckets, dimension, "its input matrix")
     file.take(is_new, "its output matrix")
-    file.matrix(words, dimension, "its output matrix")
+    outputs = file.matrix(words, dimension, "its output matrix")
     if file.at < len(file.data):
         raise file.damaged("other bytes follow its output matrix")
 
@@ -96,12 +128,20 @@ def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
     encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     keys = decode_keys(file.name, [word for word, _ in entries], encoding)
     counts = np.array([count for _, count in entries], np.int64)
+    matrices = inputs[: len(keys)], inputs[words:], outputs
+    return Model(version, settings, keys, counts, tokens, encoding, *matrices)
+
+
+def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
+    """A word's vector is still to be composed, from "w0" and "ngrams"; see vectors/ngrams.py."""
+    version, settings, keys, counts, _, encoding, words, ngrams, _ = parse(stream, limit, encoding)
+    buckets, shortest, longest = settings.buckets, settings.shortest, settings.longest
     if not buckets or longest < max(shortest, 1):
-        return Contents(keys, {"vectors": np.array(inputs[: len(keys)]), "counts": counts}, {})
+        return Contents(keys, {"vectors": np.array(words), "counts": counts}, {})
     arrays: dict[str, NDArray[Any]] = {
-        "w0": inputs[: len(keys)],
+        "w0": words,
         "counts": counts,
-        "ngrams": inputs[words:],
+        "ngrams": ngrams,
         "ngrams.buckets": np.arange(buckets, dtype=np.uint32),
     }
     hashing = {"shortest": shortest, "longest": longest, "buckets": buckets, "encoding": encoding}

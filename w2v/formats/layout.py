@@ -27,7 +27,7 @@ _PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
 _OTHER_FILES = {
     rb"\x80[\2-\5]": (
         "a pickle, such as gensim's own format, and opening one can run code; "
-        "export it with gensim's save_word2vec_format"
+        "if you trust it, run: w2v convert --from gensim FILE OUTPUT.w2v"
     ),
     rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
     rb".{257}ustar[\0 ]": "a tar archive; unpack it",

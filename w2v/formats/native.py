@@ -12,7 +12,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,15 +20,19 @@ from numpy.typing import NDArray
 from w2v._support.arrays import in_pieces
 from w2v._support.files import PathLike, whole_file
 from w2v._support.keys import Keys
+from w2v.formats.layout import refuse_other_files
 from w2v.formats.stream import Stream, open_stream
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
-_VERSIONS = 1, 2, 3
-_DTYPES = {"BOOL": "?", "U8": "u1", "U32": "<u4", "I64": "<i8", "F16": "<f2", "F32": "<f4"}
-_CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
+ATTACHED = "attached."  # starts the name of an array that only its writer knows the shape of
+
+_VERSIONS = 1, 2, 3, 4
+_DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
+_DTYPES |= {f"{sign.upper()}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
+CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the length of an axis
-    "vectors": (("float32", "float16"), "Vd"),
+    "vectors": (("float32", "float16", "float64"), "Vd"),
     "counts": (("int64",), "V"),
     "w0": (("float32",), "Vd"),
     "w1": (("float32",), "Vd"),
@@ -46,12 +50,13 @@ _KINDS = {  # what a file may hold, and what opens it
     "vectors": ("vectors but no model", "Vectors.load"),
     "corpus": ("an encoded corpus", "Corpus.load, or train on it"),
     "phrases": ("phrases", "Phrases.load, or train with it"),
+    "compat phrases": ("phrases in gensim's form", "w2v.compat.gensim.Phrases.load"),
 }
 
 
 class Contents(NamedTuple):
     keys: Keys
-    arrays: Arrays  # some of those in _ARRAYS
+    arrays: Arrays  # some of those in _ARRAYS, and any attached ones
     metadata: Mapping[str, Any]
 
     @property
@@ -66,32 +71,39 @@ class Contents(NamedTuple):
 
 
 def write(path: PathLike, contents: Contents) -> None:
+    with whole_file(path) as draft, draft.open("wb") as file:
+        write_into(file, contents)
+
+
+def write_into(file: IO[bytes], contents: Contents) -> None:
     tensors, end = contents.tensors(), 0
     metadata = json.dumps({"version": _version(contents), **contents.metadata}, allow_nan=False)
     entries: dict[str, Any] = {"__metadata__": {"w2v": metadata}}
     for name, tensor in tensors.items():
         offsets = [end, end := end + tensor.nbytes]
-        code = _CODES[tensor.dtype]
+        code = CODES[tensor.dtype]
         entries[name] = {"dtype": code, "shape": tensor.shape, "data_offsets": offsets}
     header = json.dumps(entries).encode()
     header += b" " * (-len(header) % 8)
-    with whole_file(path) as draft, draft.open("wb") as file:
-        file.write(len(header).to_bytes(8, "little") + header)
-        for tensor in tensors.values():
-            file.writelines(piece.data for piece in in_pieces(tensor))
+    file.write(len(header).to_bytes(8, "little") + header)
+    for tensor in tensors.values():
+        file.writelines(piece.reshape(-1).view(np.uint8).data for piece in in_pieces(tensor))
 
 
 def _version(contents: Contents) -> int:
     """The lowest that can hold these contents."""
+    if "compat" in contents.metadata:
+        return 4
     return 3 if contents.metadata else 2 if contents.arrays["vectors"].dtype == np.float16 else 1
 
 
-def read(path: PathLike, kind: str) -> Contents:
+def read(path: PathLike, kind: str, *others: str) -> Contents:
     with open_stream(path) as stream:
         if not recognises(stream):
+            refuse_other_files(stream)
             hint = "; Vectors.load opens other programs' vectors" if kind == "model" else ""
             raise damaged(path, f"it does not start like one that holds {_KINDS[kind][0]}{hint}")
-        return expect(parse(stream, None), path, kind)
+        return expect(parse(stream, None), path, kind, *others)
 
 
 def expect(contents: Contents, path: PathLike, *kinds: str) -> Contents:
@@ -126,12 +138,13 @@ def parse(stream: Stream, limit: int | None) -> Contents:
         metadata = json.loads(entries.pop("__metadata__")["w2v"])
         if (version := metadata.pop("version")) in _VERSIONS:
             tensors = _find_tensors(entries, file[start:])
-            packed = {n.removeprefix("keys."): t for n, t in tensors.items() if n not in _ARRAYS}
+            packed = {n.removeprefix("keys."): t for n, t in tensors.items() if n[:5] == "keys."}
             arrays = {name: tensors[name] for name in _ARRAYS if name in tensors}
             size = len(packed["integers"] if "integers" in packed else packed["offsets"][1:])
             _check_shapes(arrays, size)
             first = {n: a[:limit] if "V" in _ARRAYS[n][1] else a for n, a in arrays.items()}
-            return Contents(Keys.from_file(packed, limit), first, metadata)
+            attached = {n: t for n, t in tensors.items() if n.startswith(ATTACHED)}
+            return Contents(Keys.from_file(packed, limit), first | attached, metadata)
     raise ValueError(f"{stream.name} has format version {version!r}; upgrade w2v to read it")
 
 

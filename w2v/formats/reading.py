@@ -17,19 +17,25 @@ def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Con
             return native.expect(native.parse(stream, limit), stream.name, "vectors", "model")
         if fasttext.recognises(stream):
             return fasttext.read(stream, limit, encoding)
-        refuse_other_files(stream)
-        stream, encoding = _with_ascii_and_lf(stream, encoding)
-        layout = find_layout(stream)
-        for title in layout.titles:
-            warnings.warn(
-                f"{stream.name}, line {title.number}: "
-                f"{title.text.decode(errors='replace').strip()!r:.80} is taken for a heading",
-                stacklevel=2,
-            )
-        rows = Rows(stream, layout, limit)
-        _read_rows(stream, layout, rows)
+        rows, encoding = read_rows(stream, limit, encoding)
     keys, matrix = rows.finish(encoding)
     return native.Contents(keys, {"vectors": matrix}, {})
+
+
+def read_rows(stream: Stream, limit: int | None, encoding: str) -> tuple[Rows, str]:
+    """Of a text or binary file. Also returns the encoding that their keys have."""
+    refuse_other_files(stream)
+    stream, encoding = _with_ascii_and_lf(stream, encoding)
+    layout = find_layout(stream)
+    for title in layout.titles:
+        warnings.warn(
+            f"{stream.name}, line {title.number}: "
+            f"{title.text.decode(errors='replace').strip()!r:.80} is taken for a heading",
+            stacklevel=2,
+        )
+    rows = Rows(stream, layout, limit)
+    _fill(stream, layout, rows)
+    return rows, encoding
 
 
 def holds_vectors(path: PathLike, encoding: str) -> bool:
@@ -44,7 +50,7 @@ def holds_vectors(path: PathLike, encoding: str) -> bool:
             return False
 
 
-def _read_rows(stream: Stream, layout: Layout, rows: Rows) -> None:
+def _fill(stream: Stream, layout: Layout, rows: Rows) -> None:
     try:
         if layout.kind == "binary":
             binary.read(stream, rows)

@@ -19,13 +19,17 @@ _QUOTED = re.compile(rb'"(?:[^"]*"")+[^"]*"')
 _SPACE = ord(" ")
 
 
+class CutShortError(ValueError, EOFError):
+    pass
+
+
 class Rows:
     """Memory follows the size of the file and the bytes that arrive, never a header's claim."""
 
     def __init__(self, stream: Stream, layout: Layout, limit: int | None) -> None:
         self.keys: list[bytes] = []
         self.dimension, self.declared = layout.dimension, layout.declared_rows
-        self._name, self._layout, self._limit = stream.name, layout, limit or sys.maxsize
+        self._name, self.layout, self._limit = stream.name, layout, limit or sys.maxsize
         # One allocation is much quicker than growing, and the part left over is never touched.
         expected = int(1.25 * stream.size_on_disk() / layout.bytes_per_row())
         self._matrix = np.empty((min(expected, self._limit), self.dimension), np.float32)
@@ -43,8 +47,10 @@ class Rows:
             self._resize(min(len(self) + len(self) // 8 + more, self._limit))
         return self._matrix
 
-    def error(self, place: str, problem: str, remedy: str) -> ValueError:
-        return ValueError(f"{self._name}, {place}: {problem}; {remedy}{self.salvage()}")
+    def error(
+        self, place: str, problem: str, remedy: str, kind: type[ValueError] = ValueError
+    ) -> ValueError:
+        return kind(f"{self._name}, {place}: {problem}; {remedy}{self.salvage()}")
 
     def salvage(self) -> str:
         return f", or pass `limit={len(self)}` for the rows before it" if self.keys else ""
@@ -52,12 +58,12 @@ class Rows:
     def report(self, rows: Sequence[int], problem: str) -> None:
         _report(self._name, self.keys, rows, problem)
 
-    def finish(self, encoding: str) -> tuple[Keys, Floats]:
+    def finish(self, encoding: str, errors: str | None = None) -> tuple[Keys, Floats]:
         """Distinct keys, and their finite vectors."""
         self._resize(len(self))
         self._report_count()
         self._report_doubtful_keys()
-        keys = decode_keys(self._name, self.keys, encoding)
+        keys = decode_keys(self._name, self.keys, encoding, errors)
         finite = np.isfinite(row_lengths(self._matrix))
         if finite.all() and not keys.repeated:
             return keys, self._matrix
@@ -81,9 +87,9 @@ class Rows:
 
         keys = self.keys
         report([row for row, key in enumerate(keys) if not key], "is empty")
-        if self._layout.space_ends_keys:
+        if self.layout.space_ends_keys:
             report([row for row, key in enumerate(keys) if _SPACE in key], "has a space in it")
-        elif self._layout.kind == "text" and not self._layout.dialect.separator:
+        elif self.layout.kind == "text" and not self.layout.dialect.separator:
             quoted = [row for row, key in enumerate(keys) if _QUOTED.fullmatch(key)]
             report(quoted, "looks quoted by a spreadsheet, and keeps its quotes")
 
@@ -99,11 +105,18 @@ class Rows:
         )
 
 
-def decode_keys(name: str, keys: Sequence[bytes], encoding: str) -> Keys:
+def decode_keys(name: str, keys: Sequence[bytes], encoding: str, errors: str | None = None) -> Keys:
+    """With no `errors`, stray bytes are kept, and reported."""
     if encoding == "utf-8":
         with suppress(UnicodeDecodeError):
             b"\n".join(keys).decode()  # valid keys are already as we keep them
             return Keys.of_utf8(keys)
+    if errors:
+        try:
+            return Keys.of([key.decode(encoding, errors) for key in keys])
+        except UnicodeDecodeError as error:
+            error.add_note(f"in the key of row {keys.index(error.object) + 1:,} of {name}")
+            raise
     texts = [key.decode(encoding, "surrogateescape") for key in keys]
     _report(
         name,

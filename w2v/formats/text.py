@@ -14,7 +14,7 @@ from w2v._support.arrays import Floats, blocks
 from w2v._support.threads import available_cores, map_ahead
 from w2v.formats.dialects import PLAIN
 from w2v.formats.layout import Layout
-from w2v.formats.rows import Rows
+from w2v.formats.rows import CutShortError, Rows
 from w2v.formats.stream import Stream
 
 _NUMBERS_AT_A_TIME = 1 << 16
@@ -50,7 +50,9 @@ def _read_last_line(line: bytes, place: str, layout: Layout, rows: Rows) -> None
     *others, last = (len(field.lstrip(b"-")) for field in line.split()[-rows.dimension :])
     looks_whole = line[-1:].isspace() or last >= max(others, default=last + 1)
     if len(rows) + 1 < (rows.declared or 0) and not looks_whole:
-        raise rows.error(place, "the file is cut short inside this line", "get a whole copy")
+        raise rows.error(
+            place, "the file is cut short inside this line", "get a whole copy", CutShortError
+        )
     if not read_text_rows(line + b"\n", rows.keys, rows.with_room_for(1))[0]:
         raise rows.error(place, f"{_fault(line, layout)}, and the file ends here", "mend the line")
     if not looks_whole:

@@ -16,8 +16,8 @@ from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Numbers, Source, Text, TokenLists, as_tokens
 from w2v.text.tokenizers import Tokenizer, character_table
 
-_UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
-_UP_TO_LAST_LINE_END = re.compile(r".*[\r\n]", re.DOTALL)
+UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
+UP_TO_LAST_LINE_END = re.compile(r".*[\r\n]", re.DOTALL)
 _LINE = re.compile(r"\r\n?|\n")
 
 
@@ -48,7 +48,7 @@ def as_bytes(keys: list[Any] | ArrayLike, are_integers: bool) -> Tokens:
     return Tokens.of_bytes(numbers.tobytes(), np.full(len(numbers), numbers.itemsize))
 
 
-def _block(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Block:
+def block_of(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Block:
     lexicon = Lexicon()
     ids = np.insert(lexicon.count(tokens), np.asarray(ends, np.int64), SENTENCE_END)
     return Block(lexicon, ids, are_integers)
@@ -62,16 +62,16 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
     def encode(numbered: tuple[int, str]) -> Block:
         number, text = numbered
         tokens, ends, numbers_deleted = Tokens.of_text(tokenizer.prepare(text), table)
-        block = _block(tokens, ends)._replace(numbers_deleted=numbers_deleted)
+        block = block_of(tokens, ends)._replace(numbers_deleted=numbers_deleted)
         if number == 0 and size and text:
             return block._replace(share=len(text.encode(settings.encoding, "replace")) / size)
         return block
 
-    texts = enumerate(_regrouped(source.pieces, _UP_TO_LAST_SPACE))
+    texts = enumerate(regrouped(source.pieces, UP_TO_LAST_SPACE))
     return map_ahead(encode, texts, settings.threads or available_cores())
 
 
-def _regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Iterator[str]:
+def regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Iterator[str]:
     """One or more texts of a few times BLOCK_SIZE, cut only at breaks."""
     held: list[str] = []
     length = 0
@@ -86,7 +86,7 @@ def _regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Iter
 
 
 def _split_lines(pieces: Iterable[str], settings: ReadingSettings) -> Iterator[Iterable[Any]]:
-    for text in _regrouped(pieces, _UP_TO_LAST_LINE_END):
+    for text in regrouped(pieces, UP_TO_LAST_LINE_END):
         for tokens in settings._split_all(filter(None, _LINE.split(text))):
             yield as_tokens(tokens, "the result of `tokenizer`")
 
@@ -101,7 +101,7 @@ def _number_blocks(source: Numbers) -> Iterator[Block]:
         end = offsets.dtype.type(block.start + len(tokens))  # or the search would convert them all
         ends = offsets[ended : (ended := int(offsets.searchsorted(end, "right")))]
         as_list = tokens if are_integers else tokens.tolist()
-        yield _block(
+        yield block_of(
             as_bytes(as_list, are_integers), ends.astype(np.int64) - block.start, are_integers
         )._replace(share=len(tokens) / len(ids))
 
@@ -119,7 +119,7 @@ def _token_blocks(sentences: Iterator[Iterable[Any]]) -> Iterator[Block]:
             packed = as_bytes(tokens, are_integers)
         except (OverflowError, TypeError):
             raise _token_error(tokens, ends, are_integers, sentences_before) from None
-        yield _block(packed, ends, are_integers)
+        yield block_of(packed, ends, are_integers)
         sentences_before += len(ends)
 
 

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,10 +66,10 @@ def find_phrases(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> 
     if not len(tally.lexicon):
         raise ValueError("there are no phrases to find: the corpus holds no words")
 
-    passes = [_best_candidates(tally, settings)]
+    passes = [best_candidates(tally, settings)]
     while len(passes) < settings.passes and passes[-1]:
         join(tally, passes[-1], settings.connectors, settings.joiner)
-        passes.append(_best_candidates(tally, settings))
+        passes.append(best_candidates(tally, settings))
     tokenizer = settings._stored()["tokenizer"] if isinstance(source, Text) else None
     return Rules(passes, frozenset(settings.connectors), settings.joiner, tokenizer)
 
@@ -90,9 +90,17 @@ def _open(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Source:
     return corpus._as_source()
 
 
-def _best_candidates(tally: Tally, settings: PhraseSettings) -> Scores:
-    word_counts = tally.lexicon.counts()
-    members = np.flatnonzero(word_counts >= settings.min_count)
+class Candidates(NamedTuple):
+    """Candidate n has the tally's words ids[starts[n] : starts[n + 1]]."""
+
+    starts: Integers
+    ids: Integers
+    counts: Integers
+
+
+def count_candidates(tally: Tally, settings: PhraseSettings) -> Candidates:
+    """Those that reach `min_count`."""
+    members = np.flatnonzero(tally.lexicon.counts() >= settings.min_count)
     roles = roles_in(tally, members, settings.connectors)
     candidates, stream = core.Lexicon(), core.Stream(tally.stream)
     pruner = Pruner(candidates, settings.counting_memory)
@@ -106,9 +114,15 @@ def _best_candidates(tally: Tally, settings: PhraseSettings) -> Scores:
     keys = candidates.words(frequent)
     ids = np.frombuffer(b"".join(keys), np.uint32).astype(np.int64)
     starts = np.cumsum([0, *map(len, keys)]) // tally.stream.itemsize
+    return Candidates(starts, ids, counts[frequent])
+
+
+def best_candidates(tally: Tally, settings: PhraseSettings) -> Scores:
+    starts, ids, counts = count_candidates(tally, settings)
+    word_counts = tally.lexicon.counts()
     firsts, lasts = word_counts[ids[starts[:-1]]], word_counts[ids[starts[1:] - 1]]
     total = int(word_counts.sum()) + tally.tokens_pruned
-    scores = _score(counts[frequent], firsts, lasts, total, settings)
+    scores = _score(counts, firsts, lasts, total, settings)
 
     threshold = _THRESHOLDS[settings.scoring] if settings.threshold is None else settings.threshold
     return {

@@ -59,6 +59,12 @@ class Corpus:
         corpus._read(source, settings, known)
         return corpus
 
+    @classmethod
+    def _of_tally(cls, tally: Tally, settings: ReadingSettings, known: Sequence[Key] = ()) -> Self:
+        corpus = object.__new__(cls)
+        corpus._encode(tally, settings, known)
+        return corpus
+
     def _read(self, source: Source, settings: ReadingSettings, known: Sequence[Key] = ()) -> None:
         if isinstance(source, Text):
             self._stamps = stamps_of(source.files)
@@ -87,9 +93,7 @@ class Corpus:
     def _followed_by(self, other: "Corpus") -> "Corpus":
         settings = replace(other._settings, min_count=1, max_vocabulary=None)
         both = chain.from_iterable(blocks_of(each._as_source(), settings) for each in (self, other))
-        corpus = object.__new__(Corpus)
-        corpus._encode(count(both, settings.counting_memory), settings, ())
-        return corpus
+        return Corpus._of_tally(count(both, settings.counting_memory), settings)
 
     def _as_source(self) -> Numbers:
         return Numbers(self._ids, self._offsets, self._vocabulary.words)

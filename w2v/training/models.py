@@ -296,7 +296,10 @@ class CBOW(Model):
 
 def load(path: PathLike) -> SkipGram | CBOW:
     """Open a saved model of either kind. Nothing in the file is run."""
-    state, vectors = read_model(path)
+    return model_around(*read_model(path))
+
+
+def model_around(state: State, vectors: Vectors) -> SkipGram | CBOW:
     model = CBOW.__new__(CBOW) if state.kind == CBOW._kind else SkipGram.__new__(SkipGram)
     model._state, model._vectors = state, state.snapshot(vectors)
     return model

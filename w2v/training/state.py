@@ -88,8 +88,13 @@ class State:
     def spellings(self) -> Spellings:
         """With no n-grams, every word's is empty."""
         if self.ngrams is None:
-            return Spellings(np.zeros(len(self.vocabulary) + 1, np.int64), np.empty(0, np.int64))
+            return Spellings.none(len(self.vocabulary))
         return self.ngrams.spell(self.vocabulary.words)
+
+    @property
+    def ngram_rows(self) -> Ngrams | None:
+        """A view of the weights."""
+        return None if self.ngrams is None else Ngrams(self.ngrams, self.weights.ngrams)
 
     @property
     def paths(self) -> Paths:
@@ -127,9 +132,8 @@ class State:
     def vectors(self) -> Vectors:
         """Their n-gram rows are a view of the weights."""
         matrix, _ = self.blend()
-        ngrams = None if self.ngrams is None else Ngrams(self.ngrams, self.weights.ngrams)
         vectors = Vectors(self.vocabulary.words, matrix, self.vocabulary.counts)
-        return vectors._carrying(Pipeline(**self.settings._only(Pipeline)), ngrams)
+        return vectors._carrying(Pipeline(**self.settings._only(Pipeline)), self.ngram_rows)
 
     def snapshot(self, vectors: Vectors) -> Vectors:
         """Those that training cannot change. With no run it will not: an update has new weights."""

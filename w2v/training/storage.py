@@ -18,7 +18,7 @@ from w2v.training.epochs import Epoch, Totals
 from w2v.training.settings import Settings
 from w2v.training.state import Mask, Readout, Run, State, StoredCorpus
 from w2v.training.weights import Weights
-from w2v.vectors.ngrams import NgramIndex, Ngrams
+from w2v.vectors.ngrams import NgramIndex
 from w2v.vectors.vectors import Vectors
 
 
@@ -84,8 +84,7 @@ def read_model(path: PathLike) -> tuple[State, Vectors]:
             if not 0 <= state.epochs_done < (settings.epochs or 0):
                 raise ValueError("its history does not fit its run")
         vectors = Vectors(keys.all, arrays["vectors"], arrays["counts"])._carrying(
-            Pipeline(**settings._only(Pipeline)),
-            None if ngrams is None else Ngrams(ngrams, state.weights.ngrams),
+            Pipeline(**settings._only(Pipeline)), state.ngram_rows
         )
         return state, vectors
 

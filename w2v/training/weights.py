@@ -1,11 +1,12 @@
 """The two matrices, laid out for the kernels."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from w2v._core.train import LINE
-from w2v._support.arrays import Floats
+from w2v._support.arrays import Floats, blocks
 
 _HUGE_PAGE = 1 << 21
 _ROWS_AT_A_TIME = 4096
@@ -25,11 +26,9 @@ class Weights:
 
     @classmethod
     def initial(cls, size: int, dimension: int, seed: int, ngrams: int = 0) -> Self:
-        """Inputs uniform in ±1/d, and the rest zero."""
-        weights, random = cls(size, dimension, ngrams), np.random.default_rng(seed)
-        for start in range(0, size, _ROWS_AT_A_TIME):
-            rows = weights.inputs[start : start + _ROWS_AT_A_TIME]
-            rows[:] = (2 * random.random(rows.shape, np.float32) - 1) / dimension
+        """Random inputs, and the rest zero."""
+        weights = cls(size, dimension, ngrams)
+        fill_at_random(weights.inputs, seed)
         return weights
 
     @classmethod
@@ -51,6 +50,13 @@ class Weights:
     def __reduce__(self) -> tuple[Any, ...]:
         # pickle keeps neither views nor alignment
         return self.copy_of, (self.inputs, self.outputs, self.ngrams)
+
+
+def fill_at_random(matrix: Floats, seed: int | Sequence[int] | None) -> None:
+    """Uniform in ±1/d."""
+    random = np.random.default_rng(seed)
+    for block in blocks(len(matrix), _ROWS_AT_A_TIME):
+        matrix[block] = (2 * random.random(matrix[block].shape, np.float32) - 1) / matrix.shape[1]
 
 
 def row_bytes(dimension: int) -> int:

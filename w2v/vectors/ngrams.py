@@ -1,7 +1,7 @@
 """Character n-grams (Bojanowski et al. 2017), which give a vector to a word that was never seen."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -20,6 +20,10 @@ class Spellings(NamedTuple):
     starts: Integers
     rows: Integers
 
+    @classmethod
+    def none(cls, size: int) -> Self:
+        return cls(np.zeros(size + 1, np.int64), np.empty(0, np.int64))
+
     @property
     def lengths(self) -> Integers:
         return np.diff(self.starts)
@@ -37,10 +41,12 @@ class NgramIndex:
 
     @classmethod
     def of(cls, words: Iterable[Key], lengths: tuple[int, int], buckets: int) -> Self:
+        return cls(*lengths, buckets, np.empty(0, np.uint32)).for_words(words)
+
+    def for_words(self, words: Iterable[Key]) -> Self:
         """In order of first use, which keeps a word's rows together, and the busy ones too."""
-        _, hashed = cls(*lengths, buckets, np.empty(0, np.uint32))._hash(words)
-        firsts = np.unique(hashed, return_index=True)[1]
-        return cls(*lengths, buckets, hashed[np.sort(firsts)])
+        _, hashed = self.hash(words)
+        return replace(self, used=hashed[np.sort(np.unique(hashed, return_index=True)[1])])
 
     def __len__(self) -> int:
         return len(self.used)
@@ -50,7 +56,7 @@ class NgramIndex:
 
     def spell(self, words: Iterable[Key]) -> Spellings:
         """N-grams that have no row are left out."""
-        starts, hashed = self._hash(words)
+        starts, hashed = self.hash(words)
         rows = self.rows_of(hashed)
         found = np.concatenate([[0], np.cumsum(rows >= 0)])
         return Spellings(found[starts], rows[rows >= 0])
@@ -80,7 +86,7 @@ class NgramIndex:
         order = np.argsort(self.used)
         return order, self.used[order]
 
-    def _hash(self, words: Iterable[Key]) -> tuple[Integers, Ids]:
+    def hash(self, words: Iterable[Key]) -> tuple[Integers, Ids]:
         starts, hashes = hash_ngrams(tuple(map(self._bytes, words)), self.shortest, self.longest)
         return starts, hashes % np.uint32(self.buckets)
 

@@ -29,6 +29,16 @@ def unit_rows(matrix: NDArray[np.floating[Any]]) -> Floats:
     return scaled
 
 
+def multiplied(cosines: Floats, weights: NDArray[np.float64]) -> Floats:
+    """3CosMul (Levy and Goldberg 2014), from each term's cosines (terms, n).
+
+    A weight is a power: positive above the fraction's line, and negative below it.
+    """
+    factors = ((1 + cosines) / 2) ** np.abs(weights)[:, None]
+    above, below = factors[weights > 0].prod(axis=0), factors[weights < 0].prod(axis=0)
+    return np.asarray(above / (below + _COSMUL_EPSILON), np.float32)
+
+
 class Search(NamedTuple):
     matrix: Floats  # (V, d)
     scales: Floats  # (V,) one over each row's length
@@ -61,15 +71,10 @@ class Search(NamedTuple):
     def nearest_by_product(
         self, units: Floats, weights: NDArray[np.float64], excluded: Integers, top: int
     ) -> Found:
-        """3CosMul (Levy and Goldberg 2014), for one query whose terms are the rows of `units`.
-
-        A weight is a power: positive above the fraction's line, and negative below it.
-        """
+        """For one query, whose terms are the rows of `units`."""
         best = TopScores(top, excluded)
         for products, scales, labels in self._products(units):
-            factors = ((1 + (products * scales).clip(-1, 1)) / 2) ** np.abs(weights)[:, None]
-            above, below = factors[weights > 0].prod(axis=0), factors[weights < 0].prod(axis=0)
-            scores = (above / (below + _COSMUL_EPSILON)).astype(np.float32)
+            scores = multiplied((products * scales).clip(-1, 1), weights)
             best.offer(scores[None], np.ones_like(scores), labels)
         return best.finish()
 

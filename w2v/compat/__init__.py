@@ -1,0 +1,1 @@
+"""gensim's API and word2vec.c's programs, translated to ours. All their quirks live here."""

@@ -1,0 +1,177 @@
+"""`save` and `load`. Where gensim pickles an object, we write its attributes as data.
+
+The file is our own (docs/formats.md). Numbers, strings and None are JSON as they are; any other
+value is {tag: content}, and an array's content is the name of a tensor.
+"""
+
+import math
+import os
+import warnings
+from collections.abc import Collection, Iterable
+from dataclasses import astuple
+from typing import IO, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._support.arrays import ragged
+from w2v._support.files import PathLike
+from w2v._support.keys import Keys
+from w2v._support.options import one_of
+from w2v._support.packing import write_bytes
+from w2v._support.room import check_room
+from w2v.compat.gensim._notices import warn_of_idle
+from w2v.formats import native
+from w2v.training.epochs import Epoch
+
+_SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 2**20, 4
+_COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
+
+
+class Saved:
+    _classes: ClassVar[dict[str, type["Saved"]]] = {}  # all that a file can ask for
+    _stored_name: ClassVar[str]
+    _unsaved: ClassVar[Collection[str]] = ()  # attributes that `_restore` makes anew
+
+    def __init_subclass__(cls, stored: bool = False) -> None:
+        if stored:
+            cls._stored_name, cls._classes[cls.__name__] = cls.__name__, cls
+
+    def save(
+        self,
+        fname_or_handle: PathLike | IO[bytes],
+        separately: Iterable[str] | None = None,
+        sep_limit: int = _SEP_LIMIT,
+        ignore: Collection[str] = frozenset(),
+        pickle_protocol: int = _PICKLE_PROTOCOL,
+    ) -> None:
+        """Write one file, with no pickle. The attributes in `ignore` come back as None."""
+        warn_of_idle(
+            "the file is no pickle, and all its arrays can be mapped",
+            separately=(list(separately or ()), []),
+            sep_limit=(sep_limit, _SEP_LIMIT),
+            pickle_protocol=(pickle_protocol, _PICKLE_PROTOCOL),
+        )
+        keys, arrays, metadata = self._contents()
+        packer = _Packer(arrays)
+        metadata = {**metadata, "compat": packer.pack_object(self, ignore)}
+        contents = native.Contents(keys, packer.arrays, metadata)
+        if isinstance(fname_or_handle, str | os.PathLike):
+            check_room(fname_or_handle, sum(array.nbytes for array in packer.arrays.values()))
+            with write_bytes(fname_or_handle) as file:
+                native.write_into(file, contents)
+        else:
+            native.write_into(fname_or_handle, contents)
+
+    @classmethod
+    def load(cls, fname: PathLike, mmap: str | None = None) -> Self:
+        """Open what `save` wrote, or a native file. With `mmap="r"`, its arrays stay on disk."""
+        one_of("r", "c").or_none().check("mmap", mmap)
+        contents = native.read(fname, "vectors", "model", "phrases", "compat phrases")
+        if "compat" not in contents.metadata:
+            return cls._load_native(fname)
+        with native.blaming(fname):
+            unpacker = _Unpacker(contents, mapped=mmap == "r")
+            loaded: Self = unpacker.unpack_object(contents.metadata["compat"], cls)
+        return loaded
+
+    @classmethod
+    def _load_native(cls, path: PathLike) -> Self:
+        raise NotImplementedError
+
+    def _contents(self) -> native.Contents:
+        """The keys, and what the native readers are to find in the file."""
+        raise NotImplementedError
+
+    def _attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in self._unsaved}
+
+    def _restore(self, keys: Keys) -> None:
+        raise NotImplementedError
+
+
+class _Packer:
+    def __init__(self, arrays: native.Arrays) -> None:
+        self.arrays = dict(arrays)
+
+    def pack_object(self, owner: Saved, ignore: Collection[str] = ()) -> dict[str, Any]:
+        attributes = {}
+        for name, value in owner._attributes().items():
+            try:
+                attributes[name] = None if name in ignore else self._pack(value)
+            except TypeError as error:
+                message = f"the attribute `{name}` is not saved, since {error}"
+                warnings.warn(message, stacklevel=3)
+        return {"class": owner._stored_name, "attributes": attributes}
+
+    def _pack(self, value: Any) -> Any:
+        match value:
+            case np.generic():
+                return self._pack(value.item())
+            case float() if not math.isfinite(value):
+                return {"float": str(value)}
+            case None | bool() | int() | float() | str():
+                return value
+            case np.ndarray() if value.ndim and value.dtype in native.CODES:
+                return {"array": self._name(value)}
+            case np.ndarray() if value.ndim == 1 and _is_ragged(value):
+                parts = np.cumsum([0, *map(len, value)]), np.concatenate(value.tolist())
+                return {"ragged": list(map(self._pack, parts))}
+            case np.ndarray() if value.ndim == 1:
+                return {"objects": list(map(self._pack, value))}
+            case Saved():
+                return {"object": self.pack_object(value)}
+            case Epoch():
+                return {"epoch": list(map(self._pack, astuple(value)))}
+            case dict():
+                return {"dict": [list(map(self._pack, item)) for item in value.items()]}
+        for tag, kind in _COLLECTIONS.items():
+            if isinstance(value, kind):
+                return {tag: list(map(self._pack, value))}
+        raise TypeError(f"a file holds only plain data, and it has a {type(value).__name__}")
+
+    def _name(self, array: NDArray[Any]) -> str:
+        new = f"{native.ATTACHED}{len(self.arrays)}"
+        name = next((name for name, held in self.arrays.items() if held is array), new)
+        self.arrays[name] = array
+        return name
+
+
+def _is_ragged(array: NDArray[Any]) -> bool:
+    return len(array) > 0 and all(isinstance(item, np.ndarray) and item.ndim == 1 for item in array)
+
+
+class _Unpacker:
+    def __init__(self, contents: native.Contents, mapped: bool) -> None:
+        self._keys, self._arrays, self._mapped = contents.keys, contents.arrays, mapped
+
+    def unpack_object(self, packed: dict[str, Any], asked: type[Saved] = Saved) -> Any:
+        """As the class that was saved, or as the caller's own subclass of it."""
+        kind = Saved._classes[packed["class"]]
+        owner = object.__new__(
+            asked if getattr(asked, "_stored_name", "") == packed["class"] else kind
+        )
+        vars(owner).update({name: self._unpack(v) for name, v in packed["attributes"].items()})
+        owner._restore(self._keys)
+        return owner
+
+    def _unpack(self, packed: Any) -> Any:
+        if not isinstance(packed, dict):
+            return packed
+        [(tag, content)] = packed.items()
+        match tag:
+            case "float":
+                return float(content)
+            case "array":
+                return self._arrays[content] if self._mapped else self._arrays[content].copy()
+            case "ragged":
+                return ragged(*map(self._unpack, content))
+            case "objects":
+                return np.fromiter(map(self._unpack, content), object)
+            case "object":
+                return self.unpack_object(content)
+            case "epoch":
+                return Epoch(*map(self._unpack, content))
+            case "dict":
+                return {self._unpack(key): self._unpack(value) for key, value in content}
+        return _COLLECTIONS[tag](map(self._unpack, content))

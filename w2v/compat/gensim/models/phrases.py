@@ -1,0 +1,303 @@
+"""Words that belong together, by gensim's scores."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from w2v._support.files import PathLike
+from w2v._support.keys import Keys
+from w2v._support.options import Rule, number
+from w2v._support.room import memory_limit
+from w2v.compat.gensim import _scoring
+from w2v.compat.gensim._notices import logger
+from w2v.compat.gensim._reading import PROGRESS_PER, Scan
+from w2v.compat.gensim._saving import Saved
+from w2v.compat.gensim._scoring import npmi_scorer, original_scorer
+from w2v.formats import native
+from w2v.text import phrases
+from w2v.text.collocations import PhraseSettings, count_candidates
+from w2v.text.joining import check_words
+
+__all__ = [
+    "ENGLISH_CONNECTOR_WORDS",
+    "FrozenPhrases",
+    "Phraser",
+    "Phrases",
+    "npmi_scorer",
+    "original_scorer",
+]
+
+ENGLISH_CONNECTOR_WORDS = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "at",
+        "by",
+        "for",
+        "from",
+        "in",
+        "of",
+        "on",
+        "or",
+        "the",
+        "to",
+        "with",
+        "without",
+    ]
+)
+
+_POSITIVE = number("above 0", lambda value: value > 0)
+_STRING = Rule(str, "a string", lambda value: isinstance(value, str))
+
+
+class _PhrasesTransformation(Saved):
+    """Joins the candidates that a subclass's `score_candidate` accepts."""
+
+    delimiter: str
+    threshold: float
+    min_count: int
+    scoring: _scoring.Scorer
+    _table: ClassVar[str]  # the attribute that maps each string to a number
+
+    def __init__(self, connector_words: Iterable[str]) -> None:
+        if isinstance(connector_words, str):
+            raise TypeError("`connector_words` must be several words, not one string; split it")
+        self.connector_words = frozenset(connector_words)
+
+    def score_candidate(
+        self, word_a: str, word_b: str, in_between: Sequence[str]
+    ) -> tuple[str, float] | tuple[None, None]:
+        """The joined phrase and its score, if that is above the threshold."""
+        raise NotImplementedError
+
+    def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
+        """Each token, with its score if it is a phrase. They are joined from the left."""
+        if isinstance(sentence, str):
+            raise TypeError("a sentence must be a list of words, not one string; split it first")
+        waiting: list[str] = []  # a word that may start a phrase, and the connectors after it
+        for word in sentence:
+            if word in self.connector_words:
+                if waiting:
+                    waiting.append(word)
+                else:
+                    yield word, None
+                continue
+            if waiting:
+                phrase, score = self.score_candidate(waiting[0], word, waiting[1:])
+                if phrase is not None:
+                    yield phrase, score
+                    waiting = []
+                    continue
+                for each in waiting:
+                    yield each, None
+            waiting = [word]
+        for each in waiting:
+            yield each, None
+
+    def __getitem__(self, sentence: Iterable[Any]) -> Any:
+        """A sentence with its phrases joined; or for a corpus, a corpus that joins as it goes."""
+        head = list(itertools.islice(rest := iter(sentence), 1))
+        whole = itertools.chain(head, rest) if rest is sentence else sentence
+        if head and not isinstance(head[0], str):
+            return _Joined(self, whole)
+        return [token for token, _ in self.analyze_sentence(whole)]
+
+    def find_phrases(self, sentences: Iterable[Iterable[str]]) -> dict[str, float]:
+        found = itertools.chain.from_iterable(map(self.analyze_sentence, sentences))
+        return {phrase: score for phrase, score in found if score is not None}
+
+    def to_native(self) -> phrases.Phrases:
+        """A `w2v.Phrases` that joins the same words."""
+        scores = {
+            words: score
+            for phrase, score in self._accepted().items()
+            for words in self._readings(phrase)
+        }
+        found = object.__new__(phrases.Phrases)
+        found._rules = phrases.Rules([scores], self.connector_words, self.delimiter, None)
+        return found
+
+    def _accepted(self) -> dict[str, float]:
+        raise NotImplementedError
+
+    def _readings(self, phrase: str) -> Iterator[tuple[str, ...]]:
+        """Each way to cut it into a word, connectors and a word. A word may hold the delimiter."""
+        parts, connectors = phrase.split(self.delimiter), self.connector_words
+        for start in range(1, len(parts)):
+            for stop in range(start, len(parts)):
+                first, last = self.delimiter.join(parts[:start]), self.delimiter.join(parts[stop:])
+                if first not in connectors and last not in connectors:
+                    yield first, *parts[start:stop], last
+                if parts[stop] not in connectors:
+                    break
+
+    def _contents(self) -> native.Contents:
+        table = getattr(self, self._table)
+        return native.Contents(Keys.of(table), {}, {"compat phrases": len(table)})
+
+    def _attributes(self) -> dict[str, Any]:
+        values = np.array(list(getattr(self, self._table).values()))
+        return vars(self) | {self._table: values, "scoring": _scoring.name_of(self.scoring)}
+
+    def _restore(self, keys: Keys) -> None:
+        attributes = vars(self)
+        attributes[self._table] = dict(zip(keys.all, attributes[self._table].tolist(), strict=True))
+        self.scoring = _scoring.named(attributes["scoring"])
+
+    @classmethod
+    def _load_native(cls, path: PathLike) -> Any:
+        return FrozenPhrases.from_native(phrases.Phrases.load(path))
+
+
+class Phrases(_PhrasesTransformation, stored=True):
+    """Keeps the count of every word and candidate in `vocab`, so that more text can be added."""
+
+    _table = "vocab"
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        min_count: int = 5,
+        threshold: float = 10.0,
+        max_vocab_size: int = 40_000_000,
+        delimiter: str = "_",
+        progress_per: int = PROGRESS_PER,
+        scoring: str | _scoring.Scorer = "default",
+        connector_words: Iterable[str] = frozenset(),
+    ) -> None:
+        super().__init__(connector_words)
+        self.min_count = _POSITIVE.check("min_count", min_count)
+        self.max_vocab_size = _POSITIVE.check("max_vocab_size", max_vocab_size)
+        self.delimiter = _STRING.check("delimiter", delimiter)
+        self.threshold, self.scoring = threshold, _scoring.choose(scoring, threshold)
+        self.progress_per, self.min_reduce, self.corpus_word_count = progress_per, 1, 0
+        self.vocab: dict[str, int] = {}
+        if sentences is not None:
+            self.add_vocab(sentences)
+
+    def add_vocab(self, sentences: Any) -> None:
+        scan = Scan(sentences, progress_per=self.progress_per)
+        check_words(scan.tally)
+        vocab = self.vocab
+        for key, count in self._counts(scan):
+            vocab[key] = vocab.get(key, 0) + count
+        self.corpus_word_count += scan.words
+        if (size := len(vocab)) > self.max_vocab_size:
+            counts = np.sort(np.fromiter(vocab.values(), np.int64))
+            self.min_reduce = 1 + int(counts[-1 - int(self.max_vocab_size)])
+            self.vocab = {key: count for key, count in vocab.items() if count >= self.min_reduce}
+            notice = "`max_vocab_size` left %d of %d words and pairs: those seen %d times or more"
+            logger.warning(notice, len(self.vocab), size, self.min_reduce)
+
+    def _counts(self, scan: Scan) -> Iterator[tuple[str, int]]:
+        """Of the words that are not connectors, and then of the candidates, joined."""
+        words = np.array(scan.keys, object)
+        counted = zip(words.tolist(), scan.counts.tolist(), strict=True)
+        yield from (item for item in counted if item[0] not in self.connector_words)
+        if not len(words):
+            return
+        megabytes = int(min(memory_limit(), 2**50) / 4e6)
+        settings = PhraseSettings(
+            min_count=1, connectors=tuple(self.connector_words), counting_memory=megabytes
+        )
+        starts, ids, counts = count_candidates(scan.tally, settings)
+        lengths = np.diff(starts)
+        for length in np.unique(lengths).tolist():
+            chosen = lengths == length
+            columns = (words[ids[starts[:-1][chosen] + n]].tolist() for n in range(length))
+            joined = map(self.delimiter.join, zip(*columns, strict=True))
+            yield from zip(joined, counts[chosen].tolist(), strict=True)
+
+    def score_candidate(
+        self, word_a: str, word_b: str, in_between: Sequence[str]
+    ) -> tuple[str, float] | tuple[None, None]:
+        vocab, phrase = self.vocab, self.delimiter.join([word_a, *in_between, word_b])
+        if not ((together := vocab.get(phrase)) and vocab.get(word_a) and vocab.get(word_b)):
+            return None, None
+        score = self.scoring(
+            worda_count=vocab[word_a],
+            wordb_count=vocab[word_b],
+            bigram_count=together,
+            len_vocab=len(vocab),
+            min_count=self.min_count,
+            corpus_word_count=self.corpus_word_count,
+        )
+        return (phrase, score) if score > self.threshold else (None, None)
+
+    def export_phrases(self) -> dict[str, float]:
+        """Each candidate that scores above the threshold, taken as cut at every delimiter."""
+        is_built_in = self.scoring in _scoring.BY_NAME.values() and self.threshold >= 0
+        least = self.min_count if is_built_in else 0  # they accept nothing rarer
+        candidates = (key.split(self.delimiter) for key, n in self.vocab.items() if n >= least)
+        scored = (self.score_candidate(w[0], w[-1], w[1:-1]) for w in candidates if len(w) > 1)
+        return dict(item for item in scored if item[0] is not None)
+
+    def _accepted(self) -> dict[str, float]:
+        return self.export_phrases()
+
+    def freeze(self) -> "FrozenPhrases":
+        return FrozenPhrases(self)
+
+    def __str__(self) -> str:
+        return (
+            f"{type(self).__name__}<{len(self.vocab)} vocab, min_count={self.min_count}, "
+            f"threshold={self.threshold}, max_vocab_size={self.max_vocab_size}>"
+        )
+
+
+class FrozenPhrases(_PhrasesTransformation, stored=True):
+    """Keeps only the phrases that were found, in `phrasegrams`."""
+
+    _table = "phrasegrams"
+
+    def __init__(self, phrases_model: Phrases) -> None:
+        super().__init__(phrases_model.connector_words)
+        self.delimiter, self.threshold = phrases_model.delimiter, phrases_model.threshold
+        self.min_count, self.scoring = phrases_model.min_count, phrases_model.scoring
+        self.phrasegrams = phrases_model.export_phrases()
+
+    @classmethod
+    def from_native(cls, found: phrases.Phrases) -> Self:
+        passes, connectors, joiner, _ = found._rules
+        if any(passes[1:]):
+            raise ValueError("these phrases take several passes; find them with `passes=1`")
+        frozen = cls(Phrases(delimiter=joiner, connector_words=connectors))
+        frozen.phrasegrams, frozen.threshold = dict(found.scores), -np.inf
+        return frozen
+
+    def score_candidate(
+        self, word_a: str, word_b: str, in_between: Sequence[str]
+    ) -> tuple[str, float] | tuple[None, None]:
+        score = self.phrasegrams.get(phrase := self.delimiter.join([word_a, *in_between, word_b]))
+        return (None, None) if score is None or score <= self.threshold else (phrase, score)
+
+    def _accepted(self) -> dict[str, float]:
+        return {key: score for key, score in self.phrasegrams.items() if score > self.threshold}
+
+    def __str__(self) -> str:
+        return (
+            f"{type(self).__name__}<{len(self.phrasegrams)} phrases, "
+            f"min_count={self.min_count}, threshold={self.threshold}>"
+        )
+
+
+Phraser = FrozenPhrases
+
+
+class _Joined:
+    """A corpus, with each sentence's phrases joined as it is read."""
+
+    def __init__(self, obj: _PhrasesTransformation, corpus: Any) -> None:
+        self.obj, self.corpus = obj, corpus
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.obj.__getitem__, self.corpus)
+
+    def __len__(self) -> int:
+        return len(self.corpus)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.obj[self.corpus[place]]

@@ -1,0 +1,123 @@
+"""Our trainer, on matrices and tables that the caller keeps in a peer's own way."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._core.train import Plan, Trainer
+from w2v._support.arrays import Floats, Integers
+from w2v._support.threads import available_cores
+from w2v.text.corpus import Corpus
+from w2v.text.counting import Tally
+from w2v.text.settings import ReadingSettings
+from w2v.training import checks
+from w2v.training.backends import choose_kernel, make_windows
+from w2v.training.chunks import chunk_span, work_per_word
+from w2v.training.epochs import Epoch, EpochLoop, LockFree, Totals
+from w2v.training.parts import lay_out_parts
+from w2v.training.progress import Report
+from w2v.training.settings import Settings
+from w2v.training.tree import Paths
+from w2v.vectors.ngrams import Spellings
+
+_ONLY_KNOWN_WORDS = ReadingSettings(min_count=2**62)
+
+
+class Text(NamedTuple):
+    corpus: Corpus
+    rows: Integers  # in the model, of each of the corpus's words
+
+    @classmethod
+    def of(cls, tally: Tally, rows: Integers) -> Self | None:
+        """`rows` has the model's row for each of the tally's words, or -1. None if all have -1."""
+        if not len(known := np.flatnonzero(rows >= 0)):
+            return None
+        corpus = Corpus._of_tally(tally, _ONLY_KNOWN_WORDS, tally.words(known))
+        return cls(corpus, rows[tally.find(corpus._vocabulary.words)])
+
+
+class Outputs(NamedTuple):
+    """One loss: negative sampling has `chances`, and hierarchical softmax `paths`."""
+
+    padded: Floats
+    chances: NDArray[np.float64] | None = None
+    paths: Paths | None = None
+
+    @property
+    def loss(self) -> str:
+        return "negative" if self.paths is None else "hierarchical"
+
+
+class Network:
+    """With both losses, each trains a chunk in its turn, on the same inputs."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        inputs: Floats,
+        outputs: Sequence[Outputs],
+        *,
+        cbow: bool,
+        summed: bool = False,
+    ) -> None:
+        self.settings, self.size = settings, len(outputs[0].padded)
+        self.ignorant_loss = sum(
+            checks.ignorant_loss(each.loss, settings.negative_rate, self.size) for each in outputs
+        )
+        self.trainers = [
+            Trainer(
+                inputs,
+                each.padded,
+                dimension=settings.embedding_dimension,
+                cbow=cbow,
+                summed=summed,
+                loss=each.loss,
+                negatives=settings.negative_rate,
+                chances=each.chances,
+                paths=each.paths,
+                kernel=choose_kernel(settings.backend),
+            )
+            for each in outputs
+        ]
+
+    def train(self, plan: Plan, threads: int) -> tuple[float, int]:
+        results = [trainer.train(plan, threads) for trainer in self.trainers]
+        return sum(loss for loss, _ in results), results[0][1]
+
+
+class Job:
+    def __init__(
+        self,
+        network: Network,
+        text: Text,
+        drops: NDArray[np.float64],
+        last_step: float,
+        batch_words: int = 10_000,
+    ) -> None:
+        """`drops` are by the model's rows, and `last_step` is a share of the first."""
+        corpus, settings = text.corpus, network.settings
+        self._network, self._text, self._drops = network, text, drops[text.rows]
+        windows = make_windows(corpus, settings, self._drops, text.rows)
+        batch_size = math.ceil(batch_words * len(corpus) / len(windows))
+        span = chunk_span(corpus, work_per_word(corpus, settings, network.size), batch_size)
+        # The peers' defaults are 3 and 12 threads, whatever the machine.
+        self.threads = min(settings.threads or 1, available_cores(), math.ceil(len(windows) / span))
+        self._loop = EpochLoop(settings, windows, LockFree(network, self.threads, span), last_step)
+
+    def set_parts(self, spellings: Spellings, locks: Floats) -> None:
+        """`locks` has the share of a change that each input row takes."""
+        size = self._network.size
+        kept = self._text.corpus._vocabulary.counts * (1 - self._drops)
+        shares = np.bincount(self._text.rows, kept, size) / kept.sum()
+        parts = lay_out_parts(spellings, len(locks) - size, None, shares, self.threads)
+        for trainer in self._network.trainers:
+            trainer.set_parts(*parts._replace(rates=parts.rates * locks))
+
+    def run(self, epoch: int, number: int, report: Report) -> tuple[Epoch, float]:
+        """As `EpochLoop.run`. Returns the epoch's record, and its summed loss."""
+        totals = Totals()
+        self._loop.run(epoch, number, totals, report, lambda: False)
+        return totals.record(), totals.loss
