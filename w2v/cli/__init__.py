@@ -16,6 +16,7 @@ from w2v.cli import (
     evaluation,
     files,
     neighbours,
+    originals,
     pictures,
     postprocessing,
     queries,
@@ -54,8 +55,13 @@ for command in (
     files.convert,
     files.info,
     demo.demo,
+    originals.distance,
+    originals.word_analogy,
+    originals.compute_accuracy,
 ):
     app.command()(command)
+for program in originals.word2vec, originals.word2phrase:
+    app.command(context_settings=originals.UNPARSED)(program)
 
 
 def _show_version(asked: bool) -> None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from w2v._core import text as core
 from w2v._support.arrays import Integers
 from w2v._support.options import Rule, number, one_of, option, whole_number
+from w2v._support.room import memory_limit
 from w2v.text.blocks import blocks_of
 from w2v.text.corpus import Corpus, already_encoded, check_agreement, open_for_reading
 from w2v.text.counting import IDS_AT_A_TIME, Pruner, Tally, count
@@ -88,6 +89,11 @@ def _open(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Source:
             stacklevel=4,
         )
     return corpus._as_source()
+
+
+def megabytes_for_pairs() -> int:
+    """For callers that have no `counting_memory` to offer: a quarter of all there is."""
+    return int(min(memory_limit(), 2**50) / 4e6)
 
 
 class Candidates(NamedTuple):

@@ -118,7 +118,8 @@ class Queries(Table):
         vector, others = self._as_vector(word_or_vector, norm=False), list(other_words)
         if others:
             return 1 - self.cosine_similarities(vector, self[others])
-        return 1 - self._products([at_length_one(vector)], range(len(self.vectors)))[0]
+        cosines: Array = self._products([at_length_one(vector)], range(len(self.vectors)))[0]
+        return 1 - cosines
 
     @staticmethod
     def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Array:

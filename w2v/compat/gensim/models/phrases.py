@@ -9,7 +9,6 @@ import numpy as np
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.options import Rule, number
-from w2v._support.room import memory_limit
 from w2v.compat.gensim import _scoring
 from w2v.compat.gensim._notices import logger
 from w2v.compat.gensim._reading import PROGRESS_PER, Scan
@@ -17,7 +16,7 @@ from w2v.compat.gensim._saving import Saved
 from w2v.compat.gensim._scoring import npmi_scorer, original_scorer
 from w2v.formats import native
 from w2v.text import phrases
-from w2v.text.collocations import PhraseSettings, count_candidates
+from w2v.text.collocations import PhraseSettings, count_candidates, megabytes_for_pairs
 from w2v.text.joining import check_words
 
 __all__ = [
@@ -199,9 +198,10 @@ class Phrases(_PhrasesTransformation, stored=True):
         yield from (item for item in counted if item[0] not in self.connector_words)
         if not len(words):
             return
-        megabytes = int(min(memory_limit(), 2**50) / 4e6)
         settings = PhraseSettings(
-            min_count=1, connectors=tuple(self.connector_words), counting_memory=megabytes
+            min_count=1,
+            connectors=tuple(self.connector_words),
+            counting_memory=megabytes_for_pairs(),
         )
         starts, ids, counts = count_candidates(scan.tally, settings)
         lengths = np.diff(starts)
