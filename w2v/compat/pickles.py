@@ -9,6 +9,7 @@ import numpy as np
 from w2v._support.extras import require
 from w2v._support.files import check_readable
 from w2v.compat.gensim import _scoring, _settings
+from w2v.compat.gensim._vocabulary import from_other_end
 from w2v.compat.gensim.models.fasttext import FastText, FastTextKeyedVectors
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors
 from w2v.compat.gensim.models.phrases import FrozenPhrases, Phrases
@@ -88,9 +89,9 @@ def _model(theirs: Any) -> Word2Vec:
     )
     if hasattr(theirs, "syn1neg"):
         model.syn1neg = theirs.syn1neg
-    if hasattr(theirs, "syn1"):  # gensim's root is row V - 2, and ours is row 0
+    if hasattr(theirs, "syn1"):
         root = len(table) - 2
-        model.syn1 = np.roll(theirs.syn1[::-1], -1, axis=0)
+        model.syn1 = from_other_end(theirs.syn1)
         points = (root - np.asarray(path, np.int64) for path in table.expandos["point"])
         table.expandos["point"] = np.fromiter((path.astype(np.uint32) for path in points), object)
     return model

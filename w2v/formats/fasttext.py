@@ -19,8 +19,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._support.arrays import Floats, Integers
+from w2v._support.arrays import Floats, Integers, in_pieces
+from w2v._support.files import PathLike
 from w2v._support.keys import Keys
+from w2v._support.packing import write_bytes
 from w2v.formats.native import Contents
 from w2v.formats.rows import decode_keys
 from w2v.formats.stream import Stream
@@ -49,7 +51,7 @@ class Settings(NamedTuple):
 
 
 class Model(NamedTuple):
-    """The matrices are views of the file, and are not aligned."""
+    """Matrices that were read are views of the file, and are not aligned."""
 
     version: int
     settings: Settings
@@ -130,6 +132,20 @@ def parse(stream: Stream, limit: int | None, encoding: str) -> Model:
     counts = np.array([count for _, count in entries], np.int64)
     matrices = inputs[: len(keys)], inputs[words:], outputs
     return Model(version, settings, keys, counts, tokens, encoding, *matrices)
+
+
+def write(path: PathLike, model: Model) -> None:
+    words = [str(key).encode(model.encoding) for key in model.keys.all]
+    if spoilt := [word for word in words if b"\0" in word]:
+        raise ValueError(f"fastText's format cannot hold the key {spoilt[0]!r:.200}, which has NUL")
+    with write_bytes(path) as file:
+        file.write(_MAGIC + struct.pack("<i12id", model.version, *model.settings))
+        file.write(struct.pack("<3i2q", len(words), len(words), 0, model.tokens, -1))
+        counts = (struct.pack("<xqx", count) for count in model.counts.tolist())
+        file.writelines(map(bytes.__add__, words, counts))
+        for parts in [model.words, model.ngrams], [model.outputs]:
+            file.write(struct.pack("<x2q", sum(map(len, parts)), model.settings.dimension))
+            file.writelines(piece.tobytes() for part in parts for piece in in_pieces(part))
 
 
 def read(stream: Stream, limit: int | None, encoding: str) -> Contents:

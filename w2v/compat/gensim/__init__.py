@@ -10,6 +10,7 @@ from w2v.compat.gensim.models.fasttext import (
     FastTextKeyedVectors,
     load_facebook_model,
     load_facebook_vectors,
+    save_facebook_model,
 )
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors
 from w2v.compat.gensim.models.phrases import (
@@ -45,5 +46,6 @@ __all__ = [
     "load_facebook_model",
     "load_facebook_vectors",
     "models",
+    "save_facebook_model",
     "utils",
 ]

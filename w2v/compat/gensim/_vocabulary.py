@@ -231,3 +231,8 @@ class Vocabulary(Configured):
         report |= self.wv._sizes(size) | dict.fromkeys(outputs, matrix)
         report["total"] = sum(value for name, value in report.items() if name != "total")
         return report
+
+
+def from_other_end(nodes: Floats) -> Floats:
+    """Between our rows of a tree's V - 1 nodes and the peers', whose root is row V - 2."""
+    return np.roll(nodes[::-1], -1, axis=0)

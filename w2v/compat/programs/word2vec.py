@@ -153,7 +153,7 @@ def _first_values() -> Floats:
     states = [1]
     for _ in range(_PERIOD):
         states.append((states[-1] * _MULTIPLIER + _INCREMENT) % _PERIOD)
-    return (np.array(states[1:]) / _PERIOD - 0.5).astype(np.float32)
+    return np.asarray(np.array(states[1:]) / _PERIOD - 0.5, np.float32)
 
 
 def _progress(flags: Word2VecFlags, epoch_words: int, threads: int) -> Report:

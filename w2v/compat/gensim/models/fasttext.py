@@ -1,24 +1,34 @@
 """word2vec with character n-grams, and fastText's own models."""
 
+import codecs
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from w2v._support.arrays import Floats
 from w2v._support.decoding import ENCODING
 from w2v._support.files import PathLike
 from w2v.compat.gensim import _settings
 from w2v.compat.gensim._reading import TrimRule
 from w2v.compat.gensim._subwords import FastTextKeyedVectors
+from w2v.compat.gensim._vocabulary import from_other_end
 from w2v.compat.gensim.models.word2vec import Word2Vec
 from w2v.formats import fasttext
 from w2v.formats.stream import open_stream
 from w2v.training.settings import Settings
 
-__all__ = ["FastText", "FastTextKeyedVectors", "load_facebook_model", "load_facebook_vectors"]
+__all__ = [
+    "FastText",
+    "FastTextKeyedVectors",
+    "load_facebook_model",
+    "load_facebook_vectors",
+    "save_facebook_model",
+]
 
 _HIERARCHICAL, _NEGATIVE = 1, 2
-_SKIP_GRAM = 2
+_CBOW, _SKIP_GRAM = 1, 2
+_VERSION = 12
 
 
 class FastText(Word2Vec, stored=True):
@@ -116,11 +126,49 @@ def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
     model._adopt(stored.keys.all, stored.counts)
     model.corpus_total_words = stored.tokens
     _fill(model.wv, stored)
-    if model.hs:  # the same tree, but fastText numbers it from the leaves, with opposite labels
-        model.syn1[:-1] = -stored.outputs[:-1][::-1]
+    if model.hs:
+        model.syn1[:] = _turned(stored.outputs)
     else:
         model.syn1neg[:] = stored.outputs
     return model
+
+
+def save_facebook_model(
+    model: FastText,
+    path: PathLike,
+    encoding: str = "utf-8",
+    lr_update_rate: int = 100,
+    word_ngrams: int = 1,
+) -> None:
+    """Write fastText's .bin file. Of two losses, hierarchical softmax is kept."""
+    model._check_fits_together()
+    table, keys = model.wv, model.wv._contents().keys
+    if codecs.lookup(encoding).name != table._encoding and table.bucket:
+        raise ValueError(f"the n-grams were hashed as {table._encoding}; pass that as `encoding`")
+    settings = fasttext.Settings(
+        dimension=model.vector_size,
+        window=model.window,
+        epochs=model.epochs,
+        min_count=int(model.min_count),
+        negatives=model.negative,
+        word_ngrams=word_ngrams,
+        loss=_HIERARCHICAL if model.hs else _NEGATIVE,
+        kind=_SKIP_GRAM if model.sg else _CBOW,
+        buckets=table.bucket,
+        shortest=table.min_n,
+        longest=table.max_n,
+        update_rate=lr_update_rate,
+        subsampling=model.sample or 0,
+    )
+    outputs = _turned(model.syn1) if model.hs else model.syn1neg
+    matrices = (np.asarray(m, "<f4") for m in (table.vectors_vocab, table.vectors_ngrams, outputs))
+    words = keys, table.expandos["count"], model.corpus_total_words, encoding
+    fasttext.write(path, fasttext.Model(_VERSION, settings, *words, *matrices))
+
+
+def _turned(nodes: Floats) -> Floats:
+    """fastText has the same tree, but numbers it from the leaves, and has the opposite labels."""
+    return -from_other_end(nodes)
 
 
 def _parse(path: PathLike, encoding: str) -> fasttext.Model:
