@@ -1,0 +1,22 @@
+import gensim.models as theirs
+import numpy as np
+import pytest
+
+import w2v.compat.gensim as ours
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def tables():
+    """Ours and gensim's, with the same 300 vectors. A tenth of the keys are casings of others."""
+    random = np.random.default_rng(0)
+    keys = [f"w{n}" for n in range(270)] + [f"W{n}" for n in range(30)]
+    matrix = random.normal(size=(300, 6)) * random.uniform(0.1, 5, (300, 1))
+    pair = ours.KeyedVectors(6), theirs.KeyedVectors(6)
+    for table in pair:
+        table.add_vectors(keys, matrix)
+    return pair

@@ -1,0 +1,208 @@
+"""Saving, loading, word2vec's and fastText's formats, and the way to the native objects."""
+
+import gzip
+import io
+from pathlib import Path
+
+import gensim.models as theirs
+import numpy as np
+import pytest
+from gensim.test.utils import datapath
+
+import w2v
+import w2v.compat.gensim as ours
+from tests.compat.alike import assert_alike, zipf_sentences
+from tests.corpora import separates_topics, two_topics
+from w2v.compat.gensim import FastText, KeyedVectors, Word2Vec
+
+TOPICS = two_topics()
+SMALL = {"vector_size": 12, "sample": 0, "workers": 1, "epochs": 2}
+MODELS = {
+    "negative": lambda: Word2Vec(TOPICS, sg=1, **SMALL),
+    "tree": lambda: Word2Vec(TOPICS, hs=1, negative=0, **SMALL),
+    "ngrams": lambda: FastText(TOPICS, bucket=300, **SMALL),
+}
+
+
+@pytest.fixture(params=MODELS)
+def trained(request):
+    return MODELS[request.param]()
+
+
+def go_on(model):
+    model.build_vocab([["cat", "emu"]] * 5, update=True)
+    model.train([["cat", "emu", "dog"], *TOPICS], total_examples=601, epochs=1)
+    return model.wv.vectors
+
+
+@pytest.mark.parametrize(("name", "mmap"), [("model", None), ("model", "r"), ("model.gz", None)])
+def test_a_saved_model_trains_on_as_the_original_does(trained, name, mmap):
+    trained.comment = {"tags": ("a", 1.5, float("inf"), {2})}
+    trained.wv.set_vecattr("cat", "note", "purrs")
+    trained.save(name)
+    loaded = Word2Vec.load(name, mmap=mmap)
+    assert (type(loaded), loaded.comment) == (type(trained), trained.comment)
+    assert (loaded.history, loaded.wv.get_vecattr("cat", "note")) == (trained.history, "purrs")
+    assert loaded.wv.vectors.flags.writeable == (mmap is None)
+    np.testing.assert_array_equal(go_on(loaded), go_on(trained))
+
+
+def test_the_native_readers_open_a_saved_model(trained):
+    trained.save("model")
+    vectors = w2v.Vectors.load("model")
+    np.testing.assert_array_equal(vectors.matrix, trained.wv.vectors)
+    assert vectors.counts.sum() == 6000
+    if isinstance(trained, FastText):
+        np.testing.assert_allclose(vectors["cats"], trained.wv["cats"], atol=1e-6)
+
+
+def test_a_file_of_version_4_opens():
+    model = Word2Vec.load(Path(__file__).parents[1] / "data" / "version-4.w2v")
+    assert (str(model), model.hs, model.wv.bucket) == ("FastText<vocab=16, vector_size=4, alpha=0.025>", 1, 50)
+    assert model.wv.similarity("cats", "dog") > model.wv.similarity("cats", "red")
+    assert model.score([["cat", "dog"]]) > model.score([["cat", "red"]])
+    assert go_on(model).shape == (17, 4)
+    phrases = ours.Phrases.load(Path(__file__).parents[1] / "data" / "version-4-phrases.w2v")
+    assert phrases[["bank", "of", "england"]] == ["bank_of_england"]
+
+
+def test_subclasses_handles_and_attributes_that_are_not_data():
+    class Mine(KeyedVectors):
+        pass
+
+    table, file = Mine(2, dtype=np.float64), io.BytesIO()
+    table[[5, 7]], table.label, table.big, table.hook = np.eye(2) / 3, "mine", 1, print
+    with pytest.warns(UserWarning, match="`hook` is not saved"):
+        table.save(file, ignore=["big"])
+    Path("table").write_bytes(file.getvalue())
+    loaded = Mine.load("table")
+    assert (type(loaded), loaded.label, loaded.big, loaded[7][1]) == (Mine, "mine", None, 1 / 3)
+
+
+def test_a_damaged_file_is_refused():
+    MODELS["ngrams"]().save("model")
+    data = Path("model").read_bytes()
+    for old, new in (b"FastTextKeyed", b"SlowTextKeyed"), (b'window\\": 5', b'window\\": 0'):
+        assert old in data
+        Path("damaged").write_bytes(data.replace(old, new))
+        with pytest.raises(ValueError, match="damaged"):
+            FastText.load("damaged")
+
+
+@pytest.mark.parametrize("load", [Word2Vec.load, KeyedVectors.load, w2v.Vectors.load, w2v.load])
+def test_a_pickle_is_refused_with_the_command_that_reads_it(load):
+    with pytest.raises(ValueError, match="w2v convert --from gensim"):
+        load(datapath("model-from-gensim-3.8.0.w2v"))
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("options", [{}, {"prefix": "é/", "total_vec": 9}, {"write_header": False}])
+def test_exports_are_gensims_byte_for_byte(tables, binary, options):
+    for n, table in enumerate(tables):
+        table.vectors[0, :4] = 1e-5, 0, 1e16, -123456
+        for row, key in enumerate(table.index_to_key):
+            table.set_vecattr(key, "count", row % 7)
+        for _ in range(2):
+            table.save_word2vec_format(f"{n}.out", f"{n}.vocab", binary, append=True, **options)
+    for suffix in "out", "vocab":
+        assert Path(f"0.{suffix}").read_bytes() == Path(f"1.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize(
+    "options", [{}, {"limit": 7}, {"fvocab": "vocab"}, {"datatype": np.float16}, {"datatype": float}]
+)
+def test_imports_are_gensims(binary, options):
+    theirs.Word2Vec(zipf_sentences(), **SMALL).wv.save_word2vec_format("file.gz", "vocab", binary)
+    mine, expected = (
+        m.KeyedVectors.load_word2vec_format("file.gz", binary=binary, **options)
+        for m in (ours, theirs)
+    )
+    assert (mine.index_to_key, mine.vectors.dtype) == (expected.index_to_key, expected.vectors.dtype)
+    assert_alike((mine.vectors, mine.expandos), (expected.vectors, expected.expandos), 0)
+
+
+def test_a_key_that_could_not_be_read_back_is_refused_before_writing():
+    table = KeyedVectors(2)
+    table[["rome", "new york"]] = np.eye(2)
+    with pytest.raises(ValueError, match="'new york'"):
+        table.save_word2vec_format("out")
+    assert not list(Path().iterdir())
+
+
+def test_a_key_that_is_cut_inside_a_character():
+    Path("cut.bin").write_bytes(b"2 2\nok " + bytes(8) + b"\ncaf\xc3 " + bytes(8) + b"\n")
+    with pytest.raises(UnicodeDecodeError, match="row 2 of cut.bin"):
+        KeyedVectors.load_word2vec_format("cut.bin", binary=True)
+    table = KeyedVectors.load_word2vec_format("cut.bin", binary=True, unicode_errors="ignore")
+    assert table.index_to_key == ["ok", "caf"]
+    Path("cut.bin").write_bytes(Path("cut.bin").read_bytes()[:-4])
+    with pytest.raises(EOFError, match="row 2"):
+        KeyedVectors.load_word2vec_format("cut.bin", binary=True)
+
+
+def test_the_content_overrules_a_wrong_flag_with_a_warning():
+    Path("glove.gz").write_bytes(gzip.compress(b"the 1 2\ncat 3 4\n"))
+    with pytest.warns(UserWarning, match="`no_header=True`"):
+        assert KeyedVectors.load_word2vec_format("glove.gz")["cat"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("loss", [{}, {"hs": 1, "negative": 0}], ids=str)
+def test_fasttexts_format_both_ways(loss):
+    model = FastText(TOPICS, sg=1, bucket=300, **SMALL, **loss)
+    ours.save_facebook_model(model, "model.bin")
+    back, read = ours.load_facebook_model("model.bin"), theirs.fasttext.load_facebook_vectors("model.bin")
+    assert_alike(read[["cat", "cats"]], model.wv[["cat", "cats"]])
+    name = "syn1" if loss else "syn1neg"
+    assert_alike((back.wv.vectors, getattr(back, name)), (model.wv.vectors, getattr(model, name)))
+    assert (back.sg, back.hs, back.negative, back.epochs) == (1, model.hs, model.negative, 2)
+    assert go_on(back).shape == (17, 12)
+
+
+def test_a_model_from_fasttext_itself():
+    path = datapath("lee_fasttext_new.bin")
+    mine, expected = ours.load_facebook_model(path), theirs.fasttext.load_facebook_model(path)
+    names = "sg", "window", "sample", "negative", "corpus_total_words", "syn1neg", "cum_table"
+    assert_alike(*([getattr(model, name) for name in names] for model in (mine, expected)))
+    assert_alike(*(model.predict_output_word(["the", "war"]) for model in (mine, expected)))
+
+
+def test_to_the_native_model_and_back(trained):
+    trained.build_vocab([["hen"] * 999], update=True)  # so that the words are out of order
+    native = trained.to_native()
+    assert native.idx2word[0] == "hen"
+    assert type(native) is (w2v.SkipGram if trained.sg else w2v.CBOW)
+    np.testing.assert_allclose(native.vectors.matrix, trained.wv[native.idx2word], atol=1e-6)
+    native.save("native.w2v")
+    back = type(trained).load("native.w2v")
+    np.testing.assert_allclose(back.wv.vectors, native.vectors.matrix, atol=1e-6)
+    if trained.negative:
+        np.testing.assert_array_equal(back.syn1neg[0], trained.syn1neg[trained.wv.get_index("hen")])
+    assert separates_topics(native.update(TOPICS).train().vectors)
+    assert go_on(back).shape == (17, 12)
+
+
+def test_to_native_vectors_and_back(trained):
+    native = trained.wv.to_native()
+    back = type(trained.wv).from_native(native)
+    words = ["cat", "cats"] if isinstance(trained, FastText) else ["cat"]
+    assert_alike([back[word] for word in words], [native[word] for word in words])
+    assert_alike(back.most_similar("cat", topn=1), native.most_similar("cat", top=1))
+    back.vectors[:] = trained.wv.vectors[:] = 0
+    assert native.matrix.all()
+
+
+def test_what_cannot_cross_is_refused(model):
+    for call in (
+        Word2Vec(TOPICS, cbow_mean=0, alpha=0.01, **SMALL).to_native,
+        lambda: Word2Vec.from_native(w2v.SkipGram(TOPICS, context="left")),
+        lambda: Word2Vec.from_native(w2v.SkipGram(TOPICS, subwords=(3, 4))),
+        lambda: ours.FastTextKeyedVectors.from_native(model.vectors),
+    ):
+        with pytest.raises(ValueError, match="; use"):
+            call()
+
+
+def test_made_up_counts_do_not_cross():
+    Path("file").write_text("2 1\na 1\nb 2\n")
+    assert KeyedVectors.load_word2vec_format("file").to_native().counts is None

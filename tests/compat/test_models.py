@@ -1,0 +1,437 @@
+"""`Word2Vec` and `FastText`: gensim's vocabulary and tables, and what training does."""
+
+import gzip
+import logging
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import gensim.models as theirs
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import log_expit
+
+import w2v.compat.gensim as ours
+from tests.compat.alike import assert_alike, outcome, zipf_sentences
+from tests.corpora import TEXT, separates_topics, two_topics
+from w2v.compat.gensim import FastText, LineSentence, Word2Vec
+
+TOPICS = two_topics()
+SMALL = {"vector_size": 12, "sample": 0, "workers": 1}
+
+
+def again(model, sentences=TOPICS, **options):
+    return model.train(sentences, **{"total_examples": len(sentences), "epochs": 2} | options)
+
+
+def keep_sevens(word, count, min_count):
+    return {"7": ours.RULE_KEEP, "3": ours.RULE_DISCARD}.get(word[-1], ours.RULE_DEFAULT)
+
+
+@settings(max_examples=60)
+@given(
+    min_count=st.integers(0, 6),
+    max_vocab_size=st.none() | st.integers(150, 320),
+    max_final_vocab=st.none() | st.integers(5, 320),
+    sample=st.sampled_from([0, 1e-3, 0.02, 3]),
+    ns_exponent=st.sampled_from([0.75, 0, -1]),
+    sorted_vocab=st.booleans(),
+    trim_rule=st.sampled_from([None, keep_sevens]),
+)
+def test_the_vocabulary_and_first_weights_are_gensims(trim_rule, **options):
+    def built(module):
+        model, sentences = module.Word2Vec(vector_size=4, **options), zipf_sentences()
+        totals = model.scan_vocab(sentences, trim_rule=trim_rule)
+        report = model.prepare_vocab(trim_rule=trim_rule)
+        model.prepare_weights()
+        table = model.wv
+        tables = table.expandos, table.vectors, model.cum_table, model.syn1neg
+        return totals, report, table.index_to_key, tables, model.estimate_memory(), str(model)
+
+    mine, expected = built(ours), built(theirs)
+    assert abs(mine[1].pop("downsample_total") - expected[1].pop("downsample_total")) <= 1
+    assert_alike(mine, expected)
+
+
+def test_an_update_appends_words_and_keeps_the_weights():
+    models = [module.Word2Vec(zipf_sentences(), **SMALL) for module in (ours, theirs)]
+    before = models[0].wv.vectors.copy(), models[0].syn1neg.copy()
+    for model in models:
+        model.build_vocab(zipf_sentences(seed=1, words=400), update=True)
+    assert_alike(*((m.wv.index_to_key, m.wv.expandos, m.cum_table, m.corpus_count) for m in models))
+    for now, old in zip((models[0].wv.vectors, models[0].syn1neg), before, strict=True):
+        assert len(now) > len(old)
+        np.testing.assert_array_equal(now[: len(old)], old)
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+@pytest.mark.parametrize("model", [{"sg": 1}, {}, {"cbow_mean": 0, "alpha": 0.01}], ids=str)
+@pytest.mark.parametrize("loss", [{}, {"hs": 1}, {"hs": 1, "negative": 0}], ids=str)
+def test_every_model_learns(kind, model, loss):
+    extra = {"bucket": 500} if kind is FastText else {}
+    trained = kind(TOPICS, **SMALL, **model, **loss, **extra)
+    assert separates_topics(trained.wv.to_native())
+    for name, used in ("syn1", trained.hs), ("syn1neg", trained.negative):
+        assert getattr(trained, name).any() if used else not hasattr(trained, name)
+
+
+@pytest.mark.parametrize("options", [{"sg": 1}, {"cbow_mean": 0}, {"min_alpha": 0.02}], ids=str)
+def test_the_weights_grow_as_in_gensim(options):
+    """With one tree, whole windows and no sampling, only the order of the steps differs."""
+    options = {"hs": 1, "negative": 0, "shrink_windows": False, "alpha": 0.02} | SMALL | options
+    mine, expected = (
+        np.linalg.norm(module.Word2Vec(TOPICS[:100], batch_words=10, **options).wv.vectors)
+        for module in (ours, theirs)
+    )
+    assert mine == pytest.approx(expected, rel=0.1)
+
+
+def test_every_source_gives_the_same_model():
+    Path("plain.txt").write_text(TEXT)
+    Path("saved.txt").write_bytes(b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n\r\n").encode())
+    Path("packed.gz").write_bytes(gzip.compress(TEXT.encode()))
+    expected = Word2Vec(TOPICS, **SMALL)
+    for source in (
+        {"sentences": (sentence for sentence in TOPICS)},
+        {"sentences": map(str.split, TEXT.splitlines())},
+        {"sentences": TEXT.splitlines()},
+        {"sentences": np.array(TOPICS)},
+        {"sentences": LineSentence("saved.txt")},
+        {"sentences": LineSentence("saved.txt", limit=10**6)},
+        {"sentences": ours.PathLineSentences("plain.txt")},
+        {"sentences": ours.Text8Corpus("plain.txt", 10)},
+        {"corpus_file": "packed.gz"},
+    ):
+        model = Word2Vec(**source, **SMALL)
+        assert (model.corpus_count, model.corpus_total_words) == (600, 6000)
+        np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)
+
+
+def test_an_iterator_serves_build_vocab_and_then_one_call_of_train():
+    model, sentences = Word2Vec(**SMALL), iter(TOPICS)
+    model.build_vocab(sentences)
+    assert model.train(sentences, total_examples=600, epochs=3) == (18000, 18000)
+    with pytest.raises(ValueError, match="used up"):
+        model.train(sentences, total_examples=600, epochs=3)
+
+
+@pytest.mark.parametrize("batch_words", [1, 50_000])
+def test_no_text_is_lost_to_a_long_sentence_or_a_batch(batch_words):
+    sentences = [["a", "b"] * 5000 + ["x", "y"] * 50]
+    model = Word2Vec(batch_words=batch_words, **SMALL)
+    model.build_vocab(sentences)
+    before = model.wv[["x", "y"]]
+    assert again(model, sentences) == (20200, 20200)
+    assert (model.wv[["x", "y"]] != before).all()
+
+
+def test_long_lines_count_as_gensims_sentences():
+    Path("long.txt").write_text("ab cd " * 150_001 + "\n\nab\ncd")
+    mine, expected = (m.Word2Vec().scan_vocab(corpus_file="long.txt") for m in (ours, theirs))
+    assert mine == expected == (300_004, 33)
+
+
+@pytest.mark.parametrize("kind", ["LineSentence", "PathLineSentences", "Text8Corpus"])
+@pytest.mark.parametrize("length", [3, 10_000])
+def test_corpora_yield_gensims_sentences(kind, length):
+    Path("text").write_text("a b\tc d\u00a0e\n\n  \nf\u2028g h i j k l m\n" * 50 + "end")
+    mine, expected = (getattr(m, kind)("text", length) for m in (ours, theirs.word2vec))
+    assert list(mine) == list(mine) == list(expected)
+
+
+def test_a_folder_is_read_in_order_with_a_limit_for_each_file():
+    Path("folder").mkdir()
+    for name in "ba":
+        Path("folder", name).write_text(f"{name} one\n\n{name} two\n{name} three")
+    mine, expected = (m.PathLineSentences("folder", limit=3) for m in (ours, theirs.word2vec))
+    assert list(mine) == list(expected) == [["a", "one"], ["a", "two"], ["b", "one"], ["b", "two"]]
+
+
+@given(st.text() | st.binary(), st.booleans())
+def test_simple_preprocess_is_gensims(text, deacc):
+    from gensim.utils import simple_preprocess
+
+    assert ours.utils.simple_preprocess(text, deacc, 1) == simple_preprocess(text, deacc, 1)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Word2Vec([])",
+        "Word2Vec(5)",
+        "Word2Vec(text, min_count=10**6)",
+        "Word2Vec(text, corpus_file='text')",
+        "Word2Vec(corpus_file='absent')",
+        "Word2Vec(text, hs=0, negative=0)",
+        "Word2Vec(text, size=10)",
+        "Word2Vec().build_vocab()",
+        "Word2Vec().build_vocab(text, update=True)",
+        "Word2Vec().train(text, total_examples=1, epochs=1)",
+        "Word2Vec().load('text')",
+        "Word2Vec.load('absent')",
+        "Word2Vec(word2vec.LineSentence('latin'))",
+        "word2vec.PathLineSentences('absent')",
+        "FastText(word_ngrams=2)",
+        "FastText(text, max_n=0, epochs=1).wv['unheard']",
+        "model.train(text, epochs=1)",
+        "model.train(text, total_examples=1)",
+        "model.train(text, total_examples=1, epochs=0)",
+        "model.train(corpus_file='text', total_examples=1, epochs=1)",
+        "model.score(text)",
+        "Word2Vec(text, hs=1, negative=0, epochs=1).predict_output_word(['cat'])",
+    ],
+)
+def test_errors_have_gensims_types(statement):
+    Path("text").write_text(TEXT)
+    Path("latin").write_bytes(b"caf\xe9\n")
+    mine, expected = (
+        outcome(eval, statement, vars(m) | {"text": TOPICS, "model": m.Word2Vec(TOPICS[:20])})
+        for m in (ours.models, theirs)
+    )
+    assert issubclass(expected, Exception)
+    assert mine is expected
+
+
+@pytest.mark.parametrize(
+    ("error", "message", "options"),
+    [
+        (ValueError, "`workers`", {"workers": -1}),
+        (ValueError, "`alpha`", {"alpha": float("nan")}),
+        (ValueError, "`window`", {"window": 2.5}),
+        (ValueError, "`sg`", {"sg": 2}),
+        (RuntimeError, "diverged.*`alpha=50`", {"alpha": 50}),
+        (RuntimeError, "diverged", {"alpha": 1e6, "hs": 1}),
+        (TypeError, "LineSentence", {"sentences": "corpus.txt"}),
+        (TypeError, "item 1", {"sentences": [["red", "fox"], "red hen"]}),
+        (TypeError, "sentence 1 holds the token None", {"sentences": [["red"], [None]]}),
+        (TypeError, "instances of CallbackAny2Vec", {"callbacks": [ours.CallbackAny2Vec]}),
+    ],
+)
+def test_what_gensim_gets_silently_wrong_is_refused(error, message, options):
+    with pytest.raises(error, match=message):
+        Word2Vec(**{"sentences": TOPICS} | SMALL | options)
+
+
+def test_no_argument_is_ignored_in_silence():
+    model = Word2Vec(TOPICS, hs=1, **SMALL)
+    for name, call in {
+        "hashfxn": lambda: Word2Vec(hashfxn=len),
+        "trim_rule": lambda: Word2Vec(trim_rule=keep_sevens),
+        "callbacks": lambda: Word2Vec(callbacks=[ours.CallbackAny2Vec()]),
+        "queue_factor": lambda: again(model, queue_factor=9),
+        "chunksize": lambda: model.score(TOPICS, chunksize=9),
+        "sep_limit": lambda: model.save("model", sep_limit=0),
+    }.items():
+        with pytest.warns(UserWarning, match=f"`{name}` has no effect"):
+            call()
+    for error, call in (
+        (ValueError, lambda: again(model, word_count=5)),
+        (TypeError, lambda: again(model, epoch=5)),
+        (TypeError, lambda: model.build_vocab(TOPICS, updat=True)),
+        (ValueError, lambda: ours.KeyedVectors(2, mapfile_path="file")),
+        (ValueError, lambda: Word2Vec.load("model", mmap="r+")),
+    ):
+        assert outcome(call) is error
+
+
+@pytest.mark.parametrize(
+    ("call", "notice"),
+    [
+        (lambda m: m.build_vocab(["human", "machine"]), "not lists of tokens"),
+        (lambda m: again(m), "rate goes back up"),
+        (lambda m: again(m, start_alpha=1e-6), "below `min_alpha`"),
+        (lambda m: again(m, total_examples=7), "600 sentences, not 7"),
+        (lambda m: again(m, [["unheard"]]), "no word of the corpus"),
+        (lambda m: again(m, [["cat"], ["dog"]]), "no sentence has two words"),
+        (lambda m: Word2Vec(TOPICS, hs=1, epochs=1), "both losses"),
+        (lambda m: Word2Vec(max_vocab_size=3).build_vocab(TOPICS), "of 16 words"),
+    ],
+)
+def test_doubtful_runs_are_logged(call, notice, caplog):
+    model = Word2Vec(TOPICS, **SMALL)
+    assert not caplog.text
+    call(model)
+    assert notice in caplog.text
+
+
+def test_progress_is_logged_when_asked_for(caplog):
+    caplog.set_level(logging.INFO)
+    model = Word2Vec(**SMALL)
+    model.build_vocab(TOPICS, progress_per=100)
+    again(model, report_delay=0)
+    for line in "read 600 sentences", "epoch 2: 100% done", "epoch 2: 6000 words trained":
+        assert line in caplog.text
+
+
+class Recorder(ours.CallbackAny2Vec):
+    def __init__(self):
+        self.seen = []
+
+    def on_train_begin(self, model):
+        self.seen.append("begin")
+
+    def on_epoch_begin(self, model):
+        self.seen.append(model.wv.vectors.sum())
+
+    def on_epoch_end(self, model):
+        self.seen.append(model.get_latest_training_loss())
+
+    def on_train_end(self, model):
+        self.seen.append("end")
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_callbacks_see_each_epoch_and_change_nothing(kind):
+    options, recorder = SMALL | ({"bucket": 99} if kind is FastText else {}), Recorder()
+    watched, plain = kind(TOPICS, callbacks=[recorder], **options), kind(TOPICS, **options)
+    begin, *middle, end = recorder.seen
+    assert (begin, len(set(middle[::2])), end) == ("begin", 5, "end")
+    np.testing.assert_array_equal(watched.wv.vectors, plain.wv.vectors)
+
+
+def test_the_loss_adds_up_over_a_call_and_history_has_each_epochs():
+    model = Word2Vec(TOPICS, compute_loss=True, callbacks=[recorder := Recorder()], **SMALL)
+    per_epoch = [6000 * epoch.loss for epoch in model.history]
+    np.testing.assert_allclose(recorder.seen[2:-1:2], np.cumsum(per_epoch))
+    assert per_epoch[-1] < per_epoch[0]
+    again(model)
+    assert model.get_latest_training_loss() == 0
+
+
+def test_the_loss_is_whole_on_two_threads_and_past_float32():
+    class Offset(ours.CallbackAny2Vec):
+        def on_train_begin(self, model):
+            model.running_training_loss = 2.0**40
+
+    text, options = two_topics(8000), {"compute_loss": True, "sample": 0, "epochs": 1}
+    one = Word2Vec(text, workers=1, **options).get_latest_training_loss()
+    two = Word2Vec(text, workers=2, callbacks=[Offset()], **options).get_latest_training_loss()
+    assert two - 2**40 == pytest.approx(one, rel=0.05)
+
+
+def test_what_was_trained_survives_an_interrupt(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    model = Word2Vec(**SMALL)
+    model.build_vocab(TOPICS)
+    before = model.wv.vectors.copy()
+    monkeypatch.setattr("w2v.training.checks.describe_ruin", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        again(model)
+    assert (model.wv.vectors != before).all()
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_a_lock_factor_scales_a_words_change(sg):
+    changes = []
+    for factor in 0, 0.5, 1:
+        model = Word2Vec(TOPICS, sg=sg, **SMALL)
+        before = model.wv.vectors.copy()
+        model.wv.vectors_lockf = np.array([factor, 1])
+        again(model, TOPICS[:4], start_alpha=1e-3)
+        changes.append(model.wv.vectors - before)
+    assert not changes[0][::2].any()
+    assert changes[0][1::2].any()
+    np.testing.assert_allclose(changes[1][::2], changes[2][::2] / 2, atol=5e-5)
+
+
+def test_ngrams_have_locks_too():
+    model = FastText(TOPICS, bucket=500, **SMALL)
+    own, ngrams = model.wv.vectors_vocab.copy(), model.wv.vectors_ngrams.copy()
+    model.wv.vectors_ngrams_lockf[0] = 0
+    again(model)
+    assert (model.wv.vectors_ngrams == ngrams).all()
+    assert (model.wv.vectors_vocab != own).any()
+    model.wv.vectors_vocab_lockf[0], before = 0, model.wv.vectors.copy()
+    again(model)
+    assert (model.wv.vectors == before).all()
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_a_start_from_pretrained_vectors(kind, caplog):
+    caplog.set_level(logging.INFO)
+    Path("known.txt").write_text("3 2\nb 1 2\nc 3 4\nother 5 6\n")
+    text, extra = [list("abc")] * 9, {"bucket": 10**5} if kind is FastText else {}
+    model = kind(vector_size=2, sample=0, **extra)
+    model.build_vocab(text)
+    before = model.wv["a"].copy()
+    model.wv.intersect_word2vec_format("known.txt")
+    assert "2 of 3 keys" in caplog.text
+    assert (model.wv["a"] == before).all()
+    if kind is FastText:
+        model.wv.vectors_ngrams_lockf[0] = 0
+    again(model, text)
+    assert (model.wv["a"] != before).all()
+    np.testing.assert_allclose(model.wv[["b", "c"]], [[1, 2], [3, 4]], rtol=1e-6)
+
+
+def test_training_follows_the_attributes_that_users_change():
+    model = Word2Vec(TOPICS, **SMALL)
+    model.wv.set_vecattr("cat", "sample_int", 0)
+    model.cum_table = np.where(np.arange(16) >= model.wv.get_index("dog"), 9, 0)
+    model.syn1neg = np.ones((16, 12))
+    again(model, [["cat", "hen", "fox"]] * 5)
+    moved = [model.wv.index_to_key[row] for row in np.flatnonzero((model.syn1neg != 1).any(axis=1))]
+    assert set(moved) == {"hen", "fox", "dog"}
+    model.wv.add_vector("new", np.ones(12))
+    with pytest.raises(RuntimeError, match="does not fit 17 words"):
+        again(model)
+
+
+def test_counts_past_32_bits_and_a_tree_over_unsorted_words():
+    model = Word2Vec(hs=1, sorted_vocab=0, null_word=1, **SMALL)
+    model.build_vocab_from_freq({"rare": 9, "two": 2 * 10**9, "three": 3 * 10**9})
+    assert [len(code) for code in model.wv.expandos["code"]] == [3, 2, 1, 3]
+    assert model.cum_table[1] / model.cum_table[2] == pytest.approx(1 / (1 + 1.5**0.75), rel=1e-5)
+    assert again(model, [["rare", "two", "three"]]) == (6, 6)
+
+
+def test_a_vocabulary_of_one_word():
+    model = Word2Vec([["a"] * 9], hs=1, **SMALL)
+    assert (model.score([["a", "a"]]).tolist(), model.wv.most_similar("a")) == ([0], [])
+
+
+@pytest.mark.parametrize("options", [{"sg": 1}, {}, {"cbow_mean": 0, "alpha": 0.01}], ids=str)
+def test_score_is_the_log_probability_of_whole_windows(options):
+    model = Word2Vec(TOPICS, hs=1, negative=0, window=2, **SMALL, **options)
+    table = model.wv
+
+    def log_probability(words):
+        total = 0
+        for n, word in enumerate(words):
+            context = table[words[max(0, n - 2) : n] + words[n + 1 : n + 3]]
+            if not model.sg:
+                context = context.mean(axis=0) if model.cbow_mean else context.sum(axis=0)
+            signs = 1 - 2.0 * table.get_vecattr(word, "code")
+            total += log_expit(signs * (context @ model.syn1[table.get_vecattr(word, "point")].T)).sum()
+        return total
+
+    sentences, before = [TOPICS[0], ["cat", "red", "dog"]], model.syn1.copy()
+    scores = model.score([sentences[0], [], ["cat", "unheard", "red", "dog"], ["never"]], 3)
+    np.testing.assert_allclose(scores, np.insert([*map(log_probability, sentences)], 1, 0), 1e-3)
+    assert (model.syn1 == before).all()
+
+
+def test_a_copy_trains_on_as_the_original_does():
+    model = Word2Vec(TOPICS, hs=1, **SMALL)
+    twin = pickle.loads(pickle.dumps(model))
+    for each in model, twin:
+        again(each)
+    np.testing.assert_array_equal(twin.syn1neg, model.syn1neg)
+
+
+def test_gensim_is_never_imported():
+    code = "from w2v.compat.gensim import *; Word2Vec([['a'] * 9]).save('m'); Word2Vec.load('m')"
+    subprocess.run([sys.executable, "-c", f"import sys; sys.modules['gensim'] = None; {code}"], check=True)
+
+
+def test_gensims_own_tests_pass():
+    """Leaves out those that train for seconds; the script runs them all."""
+    script = Path(__file__).parents[2] / "scripts" / "gensim-tests"
+    quick = "not (_hs or _neg or fixedwindow or parallel or word_pairs or warning or analogies)"
+    result = subprocess.run([sys.executable, script, "-k", quick], capture_output=True, text=True)
+    assert "(100.0%)" in result.stdout, result.stdout + result.stderr
