@@ -9,7 +9,7 @@ from hypothesis import settings
 
 import w2v
 from tests.corpora import two_topics
-from w2v._core.train import kernels
+from w2v._core.train import Replica, kernels
 from w2v._support import room
 from w2v.training.backends import KERNEL_VARIABLE
 
@@ -30,6 +30,21 @@ def backend(kernel, monkeypatch):
         return "blas"
     monkeypatch.setenv(KERNEL_VARIABLE, kernel)
     return "fused"
+
+
+@pytest.fixture
+def before_each_chunk(monkeypatch):
+    """Call it with a function, which each worker then calls with a plan before training on it."""
+
+    def arrange(watch):
+        class Watched(Replica):
+            def train(self, plan):
+                watch(plan)
+                return super().train(plan)
+
+        monkeypatch.setattr("w2v.training.hot_rows.Replica", Watched)
+
+    return arrange
 
 
 @pytest.fixture(scope="session")

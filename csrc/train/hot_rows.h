@@ -1,25 +1,22 @@
-/* A thread's own copy of the busiest output rows.
+/* A thread's own copy of the busiest rows.
  *
- * Every path of hierarchical softmax starts at the root, so threads that shared the top of the tree
- * would pass its cache lines back and forth at every word. Each trains a copy, and now and then
- * adds its change to the shared rows and takes in the others' changes.
+ * Threads that shared those would pass their cache lines back and forth all the time, and between
+ * distant cores that costs more than the arithmetic. So each trains a copy, and now and then adds
+ * its change to the shared rows and takes in the others' changes.
  *
- * The root is exchanged at every tick, the next two nodes at every second tick, the next four at
- * every fourth, and so on. So each row lags by about as many of its own updates, at any thread
- * count.
+ * Time is counted in ticks of so many pairs. The busiest rows are exchanged at every tick, those
+ * half as busy at every second tick, and so on. So each row lags by about as many of its own
+ * updates.
  */
 #ifndef W2V_HOT_ROWS_H
 #define W2V_HOT_ROWS_H
 
 #include "train/model.h"
 
-/* The pairs that all threads together train in a tick. Changes held much longer overshoot. */
-enum { W2V_PAIRS_PER_TICK = 384 };
+/* Go on to the next tick, and exchange the rows that are due. */
+void w2v_tick(const w2v_model *model);
 
-/* How many of the first output rows a thread should copy. */
-uint32_t w2v_count_hot_rows(const w2v_model *model);
-
-/* Exchange the rows that are due at a tick. At tick 0 all are, which also fills a copy of zeros. */
-void w2v_exchange_hot_rows(const w2v_model *model, uint32_t tick);
+/* This also fills a copy that is all zeros. */
+void w2v_exchange_all(const w2v_model *model);
 
 #endif

@@ -19,6 +19,19 @@ typedef struct {
     uint32_t batch;        /* the windows that may share one taking of the means */
 } w2v_parts;
 
+enum { W2V_LEVELS = 16 };
+
+/* The first rows of a matrix, as one thread has them; see hot_rows.h. */
+typedef struct {
+    float *rows;         /* (2, count, stride): as they are now, and as they were last exchanged */
+    uint32_t count;      /* 0 if the thread has none */
+    const uint32_t *due; /* (W2V_LEVELS) the first due[n] are exchanged every 2^n ticks */
+} w2v_hot_rows;
+
+typedef struct {
+    uint32_t ticks, pairs, pairs_per_tick;
+} w2v_clock;
+
 typedef struct {
     float *inputs, *outputs; /* (size, stride) each; the inputs may have more rows, as parts */
     const float *input_rates,
@@ -33,19 +46,20 @@ typedef struct {
     const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */
     w2v_tree tree;             /* for W2V_HIERARCHICAL */
     w2v_sigmoid sigmoid;
-    uint32_t threads; /* that train it at once */
 
-    /* Set only in a thread's own copy of this struct; see hot_rows.h. */
-    float *hot_outputs; /* (2, hot_count, stride): the first output rows, now and when exchanged */
-    uint32_t hot_count;
+    /* Set only in a thread's own copy of this struct. Words with parts have no hot inputs. */
+    w2v_hot_rows hot_inputs, hot_outputs;
+    w2v_clock *clock;
 } w2v_model;
 
 W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t row) {
-    return model->inputs + row * model->stride;
+    const w2v_hot_rows *hot = &model->hot_inputs;
+    return (row < hot->count ? hot->rows : model->inputs) + row * model->stride;
 }
 
 W2V_INLINE float *w2v_output_row(const w2v_model *model, uint32_t row) {
-    return (row < model->hot_count ? model->hot_outputs : model->outputs) + row * model->stride;
+    const w2v_hot_rows *hot = &model->hot_outputs;
+    return (row < hot->count ? hot->rows : model->outputs) + row * model->stride;
 }
 
 W2V_INLINE float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }

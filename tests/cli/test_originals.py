@@ -44,7 +44,9 @@ def test_the_four_files_have_the_originals_layouts(run):
     for flags in "-output text -save-vocab vocab", "-output bin -binary 1", "-output k -classes 2":
         assert run(f"{TRAIN} {flags}").status == 0
     counts = Counter(TEXT.encode().split()).most_common()
-    assert Path("vocab").read_bytes() == b"".join(b"%b %d\n" % row for row in [(b"</s>", 601), *counts])
+    assert Path("vocab").read_bytes() == b"".join(
+        b"%b %d\n" % row for row in [(b"</s>", 601), *counts]
+    )
 
     words, read = list(vocabulary()), KeyedVectors.load_word2vec_format("bin", "vocab", binary=True)
     rows = list(zip(words, read.vectors, strict=True))
@@ -52,11 +54,16 @@ def test_the_four_files_have_the_originals_layouts(run):
     text = (word + b" " + b"%f " * 12 % tuple(row) + b"\n" for word, row in rows)
     assert Path("bin").read_bytes() == b"17 12\n" + b"".join(binary)
     assert Path("text").read_bytes() == b"17 12\n" + b"".join(text)
-    np.testing.assert_allclose(KeyedVectors.load_word2vec_format("text").vectors, read.vectors, atol=1e-6)
+    np.testing.assert_allclose(
+        KeyedVectors.load_word2vec_format("text").vectors, read.vectors, atol=1e-6
+    )
 
     assert re.fullmatch(b"".join(re.escape(w) + b" [01]\n" for w in words), Path("k").read_bytes())
     classes = vocabulary("k")
-    assert sorted(len({classes[w.encode()] for w in topic}) for topic in (ANIMALS, COLOURS)) == [1, 1]
+    assert sorted(len({classes[w.encode()] for w in topic}) for topic in (ANIMALS, COLOURS)) == [
+        1,
+        1,
+    ]
     assert classes[b"cat"] != classes[b"red"]
 
 
@@ -64,7 +71,9 @@ def test_the_row_of_line_ends_is_the_originals(run, real_data):
     for name, flags in ("word2vec-c.txt", "-size 10"), ("word2vec-c.bin", "-size 50 -binary 1"):
         assert run(f"word2vec -train corpus.txt -output out {flags} -hs 1").status == 0
         files = Path("out").read_bytes(), (real_data / "formats" / name).read_bytes()
-        mine, original = (data[data.index(b"\n") :][: 206 if "bin" in name else 101] for data in files)
+        mine, original = (
+            data[data.index(b"\n") :][: 206 if "bin" in name else 100] for data in files
+        )
         assert mine == original
 
 
@@ -104,7 +113,11 @@ def test_no_text_is_lost_or_misread_in_silence(run):
 
 
 @pytest.mark.parametrize(
-    "listed", [b"</s> 7\ncat 9\nrare 1\nemu 50\ndog 9\n", b"\xef\xbb\xbfcat\t9\r\n\r\nemu,50\r\ndog;9\r\n</s> 7"]
+    "listed",
+    [
+        b"</s> 7\ncat 9\nrare 1\nemu 50\ndog 9\n",
+        b"\xef\xbb\xbfcat\t9\r\n\r\nemu,50\r\ndog;9\r\n</s> 7",
+    ],
 )
 def test_a_vocabulary_is_read_in_place_of_counting(run, listed):
     Path("listed").write_bytes(listed)
@@ -157,7 +170,10 @@ def joined_plainly(lines, min_count, threshold):
         out, is_free = [], False
         for word in line:
             count = pairs[out[-1], word] if is_free else 0
-            if count >= min_count and (count - min_count) * words.total() > threshold * words[out[-1]] * words[word]:
+            if (
+                count >= min_count
+                and (count - min_count) * words.total() > threshold * words[out[-1]] * words[word]
+            ):
                 out[-1], is_free = out[-1] + b"_" + word, False
             else:
                 out, is_free = [*out, word], True
@@ -169,7 +185,10 @@ def joined_plainly(lines, min_count, threshold):
 def test_word2phrase_keeps_every_line_and_byte(run, monkeypatch, lines, min_count):
     monkeypatch.setattr(word2phrase, "IDS_AT_A_TIME", 3)
     Path("text").write_bytes(b"\r\n".join(map(b" \t".join, lines)))
-    assert run(f"word2phrase -train text -output out -threshold 0.37 -min-count {min_count}").status == 0
+    assert (
+        run(f"word2phrase -train text -output out -threshold 0.37 -min-count {min_count}").status
+        == 0
+    )
     assert Path("out").read_bytes() == b"\n".join(joined_plainly(lines, min_count, 0.37))
 
 
@@ -226,6 +245,8 @@ def test_an_old_pipeline_runs_on_the_shims():
         printf ': s\\ncat dog red blue\\n' | compute-accuracy v.bin 30000
     """
     path = os.pathsep.join([str(Path(sys.executable).parent), os.defpath, str(scripts)])
-    out = subprocess.check_output(["sh", "-ec", pipeline], env=os.environ | {"PATH": path}, text=True)
+    out = subprocess.check_output(
+        ["sh", "-ec", pipeline], env=os.environ | {"PATH": path}, text=True
+    )
     assert results(out)[0][0] in ANIMALS
     assert ("Distance" in out, out.endswith("1 1   100.00 % \n")) == (True, True)

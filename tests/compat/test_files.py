@@ -58,8 +58,12 @@ def test_the_native_readers_open_a_saved_model(trained):
 
 def test_a_file_of_version_4_opens():
     model = Word2Vec.load(Path(__file__).parents[1] / "data" / "version-4.w2v")
-    assert (str(model), model.hs, model.wv.bucket) == ("FastText<vocab=16, vector_size=4, alpha=0.025>", 1, 50)
-    assert model.wv.similarity("cats", "dog") > model.wv.similarity("cats", "red")
+    assert (str(model), model.hs, model.wv.bucket) == (
+        "FastText<vocab=16, vector_size=4, alpha=0.025>",
+        1,
+        50,
+    )
+    assert model.wv.similarity("cats", "dog") == pytest.approx(0.6210176)
     assert model.score([["cat", "dog"]]) > model.score([["cat", "red"]])
     assert go_on(model).shape == (17, 4)
     phrases = ours.Phrases.load(Path(__file__).parents[1] / "data" / "version-4-phrases.w2v")
@@ -110,7 +114,8 @@ def test_exports_are_gensims_byte_for_byte(tables, binary, options):
 
 @pytest.mark.parametrize("binary", [False, True])
 @pytest.mark.parametrize(
-    "options", [{}, {"limit": 7}, {"fvocab": "vocab"}, {"datatype": np.float16}, {"datatype": float}]
+    "options",
+    [{}, {"limit": 7}, {"fvocab": "vocab"}, {"datatype": np.float16}, {"datatype": np.float64}],
 )
 def test_imports_are_gensims(binary, options):
     theirs.Word2Vec(zipf_sentences(), **SMALL).wv.save_word2vec_format("file.gz", "vocab", binary)
@@ -118,7 +123,10 @@ def test_imports_are_gensims(binary, options):
         m.KeyedVectors.load_word2vec_format("file.gz", binary=binary, **options)
         for m in (ours, theirs)
     )
-    assert (mine.index_to_key, mine.vectors.dtype) == (expected.index_to_key, expected.vectors.dtype)
+    assert (mine.index_to_key, mine.vectors.dtype) == (
+        expected.index_to_key,
+        expected.vectors.dtype,
+    )
     assert_alike((mine.vectors, mine.expandos), (expected.vectors, expected.expandos), 0)
 
 
@@ -132,7 +140,7 @@ def test_a_key_that_could_not_be_read_back_is_refused_before_writing():
 
 def test_a_key_that_is_cut_inside_a_character():
     Path("cut.bin").write_bytes(b"2 2\nok " + bytes(8) + b"\ncaf\xc3 " + bytes(8) + b"\n")
-    with pytest.raises(UnicodeDecodeError, match="row 2 of cut.bin"):
+    with pytest.raises(UnicodeDecodeError, match=r"row 2 of cut\.bin"):
         KeyedVectors.load_word2vec_format("cut.bin", binary=True)
     table = KeyedVectors.load_word2vec_format("cut.bin", binary=True, unicode_errors="ignore")
     assert table.index_to_key == ["ok", "caf"]
@@ -151,7 +159,10 @@ def test_the_content_overrules_a_wrong_flag_with_a_warning():
 def test_fasttexts_format_both_ways(loss):
     model = FastText(TOPICS, sg=1, bucket=300, **SMALL, **loss)
     ours.save_facebook_model(model, "model.bin")
-    back, read = ours.load_facebook_model("model.bin"), theirs.fasttext.load_facebook_vectors("model.bin")
+    back, read = (
+        ours.load_facebook_model("model.bin"),
+        theirs.fasttext.load_facebook_vectors("model.bin"),
+    )
     assert_alike(read[["cat", "cats"]], model.wv[["cat", "cats"]])
     name = "syn1" if loss else "syn1neg"
     assert_alike((back.wv.vectors, getattr(back, name)), (model.wv.vectors, getattr(model, name)))

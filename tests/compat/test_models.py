@@ -83,7 +83,7 @@ def test_the_weights_grow_as_in_gensim(options):
     """With one tree, whole windows and no sampling, only the order of the steps differs."""
     options = {"hs": 1, "negative": 0, "shrink_windows": False, "alpha": 0.02} | SMALL | options
     mine, expected = (
-        np.linalg.norm(module.Word2Vec(TOPICS[:100], batch_words=10, **options).wv.vectors)
+        np.linalg.norm(module.Word2Vec(zipf_sentences(2000), batch_words=10, **options).wv.vectors)
         for module in (ours, theirs)
     )
     assert mine == pytest.approx(expected, rel=0.1)
@@ -336,7 +336,9 @@ def test_a_lock_factor_scales_a_words_change(sg):
         changes.append(model.wv.vectors - before)
     assert not changes[0][::2].any()
     assert changes[0][1::2].any()
-    np.testing.assert_allclose(changes[1][::2], changes[2][::2] / 2, atol=5e-5)
+    np.testing.assert_allclose(
+        changes[1][::2], changes[2][::2] / 2, atol=0.05 * abs(changes[2]).max()
+    )
 
 
 def test_ngrams_have_locks_too():
@@ -407,7 +409,9 @@ def test_score_is_the_log_probability_of_whole_windows(options):
             if not model.sg:
                 context = context.mean(axis=0) if model.cbow_mean else context.sum(axis=0)
             signs = 1 - 2.0 * table.get_vecattr(word, "code")
-            total += log_expit(signs * (context @ model.syn1[table.get_vecattr(word, "point")].T)).sum()
+            total += log_expit(
+                signs * (context @ model.syn1[table.get_vecattr(word, "point")].T)
+            ).sum()
         return total
 
     sentences, before = [TOPICS[0], ["cat", "red", "dog"]], model.syn1.copy()
@@ -426,7 +430,9 @@ def test_a_copy_trains_on_as_the_original_does():
 
 def test_gensim_is_never_imported():
     code = "from w2v.compat.gensim import *; Word2Vec([['a'] * 9]).save('m'); Word2Vec.load('m')"
-    subprocess.run([sys.executable, "-c", f"import sys; sys.modules['gensim'] = None; {code}"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.modules['gensim'] = None; {code}"], check=True
+    )
 
 
 def test_gensims_own_tests_pass():

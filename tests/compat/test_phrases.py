@@ -28,7 +28,9 @@ def lift(worda_count, wordb_count, bigram_count, len_vocab, min_count, corpus_wo
 )
 def test_counts_scores_and_joins_agree(first, more, min_count, scoring, connectors, delimiter):
     def results(module):
-        found = module.Phrases(first, min_count, scoring[1], 10**6, delimiter, 9, scoring[0], connectors)
+        found = module.Phrases(
+            first, min_count, scoring[1], 10**6, delimiter, 9, scoring[0], connectors
+        )
         found.add_vocab([*more, ["pad"] * 3, ["ding"] * 30])
         frozen, text = found.freeze(), first + more
         return (

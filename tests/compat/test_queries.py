@@ -14,20 +14,20 @@ import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike, outcome
 from w2v.compat.gensim import _ruler
 
+pytestmark = pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")  # within gensim
+
 # In each, a, b and c are keys, and v is a vector.
 QUERIES = """
 kv[a]
 kv[[a, b]]
-kv[3]
-kv[np.array([3, 1])]
 kv.get_vector(a, norm=True)
 kv.get_normed_vectors()
 kv.fill_norms() or kv.norms
-kv.get_index(a), kv.get_index("?", 7), kv.has_index_for(a), kv.has_index_for(10**6), a in kv, len(kv)
+kv.get_index(a), kv.get_index("?", 7)
+kv.has_index_for(a), kv.has_index_for(10**6), a in kv, len(kv)
 kv.get_mean_vector([a, b, "?"])
 kv.get_mean_vector([a, v, b], [1, -2, 0.5], pre_normalize=False, post_normalize=True)
 kv.most_similar(a)
-kv.most_similar(3, topn=2)
 kv.most_similar(v, topn=1)
 kv.most_similar([a, b], [c], topn=5)
 kv.most_similar([(a, 2), v], [(c, -0.3), b])
@@ -51,7 +51,8 @@ kv.rank_by_centrality([a, b, c]), kv.rank_by_centrality([a, b, c], use_norm=Fals
 kv.closer_than(a, b), kv.rank(a, b)
 kv.most_similar_to_given(a, [b, c])
 kv.relative_cosine_similarity(a, b, 5)
-kv.wmdistance([a, b, b, "?"], [c, a]), kv.wmdistance([a], [b, c], norm=False), kv.wmdistance([], [a])
+kv.wmdistance([a, b, b, "?"], [c, a]), kv.wmdistance([a], [b, c], norm=False)
+kv.wmdistance([], [a])
 kv.vectors_for_all([c, "?", a, c]).vectors, kv.vectors_for_all([c, "?", a], False).index_to_key
 """.strip().splitlines()
 
@@ -81,25 +82,29 @@ kv["w1"].__setitem__(0, 1)
 """.strip().splitlines()
 
 
-def assert_queries_agree(pair, keys, seed):
+BY_ROW = ["kv[3]", "kv[np.array([3, 1])]", "kv.most_similar(3, topn=2)"]
+
+
+def assert_queries_agree(pair, seed, queries=QUERIES + BY_ROW):
     random = np.random.default_rng(seed)
-    a, b, c = random.choice(keys, 3, replace=False).tolist()
+    a, b, c = random.choice(pair[0].index_to_key, 3, replace=False).tolist()
     v = random.normal(size=pair[0].vector_size).astype(np.float32)
-    for query in QUERIES:
-        assert_alike(*(eval(query, {"np": np}, dict(kv=kv, a=a, b=b, c=c, v=v)) for kv in pair))  # noqa: C408
+    for query in queries:
+        names = {"np": np, "a": a, "b": b, "c": c, "v": v}
+        assert_alike(*(eval(query, names | {"kv": kv}) for kv in pair))
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_queries_agree(tables, seed, monkeypatch):
     monkeypatch.setattr(_ruler, "_VALUES_AT_A_TIME", 400)
-    assert_queries_agree(tables, tables[0].index_to_key, seed)
+    assert_queries_agree(tables, seed)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_queries_agree_with_ngrams(seed):
     path = gensim.test.utils.datapath("lee_fasttext_new.bin")
     pair = ours.load_facebook_vectors(path), gensim.models.fasttext.load_facebook_vectors(path)
-    assert_queries_agree(pair, pair[0].index_to_key, seed)
+    assert_queries_agree(pair, seed, QUERIES)  # gensim would spell a row's number
     for query in (
         "kv['unheard'], kv[''], kv.get_vector('é', norm=True), 'unheard' in kv",
         "kv.most_similar('unheard'), kv.get_sentence_vector(['the', 'unheard'])",
@@ -144,7 +149,7 @@ def test_everything_agrees_on_real_vectors(real_data):
     path = real_data / "formats" / "euclidean_vectors.bin"
     pair = [m.KeyedVectors.load_word2vec_format(path, binary=True) for m in (ours, gensim.models)]
     for seed in range(5):
-        assert_queries_agree(pair, pair[0].index_to_key, seed)
+        assert_queries_agree(pair, seed)
     assert_alike(*(kv.evaluate_word_pairs(real_data / "similarity" / "men.txt") for kv in pair))
     questions = real_data / "analogy" / "questions-words.txt"
     assert_alike(*(kv.evaluate_word_analogies(questions) for kv in pair))
@@ -152,7 +157,11 @@ def test_everything_agrees_on_real_vectors(real_data):
 
 def test_arguments_that_gensim_ignores_are_honoured(tables):
     table = tables[0]
-    assert {key for key, _ in table.most_similar_cosmul("w9", restrict_vocab=3)} == {"w0", "w1", "w2"}
+    assert {key for key, _ in table.most_similar_cosmul("w9", restrict_vocab=3)} == {
+        "w0",
+        "w1",
+        "w2",
+    }
     triples = np.random.default_rng(0).choice(table.index_to_key, (50, 3)).tolist()
     lines = [f"{a} {b} {c} {table.most_similar_cosmul([b, c], [a])[0][0]}" for a, b, c in triples]
     Path("q.txt").write_text("\n".join([": all", *lines]))
@@ -233,8 +242,18 @@ def test_any_series_of_additions_is_as_in_a_dict(additions):
     }
 
 
-ABSENT = {"add_lifecycle_event", "log_accuracy", "log_evaluate_word_pairs", "similarity_unseen_docs"}
-ABSENT |= {"load_binary_data", "load_fasttext_format", "init_post_load", "recalc_char_ngram_buckets"}
+ABSENT = {
+    "add_lifecycle_event",
+    "log_accuracy",
+    "log_evaluate_word_pairs",
+    "similarity_unseen_docs",
+}
+ABSENT |= {
+    "load_binary_data",
+    "load_fasttext_format",
+    "init_post_load",
+    "recalc_char_ngram_buckets",
+}
 
 
 @pytest.mark.parametrize("name", [name for name in ours.__all__ if callable(getattr(ours, name))])

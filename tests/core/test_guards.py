@@ -30,7 +30,7 @@ def test_a_chunk_outside_the_corpus(begin, end):
 def test_a_plan_over_another_vocabulary():
     chunk = plan(make_windows([[0, 8]], 9, reach=1), 0, 2)
     with pytest.raises(ValueError, match="its own vocabulary"):
-        make_trainer(Weights(3, 4), "portable").train(chunk, threads=1)
+        make_trainer(Weights(3, 4), "portable").train(chunk)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_parts_and_rates(kernel, cbow, loss, dimension, batch):
     changes = np.zeros_like(old_inputs)
     np.add.at(changes, rows, np.repeat(means - old_means, np.diff(starts), axis=0))
 
-    assert trainer.train(chunk, threads=1)[0] == pytest.approx(expected_loss, rel=0.01)
+    assert trainer.train(chunk)[0] == pytest.approx(expected_loss, rel=0.01)
     for got, old, change, rates in (
         (inputs, old_inputs, changes, input_rates),
         (outputs, old_outputs, moved - old_outputs, output_rates),

@@ -35,7 +35,7 @@ def assert_matches_reference(kernel, weights, chunk, *, cbow, loss, negatives=5,
         *expected, chunk, trainer.targets, cbow=cbow, loss=loss, groups=groups
     )
 
-    total_loss, predictions = trainer.train(chunk, threads=1)
+    total_loss, predictions = trainer.train(chunk)
 
     assert predictions == expected_predictions > 0
     assert total_loss == pytest.approx(expected_loss, rel=tolerance, abs=1e-3)
@@ -153,19 +153,7 @@ def test_sigmoid_and_loss_are_close_and_never_clipped(kernel, centre):
     chunk = plan(make_windows([[centre, 0]], 2, reach=1), 0, 1, step=1)
     for score in [*np.linspace(-12, 12, 1201), -90, 90]:
         weights.inputs[0], weights.outputs[0] = 1, score
-        loss, _ = trainer.train(chunk, threads=1)
+        loss, _ = trainer.train(chunk)
         gradient = weights.outputs[0, 0] - score
         assert gradient == pytest.approx(label * expit(-label * score), abs=SIGMOID_ERROR)
         assert loss == pytest.approx(-log_expit(label * score), abs=2 * SIGMOID_ERROR)
-
-
-@pytest.mark.parametrize("fused", kernels())
-@pytest.mark.parametrize("threads", [2, 16, 64])
-def test_copies_of_the_top_of_the_tree_lose_no_change(fused, threads):
-    size = 2000
-    chunk = plan(make_windows([np.arange(size)], size, reach=3), 0, size, step=0.01)
-    alone, among_idle_threads = random_weights(size, 20), random_weights(size, 20)
-    make_trainer(alone, fused, loss="hierarchical").train(chunk, threads=1)
-    make_trainer(among_idle_threads, fused, loss="hierarchical").train(chunk, threads)
-    np.testing.assert_allclose(among_idle_threads.outputs, alone.outputs, atol=1e-5)
-    np.testing.assert_allclose(among_idle_threads.inputs, alone.inputs, atol=1e-5)

@@ -8,30 +8,18 @@ import pytest
 
 import w2v
 from tests.corpora import two_topics
-from w2v.training import backends
-from w2v.training.backends import make_trainer
 
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3}
 SENTENCES = two_topics(4000)
 
 
 @pytest.fixture
-def at_third_chunk(monkeypatch):
+def at_third_chunk(before_each_chunk):
     """Have a worker call a function, once."""
 
     def arrange(action):
         actions = iter([None, None, action])
-
-        class Watched:
-            def __init__(self, *arguments, **keywords):
-                self.trainer = make_trainer(*arguments, **keywords)
-
-            def train(self, plan, threads):
-                if action := next(actions, None):
-                    action()
-                return self.trainer.train(plan, threads)
-
-        monkeypatch.setattr(backends, "make_trainer", Watched)
+        before_each_chunk(lambda _: (due := next(actions, None)) and due())
 
     return arrange
 

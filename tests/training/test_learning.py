@@ -11,27 +11,17 @@ from scipy.special import log_expit
 
 import w2v
 from tests.corpora import separates_topics, two_topics
-from w2v.training import backends, chunks
-from w2v.training.backends import make_trainer
+from w2v.training import chunks
 from w2v.training.epochs import Totals
 
 PLAIN = {"subsampling": None, "min_count": 1, "embedding_dimension": 10}
 
 
 @pytest.fixture
-def windows_trained(monkeypatch):
+def windows_trained(before_each_chunk):
     """Every (centre, context, step, random state) that reaches C, with the thread that took it."""
     seen = []
-
-    class Watched:
-        def __init__(self, *arguments, **keywords):
-            self.trainer = make_trainer(*arguments, **keywords)
-
-        def train(self, plan, threads):
-            seen.extend([(*window, threading.get_ident()) for window in plan])
-            return self.trainer.train(plan, threads)
-
-    monkeypatch.setattr(backends, "make_trainer", Watched)
+    before_each_chunk(lambda plan: seen.extend([(*w, threading.get_ident()) for w in plan]))
     return seen
 
 
@@ -69,21 +59,16 @@ def test_each_token_is_trained_once_per_epoch(windows_trained, threads, batch_si
 
 
 @pytest.mark.filterwarnings("ignore:training barely moved")
-def test_one_long_line_keeps_every_thread_at_work(monkeypatch):
+def test_one_long_line_keeps_every_thread_at_work(before_each_chunk):
     all_at_work = threading.Barrier(4, timeout=30)
     arrived = set()
 
-    class Waiting:
-        def __init__(self, *arguments, **keywords):
-            pass
+    def wait_for_the_others(_):
+        if threading.get_ident() not in arrived:
+            arrived.add(threading.get_ident())
+            all_at_work.wait()
 
-        def train(self, plan, threads):
-            if threading.get_ident() not in arrived:
-                arrived.add(threading.get_ident())
-                all_at_work.wait()
-            return 0.0, plan.survivors
-
-    monkeypatch.setattr(backends, "make_trainer", Waiting)
+    before_each_chunk(wait_for_the_others)
     w2v.SkipGram(["a b c " * 100_000], epochs=1, threads=4).train()
     assert len(arrived) == 4
 

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 
 cdef extern from "train/targets.h" nogil:
-    enum: W2V_LINE
+    enum: W2V_LINE, W2V_LEVELS
 
     ctypedef enum w2v_loss: W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX
 
@@ -23,6 +23,14 @@ cdef extern from "train/targets.h" nogil:
         const uint32_t *rows
         uint32_t batch
 
+    ctypedef struct w2v_hot_rows:
+        float *rows
+        uint32_t count
+        const uint32_t *due
+
+    ctypedef struct w2v_clock:
+        uint32_t ticks, pairs, pairs_per_tick
+
     ctypedef struct w2v_model:
         float *inputs
         float *outputs
@@ -37,7 +45,8 @@ cdef extern from "train/targets.h" nogil:
         const w2v_column *sampler
         w2v_tree tree
         w2v_sigmoid sigmoid
-        uint32_t threads
+        w2v_hot_rows hot_inputs, hot_outputs
+        w2v_clock *clock
 
     ctypedef struct w2v_targets:
         const uint32_t *items
@@ -51,6 +60,10 @@ cdef extern from "train/targets.h" nogil:
                                    uint32_t *buffer)
     uint32_t w2v_target_row(uint32_t target)
     float w2v_target_label(uint32_t target)
+
+
+cdef extern from "train/hot_rows.h" nogil:
+    void w2v_exchange_all(const w2v_model *)
 
 
 cdef extern from "train/windows.h" nogil:

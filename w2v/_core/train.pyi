@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 LINE: int
 """Floats in a cache line. Rows of weights are aligned to it, and padded to it with zeros."""
 
+LEVELS: int
+"""Hot rows are exchanged every 1, 2, 4, ... ticks, and there are this many such periods."""
+
 DUE: np.dtype[np.void]
 """A `row` to merge, and the scales of its change `along` a direction and `across` it."""
 
@@ -84,17 +87,37 @@ class Trainer:
     ) -> None:
         """Make each word's input the mean of several rows; see csrc/train/model.h."""
 
+    @property
+    def has_parts(self) -> bool: ...
     def set_output_rates(self, rates: NDArray[np.float32]) -> None: ...
-    def train(self, plan: Plan, threads: int) -> tuple[float, int]:
-        """Train as one of `threads`; return the summed loss, and the number of predictions."""
+    def train(self, plan: Plan) -> tuple[float, int]:
+        """Returns the summed loss, and the number of predictions."""
 
     def train_copy(
         self, plan: Plan, inputs: NDArray[np.float32], outputs: NDArray[np.float32]
     ) -> tuple[float, int]:
-        """The same, alone, on other weights than its own."""
+        """The same, on other weights than its own."""
 
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
         """The output rows and labels that a prediction meets, and the next random state."""
+
+class Replica:
+    """One thread's use of a trainer, with copies of its hot rows; see csrc/train/hot_rows.h."""
+
+    def __init__(
+        self,
+        trainer: Trainer,
+        inputs: NDArray[np.float32],
+        outputs: NDArray[np.float32],
+        due_inputs: NDArray[np.uint32],
+        due_outputs: NDArray[np.uint32],
+        pairs_per_tick: int,
+    ) -> None:
+        """`inputs` and `outputs` are zeros, with room for each hot row twice."""
+
+    def train(self, plan: Plan) -> tuple[float, int]: ...
+    def exchange(self) -> None:
+        """Pass on every change that it still holds."""
 
 def merge(
     base: NDArray[np.float32],

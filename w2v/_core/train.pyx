@@ -6,7 +6,7 @@ from libc.stdint cimport uintptr_t
 
 import numpy as np
 
-LINE = W2V_LINE
+LINE, LEVELS = W2V_LINE, W2V_LEVELS
 DUE = np.dtype([("row", np.uint32), ("along", np.float32), ("across", np.float32)])
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
@@ -167,6 +167,7 @@ cdef class Trainer:
         require(len(starts) == self.model.size + 1 and spans(starts, len(turns), 0)
                 and w2v_target_row(np.max(turns, initial=0)) < self.model.size,
                 "a path through the output rows for each word")
+        turns = np.append(turns, np.uint32(0))  # an empty path's first turn is prefetched too
         self.arrays += [starts, turns]
         self.model.tree = w2v_tree(<int64_t *>&starts[0], <uint32_t *>&turns[0])
 
@@ -187,16 +188,17 @@ cdef class Trainer:
         self.model.parts = w2v_parts(&starts[0], &rows[0], batch)
         self.model.input_rates = &rates[0]
 
+    @property
+    def has_parts(self):
+        return self.model.parts.starts != NULL
+
     def set_output_rates(self, const float[::1] rates not None):
         require(len(rates) == self.model.size, "a rate for each output row")
         self.arrays.append(rates)
         self.model.output_rates = &rates[0]
 
-    def train(self, Plan plan not None, uint32_t threads):
-        require(threads > 0, "a thread")
-        cdef w2v_model model = self.model
-        model.threads = threads
-        return self.run(&model, plan)
+    def train(self, Plan plan not None):
+        return self.run(&self.model, plan)
 
     def train_copy(self, Plan plan not None, float[:, ::1] inputs not None,
                    float[:, ::1] outputs not None):
@@ -204,7 +206,7 @@ cdef class Trainer:
         require(len(inputs) == self.input_rows and len(outputs) == model.size
                 and inputs.shape[1] == outputs.shape[1] == <Py_ssize_t>model.stride
                 and is_aligned(inputs) and is_aligned(outputs), "copies laid out like its weights")
-        model.inputs, model.outputs, model.threads = &inputs[0, 0], &outputs[0, 0], 1
+        model.inputs, model.outputs = &inputs[0, 0], &outputs[0, 0]
         return self.run(&model, plan)
 
     cdef run(self, const w2v_model *model, Plan plan):
@@ -226,6 +228,39 @@ cdef class Trainer:
         rows = [w2v_target_row(chosen.items[j]) for j in range(chosen.count)]
         labels = [w2v_target_label(chosen.items[j]) for j in range(chosen.count)]
         return rows, labels, random
+
+
+cdef class Replica:
+    cdef Trainer trainer
+    cdef w2v_model model
+    cdef w2v_clock clock
+    cdef list arrays  # keeps alive what `model` points into
+
+    def __cinit__(self, Trainer trainer not None, inputs, outputs, due_inputs, due_outputs,
+                  uint32_t pairs_per_tick):
+        require((trainer.kernel != NULL or len(inputs) + len(outputs) == 0)
+                and not (trainer.has_parts and len(inputs)),
+                "a fused kernel for hot rows, and no parts for hot inputs")
+        self.trainer, self.model, self.arrays = trainer, trainer.model, []
+        self.clock.pairs_per_tick, self.model.clock = pairs_per_tick, &self.clock
+        self.model.hot_inputs = self.hold(inputs, due_inputs)
+        self.model.hot_outputs = self.hold(outputs, due_outputs)
+        self.exchange()
+
+    cdef w2v_hot_rows hold(self, float[:, ::1] rows, const uint32_t[::1] due) except *:
+        require(rows is not None and due is not None and len(due) == W2V_LEVELS
+                and len(rows) == 2 * np.max(due) == 2 * due[W2V_LEVELS - 1] <= 2 * self.model.size
+                and rows.shape[1] == <Py_ssize_t>self.model.stride
+                and (len(rows) == 0 or is_aligned(rows)), "two aligned copies of each hot row")
+        self.arrays += [rows, due]
+        return w2v_hot_rows(&rows[0, 0], len(rows) // 2, &due[0])
+
+    def train(self, Plan plan not None):
+        return self.trainer.run(&self.model, plan)
+
+    def exchange(self):
+        with nogil:
+            w2v_exchange_all(&self.model)
 
 
 def merge(float[:, ::1] base not None, float[:, :, ::1] copies not None, float[:, ::1] result,

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._core.train import Plan, Trainer
+from w2v._core.train import Trainer
 from w2v._support.arrays import Floats, Integers
 from w2v._support.threads import available_cores
 from w2v.text.corpus import Corpus
@@ -17,6 +17,7 @@ from w2v.training import checks
 from w2v.training.backends import choose_kernel, make_windows
 from w2v.training.chunks import chunk_span, work_per_word
 from w2v.training.epochs import Epoch, EpochLoop, LockFree, Totals
+from w2v.training.hot_rows import HotRows
 from w2v.training.parts import lay_out_parts
 from w2v.training.progress import Report
 from w2v.training.settings import Settings
@@ -50,6 +51,12 @@ class Outputs(NamedTuple):
     def loss(self) -> str:
         return "negative" if self.paths is None else "hierarchical"
 
+    def met(self, centres: NDArray[np.float64], negatives: int) -> NDArray[np.float64]:
+        """How many windows meet each row, from how many are around each word."""
+        if self.paths is None:
+            return np.asarray(centres + centres.sum() * negatives * np.asarray(self.chances))
+        return self.paths.sums(centres)
+
 
 class Network:
     """With both losses, each trains a chunk in its turn, on the same inputs."""
@@ -63,7 +70,7 @@ class Network:
         cbow: bool,
         summed: bool = False,
     ) -> None:
-        self.settings, self.size = settings, len(outputs[0].padded)
+        self.settings, self.outputs, self.size = settings, outputs, len(outputs[0].padded)
         self.ignorant_loss = sum(
             checks.ignorant_loss(each.loss, settings.negative_rate, self.size) for each in outputs
         )
@@ -83,10 +90,6 @@ class Network:
             for each in outputs
         ]
 
-    def train(self, plan: Plan, threads: int) -> tuple[float, int]:
-        results = [trainer.train(plan, threads) for trainer in self.trainers]
-        return sum(loss for loss, _ in results), results[0][1]
-
 
 class Job:
     def __init__(
@@ -96,25 +99,32 @@ class Job:
         drops: NDArray[np.float64],
         last_step: float,
         batch_words: int = 10_000,
+        parts: tuple[Spellings, Floats] | None = None,
     ) -> None:
-        """`drops` are by the model's rows, and `last_step` is a share of the first."""
-        corpus, settings = text.corpus, network.settings
-        self._network, self._text, self._drops = network, text, drops[text.rows]
-        windows = make_windows(corpus, settings, self._drops, text.rows)
+        """`drops` are by the model's rows, and `last_step` is a share of the first.
+
+        `parts` are the words' n-grams, and the share of a change that each input row takes.
+        """
+        corpus, settings, size = text.corpus, network.settings, network.size
+        windows = make_windows(corpus, settings, drops[text.rows], text.rows)
         batch_size = math.ceil(batch_words * len(corpus) / len(windows))
-        span = chunk_span(corpus, work_per_word(corpus, settings, network.size), batch_size)
+        span = chunk_span(corpus, work_per_word(corpus, settings, size), batch_size)
         # The peers' defaults are 3 and 12 threads, whatever the machine.
         self.threads = min(settings.threads or 1, available_cores(), math.ceil(len(windows) / span))
-        self._loop = EpochLoop(settings, windows, LockFree(network, self.threads, span), last_step)
 
-    def set_parts(self, spellings: Spellings, locks: Floats) -> None:
-        """`locks` has the share of a change that each input row takes."""
-        size = self._network.size
-        kept = self._text.corpus._vocabulary.counts * (1 - self._drops)
-        shares = np.bincount(self._text.rows, kept, size) / kept.sum()
-        parts = lay_out_parts(spellings, len(locks) - size, None, shares, self.threads)
-        for trainer in self._network.trainers:
-            trainer.set_parts(*parts._replace(rates=parts.rates * locks))
+        kept = corpus._vocabulary.counts * (1 - drops[text.rows]).clip(min=1e-9)
+        centres = np.asarray(np.bincount(text.rows, kept, size), np.float64)
+        if parts:
+            (spellings, locks), shares = parts, centres / centres.sum()
+            laid_out = lay_out_parts(spellings, len(locks) - size, None, shares, self.threads)
+            for trainer in network.trainers:
+                trainer.set_parts(*laid_out._replace(rates=laid_out.rates * locks))
+        met = (each.met(centres, settings.negative_rate) for each in network.outputs)
+        losses = [
+            HotRows.of(trainer, settings, centres, rows, self.threads)
+            for trainer, rows in zip(network.trainers, met, strict=True)
+        ]
+        self._loop = EpochLoop(settings, windows, LockFree(losses, self.threads, span), last_step)
 
     def run(self, epoch: int, number: int, report: Report) -> tuple[Epoch, float]:
         """As `EpochLoop.run`. Returns the epoch's record, and its summed loss."""

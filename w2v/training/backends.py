@@ -12,6 +12,7 @@ from w2v.text.corpus import Corpus
 from w2v.training.chunks import chunk_span, reach_of, work_per_word
 from w2v.training.copies import Loads
 from w2v.training.epochs import Crew, EpochLoop, LockFree
+from w2v.training.hot_rows import HotRows
 from w2v.training.lanes import Lanes
 from w2v.training.parts import lay_out_parts
 from w2v.training.sampling import drop_probability, drop_thresholds
@@ -57,15 +58,17 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
         ngram_count = len(state.weights.ngrams)
         parts = lay_out_parts(state.spellings, ngram_count, run.frozen, kept / kept.sum(), racing)
         trainer.set_parts(*parts)
+    centres = kept / len(windows)
+    met = outputs_met(state, corpus, words, centres)
     crew: Crew | None = None
     # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
     if settings.reproducible and state.ngrams is None:
-        centres = kept / len(windows)
-        loads = loads_of(state, corpus, words, centres)
+        loads = loads_of(state, corpus, centres, met)
         crew = Lanes.if_worthwhile(
             trainer, state.weights, loads, settings, len(windows), centres.sum(), work
         )
-    return EpochLoop(settings, windows, crew or LockFree(trainer, racing, span))
+    hot = HotRows.of(trainer, settings, kept, met * len(windows), racing)
+    return EpochLoop(settings, windows, crew or LockFree([hot], racing, span))
 
 
 def make_windows(
@@ -85,24 +88,31 @@ def make_windows(
     )
 
 
-def loads_of(
+def outputs_met(
     state: State, corpus: Corpus, words: Integers, centres: NDArray[np.float64]
-) -> tuple[Loads, Loads]:
-    """The logistic steps that each input and output row takes part in, per word of the corpus.
+) -> NDArray[np.float64]:
+    """(V,) how often a window meets each output row, from how often each word is the centre."""
+    settings = state.settings
+    if settings.loss == "hierarchical":
+        return state.paths.sums(centres)
+    chances = _spread(corpus._vocabulary.chances(settings.negative_exponent), words, len(centres))
+    pushed = centres.sum() * settings.negative_rate * chances
+    # Exact softmax pushes on each word about as much as it pulls.
+    return centres + (pushed if settings.loss == "negative" else centres)
 
-    `centres` (V,) is how often each word is a window's centre, in the same unit.
+
+def loads_of(
+    state: State, corpus: Corpus, centres: NDArray[np.float64], met: NDArray[np.float64]
+) -> tuple[Loads, Loads]:
+    """The logistic steps that each input and output row takes part in.
+
+    They are per word of the corpus, as `centres` and `met` are.
     """
-    settings, size = state.settings, len(centres)
+    settings = state.settings
     reach = reach_of(corpus, settings)
     sides = 1 if settings.context in ("left", "right") else 2
     mean_reach = (1 + reach) / 2 if _is_dynamic(settings) else reach
     context = min(sides * mean_reach, corpus._longest_sentence)
-    if settings.loss == "hierarchical":
-        met = state.paths.sums(centres)
-    else:  # exact softmax pushes on each word about as much as it pulls
-        chances = _spread(corpus._vocabulary.chances(settings.negative_exponent), words, size)
-        pushed = centres.sum() * settings.negative_rate * chances
-        met = centres + (pushed if settings.loss == "negative" else centres)
     inputs = context * met.sum() * centres / centres.sum()
     return inputs, met if state.kind == "cbow" else context * met
 

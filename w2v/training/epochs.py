@@ -3,17 +3,18 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from w2v._core.train import Plan, Windows
+from w2v._core.train import Replica, Windows
 from w2v._support.threads import workers
 from w2v.training.chunks import Chunk, Planner, shuffled_chunks
+from w2v.training.hot_rows import HotRows
 from w2v.training.progress import Report
 from w2v.training.settings import Settings
 
@@ -68,34 +69,38 @@ class Crew(Protocol):
         """As `workers`. After the block, the weights hold just the chunks that `totals` counts."""
 
 
-class Learner(Protocol):
-    def train(self, plan: Plan, threads: int) -> tuple[float, int]:
-        """As a Trainer does."""
-
-
 class LockFree(NamedTuple):
-    """Each thread takes the next chunk, and trains the shared weights on it."""
+    """Each thread takes the next chunk, and trains the shared weights on it, by each loss."""
 
-    trainer: Learner
+    losses: Sequence[HotRows]
     threads: int
     span: int
 
+    @contextmanager
     def at_work(
         self, chunks: Iterator[Chunk], planner: Planner, totals: Totals
-    ) -> AbstractContextManager[threading.Event]:
+    ) -> Iterator[threading.Event]:
         lock = threading.Lock()
+        replicas: dict[int, list[Replica]] = {}  # by thread
 
         def train_chunk() -> bool:
             with lock:
                 chunk = next(chunks, None)
             if chunk:
+                if (thread := threading.get_ident()) not in replicas:
+                    replicas[thread] = [each.replica() for each in self.losses]
                 plan = planner.plan(chunk)
-                loss, predictions = self.trainer.train(plan, self.threads)
+                losses, counts = zip(*(each.train(plan) for each in replicas[thread]), strict=True)
                 with lock:
-                    totals.add(Totals(chunk.length, plan.survivors, predictions, loss))
+                    totals.add(Totals(chunk.length, plan.survivors, counts[0], sum(losses)))
             return bool(chunk)
 
-        return workers(self.threads, train_chunk)
+        try:
+            with workers(self.threads, train_chunk) as ended:
+                yield ended
+        finally:
+            for replica in chain.from_iterable(replicas.values()):
+                replica.exchange()
 
 
 class EpochLoop:

@@ -129,7 +129,6 @@ SIMD double train_windows(const w2v_model *shared, const w2v_model *model, const
                           w2v_batch *batch, const w2v_scratch *scratch) {
     const uint32_t *rows = batch ? batch->places : plan->words;
     prediction goals[RING];
-    uint32_t tick = 0, pairs_in_tick = 0;
     double loss = 0;
     for (size_t w = 0, prepared = 0; w < plan->window_count; w++) {
         if (batch && w == batch->end) {
@@ -149,34 +148,24 @@ SIMD double train_windows(const w2v_model *shared, const w2v_model *model, const
         w2v_fetch_rest(model, &coming);
         if (batch && w + 1 == batch->end) pass_on_changes(shared, batch, model->inputs);
 
-        pairs_in_tick += context.count;
-        if (model->hot_count > 0 &&
-            (uint64_t)pairs_in_tick * model->threads >= W2V_PAIRS_PER_TICK) {
-            w2v_exchange_hot_rows(model, ++tick);
-            pairs_in_tick = 0;
-        }
+        w2v_clock *clock = model->clock;
+        if (clock && (clock->pairs += context.count) >= clock->pairs_per_tick) w2v_tick(model);
     }
     return loss;
 }
 
 SIMD_ENTRY bool KERNEL(const w2v_model *shared, const w2v_plan *plan, double *loss) {
     w2v_model model = *shared;
-    model.hot_count = w2v_count_hot_rows(shared);
     w2v_batch batch = {0};
     w2v_scratch scratch = {0};
     const bool has_parts = shared->parts.starts;
     const bool allocated =
         (!has_parts || w2v_start_batches(shared, plan, &batch)) &&
-        w2v_allocate_scratch(shared, GROUP + 2 * (model.hot_count + batch.capacity), GROUP, RING,
-                             &scratch);
+        w2v_allocate_scratch(shared, GROUP + 2 * batch.capacity, GROUP, RING, &scratch);
     if (allocated) {
-        model.hot_outputs = scratch.rows + GROUP * model.stride;
-        float *means = model.hot_outputs + 2 * model.hot_count * model.stride;
+        float *means = scratch.rows + GROUP * model.stride;
         if (has_parts) model.inputs = means, model.input_rates = NULL;
-
-        w2v_exchange_hot_rows(&model, 0);
         *loss += train_windows(shared, &model, plan, has_parts ? &batch : NULL, &scratch);
-        w2v_exchange_hot_rows(&model, 0);
     }
     free(batch.places);
     free(scratch.memory);

@@ -157,9 +157,8 @@ class Training(Vocabulary):
         with self.wv._lent(words) as (inputs, spellings, locks):
             network = self._network(settings, inputs, outputs)
             last_step = self.min_alpha / max(self.alpha, self.min_alpha)
-            job = Job(network, text, drops, last_step, self.batch_words)
-            if len(spellings.rows) or (locks != 1).any():
-                job.set_parts(spellings, locks)
+            parts = (spellings, locks) if len(spellings.rows) or (locks != 1).any() else None
+            job = Job(network, text, drops, last_step, self.batch_words, parts)
             for epoch in epochs:
                 report = _logging_report(report_delay, len(text.corpus._ids))
                 record, loss = job.run(epoch, len(self.history), report)

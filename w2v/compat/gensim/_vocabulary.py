@@ -119,7 +119,8 @@ class Vocabulary(Configured):
             self._configure(
                 min_count=self.min_count if min_count is None else min_count, sample=sample
             )
-            self._take_words(kept, update)
+            known = self.wv.key_to_index if update else ()  # whose counts add up, however rare
+            self._take_words(kept | {word: raw[word] for word in raw if word in known}, update)
             self.raw_vocab = raw if keep_raw_vocab else {}
         return report
 

@@ -165,7 +165,7 @@ class Word2Vec(Training, stored=True):
                 plan = windows.plan(
                     *ends[n : n + 2], seed=0, words_before=0, first_step=0, step_fall=0
                 )
-                scores[n] = -network.train(plan, 1)[0]
+                scores[n] = -network.trainers[0].train(plan)[0]
         return scores
 
     @classmethod

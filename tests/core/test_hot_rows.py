@@ -1,0 +1,69 @@
+"""Threads' copies of the busiest rows, beside training the shared rows directly."""
+
+import numpy as np
+import pytest
+
+from tests.core.rig import make_trainer, make_windows, plan
+from tests.core.test_step import random_weights
+from w2v._core.train import LEVELS, Replica, kernels
+from w2v.training.hot_rows import HotRows
+from w2v.training.settings import Settings
+from w2v.training.weights import aligned_zeros
+
+SIZE = 2000
+WINDOWS = 1e9 / np.arange(1, SIZE + 1) ** 2
+
+
+def hot_rows(trainer, threads=2, **settings):
+    return HotRows.of(
+        trainer, Settings(embedding_dimension=20, **settings), WINDOWS, WINDOWS, threads
+    )
+
+
+@pytest.mark.parametrize("fused", kernels())
+@pytest.mark.parametrize("loss", ["negative", "hierarchical"])
+@pytest.mark.parametrize("cbow", [False, True])
+@pytest.mark.parametrize("threads", [2, 16, 64])
+def test_copies_lose_no_change(fused, loss, cbow, threads):
+    chunk = plan(make_windows([np.arange(SIZE) ** 2 % 701], SIZE, reach=3), 0, SIZE, step=0.01)
+    alone, among_idle_threads = random_weights(SIZE, 20), random_weights(SIZE, 20)
+    make_trainer(alone, fused, loss=loss, cbow=cbow).train(chunk)
+    hot = hot_rows(make_trainer(among_idle_threads, fused, loss=loss, cbow=cbow), threads)
+    replica, idle = hot.replica(), hot.replica()
+    replica.train(chunk)
+    for each in replica, idle:
+        each.exchange()
+    np.testing.assert_allclose(among_idle_threads.outputs, alone.outputs, atol=2e-5)
+    np.testing.assert_allclose(among_idle_threads.inputs, alone.inputs, atol=2e-5)
+
+
+def test_a_busier_row_is_exchanged_sooner_and_two_threads_changes_add_up():
+    weights = random_weights(SIZE, 20)
+    hot, before = hot_rows(make_trainer(weights, "portable")), weights.inputs.copy()
+    chunk = plan(make_windows([[0, 99, 1500] * 100], SIZE, reach=1), 0, 300, step=1e-5)
+    first, second = hot.replica(), hot.replica()
+    first.train(chunk)
+    assert np.flatnonzero((weights.inputs != before).any(axis=1)).tolist() == [0, 1500]
+    second.train(chunk)
+    first.exchange()
+    once = weights.inputs[99] - before[99]
+    second.exchange()
+    assert once.any()
+    np.testing.assert_allclose(weights.inputs[99] - before[99], 2 * once, atol=1e-4)
+
+
+def test_a_higher_step_shortens_the_lag_and_one_thread_needs_no_copies():
+    trainer = make_trainer(random_weights(SIZE, 20), "portable")
+    assert hot_rows(trainer, stepsize=0.05).pairs_per_tick == hot_rows(trainer).pairs_per_tick / 2
+    for options in {"threads": 1}, {"backend": "blas"}, {"stepsize": 0.2}:
+        hot = hot_rows(trainer, **options)
+        assert not hot.due_inputs.any()
+        assert not hot.due_outputs.any()
+
+
+@pytest.mark.parametrize(("rows", "due"), [(4, 3), (6, [9] + [3] * (LEVELS - 1)), (22, 11)])
+def test_copies_that_do_not_fit_are_refused(rows, due):
+    trainer, copy = make_trainer(random_weights(10, 20), "portable"), aligned_zeros(rows, 20)
+    due = np.full(LEVELS, due, np.uint32)
+    with pytest.raises(ValueError, match="each hot row"):
+        Replica(trainer, copy, copy, due, due, 1)

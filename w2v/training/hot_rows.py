@@ -1,0 +1,66 @@
+"""Which rows each thread trains a copy of, and how often it exchanges them.
+
+csrc/train/hot_rows.h has the idea, and docs/training.md the reasons for these figures.
+"""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._core.train import LEVELS, Replica, Trainer
+from w2v._support.arrays import Ids
+from w2v.training.settings import Settings
+from w2v.training.weights import aligned_zeros, row_bytes
+
+# A row lags by about this many logistic steps, of all threads together, at up to this step size.
+_LAG, _AT_STEP = 384, 0.025
+_HIGHEST_STEP = 0.08  # above it, threads' changes overshoot however short the lag
+_FEWEST_EXCHANGES = 128  # in a run; with fewer, a short one learns less
+_BYTES = 1 << 24  # of each matrix's rows, over all threads; a thread holds its share twice
+# With more threads, a copy is exchanged about as often as it is used.
+_MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32
+
+
+class HotRows(NamedTuple):
+    trainer: Trainer
+    dimension: int
+    due_inputs: Ids  # (LEVELS,) as in csrc/train/model.h
+    due_outputs: Ids
+    pairs_per_tick: int
+
+    @classmethod
+    def of(
+        cls,
+        trainer: Trainer,
+        settings: Settings,
+        centres: NDArray[np.float64],
+        met: NDArray[np.float64],
+        threads: int,
+    ) -> Self:
+        """An epoch has centres[w] windows around word w, and met[r] that meet output row r."""
+        dimension, step, room = settings.embedding_dimension, settings.stepsize or _AT_STEP, 0
+        suits = settings.backend == "fused" and settings.loss != "softmax"
+        if suits and threads > 1 and step <= _HIGHEST_STEP:
+            room = _BYTES // threads // row_bytes(dimension)
+        inputs = centres[: room if threads <= _MOST_FOR_INPUTS and not trainer.has_parts else 0]
+        outputs = met[: room if threads <= _MOST_FOR_OUTPUTS else 0]
+
+        lag, windows = _LAG * min(1, _AT_STEP / step), centres.sum()
+        ticks = (settings.epochs or 1) * windows * min(settings.window_size, 5) / lag
+        dues = (_due(steps / windows, ticks) for steps in (inputs * met.sum() / windows, outputs))
+        return cls(trainer, dimension, next(dues), next(dues), math.ceil(lag / threads))
+
+    def replica(self) -> Replica:
+        """For the calling thread, in whose own memory it then lies."""
+        dues = self.due_inputs, self.due_outputs
+        inputs, outputs = (aligned_zeros(2 * int(due[-1]), self.dimension) for due in dues)
+        return Replica(self.trainer, inputs, outputs, *dues, self.pairs_per_tick)
+
+
+def _due(loads: NDArray[np.float64], ticks: float) -> Ids:
+    """From each row's steps per pair. One that is out of order takes those before it along."""
+    rising = np.maximum.accumulate(loads[::-1])
+    periods = np.minimum(2.0 ** (np.arange(LEVELS) + 0.5), ticks / _FEWEST_EXCHANGES)
+    return (len(rising) - rising.searchsorted(1 / periods)).astype(np.uint32)
