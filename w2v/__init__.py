@@ -1,7 +1,7 @@
 """word2vec on a tuned C core.
 
-Public is what `w2v`, `w2v.analysis` and `w2v.baselines` list in `__all__`. Every other module is
-private.
+Public is what `w2v`, `w2v.analysis`, `w2v.baselines` and `w2v.compat.gensim` list in `__all__`.
+Every other module is private.
 """
 
 from importlib import import_module
