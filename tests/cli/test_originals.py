@@ -144,6 +144,7 @@ def test_a_vocabulary_is_read_in_place_of_counting(run, listed):
         (f"{TRAIN} -output corpus.txt", "named twice"),
         (f"{TRAIN} -output out -read-vocab corpus.txt", "corpus.txt, line 1: expected a word"),
         ("word2vec -train corpus.txt -output out -threads -1", "-threads must be"),
+        (f"{TRAIN} -output out -read-vocab {os.devnull}", "is empty"),
         ("word2vec -output out", "-train is missing"),
         ("word2vec -train absent -output out", "absent does not exist"),
         ("word2phrase -train corpus.txt", "-output is missing"),

@@ -182,6 +182,9 @@ def test_benchmarks_as_people_save_them(tables, caplog):
         Path("saved").write_bytes(f"\N{BYTE ORDER MARK}{text}one line too many at last".encode())
         assert_alike(evaluate("saved"), evaluate(name))
     assert caplog.text.count("1 lines, such as line") == 2
+    rows = Path("pairs.tsv").read_text().splitlines()[1:]
+    Path("sheet").write_text("".join('"' + row.replace("\t", '";"') + '";\n' for row in rows))
+    assert_alike(table.evaluate_word_pairs("sheet", ";"), table.evaluate_word_pairs("pairs.tsv"))
     with pytest.raises(ValueError, match="no line of two words and a score, with ',' between"):
         table.evaluate_word_pairs("pairs.tsv", delimiter=",")
     Path("bare").write_text("w1 w2 w3 w4\n")

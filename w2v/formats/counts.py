@@ -32,6 +32,8 @@ def read_counts(path: PathLike) -> dict[bytes, int]:
                 "twice; add up its counts"
             )
         counts[word] = int(count)
+    if not counts:
+        raise ValueError(f"{stream.name} is empty; was it written in full?")
     return counts
 
 

@@ -38,7 +38,9 @@ class Evaluation(Queries):
         from scipy.stats import pearsonr, spearmanr
 
         def as_pair(line: str) -> tuple[str, str, float]:
-            first, second, score = line.split(delimiter)
+            cells = list(filter(str.strip, line.split(delimiter)))
+            is_quoted = all(cell[0] == cell[-1] == '"' for cell in cells)  # by a spreadsheet
+            first, second, score = (cell[1:-1] if is_quoted else cell for cell in cells)
             if not math.isfinite(float(score)):
                 raise ValueError
             return first, second, float(score)
