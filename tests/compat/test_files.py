@@ -83,6 +83,33 @@ def test_subclasses_handles_and_attributes_that_are_not_data():
     assert (type(loaded), loaded.label, loaded.big, loaded[7][1]) == (Mine, "mine", None, 1 / 3)
 
 
+def test_aliases_and_removed_keys_are_saved(tables):
+    table = tables[0]
+    table.key_to_index["alias"] = table.key_to_index.pop("w1")
+    table.save("table")
+    assert KeyedVectors.load("table").key_to_index == table.key_to_index
+
+
+def test_a_matrix_that_does_not_fit_is_not_written(tables):
+    tables[0].vectors = tables[0].vectors[:, :4]
+    for save in tables[0].save, tables[0].save_word2vec_format:
+        with pytest.raises(ValueError, match="`vector_size` is 6"):
+            save("out")
+
+
+def test_an_append_is_whole_or_taken_back(tables, monkeypatch):
+    def fail(*_):
+        yield b"half a row"
+        raise KeyboardInterrupt
+
+    tables[0].save_word2vec_format("out.gz", total_vec=600)
+    tables[0].save_word2vec_format("out.gz", write_header=False, prefix="+", append=True)
+    monkeypatch.setattr("w2v.compat.gensim._exchange.encode_rows", fail)
+    with pytest.raises(KeyboardInterrupt):
+        tables[0].save_word2vec_format("out.gz", append=True)
+    assert len(KeyedVectors.load_word2vec_format("out.gz")) == 600
+
+
 def test_a_damaged_file_is_refused():
     MODELS["ngrams"]().save("model")
     data = Path("model").read_bytes()

@@ -5,6 +5,7 @@ import logging
 import pickle
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import gensim.models as theirs
@@ -379,9 +380,54 @@ def test_training_follows_the_attributes_that_users_change():
     again(model, [["cat", "hen", "fox"]] * 5)
     moved = [model.wv.index_to_key[row] for row in np.flatnonzero((model.syn1neg != 1).any(axis=1))]
     assert set(moved) == {"hen", "fox", "dog"}
-    model.wv.add_vector("new", np.ones(12))
-    with pytest.raises(RuntimeError, match="does not fit 17 words"):
+    model.syn1neg = model.syn1neg[:, :5]
+    with pytest.raises(RuntimeError, match="does not fit 16 words of size 12"):
         again(model)
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, partial(FastText, bucket=10**5)])
+def test_keys_that_are_added_by_hand_are_trained_only_if_they_occur(kind):
+    model = kind(TOPICS, hs=1, **SMALL)
+    model.wv[["<PAD>", "new"]] = np.zeros((2, 12))
+    again(model, [*TOPICS, ["new", "cat"]])
+    assert (model.wv["<PAD>"].any(), model.wv["new"].any()) == (False, True)
+
+
+def test_a_callback_cannot_upset_the_schedule():
+    class Stopper(ours.CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            model.epochs = 1
+
+    stopped, plain = Word2Vec(TOPICS, callbacks=[Stopper()], **SMALL), Word2Vec(TOPICS, **SMALL)
+    np.testing.assert_array_equal(stopped.wv.vectors, plain.wv.vectors)
+
+
+def test_the_constructor_goes_through_a_subclass_and_reads_once():
+    passes = []
+
+    class Counted:
+        def __iter__(self):
+            passes.append(1)
+            return iter(TOPICS)
+
+    class Frozen(Word2Vec):
+        def build_vocab(self, *arguments, **keywords):
+            self.wv.vectors_lockf = np.zeros(1)
+            super().build_vocab(*arguments, **keywords)
+            self.first = self.wv.vectors.copy()
+
+    model = Frozen(Counted(), **SMALL)
+    assert (len(passes), model.syn1neg.any()) == (1, True)
+    assert (model.wv.vectors == model.first).all()
+
+
+def test_odd_but_harmless_arguments():
+    model = Word2Vec([set(sentence) for sentence in TOPICS], window=9999999, **SMALL)
+    model.build_vocab(TOPICS, update=True, progress_per=1e5)
+    model.cum_table = None
+    assert (again(model, [[]]), again(model)) == ((0, 0), (12000, 12000))
+    with pytest.raises(ValueError, match="whole numbers"):
+        Word2Vec(min_count=0).build_vocab_from_freq({"the": 0.5})
 
 
 def test_counts_past_32_bits_and_a_tree_over_unsorted_words():

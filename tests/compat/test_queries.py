@@ -29,6 +29,7 @@ kv.get_mean_vector([a, b, "?"])
 kv.get_mean_vector([a, v, b], [1, -2, 0.5], pre_normalize=False, post_normalize=True)
 kv.most_similar(a)
 kv.most_similar(v, topn=1)
+kv.most_similar(np.arange(kv.vector_size), topn=2)
 kv.most_similar([a, b], [c], topn=5)
 kv.most_similar([(a, 2), v], [(c, -0.3), b])
 kv.most_similar(negative=a, restrict_vocab=40)
@@ -222,6 +223,10 @@ def test_an_integer_key_is_never_a_row():
     assert (100 in table, 1 in table) == (True, False)
     with pytest.raises(KeyError):
         table[1]
+    mixed = plane(a=(1, 0), b=(0, 1))
+    assert 1 in mixed
+    mixed[[100, "<unk>"]] = np.eye(2)
+    assert 1 not in mixed
 
 
 def test_rows_that_are_set_aside_or_zero_are_harmless():

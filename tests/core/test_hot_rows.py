@@ -52,6 +52,13 @@ def test_a_busier_row_is_exchanged_sooner_and_two_threads_changes_add_up():
     np.testing.assert_allclose(weights.inputs[99] - before[99], 2 * once, atol=1e-4)
 
 
+def test_a_busy_row_at_the_end_does_not_make_every_row_busy():
+    trainer, windows = make_trainer(random_weights(SIZE, 20), "portable"), WINDOWS.copy()
+    windows[-1] = windows[0]
+    hot = HotRows.of(trainer, Settings(embedding_dimension=20), windows, windows, 2)
+    assert hot.due_outputs[1] == 1 < hot.due_outputs[-1] < SIZE
+
+
 def test_a_higher_step_shortens_the_lag_and_one_thread_needs_no_copies():
     trainer = make_trainer(random_weights(SIZE, 20), "portable")
     assert hot_rows(trainer, stepsize=0.05).pairs_per_tick == hot_rows(trainer).pairs_per_tick / 2

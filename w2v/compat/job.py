@@ -119,7 +119,11 @@ class Job:
             laid_out = lay_out_parts(spellings, len(locks) - size, None, shares, self.threads)
             for trainer in network.trainers:
                 trainer.set_parts(*laid_out._replace(rates=laid_out.rates * locks))
-        met = (each.met(centres, settings.negative_rate) for each in network.outputs)
+        # One thread copies no rows, and a short text should not pay for a walk over the tree.
+        met = (
+            each.met(centres, settings.negative_rate) if self.threads > 1 else centres
+            for each in network.outputs
+        )
         losses = [
             HotRows.of(trainer, settings, centres, rows, self.threads)
             for trainer, rows in zip(network.trainers, met, strict=True)

@@ -19,6 +19,7 @@ _LAG, _AT_STEP = 384, 0.025
 _HIGHEST_STEP = 0.08  # above it, threads' changes overshoot however short the lag
 _FEWEST_EXCHANGES = 128  # in a run; with fewer, a short one learns less
 _BYTES = 1 << 24  # of each matrix's rows, over all threads; a thread holds its share twice
+_MOST_WASTE = 2  # times the exchanges that rows in order of their loads would need
 # With more threads, a copy is exchanged about as often as it is used.
 _MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32
 
@@ -60,7 +61,9 @@ class HotRows(NamedTuple):
 
 
 def _due(loads: NDArray[np.float64], ticks: float) -> Ids:
-    """From each row's steps per pair. One that is out of order takes those before it along."""
+    """From each row's steps per pair. A busy row takes those before it along, or else is shared."""
     rising = np.maximum.accumulate(loads[::-1])
+    while rising.sum() > _MOST_WASTE * loads.sum():
+        rising = np.maximum.accumulate(loads[: len(rising) // 2][::-1])
     periods = np.minimum(2.0 ** (np.arange(LEVELS) + 0.5), ticks / _FEWEST_EXCHANGES)
     return (len(rising) - rising.searchsorted(1 / periods)).astype(np.uint32)

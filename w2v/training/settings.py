@@ -7,6 +7,7 @@ from w2v._support.options import TRUE_OR_FALSE, Rule, number, one_of, option, wh
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
 
+WIDEST_WINDOW = 1_000_000
 _LONGEST_NGRAM = 32
 _LENGTHS = Rule(
     tuple[int, int],
@@ -22,7 +23,9 @@ _LENGTHS = Rule(
 @dataclass(frozen=True, kw_only=True)
 class Settings(ReadingSettings):
     embedding_dimension: int = option(100, whole_number(1, 100_000), "The size of each vector.")
-    window_size: int = option(5, whole_number(1, 1_000_000), "The reach on each side of a word.")
+    window_size: int = option(
+        5, whole_number(1, WIDEST_WINDOW), "The reach on each side of a word."
+    )
     dynamic_window: bool = option(
         True, TRUE_OR_FALSE, "Draw the reach from 1 to the window size at each position."
     )

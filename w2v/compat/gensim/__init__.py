@@ -27,6 +27,8 @@ from w2v.compat.gensim.models.word2vec import (
 )
 from w2v.compat.gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
+__version__ = "4.4.0"  # of the API, for scripts that choose between gensim 3's and 4's
+
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
     "RULE_DEFAULT",

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +88,16 @@ def encode_rows(keys: Sequence[bytes], matrix: Array, binary: bool) -> Iterable[
 
 
 def write(path: PathLike, pieces: Iterable[bytes], append: bool) -> None:
-    """Whole or not at all, even when appending."""
-    before = read_bytes(Path(path)) if append and os.path.exists(path) else ()
-    with write_bytes(path) as file:
-        file.writelines(chain(before, pieces))
+    """An append that fails is taken back."""
+    from xopen import xopen
+
+    if not (append and os.path.exists(path)):
+        with write_bytes(path) as file:
+            return file.writelines(pieces)
+    size = os.path.getsize(path)
+    try:
+        with xopen(path, "ab", threads=0) as file:
+            file.writelines(pieces)
+    except BaseException:
+        os.truncate(path, size)
+        raise

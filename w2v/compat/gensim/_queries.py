@@ -38,7 +38,7 @@ class Queries(Table):
         result is an array of every row's cosine.
         """
         terms = [
-            (item, sign) if isinstance(item, (*ONE_KEY, np.ndarray)) else item
+            item if _is_weighted(item) else (item, sign)
             for side, sign in ((positive, 1), (negative, -1))
             for item in _as_items(side)
         ]
@@ -183,7 +183,7 @@ class Queries(Table):
 
     def _as_vector(self, item: Any, norm: bool) -> Array:
         """`norm` is for a key; a vector is taken as it is."""
-        if isinstance(item, np.ndarray | list):
+        if isinstance(item, np.ndarray | list | tuple):
             return np.reshape(item, self.vector_size)
         return self.get_vector(item, norm)
 
@@ -214,9 +214,14 @@ def highest(scores: Floats, rows: range, top: int, excluded: Sequence[int] = ())
 
 def _as_items(side: Any) -> list[Any]:
     is_one = isinstance(side, ONE_KEY) or (
-        isinstance(side, np.ndarray) and side.dtype.kind == "f" and side.ndim == 1
+        isinstance(side, np.ndarray) and side.dtype.kind in "fiub" and side.ndim == 1
     )
     return [side] if is_one else list(() if side is None else side)
+
+
+def _is_weighted(item: Any) -> bool:
+    is_pair = isinstance(item, tuple | list) and len(item) == 2
+    return is_pair and not isinstance(item[0], float | np.floating)
 
 
 def _cosine(a: Array, b: Array) -> np.float32:

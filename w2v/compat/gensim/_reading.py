@@ -12,7 +12,7 @@ import numpy as np
 
 from w2v._core.text import DROPPED, SENTENCE_END
 from w2v._support.arrays import Key, blocks
-from w2v._support.options import whole_number
+from w2v._support.options import number
 from w2v._support.threads import available_cores
 from w2v.compat.gensim._corpora import LONGEST_SENTENCE, LineSentence
 from w2v.compat.gensim._notices import logger
@@ -31,8 +31,8 @@ class Scan:
     """The counts of a corpus, and its text as ids."""
 
     def __init__(self, sentences: Any, threads: int = 1, progress_per: int = PROGRESS_PER) -> None:
-        self.source, self.sentences = sentences, 0
-        progress_per = whole_number(1).check("progress_per", progress_per)
+        self.sentences = 0
+        number("of at least 1", lambda n: n >= 1).check("progress_per", progress_per)
         settings = ReadingSettings(tokenizer="whitespace", threads=min(threads, available_cores()))
         source = _open(sentences)
         found = self._counting(blocks_of(source, settings), isinstance(source, Text), progress_per)

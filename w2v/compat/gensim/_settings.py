@@ -7,12 +7,11 @@ import numpy as np
 
 from w2v._support.options import Rule, number, whole_number
 from w2v.compat.gensim._saving import Saved
-from w2v.training.settings import Settings
+from w2v.training.settings import WIDEST_WINDOW, Settings
 
 _SWITCH = Rule(int, "0 or 1", lambda value: value in (0, 1))
 _NATIVE_NAMES = {
     "vector_size": "embedding_dimension",
-    "window": "window_size",
     "negative": "negative_rate",
     "ns_exponent": "negative_exponent",
 }
@@ -22,6 +21,7 @@ _RULES = {
     **dict.fromkeys(
         ["sg", "hs", "cbow_mean", "null_word", "sorted_vocab", "shrink_windows"], _SWITCH
     ),
+    "window": whole_number(1),
     "alpha": number("above 0 and finite, such as 0.025", lambda x: 0 < x < math.inf),
     "min_alpha": _NOT_NEGATIVE,
     "min_count": _NOT_NEGATIVE,
@@ -67,18 +67,18 @@ class Configured(Saved):
         if not (self.hs or self.negative):
             raise ValueError("with `hs=0` and `negative=0` nothing is learnt; turn one of them on")
 
-    def _native_settings(self, **others: Any) -> Settings:
+    def _native_settings(self, epochs: int | None = None) -> Settings:
         self._configure()
         self._check_has_loss()
         return Settings(
             **{native: getattr(self, name) for name, native in _NATIVE_NAMES.items()},
             loss="negative" if self.negative else "hierarchical",
             dynamic_window=bool(self.shrink_windows),
-            epochs=self.epochs,
+            window_size=min(self.window, WIDEST_WINDOW),
+            epochs=epochs or self.epochs,
             stepsize=max(self.alpha, self.min_alpha),
             threads=self.workers,
             seed=int(np.random.default_rng().integers(2**32)) if self.seed is None else self.seed,
-            **others,
         )
 
     def _threshold(self, total: int, sample: float | None) -> float:
@@ -98,6 +98,7 @@ def from_native(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, native) for name, native in _NATIVE_NAMES.items()} | {
         "hs": int(hierarchical),
         "negative": 0 if hierarchical else settings.negative_rate,
+        "window": settings.window_size,
         "shrink_windows": settings.dynamic_window,
         "alpha": settings.stepsize,
         "min_count": settings.min_count,

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from w2v._support.arrays import Floats, Integers, blocks, ragged
+from w2v._support.arrays import Floats, Integers, blocks
 from w2v._support.keys import Keys
 from w2v._support.options import whole_number
 from w2v.analysis.vocabulary import checked
@@ -54,10 +54,9 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
         self.vectors_lockf = factors
 
     @property
-    def buckets_word(self) -> list[Array]:
-        """Each word's rows of `vectors_ngrams`, made anew at each use."""
-        starts, rows = self._spell(self.index_to_key)
-        return list(ragged(starts, rows.astype(np.uint32)))
+    def buckets_word(self) -> Sequence[Array]:
+        """Each word's rows of `vectors_ngrams`."""
+        return _Buckets(self)
 
     def __contains__(self, key: Any) -> bool:
         return (self.bucket > 0 and isinstance(key, str)) or self.has_index_for(key)
@@ -199,3 +198,18 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
         shapes = self.vectors_vocab.shape, self.vectors_ngrams.shape
         if shapes != (self.vectors.shape, (self.bucket, self.vector_size)):
             raise ValueError("its n-grams do not fit its vectors")
+
+
+class _Buckets(Sequence[Any]):
+    """Hashed when they are asked for, since the keys may change."""
+
+    def __init__(self, table: FastTextKeyedVectors) -> None:
+        self._table = table
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, row: int | slice) -> Any:
+        if isinstance(row, slice):
+            return [self[n] for n in range(len(self))[row]]
+        return self._table._spell([self._table.index_to_key[row]]).rows.astype(np.uint32)

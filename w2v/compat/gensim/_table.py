@@ -28,7 +28,13 @@ _RENAMED = {
 class Table(Saved):
     """Every attribute is the user's to change, so nothing that follows from one is trusted."""
 
-    _unsaved: ClassVar[Sequence[str]] = "index_to_key", "key_to_index", "norms", "_spare", "_ruler"
+    _unsaved: ClassVar[Sequence[str]] = (
+        "index_to_key",
+        "norms",
+        "_integers_seen",
+        "_spare",
+        "_ruler",
+    )
     vectors_lockf: Array  # a model's have this
 
     def __init__(
@@ -55,6 +61,7 @@ class Table(Saved):
         self.key_to_index = dict(zip(self.index_to_key, itertools.count()))
         self.key_to_index.pop(None, None)
         self.norms: Array | None = None
+        self._integers_seen = 0, False
         self._spare: dict[str | None, Array] = {}
 
     def __len__(self) -> int:
@@ -85,16 +92,21 @@ class Table(Saved):
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")
 
     def get_index(self, key: Any, default: int | None = None) -> int:
-        """An integer stands for a row, unless the keys are integers themselves."""
+        """An integer stands for a row, unless some key is an integer."""
         if (row := self.key_to_index.get(key)) is not None:
             return row
-        if _is_integer(key) and 0 <= key < len(self):
-            ends = self.index_to_key[0], self.index_to_key[-1]
-            if not any(map(_is_integer, ends)):
-                return int(key)
+        if _is_integer(key) and 0 <= key < len(self) and not self._has_integer_key():
+            return int(key)
         if default is None:
             raise KeyError(f"{key!r} is not in the vocabulary")
         return default
+
+    def _has_integer_key(self) -> bool:
+        """Only keys that have come since the last call are looked at."""
+        seen, found = self._integers_seen
+        new = itertools.islice(reversed(self.key_to_index), max(0, len(self.key_to_index) - seen))
+        self._integers_seen = len(self.key_to_index), found or any(map(_is_integer, new))
+        return self._integers_seen[1]
 
     def has_index_for(self, key: Any) -> bool:
         return self.get_index(key, -1) >= 0
@@ -108,7 +120,6 @@ class Table(Saved):
         return np.asarray(self.vectors[self.get_index(key)])
 
     def get_normed_vectors(self) -> Array:
-        self.fill_norms()
         return at_length_one(self.vectors)
 
     def fill_norms(self, force: bool = False) -> None:
@@ -225,10 +236,11 @@ class Table(Saved):
             self.vectors_lockf = np.append(locks, np.ones(len(self) - len(locks), np.float32))
 
     def _reorder(self, order: Integers) -> None:
-        self.vectors = self.vectors[order] if len(self.vectors) else self.vectors
+        if len(self.vectors):
+            self.vectors = self.vectors[order]
+            if len(getattr(self, "vectors_lockf", ())) == len(order):
+                self.vectors_lockf = self.vectors_lockf[order]
         self.expandos = {name: values[order] for name, values in self.expandos.items()}
-        if len(getattr(self, "vectors_lockf", ())) == len(order):
-            self.vectors_lockf = self.vectors_lockf[order]
         self._set_keys([self.index_to_key[row] for row in order.tolist()])
 
     def _resized(self, name: str | None, array: Array) -> Array:
@@ -243,9 +255,24 @@ class Table(Saved):
         spare[len(array) : len(self)] = 0
         return spare[: len(self)]
 
+    def _check_shape(self) -> None:
+        if self.vectors.shape != (len(self), self.vector_size):
+            raise ValueError(
+                f"`vectors` has shape {self.vectors.shape}, but there are {len(self):,} keys and "
+                f"`vector_size` is {self.vector_size}; make them agree"
+            )
+
+    def _attributes(self) -> dict[str, Any]:
+        """`key_to_index` is saved only if the user has put aliases into it, or taken keys out."""
+        attributes = super()._attributes()
+        if self.key_to_index == dict(zip(self.index_to_key, itertools.count())):
+            del attributes["key_to_index"]
+        return attributes
+
     def _contents(self) -> native.Contents:
-        if len(self.vectors) != len(self) or None in self.index_to_key:
-            raise ValueError("some rows have no key, or some keys no row; fill or remove them")
+        self._check_shape()
+        if None in self.index_to_key:
+            raise ValueError("some rows that `count` set aside have no key; use vectors_for_all")
         arrays = {"vectors": self.vectors}
         counts = self.expandos.get("count", np.zeros(0))
         # Those that gensim makes up for a file without any would pass for real ones.
@@ -255,9 +282,10 @@ class Table(Saved):
         return native.Contents(Keys.of(self.index_to_key), arrays, {})
 
     def _restore(self, keys: Keys) -> None:
+        saved = vars(self).get("key_to_index")
         self._set_keys(keys.all)
-        if self.vectors.shape != (len(self), self.vector_size):
-            raise ValueError("its vectors do not fit its keys")
+        self.key_to_index = self.key_to_index if saved is None else saved
+        self._check_shape()
 
 
 def at_length_one(vectors: Array) -> Array:

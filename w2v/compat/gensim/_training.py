@@ -28,7 +28,7 @@ class Training(Vocabulary):
     min_alpha_yet_reached: float
     train_count: int
     total_train_time: float
-    _unsaved: ClassVar[Sequence[str]] = "_unread", "_views", "hashfxn"
+    _unsaved: ClassVar[Sequence[str]] = "_unread", "_trains_next", "_tree", "_views", "hashfxn"
     _views: dict[str, tuple[Floats, Floats]]  # `syn1` and `syn1neg`, each with what it is a view of
 
     def train(
@@ -76,21 +76,23 @@ class Training(Vocabulary):
         self._check_fits_together()
         self._warn_of_odd_settings()
 
-        started, first = time.perf_counter(), len(self.history)
+        started, first, epochs = time.perf_counter(), len(self.history), self.epochs
         self.compute_loss, self.running_training_loss = compute_loss, 0.0
         _call(hooks, "on_train_begin", self)
-        text, words = self._read(sentences, total_examples, total_words)
+        scan = self._scan_of(corpus_file or corpus_iterable, sentences)
+        text, words = self._encode(scan, total_examples, total_words), scan.words
+        del scan
         if text and hooks:  # which must see the weights, and may change them
-            for epoch in range(self.epochs):
+            for epoch in range(epochs):
                 _call(hooks, "on_epoch_begin", self)
-                self._run(text, [epoch], report_delay)
+                self._run(text, [epoch], epochs, report_delay)
                 _call(hooks, "on_epoch_end", self)
         elif text:
-            self._run(text, range(self.epochs), report_delay)
+            self._run(text, range(epochs), epochs, report_delay)
         self.min_alpha_yet_reached = self.min_alpha
         self.train_count += 1
         self.total_train_time += time.perf_counter() - started
-        result = sum(epoch.words_trained for epoch in self.history[first:]), words * self.epochs
+        result = sum(epoch.words_trained for epoch in self.history[first:]), words * epochs
         _call(hooks, "on_train_end", self)
         return result
 
@@ -99,6 +101,9 @@ class Training(Vocabulary):
         return self.running_training_loss
 
     def _check_fits_together(self) -> None:
+        self._take_in_added_keys()
+        if self.negative and self.cum_table is None and "count" in self.wv.expandos:
+            self.make_cum_table()
         shape = len(self.wv), self.vector_size
         matrices = {"wv.vectors": self.wv.vectors}
         tables: dict[str, Any] = {"sample_int": self.wv.expandos.get("sample_int")}
@@ -125,14 +130,15 @@ class Training(Vocabulary):
         if self.alpha < self.min_alpha:
             logger.warning("`alpha` is below `min_alpha`, so the rate stays at %g", self.min_alpha)
 
-    def _read(
-        self, sentences: Any, total_examples: int | None, total_words: int | None
-    ) -> tuple[Text | None, int]:
-        scan, self._unread = self._unread, None
-        if scan is None or scan.source is not sentences:
-            scan = Scan(sentences, self.workers)
-        if not scan.words and (total_examples or total_words):
-            raise ValueError("the corpus holds no words; if it is an iterator, it may be used up")
+    def _scan_of(self, given: Any, sentences: Any) -> Scan:
+        unread, self._unread = self._unread, None
+        return unread[1] if unread and unread[0] is given else Scan(sentences, self.workers)
+
+    def _encode(
+        self, scan: Scan, total_examples: int | None, total_words: int | None
+    ) -> Text | None:
+        if not scan.sentences and (total_examples or total_words):
+            raise ValueError("the corpus is empty; if it is an iterator, it may be used up")
         for unit, told, true in (
             ("sentences", total_examples, scan.sentences),
             ("words", total_words, scan.words),
@@ -144,10 +150,11 @@ class Training(Vocabulary):
             logger.warning("nothing is trained, since no word of the corpus is in the vocabulary")
         elif text.corpus._longest_sentence == 1:
             logger.warning("nothing is learnt, since no sentence has two words of the vocabulary")
-        return text, scan.words
+        return text
 
-    def _run(self, text: Text, epochs: Iterable[int], report_delay: float) -> None:
-        settings, words = self._native_settings(), np.sort(text.rows)
+    def _run(self, text: Text, epochs: Iterable[int], of: int, report_delay: float) -> None:
+        self._check_fits_together()
+        settings, words = self._native_settings(of), np.sort(text.rows)
         drops = 1 - self.wv.expandos["sample_int"] / ALWAYS_KEPT
         outputs = [self._outputs(hierarchical=True)] if self.hs else []
         outputs += [self._outputs(hierarchical=False)] if self.negative else []
@@ -192,7 +199,7 @@ class Training(Vocabulary):
         return Outputs(padded, chances=steps / steps.sum())
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_unread": None, "_views": {}}
+        return vars(self) | {"_unread": None, "_tree": None, "_views": {}}
 
 
 def checked_hooks(callbacks: Iterable[Any] | None) -> list[Any]:

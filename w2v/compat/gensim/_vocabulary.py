@@ -28,7 +28,10 @@ class Vocabulary(Configured):
     corpus_count: int
     corpus_total_words: int
     effective_min_count: int
-    _unread: Scan | None = None  # for `train`, if its text cannot or need not be read again
+    # What was scanned, and its scan, for a `train` that cannot or need not read it again.
+    _unread: tuple[Any, Scan] | None = None
+    _trains_next = False
+    _tree: tuple[Array, Paths] | None = None  # from a copy of `point` and `code`
 
     def build_vocab(
         self,
@@ -71,23 +74,14 @@ class Vocabulary(Configured):
     ) -> tuple[int, int]:
         """Fill `raw_vocab`. Returns the numbers of words and of sentences."""
         sentences = the_one_given(corpus_iterable, corpus_file)
-        scan = self._scan(sentences, trim_rule, workers, progress_per)
-        self._unread = scan if isinstance(sentences, Iterator) else None
-        return scan.words, scan.sentences
-
-    def _scan(
-        self,
-        sentences: Any,
-        trim_rule: TrimRule,
-        workers: int | None = None,
-        progress_per: int = PROGRESS_PER,
-    ) -> Scan:
         self._configure()
         scan = Scan(sentences, workers or self.workers, progress_per)
         self.raw_vocab = scan.raw_counts(self.max_vocab_size, trim_rule)
         notice = "read %d words, %d of them distinct, in %d sentences"
         logger.info(notice, scan.words, len(scan.keys), scan.sentences)
-        return scan
+        is_kept_for_train = self._trains_next or isinstance(sentences, Iterator)
+        self._unread = (corpus_file or corpus_iterable, scan) if is_kept_for_train else None
+        return scan.words, scan.sentences
 
     def prepare_vocab(
         self,
@@ -106,6 +100,8 @@ class Vocabulary(Configured):
         least = self.effective_min_count = self._least_count(raw, min_count)
         kept = {word: n for word, n in raw.items() if is_kept(word, n, least, trim_rule)}
         counts = np.fromiter(kept.values(), np.int64)
+        if (counts != np.fromiter(kept.values(), np.float64)).any() or (counts < 0).any():
+            raise ValueError("counts must be whole numbers of at least 0; scale and round them")
         chances = self._keep_chances(counts, sample)
         report = {
             "drop_unique": len(raw) - len(kept),
@@ -178,8 +174,26 @@ class Vocabulary(Configured):
 
     def _paths(self) -> Paths:
         points, codes = self.wv.expandos["point"], self.wv.expandos["code"]
-        turns = 2 * np.concatenate(points.tolist()) + 1 - np.concatenate(codes.tolist())
-        return Paths(np.cumsum([0, *map(len, points)]), turns.astype(np.uint32))
+        both = np.append(points, codes)
+        if not (self._tree and self._tree[0].tobytes() == both.tobytes()):  # the same objects?
+            turns = 2 * np.concatenate(points.tolist()) + 1 - np.concatenate(codes.tolist())
+            self._tree = both, Paths(np.cumsum([0, *map(len, points)]), turns.astype(np.uint32))
+        return self._tree[1]
+
+    def _take_in_added_keys(self) -> None:
+        """Those that were put into `wv` directly are trained, but are never negatives or leaves."""
+        table, names = self.wv, [name for name in ("syn1", "syn1neg") if name in vars(self)]
+        known = len(vars(self)[names[0]]) if names and "sample_int" in table.expandos else 0
+        if not 0 < known < len(table):
+            return
+        added = 0, len(table) - known
+        vars(self).update({name: np.pad(vars(self)[name], [added, (0, 0)]) for name in names})
+        if self.cum_table is not None:
+            self.cum_table = np.pad(self.cum_table, added, "edge")
+        table.allocate_vecattrs()
+        table.expandos["sample_int"][known:] = ALWAYS_KEPT
+        for name in {"point", "code"} & {*table.expandos}:
+            table.expandos[name][known:].fill(np.zeros(0, np.uint8))
 
     def prepare_weights(self, update: bool = False) -> None:
         self.update_weights() if update else self.init_weights()
@@ -187,7 +201,6 @@ class Vocabulary(Configured):
     def init_weights(self) -> None:
         """Random vectors for the words that have none, and outputs of zero."""
         vars(self).pop("syn1neg", None)
-        self.wv.vectors_lockf = np.ones(1, np.float32)
         self.update_weights()
 
     def update_weights(self) -> None:

@@ -76,12 +76,13 @@ class KeyedVectors(Evaluation, stored=True):
         sort_attr: str = "count",
     ) -> None:
         """By falling `sort_attr`, if the keys have it. A key with white space in it is refused."""
+        self._check_shape()
         self.allocate_vecattrs()
         if fvocab is not None:
             if sort_attr not in self.expandos:
                 raise ValueError(f"the keys have no {sort_attr!r} to write to `fvocab`")
             check_writable(fvocab)
-        rows = np.fromiter(sorted(self.key_to_index.values()), np.int64)
+        rows = np.flatnonzero([key is not None for key in self.index_to_key])
         if sort_attr in self.expandos:  # backwards twice, so that equals keep their order
             rows = rows[::-1][np.argsort(self.expandos[sort_attr][rows[::-1]], kind="stable")[::-1]]
         names = [f"{prefix}{self.index_to_key[row]}" for row in rows.tolist()]

@@ -11,19 +11,32 @@ from w2v._support.arrays import Floats
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v.compat.gensim import _native, _settings
-from w2v.compat.gensim._corpora import LineSentence, PathLineSentences, Text8Corpus
+from w2v.compat.gensim._corpora import (
+    LONGEST_SENTENCE,
+    LineSentence,
+    PathLineSentences,
+    Text8Corpus,
+)
 from w2v.compat.gensim._loans import Share, gathered
 from w2v.compat.gensim._notices import logger, warn_of_idle, warn_of_old_name
 from w2v.compat.gensim._queries import highest
-from w2v.compat.gensim._reading import TrimRule, the_one_given
+from w2v.compat.gensim._reading import TrimRule
 from w2v.compat.gensim._training import Training, checked_hooks
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors, pseudorandom_weak_vector
 from w2v.formats import native
 from w2v.training import models
 from w2v.training.settings import Settings
 
-__all__ = ["FAST_VERSION", "LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
+__all__ = [
+    "FAST_VERSION",
+    "MAX_WORDS_IN_BATCH",
+    "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
+    "Word2Vec",
+]
 
+MAX_WORDS_IN_BATCH = LONGEST_SENTENCE
 FAST_VERSION = 1  # scripts assert that it is not -1, which meant that the compiled code was missing
 
 if TYPE_CHECKING:
@@ -88,15 +101,17 @@ class Word2Vec(Training, stored=True):
             warn_of_idle(reason, trim_rule=(trim_rule, None), callbacks=(hooks, []))
             return
         self._check_has_loss()
-        text = the_one_given(sentences, corpus_file)
-        self._unread = self._scan(text, trim_rule)
-        self.corpus_total_words, self.corpus_count = self._unread.words, self._unread.sentences
-        self.prepare_vocab(trim_rule=trim_rule)
-        self.prepare_weights()
+        self._trains_next = True
+        self.build_vocab(corpus_iterable=sentences, corpus_file=corpus_file, trim_rule=trim_rule)
+        del self._trains_next
         self.train(
-            text,
+            corpus_iterable=sentences,
+            corpus_file=corpus_file,
             total_examples=self.corpus_count,
+            total_words=self.corpus_total_words,
             epochs=self.epochs,
+            start_alpha=self.alpha,
+            end_alpha=self.min_alpha,
             compute_loss=compute_loss,
             callbacks=hooks,
         )
@@ -154,13 +169,13 @@ class Word2Vec(Training, stored=True):
     def _log_chances(self, ids: Any, ends: list[int]) -> Floats:
         scores = np.zeros(len(ends) - 1, np.float32)
         if len(ids):
-            never_dropped = np.zeros(len(self.wv), np.uint32)
-            windows = Windows(ids, np.array(ends), never_dropped, reach=self.window, dynamic=False)
+            settings, never_dropped = self._native_settings(), np.zeros(len(self.wv), np.uint32)
+            windows = Windows(
+                ids, np.array(ends), never_dropped, reach=settings.window_size, dynamic=False
+            )
             words = np.unique(ids)
             inputs = gathered(len(self.wv), Share(self.wv.vectors, words, words))
-            network = self._network(
-                self._native_settings(), inputs, [self._outputs(hierarchical=True)]
-            )
+            network = self._network(settings, inputs, [self._outputs(hierarchical=True)])
             for n in np.flatnonzero(np.diff(ends)).tolist():
                 plan = windows.plan(
                     *ends[n : n + 2], seed=0, words_before=0, first_step=0, step_fall=0
