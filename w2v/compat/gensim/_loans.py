@@ -56,4 +56,4 @@ def locks_at(factors: Array, rows: Integers) -> Floats:
     given = np.asarray(factors, np.float32).reshape(-1)
     if not (len(given) and (given >= 0).all() and np.isfinite(given).all()):
         raise ValueError("lock factors must be finite numbers of at least 0")
-    return given[rows % len(given)]
+    return given[rows % len(given)] if len(given) > 1 else given.repeat(len(rows))

@@ -1,5 +1,6 @@
 """The queries of `KeyedVectors`."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -94,11 +95,13 @@ class Queries(Table):
         if shares.shape != (len(keys),):
             raise ValueError(f"`weights` must be {len(keys)} numbers, one for each key")
         used = [isinstance(key, np.ndarray) or not ignore_missing or key in self for key in keys]
-        rows = [
-            self._as_vector(key, pre_normalize) for key, use in zip(keys, used, strict=True) if use
-        ]
-        shares = shares[used]
-        mean = shares @ np.reshape(rows, (-1, self.vector_size)) / (np.abs(shares).sum() or 1)
+        items, shares = list(itertools.compress(keys, used)), shares[used]
+        rows = np.array([self._as_vector(item, norm=False) for item in items], self.vectors.dtype)
+        rows = rows.reshape(-1, self.vector_size)
+        if pre_normalize:
+            are_keys = np.array([isinstance(item, ONE_KEY) for item in items], bool)
+            rows[are_keys] = at_length_one(rows[are_keys])
+        mean = shares @ rows / (np.abs(shares).sum() or 1)
         return np.asarray(at_length_one(mean) if post_normalize else mean, self.vectors.dtype)
 
     def similarity(self, w1: Any, w2: Any) -> np.float32:

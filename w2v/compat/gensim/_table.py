@@ -290,9 +290,9 @@ class Table(Saved):
 
 def at_length_one(vectors: Array) -> Array:
     """In their own type, if that is a float. Zero stays zero."""
-    lengths = _lengths(vectors)[..., None]
-    scaled = np.empty(vectors.shape, vectors.dtype if vectors.dtype.kind == "f" else np.float64)
-    return np.divide(vectors, np.where(lengths > 0, lengths, 1), out=scaled, casting="unsafe")
+    lengths = _lengths(vectors)[..., None].astype(np.promote_types(vectors.dtype, np.float32))
+    scaled: Array = vectors / (lengths + (lengths == 0))
+    return scaled.astype(np.float16) if vectors.dtype == np.float16 else scaled
 
 
 def _lengths(vectors: Array) -> Array:
