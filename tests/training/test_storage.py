@@ -119,14 +119,14 @@ def test_a_file_cut_anywhere_is_refused(tmp_path):
 
 def test_a_pickle_is_never_opened(model, tmp_path):
     (tmp_path / "pickled").write_bytes(pickle.dumps(model))
-    with pytest.raises(ValueError, match="not a w2v file"):
+    with pytest.raises(ValueError, match="is a pickle.*can run code"):
         w2v.load(tmp_path / "pickled")
 
 
 @pytest.mark.parametrize(
     ("arrays", "metadata", "message"),
     [
-        ({}, {"version": 4}, "version 4.*upgrade"),
+        ({}, {"version": 99}, "version 99.*upgrade"),
         ({}, {"model": "glove"}, "damaged"),
         ({}, {"settings": {"tokenizer": "clean", "epochs": -1}}, "damaged"),
         ({}, {"history": [1]}, "damaged"),
