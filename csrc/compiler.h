@@ -6,6 +6,7 @@
 #define W2V_INLINE static inline __attribute__((always_inline))
 #define W2V_TARGET(features) __attribute__((target(features)))
 #define W2V_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define W2V_IN_REGISTER(variable) __asm__("" : "+r"(variable))
 #define W2V_PREFETCH(address) __builtin_prefetch(address, 1)
 #define W2V_PREFETCH_TO_READ(address) __builtin_prefetch(address, 0)
 #define W2V_UNROLL _Pragma("GCC unroll 16")
@@ -13,6 +14,7 @@
 #define W2V_INLINE static inline
 #define W2V_TARGET(features)
 #define W2V_LIKELY(condition) (condition)
+#define W2V_IN_REGISTER(variable) ((void)(variable))
 #define W2V_PREFETCH(address) ((void)(address))
 #define W2V_PREFETCH_TO_READ(address) ((void)(address))
 #define W2V_UNROLL

@@ -52,14 +52,20 @@ typedef struct {
     w2v_clock *clock;
 } w2v_model;
 
+/* Whether a row is hot is a coin toss. With both matrices at hand, the choice needs no branch. */
+W2V_INLINE float *w2v_row(float *shared, const w2v_hot_rows *hot, uint32_t row, size_t stride) {
+    float *own = hot->rows;
+    W2V_IN_REGISTER(own);
+    W2V_IN_REGISTER(shared);
+    return (row < hot->count ? own : shared) + row * stride;
+}
+
 W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t row) {
-    const w2v_hot_rows *hot = &model->hot_inputs;
-    return (row < hot->count ? hot->rows : model->inputs) + row * model->stride;
+    return w2v_row(model->inputs, &model->hot_inputs, row, model->stride);
 }
 
 W2V_INLINE float *w2v_output_row(const w2v_model *model, uint32_t row) {
-    const w2v_hot_rows *hot = &model->hot_outputs;
-    return (row < hot->count ? hot->rows : model->outputs) + row * model->stride;
+    return w2v_row(model->outputs, &model->hot_outputs, row, model->stride);
 }
 
 W2V_INLINE float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }
