@@ -119,7 +119,7 @@ def test_a_file_cut_anywhere_is_refused(tmp_path):
 
 def test_a_pickle_is_never_opened(model, tmp_path):
     (tmp_path / "pickled").write_bytes(pickle.dumps(model))
-    with pytest.raises(ValueError, match="is a pickle.*can run code"):
+    with pytest.raises(ValueError, match=r"is a pickle.*can run code"):
         w2v.load(tmp_path / "pickled")
 
 
