@@ -1,10 +1,7 @@
 """`Word2Vec` and `FastText`: gensim's vocabulary and tables, and what training does."""
 
-import gzip
 import logging
 import pickle
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -16,20 +13,10 @@ from hypothesis import strategies as st
 from scipy.special import log_expit
 
 import w2v.compat.gensim as ours
-from tests.compat.alike import assert_alike, outcome, zipf_sentences
-from tests.corpora import TEXT, separates_topics, two_topics
-from w2v.compat.gensim import FastText, LineSentence, Word2Vec
-
-TOPICS = two_topics()
-SMALL = {"vector_size": 12, "sample": 0, "workers": 1}
-
-
-def again(model, sentences=TOPICS, **options):
-    return model.train(sentences, **{"total_examples": len(sentences), "epochs": 2} | options)
-
-
-def keep_sevens(word, count, min_count):
-    return {"7": ours.RULE_KEEP, "3": ours.RULE_DISCARD}.get(word[-1], ours.RULE_DEFAULT)
+from tests.compat.alike import assert_alike, zipf_sentences
+from tests.compat.rig import SMALL, TOPICS, again, keep_sevens
+from tests.corpora import separates_topics, two_topics
+from w2v.compat.gensim import FastText, Word2Vec
 
 
 @settings(max_examples=60)
@@ -88,183 +75,6 @@ def test_the_weights_grow_as_in_gensim(options):
         for module in (ours, theirs)
     )
     assert mine == pytest.approx(expected, rel=0.1)
-
-
-def test_every_source_gives_the_same_model():
-    Path("plain.txt").write_text(TEXT)
-    Path("saved.txt").write_bytes(b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n\r\n").encode())
-    Path("packed.gz").write_bytes(gzip.compress(TEXT.encode()))
-    expected = Word2Vec(TOPICS, **SMALL)
-    for source in (
-        {"sentences": (sentence for sentence in TOPICS)},
-        {"sentences": map(str.split, TEXT.splitlines())},
-        {"sentences": TEXT.splitlines()},
-        {"sentences": np.array(TOPICS)},
-        {"sentences": LineSentence("saved.txt")},
-        {"sentences": LineSentence("saved.txt", limit=10**6)},
-        {"sentences": ours.PathLineSentences("plain.txt")},
-        {"sentences": ours.Text8Corpus("plain.txt", 10)},
-        {"corpus_file": "packed.gz"},
-    ):
-        model = Word2Vec(**source, **SMALL)
-        assert (model.corpus_count, model.corpus_total_words) == (600, 6000)
-        np.testing.assert_array_equal(model.wv.vectors, expected.wv.vectors)
-
-
-def test_an_iterator_serves_build_vocab_and_then_one_call_of_train():
-    model, sentences = Word2Vec(**SMALL), iter(TOPICS)
-    model.build_vocab(sentences)
-    assert model.train(sentences, total_examples=600, epochs=3) == (18000, 18000)
-    with pytest.raises(ValueError, match="used up"):
-        model.train(sentences, total_examples=600, epochs=3)
-
-
-@pytest.mark.parametrize("batch_words", [1, 50_000])
-def test_no_text_is_lost_to_a_long_sentence_or_a_batch(batch_words):
-    sentences = [["a", "b"] * 5000 + ["x", "y"] * 50]
-    model = Word2Vec(batch_words=batch_words, **SMALL)
-    model.build_vocab(sentences)
-    before = model.wv[["x", "y"]]
-    assert again(model, sentences) == (20200, 20200)
-    assert (model.wv[["x", "y"]] != before).all()
-
-
-def test_long_lines_count_as_gensims_sentences():
-    Path("long.txt").write_text("ab cd " * 150_001 + "\n\nab\ncd")
-    mine, expected = (m.Word2Vec().scan_vocab(corpus_file="long.txt") for m in (ours, theirs))
-    assert mine == expected == (300_004, 33)
-
-
-@pytest.mark.parametrize("kind", ["LineSentence", "PathLineSentences", "Text8Corpus"])
-@pytest.mark.parametrize("length", [3, 10_000])
-def test_corpora_yield_gensims_sentences(kind, length):
-    Path("text").write_text("a b\tc d\u00a0e\n\n  \nf\u2028g h i j k l m\n" * 50 + "end")
-    mine, expected = (getattr(m, kind)("text", length) for m in (ours, theirs.word2vec))
-    assert list(mine) == list(mine) == list(expected)
-
-
-def test_a_folder_is_read_in_order_with_a_limit_for_each_file():
-    Path("folder").mkdir()
-    for name in "ba":
-        Path("folder", name).write_text(f"{name} one\n\n{name} two\n{name} three")
-    mine, expected = (m.PathLineSentences("folder", limit=3) for m in (ours, theirs.word2vec))
-    assert list(mine) == list(expected) == [["a", "one"], ["a", "two"], ["b", "one"], ["b", "two"]]
-
-
-@given(st.text() | st.binary(), st.booleans())
-def test_simple_preprocess_is_gensims(text, deacc):
-    from gensim.utils import simple_preprocess
-
-    assert ours.utils.simple_preprocess(text, deacc, 1) == simple_preprocess(text, deacc, 1)
-
-
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "Word2Vec([])",
-        "Word2Vec(5)",
-        "Word2Vec(text, min_count=10**6)",
-        "Word2Vec(text, corpus_file='text')",
-        "Word2Vec(corpus_file='absent')",
-        "Word2Vec(text, hs=0, negative=0)",
-        "Word2Vec(text, size=10)",
-        "Word2Vec().build_vocab()",
-        "Word2Vec().build_vocab(text, update=True)",
-        "Word2Vec().train(text, total_examples=1, epochs=1)",
-        "Word2Vec().load('text')",
-        "Word2Vec.load('absent')",
-        "Word2Vec(word2vec.LineSentence('latin'))",
-        "word2vec.PathLineSentences('absent')",
-        "FastText(word_ngrams=2)",
-        "FastText(text, max_n=0, epochs=1).wv['unheard']",
-        "model.train(text, epochs=1)",
-        "model.train(text, total_examples=1)",
-        "model.train(text, total_examples=1, epochs=0)",
-        "model.train(corpus_file='text', total_examples=1, epochs=1)",
-        "model.score(text)",
-        "Word2Vec(text, hs=1, negative=0, epochs=1).predict_output_word(['cat'])",
-    ],
-)
-def test_errors_have_gensims_types(statement):
-    Path("text").write_text(TEXT)
-    Path("latin").write_bytes(b"caf\xe9\n")
-    mine, expected = (
-        outcome(eval, statement, vars(m) | {"text": TOPICS, "model": m.Word2Vec(TOPICS[:20])})
-        for m in (ours.models, theirs)
-    )
-    assert issubclass(expected, Exception)
-    assert mine is expected
-
-
-@pytest.mark.parametrize(
-    ("error", "message", "options"),
-    [
-        (ValueError, "`workers`", {"workers": -1}),
-        (ValueError, "`alpha`", {"alpha": float("nan")}),
-        (ValueError, "`window`", {"window": 2.5}),
-        (ValueError, "`sg`", {"sg": 2}),
-        (RuntimeError, "diverged.*`alpha=50`", {"alpha": 50}),
-        (RuntimeError, "diverged", {"alpha": 1e6, "hs": 1}),
-        (TypeError, "LineSentence", {"sentences": "corpus.txt"}),
-        (TypeError, "item 1", {"sentences": [["red", "fox"], "red hen"]}),
-        (TypeError, "sentence 1 holds the token None", {"sentences": [["red"], [None]]}),
-        (TypeError, "instances of CallbackAny2Vec", {"callbacks": [ours.CallbackAny2Vec]}),
-    ],
-)
-def test_what_gensim_gets_silently_wrong_is_refused(error, message, options):
-    with pytest.raises(error, match=message):
-        Word2Vec(**{"sentences": TOPICS} | SMALL | options)
-
-
-def test_no_argument_is_ignored_in_silence():
-    model = Word2Vec(TOPICS, hs=1, **SMALL)
-    for name, call in {
-        "hashfxn": lambda: Word2Vec(hashfxn=len),
-        "trim_rule": lambda: Word2Vec(trim_rule=keep_sevens),
-        "callbacks": lambda: Word2Vec(callbacks=[ours.CallbackAny2Vec()]),
-        "queue_factor": lambda: again(model, queue_factor=9),
-        "chunksize": lambda: model.score(TOPICS, chunksize=9),
-        "sep_limit": lambda: model.save("model", sep_limit=0),
-    }.items():
-        with pytest.warns(UserWarning, match=f"`{name}` has no effect"):
-            call()
-    for error, call in (
-        (ValueError, lambda: again(model, word_count=5)),
-        (TypeError, lambda: again(model, epoch=5)),
-        (TypeError, lambda: model.build_vocab(TOPICS, updat=True)),
-        (ValueError, lambda: ours.KeyedVectors(2, mapfile_path="file")),
-        (ValueError, lambda: Word2Vec.load("model", mmap="r+")),
-    ):
-        assert outcome(call) is error
-
-
-@pytest.mark.parametrize(
-    ("call", "notice"),
-    [
-        (lambda m: m.build_vocab(["human", "machine"]), "not lists of tokens"),
-        (lambda m: again(m), "rate goes back up"),
-        (lambda m: again(m, start_alpha=1e-6), "below `min_alpha`"),
-        (lambda m: again(m, total_examples=7), "600 sentences, not 7"),
-        (lambda m: again(m, [["unheard"]]), "no word of the corpus"),
-        (lambda m: again(m, [["cat"], ["dog"]]), "no sentence has two words"),
-        (lambda m: Word2Vec(TOPICS, hs=1, epochs=1), "both losses"),
-        (lambda m: Word2Vec(max_vocab_size=3).build_vocab(TOPICS), "of 16 words"),
-    ],
-)
-def test_doubtful_runs_are_logged(call, notice, caplog):
-    model = Word2Vec(TOPICS, **SMALL)
-    assert not caplog.text
-    call(model)
-    assert notice in caplog.text
-
-
-def test_progress_is_logged_when_asked_for(caplog):
-    caplog.set_level(logging.INFO)
-    model = Word2Vec(**SMALL)
-    model.build_vocab(TOPICS, progress_per=100)
-    again(model, report_delay=0)
-    for line in "read 600 sentences", "epoch 2: 100% done", "epoch 2: 6000 words trained":
-        assert line in caplog.text
 
 
 class Recorder(ours.CallbackAny2Vec):
@@ -472,18 +282,3 @@ def test_a_copy_trains_on_as_the_original_does():
     for each in model, twin:
         again(each)
     np.testing.assert_array_equal(twin.syn1neg, model.syn1neg)
-
-
-def test_gensim_is_never_imported():
-    code = "from w2v.compat.gensim import *; Word2Vec([['a'] * 9]).save('m'); Word2Vec.load('m')"
-    subprocess.run(
-        [sys.executable, "-c", f"import sys; sys.modules['gensim'] = None; {code}"], check=True
-    )
-
-
-def test_gensims_own_tests_pass():
-    """Leaves out those that train for seconds; the script runs them all."""
-    script = Path(__file__).parents[2] / "scripts" / "gensim-tests"
-    quick = "not (_hs or _neg or fixedwindow or parallel or word_pairs or warning or analogies)"
-    result = subprocess.run([sys.executable, script, "-k", quick], capture_output=True, text=True)
-    assert "(100.0%)" in result.stdout, result.stdout + result.stderr

@@ -1,0 +1,20 @@
+"""The layer as a whole: it needs no gensim, and passes gensim's tests."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_gensim_is_never_imported():
+    code = "from w2v.compat.gensim import *; Word2Vec([['a'] * 9]).save('m'); Word2Vec.load('m')"
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.modules['gensim'] = None; {code}"], check=True
+    )
+
+
+def test_gensims_own_tests_pass():
+    """Leaves out those that train for seconds; the script runs them all."""
+    script = Path(__file__).parents[2] / "scripts" / "gensim-tests"
+    quick = "not (_hs or _neg or fixedwindow or parallel or word_pairs or warning or analogies)"
+    result = subprocess.run([sys.executable, script, "-k", quick], capture_output=True, text=True)
+    assert "(100.0%)" in result.stdout, result.stdout + result.stderr
