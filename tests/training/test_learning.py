@@ -86,7 +86,7 @@ def test_a_sorted_corpus_is_visited_in_a_new_shuffled_order_each_epoch(windows_t
 def test_the_order_of_an_epoch_depends_on_neither_the_span_nor_a_pause(words, span, data):
     def positions(span, done):
         visited = []
-        for chunk in chunks.shuffled_chunks(words, span, 7, done):
+        for chunk in chunks.shuffled_chunks(words, span, 7, done, words):
             assert (chunk.words_before, 0 < chunk.length <= span) == (done + len(visited), True)
             visited += range(chunk.begin, chunk.end)
         return visited

@@ -38,6 +38,9 @@ class Lexicon:
     def count(self, tokens: Tokens, weight: int = 1) -> NDArray[np.uint32]:
         """Add `weight` for each token, and return their ids."""
 
+    def add(self, tokens: Tokens, counts: NDArray[np.int64]) -> None:
+        """As if each token were counted so many times."""
+
     def find(self, tokens: Tokens) -> NDArray[np.int64]:
         """Their ids, or -1."""
 

@@ -106,6 +106,12 @@ cdef class Lexicon:
         had_room(success)
         return ids.base
 
+    def add(self, Tokens tokens not None, const int64_t[::1] counts not None):
+        require(<size_t>len(counts) == tokens.tokens.count, "a count for each token")
+        cdef uint32_t[::1] ids = self.count(tokens, 0)
+        for t in range(len(counts)):
+            self.lexicon.entries[ids[t]].count += counts[t]
+
     def find(self, Tokens tokens not None):
         cdef int64_t[::1] ids = np.empty(tokens.tokens.count, np.int64)
         cdef size_t *bounds = tokens.tokens.bounds

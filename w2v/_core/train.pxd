@@ -1,6 +1,6 @@
 # Declarations of csrc/train; the headers have the comments.
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint16_t, uint32_t, uint64_t
 
 
 cdef extern from "train/targets.h" nogil:
@@ -115,6 +115,18 @@ cdef extern from "train/merge.h" nogil:
         const float *direction
 
     void w2v_merge_rows(const w2v_copies *, const w2v_due *, size_t count, float *sum)
+
+
+cdef extern from "train/changes.h" nogil:
+    ctypedef struct w2v_changes:
+        uint32_t *rows
+        uint16_t *values
+        size_t count
+        size_t dimension
+
+    void w2v_take_changes(const float *now, const float *before, size_t size, size_t stride,
+                          size_t first, size_t every, w2v_changes *)
+    void w2v_add_changes(float *matrix, float *mirror, size_t stride, const w2v_changes *)
 
 
 cdef extern from "train/pairwise.h" nogil:

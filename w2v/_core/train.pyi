@@ -127,3 +127,20 @@ def merge(
     direction: NDArray[np.float32],
 ) -> None:
     """See csrc/train/merge.h. Threads may merge different rows at once."""
+
+def take_changes(
+    now: NDArray[np.float32],
+    before: NDArray[np.float32] | None,
+    dimension: int,
+    first: int = 0,
+    every: int = 1,
+) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
+    """The rows and their values, as in csrc/train/changes.h."""
+
+def add_changes(
+    matrix: NDArray[np.float32],
+    mirror: NDArray[np.float32] | None,
+    rows: NDArray[np.uint32],
+    values: NDArray[np.uint16],
+) -> None:
+    """Threads may add to different rows at once."""

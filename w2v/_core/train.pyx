@@ -282,3 +282,36 @@ def merge(float[:, ::1] base not None, float[:, :, ::1] copies not None, float[:
         if highest < rows:
             w2v_merge_rows(&matrix, &due[0], due.shape[0], &scratch[0])
     require(highest < rows, "rows within the matrix")
+
+
+cdef bint are_alike(const float[:, ::1] matrix, const float[:, ::1] other) noexcept:
+    return other is None or (len(other) == len(matrix) and other.shape[1] == matrix.shape[1])
+
+
+def take_changes(const float[:, ::1] now not None, const float[:, ::1] before, size_t dimension,
+                 size_t first=0, size_t every=1):
+    cdef size_t size = now.shape[0], stride = now.shape[1]
+    require(are_alike(now, before) and 0 < dimension <= stride and size < 2**32,
+            "two states of one matrix")
+    require(first < every < 2**32, "a share of the rows")
+    most = len(range(first, size, every))
+    rows, values = np.empty(most, np.uint32), np.empty((most, dimension), np.uint16)
+    cdef uint32_t[::1] row_view = rows
+    cdef uint16_t[:, ::1] value_view = values
+    cdef w2v_changes changes = w2v_changes(&row_view[0], &value_view[0, 0], 0, dimension)
+    cdef const float *earlier = NULL if before is None else &before[0, 0]
+    with nogil:
+        w2v_take_changes(&now[0, 0], earlier, size, stride, first, every, &changes)
+    return rows[:changes.count], values[:changes.count]
+
+
+def add_changes(float[:, ::1] matrix not None, float[:, ::1] mirror,
+                const uint32_t[::1] rows not None, const uint16_t[:, ::1] values not None):
+    require(are_alike(matrix, mirror) and values.shape[0] == rows.shape[0]
+            and values.shape[1] <= matrix.shape[1]
+            and (len(rows) == 0 or np.max(rows) < len(matrix)), "changes to rows of the matrix")
+    cdef w2v_changes changes = w2v_changes(<uint32_t *>&rows[0], <uint16_t *>&values[0, 0],
+                                           len(rows), values.shape[1])
+    cdef float *second = NULL if mirror is None else &mirror[0, 0]
+    with nogil:
+        w2v_add_changes(&matrix[0, 0], second, matrix.shape[1], &changes)

@@ -17,6 +17,7 @@ from w2v.text.collocations import NOT_FOR_PHRASES, PhraseSettings
 from w2v.text.corpus import Corpus
 from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
+from w2v.text.shards import Shards
 
 
 @with_flags_for(ReadingSettings)
@@ -82,7 +83,7 @@ def _in_words(corpus: Corpus) -> str:
 
 
 def describe_reading(
-    corpus: Corpus, seconds: float, context: str | None = "window"
+    corpus: Corpus | Shards, seconds: float, context: str | None = "window"
 ) -> Iterator[tuple[str, str]]:
     read, distinct = corpus._tokens_read, corpus._distinct_tokens
     yield "Read", f"{read:,} words, {distinct:,} distinct, in {seconds:.1f} s"

@@ -9,7 +9,7 @@ from w2v.training.settings import Settings
 _ARGUMENTS = "batch_size", "dtype", "format", "limit", "restrict", "score_column", "top"
 _OF_TRAINING = "checkpoint", "checkpoint_interval", "freeze", "initial_vectors", "update"
 _OF_ANALYSIS = "classes", "components", "dimension", "neighbours", "smoothing", "weighting", "words"
-_OTHERS = *_ARGUMENTS, *_OF_TRAINING, *_OF_ANALYSIS, "min_cosine"
+_OTHERS = *_ARGUMENTS, *_OF_TRAINING, *_OF_ANALYSIS, "min_cosine", "workers"
 _NAMES = "|".join([*Settings._names(), *PhraseSettings._names(), *CountSettings._names(), *_OTHERS])
 _MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`")
 
@@ -21,4 +21,5 @@ def flag(name: str) -> str:
 def in_flags(message: str) -> str:
     """Reword the library's message for someone at the command line."""
     message = message.replace("`pca`", "`w2v postprocess --dimension`")
+    message = re.sub(r"(?:\ba )?`cluster`", "--ray", message).replace("`address`", "--ray")
     return _MENTION.sub(lambda found: f"{flag(found[1])} {found[2] or ''}".rstrip(), message)

@@ -20,6 +20,7 @@ from w2v.cli.terminal import activity, print_json, print_table, tell
 from w2v.formats.writing import choose_format, encode_keys, files_of
 from w2v.training import checkpoints
 from w2v.training.backends import choose_kernel
+from w2v.training.cluster.connection import RayCluster
 from w2v.training.models import CBOW, Model, SkipGram, load
 from w2v.training.settings import Settings
 from w2v.training.storage import file_size
@@ -67,6 +68,18 @@ def train(
     freeze: Annotated[
         bool, typer.Option("--freeze", help="With either of those, keep the known vectors fixed.")
     ] = False,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Read and train on a Ray cluster: its head's host:port, auto, or local to start "
+            "one here.",
+        ),
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(help="With --ray. By default, one for each node; --threads is for each."),
+    ] = None,
     batch_size: Annotated[
         int, typer.Option(min=1, help="Sentences that a thread takes at a time.")
     ] = 128,
@@ -82,6 +95,8 @@ def train(
         raise typer.BadParameter("with no corpus, the checkpoint alone says how its run started")
     if update and initial_vectors:
         raise typer.BadParameter("--update and --initial-vectors both give a start; pass only one")
+    if workers is not None and ray is None:
+        raise typer.BadParameter("--workers needs --ray; on one machine, pass --threads")
     format = choose_format(output, format)
     written = files_of(output, format)
     files = corpus_files(corpus or [], written)
@@ -94,17 +109,19 @@ def train(
     new_kind: str | None = kind
     if checkpoint and resume:
         new_kind, settings = checkpoints.recipe_of(checkpoint, settings)
+        workers = checkpoints.workers_of(checkpoint) if workers is None else workers
+    cluster = None if ray is None else RayCluster(ray, workers)
 
     started = time.perf_counter()
     with activity("Reading"):
         if not files:
             model: Model = load(str(checkpoint))
         elif update:
-            model = load(update).update(files, freeze=freeze, **settings)
+            model = load(update).update(files, freeze=freeze, cluster=cluster, **settings)
         else:
             start = Vectors.load(initial_vectors) if initial_vectors else None
             model = (CBOW if new_kind == Kind.CBOW else SkipGram)(
-                files, initial_vectors=start, freeze=freeze, **settings
+                files, initial_vectors=start, freeze=freeze, cluster=cluster, **settings
             )
     if kind and kind != model._kind:
         raise ValueError(f"the stored model is {model._kind}, not {kind}; leave out --model")
@@ -122,6 +139,7 @@ def train(
                 checkpoint=checkpoint,
                 checkpoint_interval=checkpoint_interval,
                 threads=settings.get("threads"),
+                cluster=cluster,
             )
     with activity("Writing"):
         if format == "w2v":
@@ -175,6 +193,8 @@ def describe_training(model: Model) -> str:
     speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
     kernel = choose_kernel(settings.backend)
     engine = kernel if settings.backend == "blas" else f"fused {kernel}"
+    if model._team:
+        engine = f"{settings.backend} on Ray; workers {model._team.cluster.workers}"
     return (
         f"{model._kind}, epochs {settings.epochs}, step {settings.stepsize:g}, "
         f"loss {history[-1].loss:.3f}, in {seconds:.1f} s "

@@ -27,7 +27,7 @@ Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 ATTACHED = "attached."  # starts the name of an array that only its writer knows the shape of
 
-_VERSIONS = 1, 2, 3, 4
+_VERSIONS = 1, 2, 3, 4, 5
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _DTYPES |= {f"{sign.upper()}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
 CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
@@ -49,6 +49,7 @@ _KINDS = {  # what a file may hold, and what opens it
     "model": ("a model", "w2v.load"),
     "vectors": ("vectors but no model", "Vectors.load"),
     "corpus": ("an encoded corpus", "Corpus.load, or train on it"),
+    "shards": ("a record of a cluster's shards", "w2v.load, on the checkpoint beside it"),
     "phrases": ("phrases", "Phrases.load, or train with it"),
     "compat phrases": ("phrases in gensim's form", "w2v.compat.gensim.Phrases.load"),
 }
@@ -92,6 +93,8 @@ def write_into(file: IO[bytes], contents: Contents) -> None:
 
 def _version(contents: Contents) -> int:
     """The lowest that can hold these contents."""
+    if "shards" in contents.metadata:
+        return 5
     if "compat" in contents.metadata:
         return 4
     return 3 if contents.metadata else 2 if contents.arrays["vectors"].dtype == np.float16 else 1

@@ -57,7 +57,7 @@ def block_of(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Blo
 def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) -> Iterator[Block]:
     """Tokenised and counted in C on other threads, while this one reads."""
     table = character_table(tokenizer)
-    size = sum(path.stat().st_size for path in source.files if path.is_file())
+    size = source.size or sum(path.stat().st_size for path in source.files if path.is_file())
 
     def encode(numbered: tuple[int, str]) -> Block:
         number, text = numbered

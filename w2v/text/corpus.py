@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from w2v._support.arrays import Integers, Key, blocks, checksum, read_only, spans
+from w2v._support.arrays import Ids, Integers, Key, blocks, checksum, read_only, spans
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.room import check_room
@@ -26,7 +26,7 @@ from w2v.text.sources import Numbers, Sentences, Source, Text, open_numbers, ope
 from w2v.text.stamps import Stamps, stamps_of, warn_if_changed
 from w2v.text.vocabulary import Vocabulary
 
-_FIGURES = "tokens_read", "distinct_tokens", "numbers_deleted", "tokens_pruned"
+FIGURES = "tokens_read", "distinct_tokens", "numbers_deleted", "tokens_pruned"
 
 
 class Corpus:
@@ -65,6 +65,13 @@ class Corpus:
         corpus._encode(tally, settings, known)
         return corpus
 
+    @classmethod
+    def _around(cls, vocabulary: Vocabulary, ids: Ids, offsets: Integers) -> Self:
+        """One shard of a larger corpus. It can be trained on, and knows nothing of its reading."""
+        corpus = object.__new__(cls)
+        corpus._vocabulary, corpus._ids, corpus._offsets = vocabulary, ids, offsets
+        return corpus
+
     def _read(self, source: Source, settings: ReadingSettings, known: Sequence[Key] = ()) -> None:
         if isinstance(source, Text):
             self._stamps = stamps_of(source.files)
@@ -86,7 +93,7 @@ class Corpus:
         """With another choice of words. It still tells what was read, and from where."""
         corpus = self._of(self._as_source(), settings, known)
         vars(corpus).update(
-            {f"_{name}": getattr(self, f"_{name}") for name in (*_FIGURES, "stamps")}
+            {f"_{name}": getattr(self, f"_{name}") for name in (*FIGURES, "stamps")}
         )
         return corpus
 
@@ -101,7 +108,7 @@ class Corpus:
     def save(self, path: PathLike) -> None:
         """Write the ids, vocabulary and settings, so that the text need not be read again."""
         check_room(path, self._bytes)
-        facts = {name: getattr(self, f"_{name}") for name in _FIGURES}
+        facts = {name: getattr(self, f"_{name}") for name in FIGURES}
         facts |= {"checksum": self._checksum, "files": self._stamps}
         arrays: native.Arrays = {
             "counts": self._vocabulary.counts,
@@ -119,7 +126,7 @@ class Corpus:
         corpus = object.__new__(cls)
         with native.blaming(path):
             facts = metadata["corpus"]
-            vars(corpus).update({f"_{name}": int(facts[name]) for name in _FIGURES})
+            vars(corpus).update({f"_{name}": int(facts[name]) for name in FIGURES})
             corpus._stamps = tuple((str(name), size, time) for name, size, time in facts["files"])
             corpus._settings = ReadingSettings._from_stored(metadata["settings"], arrays)
             corpus._vocabulary = Vocabulary(keys.all, arrays["counts"].copy())
@@ -150,15 +157,19 @@ class Corpus:
 
     @cached_property
     def _longest_sentence(self) -> int:
-        return max(int((ends - starts).max()) for starts, ends in self._sentence_bounds())
+        lengths = (ends - starts for starts, ends in self._sentence_bounds())
+        return max((int(block.max()) for block in lengths), default=0)
 
     def _unpaired(self, context: str) -> NDArray[np.bool_]:
         """(V,) the words that never have a neighbour on the side that `context` names."""
+        return np.equal(self._times_unpaired(context), self._vocabulary.counts)
+
+    def _times_unpaired(self, context: str) -> Integers:
         times = np.zeros(len(self._vocabulary), np.int64)
         for starts, ends in self._sentence_bounds():
             places = {"left": starts, "right": ends - 1}.get(context, starts[ends - starts == 1])
             np.add.at(times, self._ids[places], 1)
-        return np.equal(times, self._vocabulary.counts)
+        return times
 
     def __len__(self) -> int:
         """The number of sentences that hold a word of the vocabulary."""

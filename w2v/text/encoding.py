@@ -28,7 +28,11 @@ def encode(
     kept = choose_words(tally, counts, settings, known)
     ranks = np.full(len(counts), core.DROPPED, np.uint32)
     ranks[kept] = np.arange(len(kept))
+    return Vocabulary(tally.words(kept), counts[kept]), *renumber(tally, ranks)
 
+
+def renumber(tally: Tally, ranks: Ids) -> tuple[Ids, Integers]:
+    """The ids and offsets, given the rank of each word in the tally."""
     stream = core.Stream(tally.stream)
     with Spool(np.int64, memory_share=1 / 8) as offsets:
         offsets.append(last := np.zeros(1, np.int64))
@@ -36,7 +40,7 @@ def encode(
             ends = np.concatenate([last, stream.renumber(IDS_AT_A_TIME, ranks)])
             offsets.append(ends[1:][np.diff(ends) > 0])
             last = ends[-1:]
-        return Vocabulary(tally.words(kept), counts[kept]), stream.written, offsets.array()
+        return stream.written, offsets.array()
 
 
 def choose_words(

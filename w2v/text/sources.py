@@ -28,6 +28,7 @@ _ADVICE = (
 class Text(NamedTuple):
     pieces: Iterator[str]  # cut anywhere, even inside a word; lines end in "\n" or "\r"
     files: Sequence[Path] = ()
+    size: int = 0  # in bytes on disk, if it is not whole files
 
 
 class TokenLists(NamedTuple):
@@ -71,7 +72,7 @@ def open_source(sentences: Sentences, encoding: str, errors: str) -> Source:
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        return Text(_read_files(files, encoding, errors), files)
+        return Text(read_files(files, encoding, errors), files)
     return TokenLists(as_tokens(item, f"item {n} of `sentences`") for n, item in enumerate(items))
 
 
@@ -118,6 +119,12 @@ def list_files(paths: Iterable[PathLike]) -> list[Path]:
     return files
 
 
+def read_files(files: list[Path], encoding: str, errors: str) -> Iterator[str]:
+    for path in files:
+        yield from read_text(path, encoding, errors, _ADVICE)
+        yield "\n"
+
+
 def lines_in(files: Iterable[Path], encoding: str, errors: str) -> list[str]:
     return [line for path in files for line in all_lines(path, encoding, errors, _ADVICE)]
 
@@ -148,12 +155,6 @@ def _all_of_kind(items: Iterable[Any], kind: type, description: str) -> Iterator
                 f"{description}; make them all the same kind"
             )
         yield item
-
-
-def _read_files(files: list[Path], encoding: str, errors: str) -> Iterator[str]:
-    for path in files:
-        yield from read_text(path, encoding, errors, _ADVICE)
-        yield "\n"
 
 
 def _join_lines(lines: Iterable[str]) -> Iterator[str]:

@@ -10,12 +10,12 @@ from w2v._core import train as core
 from w2v._support.arrays import Integers
 from w2v.text.corpus import Corpus
 from w2v.training.chunks import chunk_span, reach_of, work_per_word
-from w2v.training.copies import Loads
 from w2v.training.epochs import Crew, EpochLoop, LockFree
 from w2v.training.hot_rows import HotRows
 from w2v.training.lanes import Lanes
+from w2v.training.loads import is_dynamic, loads_of, usage_of
 from w2v.training.parts import lay_out_parts
-from w2v.training.sampling import drop_probability, drop_thresholds
+from w2v.training.sampling import drop_thresholds
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
 
@@ -38,16 +38,11 @@ def choose_kernel(backend: str) -> str:
 
 def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     settings, corpus, vocabulary = state.settings, run.corpus, state.vocabulary
-    threads = settings.threads or 1
+    assert isinstance(corpus, Corpus)
+    threads, usage = settings.threads or 1, usage_of(state, corpus)
     renumbered = corpus._vocabulary.words != vocabulary.words
-    words = (
-        vocabulary.ids_of(corpus._vocabulary.words) if renumbered else np.arange(len(vocabulary))
-    )
-    # Subsampling goes by all the text so far, or a short update would lose nearly every word.
-    drops = drop_probability(vocabulary.counts[words] / vocabulary.total, settings.subsampling)
-    windows = make_windows(corpus, settings, drops, words if renumbered else None)
-    trainer = make_trainer(state, run, words)
-    kept = _spread(corpus._vocabulary.counts * (1 - drops), words, len(vocabulary))
+    windows = make_windows(corpus, settings, usage.drops, usage.words if renumbered else None)
+    trainer = make_trainer(state, run, usage.chances)
     work = work_per_word(corpus, settings, len(vocabulary))
     # Neither lanes nor batches of parts may depend on `batch_size`, which must change nothing.
     has_parts = state.ngrams is not None or run.frozen is not None
@@ -55,19 +50,17 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     racing = 1 if settings.reproducible else min(threads, math.ceil(len(windows) / span))
 
     if has_parts:
-        ngram_count = len(state.weights.ngrams)
-        parts = lay_out_parts(state.spellings, ngram_count, run.frozen, kept / kept.sum(), racing)
-        trainer.set_parts(*parts)
-    centres = kept / len(windows)
-    met = outputs_met(state, corpus, words, centres)
+        ngram_count, shares = len(state.weights.ngrams), usage.kept / usage.kept.sum()
+        trainer.set_parts(*lay_out_parts(state.spellings, ngram_count, run.frozen, shares, racing))
+    centres = usage.kept / corpus._vocabulary.total  # a shard has the counts of the whole corpus
     crew: Crew | None = None
     # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
     if settings.reproducible and state.ngrams is None:
-        loads = loads_of(state, corpus, centres, met)
+        loads = loads_of(state, corpus, usage)
         crew = Lanes.if_worthwhile(
             trainer, state.weights, loads, settings, len(windows), centres.sum(), work
         )
-    hot = HotRows.of(trainer, settings, kept, met * len(windows), racing)
+    hot = HotRows.of(trainer, settings, centres * len(windows), usage.met * len(windows), racing)
     return EpochLoop(settings, windows, crew or LockFree([hot], racing, span))
 
 
@@ -80,7 +73,7 @@ def make_windows(
         corpus._offsets,
         drop_thresholds(drops),
         reach=reach_of(corpus, settings),
-        dynamic=_is_dynamic(settings),
+        dynamic=is_dynamic(settings),
         # The context predicts the centre, so it is on the other side from what it predicts.
         left=settings.context != "left",
         right=settings.context != "right",
@@ -88,38 +81,8 @@ def make_windows(
     )
 
 
-def outputs_met(
-    state: State, corpus: Corpus, words: Integers, centres: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """(V,) how often a window meets each output row, from how often each word is the centre."""
+def make_trainer(state: State, run: Run, chances: NDArray[np.float64]) -> core.Trainer:
     settings = state.settings
-    if settings.loss == "hierarchical":
-        return state.paths.sums(centres)
-    chances = _spread(corpus._vocabulary.chances(settings.negative_exponent), words, len(centres))
-    pushed = centres.sum() * settings.negative_rate * chances
-    # Exact softmax pushes on each word about as much as it pulls.
-    return centres + (pushed if settings.loss == "negative" else centres)
-
-
-def loads_of(
-    state: State, corpus: Corpus, centres: NDArray[np.float64], met: NDArray[np.float64]
-) -> tuple[Loads, Loads]:
-    """The logistic steps that each input and output row takes part in.
-
-    They are per word of the corpus, as `centres` and `met` are.
-    """
-    settings = state.settings
-    reach = reach_of(corpus, settings)
-    sides = 1 if settings.context in ("left", "right") else 2
-    mean_reach = (1 + reach) / 2 if _is_dynamic(settings) else reach
-    context = min(sides * mean_reach, corpus._longest_sentence)
-    inputs = context * met.sum() * centres / centres.sum()
-    return inputs, met if state.kind == "cbow" else context * met
-
-
-def make_trainer(state: State, run: Run, words: Integers) -> core.Trainer:
-    """Negatives follow this run's text, so that an update pushes no word that it does not pull."""
-    settings, size = state.settings, len(state.vocabulary)
     trainer = core.Trainer(
         state.weights.padded_inputs,
         state.weights.padded_outputs,
@@ -128,19 +91,10 @@ def make_trainer(state: State, run: Run, words: Integers) -> core.Trainer:
         loss=settings.loss,
         negatives=settings.negative_rate,
         paths=state.paths if settings.loss == "hierarchical" else None,
-        chances=_spread(run.corpus._vocabulary.chances(settings.negative_exponent), words, size),
+        chances=chances,
         kernel=choose_kernel(settings.backend),
     )
     outputs_are_trained = run.first_epoch > 0 and settings.loss != "hierarchical"
     if run.frozen is not None and outputs_are_trained:
         trainer.set_output_rates((~run.frozen).astype(np.float32))
     return trainer
-
-
-def _is_dynamic(settings: Settings) -> bool:
-    return settings.dynamic_window and settings.context != "sentence"
-
-
-def _spread(values: NDArray[np.float64], words: Integers, size: int) -> NDArray[np.float64]:
-    """From the corpus's ids to the model's, with 0 for the words that the corpus lacks."""
-    return np.asarray(np.bincount(words, values, size), np.float64)

@@ -11,6 +11,7 @@ from w2v._support.files import PathLike, check_writable
 from w2v._support.room import check_room
 from w2v._support.signals import signals_deferred
 from w2v.formats import native
+from w2v.text.shards import Shards
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
 from w2v.training.storage import corpus_beside, file_size, read_model, write_model
@@ -78,6 +79,9 @@ def resumed(state: State, run: Run, path: PathLike) -> State:
             f"the checkpoint {path} is of an `update`; repeat that, or resume with no corpus; "
             f"{_START_ANEW}"
         )
+    if (workers := saved.identity.get("workers")) != _identity(run).get("workers"):
+        how = f"a `cluster` with `workers={workers}`" if workers else "no `cluster`"
+        raise ValueError(f"the checkpoint {path} is of a run that needs {how}; {_START_ANEW}")
     if saved.identity["corpus"] != run.corpus._checksum:
         raise ValueError(
             f"the corpus has changed since the checkpoint {path} was made, or is read with other "
@@ -106,6 +110,11 @@ def recipe_of(path: PathLike, changes: Mapping[str, Any]) -> tuple[str, dict[str
     return saved.kind, dict(vars(settings))
 
 
+def workers_of(path: PathLike) -> int | None:
+    """None if this checkpoint's run is on one machine."""
+    return _describe(path).identity.get("workers")
+
+
 class _Description(NamedTuple):
     kind: str
     settings: Settings
@@ -119,6 +128,8 @@ def _describe(path: PathLike) -> _Description:
         raise ValueError(f"{path} is a saved model, and not a checkpoint")
     with native.blaming(path):
         identity = {name: metadata["run"][name] for name in ("corpus", "first_epoch", "origin")}
+        if "workers" in metadata["run"]:
+            identity["workers"] = int(metadata["run"]["workers"])
         totals = metadata["run"]["totals"]
         progress = len(metadata["history"]), int(totals["words_read"]) if totals else 0
         settings = Settings._from_stored(metadata["settings"], arrays)
@@ -136,10 +147,13 @@ def _check_same_settings(path: PathLike, saved: Settings, wanted: Settings) -> N
 
 
 def _identity(run: Run) -> dict[str, int]:
-    return {"corpus": run.corpus._checksum, "first_epoch": run.first_epoch, "origin": run.origin}
+    corpus = run.corpus
+    identity = {"corpus": corpus._checksum, "first_epoch": run.first_epoch, "origin": run.origin}
+    return identity | ({"workers": len(corpus.each)} if isinstance(corpus, Shards) else {})
 
 
 def _stored_checksum(path: PathLike) -> object:
     with suppress(LookupError, TypeError, ValueError):  # a damaged one is written again
-        return contents.metadata["corpus"]["checksum"] if (contents := native.peek(path)) else None
+        if contents := native.peek(path):
+            return contents.metadata[contents.kind]["checksum"]
     return None

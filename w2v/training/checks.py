@@ -6,10 +6,9 @@ import warnings
 import numpy as np
 
 from w2v._support.room import check_memory
-from w2v.text.corpus import Corpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings
-from w2v.training.state import State
+from w2v.training.state import EncodedText, State
 from w2v.training.weights import Weights, row_bytes
 
 MOST_SOFTMAX_WORDS = 20_000
@@ -21,7 +20,7 @@ _NOTABLE_SHARE_OF_LONE_WORDS = 0.01  # headings make a few in any real text
 _COMMON_WORDS = 1000
 
 
-def check_settings_suit(corpus: Corpus, vocabulary: Vocabulary, settings: Settings) -> None:
+def check_settings_suit(corpus: EncodedText, vocabulary: Vocabulary, settings: Settings) -> None:
     if settings.subwords and not isinstance(vocabulary.words[0], str):
         raise ValueError(
             "`subwords` needs words to spell, and these keys are integers; leave it out"
@@ -50,7 +49,7 @@ def check_fits_in_memory(size: int, ngrams: int, dimension: int, held: int = 0) 
     )
 
 
-def check_has_pairs(corpus: Corpus) -> None:
+def check_has_pairs(corpus: EncodedText) -> None:
     if len(corpus._vocabulary) == 1:
         raise ValueError(
             f"there is nothing to learn: the vocabulary is the one word "
@@ -64,7 +63,7 @@ def check_has_pairs(corpus: Corpus) -> None:
         )
 
 
-def check_learnable(corpus: Corpus, context: str) -> None:
+def check_learnable(corpus: EncodedText, context: str) -> None:
     check_has_pairs(corpus)
     lone, words = np.flatnonzero(corpus._unpaired(context)), corpus._vocabulary.words
     if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):

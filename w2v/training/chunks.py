@@ -7,6 +7,7 @@ import numpy as np
 
 from w2v._core.train import Plan, Windows
 from w2v.text.corpus import Corpus
+from w2v.text.shards import Shards
 from w2v.training.settings import Settings
 
 # Stretches are what is shuffled: enough to mix the subjects, and long enough for a disk to read.
@@ -53,18 +54,18 @@ class Planner(NamedTuple):
         return self.epoch * len(self.windows) + chunk.words_before
 
 
-def shuffled_chunks(words: int, span: int, seed: int, done: int) -> Iterator[Chunk]:
-    """What follows the first `done` words. The order of the words does not depend on `span`."""
+def shuffled_chunks(words: int, span: int, seed: int, done: int, until: int) -> Iterator[Chunk]:
+    """From the first `done` words to the first `until`. Their order does not depend on `span`."""
     stretch = min(max(_SHORTEST_STRETCH, 1 << (words // _STRETCHES).bit_length()), _LONGEST_STRETCH)
     before = 0
     for start in np.random.default_rng(seed).permutation(range(0, words, stretch)).tolist():
-        stop = min(start + stretch, words)
+        stop = min(start + stretch, words, start + until - before)
         for begin in range(start + max(0, done - before), stop, span):
             yield Chunk(begin, min(begin + span, stop), before + begin - start)
         before += stop - start
 
 
-def reach_of(corpus: Corpus, settings: Settings) -> int:
+def reach_of(corpus: Corpus | Shards, settings: Settings) -> int:
     return corpus._longest_sentence if settings.context == "sentence" else settings.window_size
 
 

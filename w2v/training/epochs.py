@@ -15,7 +15,7 @@ from w2v._core.train import Replica, Windows
 from w2v._support.threads import workers
 from w2v.training.chunks import Chunk, Planner, shuffled_chunks
 from w2v.training.hot_rows import HotRows
-from w2v.training.progress import Report
+from w2v.training.progress import Report, report_nothing
 from w2v.training.settings import Settings
 
 LAST_STEP = 1e-4  # as a share of the first
@@ -115,17 +115,25 @@ class EpochLoop:
         self._step_fall = settings.stepsize * (1 - last_step) / (self.epochs * self.words)
 
     def run(
-        self, epoch: int, number: int, totals: Totals, report: Report, pause: Callable[[], bool]
+        self,
+        epoch: int,
+        number: int,
+        totals: Totals,
+        report: Report = report_nothing,
+        pause: Callable[[], bool] = lambda: False,
+        until: int | None = None,
     ) -> None:
         """Train the rest of an epoch, until `pause` says to stop or the loss is no longer finite.
 
         From 0, `epoch` counts within this run, and `number` within the model's history. `totals` is
-        kept true whatever interrupts this. `report` and `pause` are called now and then.
+        kept true whatever interrupts this. `report` and `pause` are called now and then. With
+        `until`, it stops once so many of the epoch's words are read.
         """
         seeds = np.random.SeedSequence(self._seed, spawn_key=[number])
         seed, order = seeds.generate_state(2, np.uint64).tolist()
         planner = Planner(self._windows, seed, epoch, self._first_step, self._step_fall)
-        remaining = shuffled_chunks(self.words, self._crew.span, order, totals.words_read)
+        bounds = totals.words_read, until or self.words
+        remaining = shuffled_chunks(self.words, self._crew.span, order, *bounds)
         chunks = takewhile(lambda _: math.isfinite(totals.loss), remaining)
 
         started = time.perf_counter()

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
@@ -19,7 +20,11 @@ from w2v.text.corpus import Corpus, as_corpus
 from w2v.text.sources import Sentences
 from w2v.training import checkpoints, checks, starts
 from w2v.training.backends import choose_kernel, make_loop
-from w2v.training.epochs import Epoch, Totals
+from w2v.training.cluster.connection import RayCluster
+from w2v.training.cluster.loop import ClusterLoop
+from w2v.training.cluster.reading import read_shards
+from w2v.training.cluster.team import Team, team_for, team_on
+from w2v.training.epochs import Epoch, EpochLoop, Totals
 from w2v.training.progress import progress_bar
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
@@ -39,6 +44,7 @@ class Model:
     _context_vectors: Vectors | None = None
     _divergence: str | None = None
     _words_matched: int | None = None
+    _team: Team | None = None  # for a run on a cluster
 
     def __init__(
         self,
@@ -46,13 +52,15 @@ class Model:
         *,
         initial_vectors: Vectors | None = None,
         freeze: bool = False,
+        cluster: RayCluster | None = None,
         **settings: Any,
     ) -> None:
         """Read and encode `sentences`; `train` then learns from them.
 
         `sentences` is a `Corpus`, or anything that one can be made from. Words start from their
-        `initial_vectors`, if they have any, and with `freeze` they stay there. The settings are
-        listed in docs/python.md, and by `w2v train --help`.
+        `initial_vectors`, if they have any, and with `freeze` they stay there. With a `cluster`,
+        its workers read the files and train. The settings are listed in docs/python.md, and by
+        `w2v train --help`.
         """
         freeze = TRUE_OR_FALSE.check("freeze", freeze)
         _VECTORS.or_none().check("initial_vectors", initial_vectors)
@@ -65,21 +73,31 @@ class Model:
         asked = Settings._from_keywords(settings)
         choose_kernel(asked.backend)  # a wrong choice is refused before the corpus is read
 
-        self._state = starts.from_nothing(self._kind, as_corpus(sentences, settings), asked)
-        if initial_vectors is not None:
-            self._words_matched = starts.take_vectors(self._state, initial_vectors, freeze)
+        with team_on(cluster) as team:
+            text = read_shards(team, sentences, asked) if team else as_corpus(sentences, settings)
+            self._state, self._team = starts.from_nothing(self._kind, text, asked), team
+            if initial_vectors is not None:
+                self._words_matched = starts.take_vectors(self._state, initial_vectors, freeze)
 
     def update(
-        self, sentences: Sentences | Corpus, *, freeze: bool = False, **settings: Any
+        self,
+        sentences: Sentences | Corpus,
+        *,
+        freeze: bool = False,
+        cluster: RayCluster | None = None,
+        **settings: Any,
     ) -> Self:
         """Add new text, with its words and counts; `train` then learns from it.
 
         `freeze` keeps the vectors of the known words as they are. The settings of reading, `epochs`
-        and `stepsize` may be changed; otherwise they are the model's.
+        and `stepsize` may be changed; otherwise they are the model's. The new text is read and
+        trained on this machine, unless a `cluster` is given here.
         """
         freeze = TRUE_OR_FALSE.check("freeze", freeze)
         self._check_not_diverged()
-        self._become(starts.from_earlier(self._state, sentences, freeze, settings))
+        with team_on(cluster) as team:
+            self._become(starts.from_earlier(self._state, sentences, freeze, settings, team))
+        self._team = team
         return self
 
     def train(
@@ -90,6 +108,7 @@ class Model:
         checkpoint: PathLike | None = None,
         checkpoint_interval: float = 300,
         threads: int | None = None,
+        cluster: RayCluster | None = None,
         progress: bool | None = None,
     ) -> Self:
         """Train for the epochs that remain, and return the model.
@@ -101,7 +120,8 @@ class Model:
         The run is saved at `checkpoint` after each epoch, every `checkpoint_interval` seconds, and
         on Ctrl-C or SIGTERM. If that file holds this run unfinished, training goes on from it. It
         also goes on after Ctrl-C or an early stop, and on a loaded checkpoint, maybe with other
-        `threads`. Only a call that is given `checkpoint` saves.
+        `threads`. A cluster's checkpoint needs a `cluster` again. Only a call that is given
+        `checkpoint` saves.
         """
         batch_size = whole_number(1).check("batch_size", batch_size)
         Rule(object, "a function", callable).or_none().check("callback", callback)
@@ -115,9 +135,16 @@ class Model:
         state, run = self._state, self._pending_run()
         checks.check_learnable(run.corpus, state.settings.context)
 
-        loop = make_loop(state, run, batch_size)
-        stint = checkpoints.stints(checkpoint, interval, state, run)
-        with progress_bar(progress, loop.epochs, loop.words) as report:
+        self._team = team_for(run, self._team, cluster)
+        with ExitStack() as stack:
+            loop: EpochLoop | ClusterLoop
+            if self._team:
+                stack.callback(self._team.dismiss)
+                loop = ClusterLoop(self._team, state, run, batch_size)
+            else:
+                loop = make_loop(state, run, batch_size)
+            stint = checkpoints.stints(checkpoint, interval, state, run)
+            report = stack.enter_context(progress_bar(progress, loop.epochs, loop.words))
             while state.run and state is self._state:
                 epoch = state.epochs_done
                 with stint() as pause:
@@ -148,7 +175,7 @@ class Model:
         state = self._state
         self._divergence = checks.divergence(run.totals.mean_loss, state.weights, state.settings)
         self._check_not_diverged()
-        if run.totals.words_read == len(run.corpus._ids):
+        if run.totals.words_read == run.corpus._vocabulary.total:
             state.history, run.totals = (*state.history, run.totals.record()), Totals()
         if state.epochs_done == state.settings.epochs:
             state.run = None

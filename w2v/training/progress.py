@@ -8,11 +8,15 @@ from typing import TypeAlias
 Report: TypeAlias = Callable[[int, int, float], None]  # epoch from 0, its words so far, its loss
 
 
+def report_nothing(epoch: int, words: int, loss: float) -> None:
+    pass
+
+
 @contextmanager
 def progress_bar(show: bool | None, epochs: int, epoch_words: int) -> Iterator[Report]:
     """Draws on standard error; if `show` is None, only when that is a terminal."""
     if not (sys.stderr and sys.stderr.isatty() if show is None else show):
-        yield lambda epoch, words, loss: None
+        yield report_nothing
         return
 
     from rich.console import Console

@@ -12,11 +12,14 @@ from w2v._support.arrays import Floats, blocks, checksum
 from w2v._support.threads import available_cores
 from w2v.text.corpus import Corpus, already_encoded, check_agreement
 from w2v.text.settings import ReadingSettings
+from w2v.text.shards import Shards
 from w2v.text.sources import Sentences, open_source
 from w2v.text.vocabulary import Vocabulary
 from w2v.training import checks
+from w2v.training.cluster.reading import read_shards
+from w2v.training.cluster.team import Team
 from w2v.training.settings import Settings, with_schedule
-from w2v.training.state import Readout, Run, State
+from w2v.training.state import EncodedText, Readout, Run, State
 from w2v.training.weights import Weights
 from w2v.vectors.ngrams import NgramIndex, Spellings, own_rows_for
 from w2v.vectors.vectors import Vectors
@@ -27,10 +30,9 @@ FOR_UPDATES += ["epochs", "stepsize"]
 _ROWS_AT_A_TIME = 1 << 14
 
 
-def from_nothing(kind: str, corpus: Corpus, asked: Settings) -> State:
-    reading: dict[str, Any] = vars(corpus._settings) | {
-        "threads": asked.threads or available_cores()
-    }
+def from_nothing(kind: str, corpus: EncodedText, asked: Settings) -> State:
+    threads = corpus._settings.threads if isinstance(corpus, Shards) else asked.threads
+    reading: dict[str, Any] = vars(corpus._settings) | {"threads": threads or available_cores()}
     settings = with_schedule(replace(asked, **reading), kind, corpus._vocabulary)
     readout = Readout.usual(kind, settings, corpus._unpaired(settings.context))
     return _untrained(kind, settings, corpus._vocabulary, readout, Run(corpus))
@@ -80,7 +82,11 @@ def take_vectors(state: State, vectors: Vectors, freeze: bool) -> int:
 
 
 def from_earlier(
-    old: State, sentences: Sentences | Corpus, freeze: bool, changes: Mapping[str, Any]
+    old: State,
+    sentences: Sentences | Corpus,
+    freeze: bool,
+    changes: Mapping[str, Any],
+    team: Team | None,
 ) -> State:
     """`old` is left as it is."""
     settings = _changed(old.settings, changes)
@@ -89,10 +95,21 @@ def from_earlier(
     if freeze and unread and frozen_before is None:
         raise ValueError("`freeze` would hold vectors that are not trained yet; call train() first")
     freeze = freeze or frozen_before is not None
-    corpus = _read_more(sentences, settings, changes, old.vocabulary)
-    vocabulary = old.vocabulary.plus(corpus._vocabulary)
-    if unread:
-        corpus = unread.corpus._followed_by(corpus)
+    earlier = unread.corpus if unread else None
+    if isinstance(earlier, Shards) or (unread and team):
+        raise ValueError(
+            "the model's earlier text has not had an epoch, and a cluster's text cannot be joined "
+            "with another; call train() first"
+        )
+    corpus: EncodedText
+    if team:
+        settings = replace(settings, threads=changes.get("threads"))
+        corpus = read_shards(team, sentences, settings, old.vocabulary.words)
+        settings, added = replace(settings, threads=team.threads), corpus._vocabulary
+    else:
+        more = _read_more(sentences, settings, changes, old.vocabulary)
+        corpus, added = more if earlier is None else earlier._followed_by(more), more._vocabulary
+    vocabulary = old.vocabulary.plus(added)
     settings = with_schedule(settings, old.kind, corpus._vocabulary)
 
     known = vocabulary.ids_of(old.vocabulary.words)

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v._support.arrays import Floats
+from w2v.formats import native
 from w2v.text.corpus import Corpus
 from w2v.text.pipeline import Pipeline
+from w2v.text.shards import Shards
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Epoch, Totals
 from w2v.training.settings import Settings
@@ -20,6 +22,7 @@ from w2v.vectors.ngrams import NgramIndex, Ngrams, Spellings, compose
 from w2v.vectors.vectors import Vectors
 
 Mask: TypeAlias = NDArray[np.bool_]
+EncodedText: TypeAlias = Corpus | Shards
 
 
 class StoredCorpus(NamedTuple):
@@ -28,11 +31,12 @@ class StoredCorpus(NamedTuple):
     path: Path
     checksum: int
 
-    def open(self) -> Corpus:
+    def open(self) -> EncodedText:
         advice = "put it back, or give the text again along with the checkpoint"
         if not self.path.exists():
             raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
-        corpus = Corpus.load(self.path)
+        is_shards = native.kind_of(self.path) == "shards"
+        corpus = Shards.load(self.path) if is_shards else Corpus.load(self.path)
         if corpus._checksum != self.checksum:
             raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
         return corpus
@@ -42,14 +46,14 @@ class StoredCorpus(NamedTuple):
 class Run:
     """`settings.epochs` passes over one corpus, whose words may be only some of the model's."""
 
-    text: Corpus | StoredCorpus
+    text: EncodedText | StoredCorpus
     first_epoch: int = 0  # in the model's history
     totals: Totals = field(default_factory=Totals)
     frozen: Mask | None = None  # (V,) the words whose vectors must stay as they are
     origin: int = 0  # a checksum of the starting weights, unless the seed gave them
 
     @property
-    def corpus(self) -> Corpus:
+    def corpus(self) -> EncodedText:
         if isinstance(self.text, StoredCorpus):
             self.text = self.text.open()
         return self.text

@@ -39,6 +39,10 @@ class Weights:
         weights.inputs[:], weights.outputs[:], weights.ngrams[:] = inputs, outputs, ngrams
         return weights
 
+    @property
+    def padded(self) -> tuple[Floats, Floats]:
+        return self.padded_inputs, self.padded_outputs
+
     def largest(self) -> float:
         """The greatest magnitude; NaN if any weight is.
 
@@ -48,8 +52,9 @@ class Weights:
         return float(np.max([(rows.max(), -rows.min()) for rows in (inputs, self.padded_outputs)]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # pickle keeps neither views nor alignment
-        return self.copy_of, (self.inputs, self.outputs, self.ngrams)
+        # pickle keeps neither views nor alignment, and Ray shares only contiguous arrays
+        matrices = self.inputs, self.outputs, self.ngrams
+        return self.copy_of, tuple(map(np.ascontiguousarray, matrices))
 
 
 def fill_at_random(matrix: Floats, seed: int | Sequence[int] | None) -> None:

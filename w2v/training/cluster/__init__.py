@@ -1,0 +1,1 @@
+"""Training on several machines, through Ray. docs/cluster.md has the design."""

@@ -1,0 +1,167 @@
+"""Starting Ray, or joining it. A process has one connection, which its models share."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import w2v
+from w2v._support.extras import require
+from w2v._support.options import Rule, whole_number
+
+LOCAL, AUTO = "local", "auto"
+MOST_WORKERS = 256  # each sends to each, in every round
+
+_SECONDS_TO_CONNECT = 5
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
+_HTTP2_SETTINGS = b"\4"  # the fourth byte of the answer
+
+# Even with usage reports off, Ray asks the network which cloud it is in. A proxy with no host makes
+# such requests fail before they leave.
+KEEP_TO_THIS_MACHINE = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means the loopback address
+    "http_proxy": "http://",
+    "https_proxy": "http://",
+    "no_proxy": "",
+}
+
+
+def _is_address(address: object) -> bool:
+    try:
+        return address in (LOCAL, AUTO) or bool(_host_and_port(address))
+    except ValueError:
+        return False
+
+
+def _host_and_port(address: object) -> tuple[str, int]:
+    parts = urlsplit(f"//{address}")
+    if not (isinstance(address, str) and parts.netloc == address and parts.hostname and parts.port):
+        raise ValueError(address)
+    return parts.hostname, parts.port
+
+
+_ADDRESS = Rule(
+    str, "'local', 'auto', or the head node's host and port, such as '10.0.0.1:6379'", _is_address
+)
+
+
+@dataclass(frozen=True)
+class RayCluster:
+    """Where a model reads and trains, in place of this process.
+
+    With "local" as the `address`, Ray is started on this machine. Otherwise this must be a node of
+    a cluster from `ray start`, and the address is that of its head, or "auto". By default there are
+    as many `workers` as nodes.
+    """
+
+    address: str
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        _ADDRESS.check("address", self.address)
+        workers = whole_number(1, MOST_WORKERS).or_none().check("workers", self.workers)
+        object.__setattr__(self, "workers", workers)
+
+
+_lock = threading.RLock()
+_users: list[str] = []  # the address of each use of a connection that was made here
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """A connection that the user's program made is used, and left open."""
+    require("ray", "ray", "clusters")
+    import ray
+
+    with _lock:
+        if not ray.is_initialized():
+            _users.clear()
+            _connect(address)
+            _users.append(address)
+        else:
+            _check_same_cluster(address)
+            _users.extend(_users[:1])
+    try:
+        yield
+    finally:
+        with _lock:
+            if _users and _users.pop() and not _users:
+                ray.shutdown()
+
+
+def _connect(address: str) -> None:
+    import ray
+
+    with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        if threading.current_thread() is threading.main_thread():  # Ray takes SIGTERM for itself
+            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
+        # Workers import from this folder first, and a clone of w2v has no compiled modules.
+        if Path("w2v").is_dir() and Path("w2v").resolve() != Path(w2v.__file__).resolve().parent:
+            stack.enter_context(chdir(sys.prefix))
+
+        if address == LOCAL:
+            stack.enter_context(_environment(KEEP_TO_THIS_MACHINE))
+            ray.init(
+                LOCAL,
+                num_gpus=0,
+                include_dashboard=False,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+            )
+            return
+        if address != AUTO:
+            _check_reachable(address)
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise ConnectionError(
+                f"cannot join the Ray cluster at {address!r}; run this on one of its nodes, after "
+                f"`ray start` with the same Python and Ray as on its head. Ray said: {error}"
+            ) from error
+
+
+def _check_reachable(address: str) -> None:
+    """Ray would go on trying for minutes."""
+    try:
+        with socket.create_connection(_host_and_port(address), _SECONDS_TO_CONNECT) as head:
+            head.sendall(_HTTP2_GREETING)
+            if head.recv(4, socket.MSG_WAITALL)[3:] != _HTTP2_SETTINGS:
+                raise OSError("something else answers there")
+    except OSError as error:
+        raise ConnectionError(
+            f"no Ray cluster answers at {address} ({error.strerror or error}); give the address "
+            "that `ray start --head` printed, or 'local' to start one here"
+        ) from error
+
+
+def _check_same_cluster(address: str) -> None:
+    import ray
+
+    current = ray.get_runtime_context().gcs_address
+    if address not in (AUTO, current, *_users):
+        raise RuntimeError(
+            f"this process is connected to the Ray cluster at {current} already; pass 'auto' to "
+            f"use that one, or call ray.shutdown() before you pass {address!r}"
+        )
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)

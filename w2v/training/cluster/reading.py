@@ -1,0 +1,109 @@
+"""The driver's part in reading: the workers' counts become the vocabulary of one machine."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from w2v._core.text import Tokens
+from w2v._support.arrays import Key
+from w2v.formats import native
+from w2v.text.corpus import Corpus, open_for_reading
+from w2v.text.counting import Pruner, Tally
+from w2v.text.encoding import choose_words
+from w2v.text.settings import ReadingSettings
+from w2v.text.shards import Shards
+from w2v.text.sources import Sentences, Text
+from w2v.text.stamps import stamps_of
+from w2v.text.vocabulary import Vocabulary
+from w2v.training.cluster.merge import MOST_DIMENSIONS
+from w2v.training.cluster.reader import Notes
+from w2v.training.cluster.team import Team
+from w2v.training.settings import Settings
+
+
+def read_shards(
+    team: Team, sentences: Sentences | Corpus, settings: Settings, known: Sequence[Key] = ()
+) -> Shards:
+    """Words that are `known` are kept, however rare."""
+    if settings.embedding_dimension > MOST_DIMENSIONS:
+        raise ValueError(
+            f"on a cluster, `embedding_dimension` is limited to {MOST_DIMENSIONS:,}; lower it, or "
+            "leave out `cluster`"
+        )
+    source, reading = _open_files(sentences, settings)
+    stamps = stamps_of(source.files)
+    team.hire(stamps, reading)
+
+    tally, notes, lost = _add_up(team, reading)
+    counts = tally.lexicon.counts()
+    kept = choose_words(tally, counts, reading, known)
+    words, totals = tally.words(kept), counts[kept]
+    if lost:  # the workers will encode every occurrence that they hold, pruned here or not
+        totals = np.sum(team.results(team.call_all("counts_of", team.put(words))), axis=0)
+    order = np.argsort(-totals, kind="stable")
+    vocabulary = Vocabulary(map(words.__getitem__, order.tolist()), totals[order])
+
+    calls = team.call_all("encode", team.put(vocabulary), settings.context)
+    each, times_unpaired = zip(*team.results(calls), strict=True)
+    return Shards(
+        each,
+        stamps,
+        replace(reading, threads=team.threads),
+        vocabulary,
+        np.equal(sum(times_unpaired), vocabulary.counts),
+        _tokens_read=sum(note.tokens_read for note in notes),
+        _distinct_tokens=int(np.count_nonzero(counts)),
+        _numbers_deleted=tally.numbers_deleted,
+        _tokens_pruned=tally.tokens_pruned - (vocabulary.total - int(counts[kept].sum())),
+    )
+
+
+def _open_files(sentences: Sentences | Corpus, settings: Settings) -> tuple[Text, ReadingSettings]:
+    advice = "give files of text that every node has, or leave out `cluster`"
+    source = None
+    if not isinstance(sentences, Corpus):
+        source, reading = open_for_reading(sentences, settings._only(ReadingSettings))
+    if not (isinstance(source, Text) and source.files):
+        raise TypeError(f"a cluster's workers cannot read text from this process; {advice}")
+    for path in source.files:
+        if not os.path.isfile(path):
+            raise ValueError(f"a cluster's workers cannot read a pipe, such as {path}; {advice}")
+    if native.kind_of(source.files[0]):
+        raise ValueError(f"{source.files[0]} is a w2v file, which workers cannot share; {advice}")
+    return source, reading
+
+
+def _add_up(team: Team, settings: ReadingSettings) -> tuple[Tally, list[Notes], int]:
+    """The shards are in order, and so words are first seen in the order of the whole text.
+
+    Also returns how many occurrences were pruned here.
+    """
+    calls, lexicons = zip(*team.call_all("count", returns=2), strict=True)
+    notes: list[Notes] = team.results(calls)
+    for message in dict.fromkeys(message for note in notes for message in note.warnings):
+        warnings.warn(message, stacklevel=4)
+    kinds = {note.are_integers for note in notes} - {None}
+    if len(kinds) > 1:
+        raise TypeError("`tokenizer` gave both strings and integers; it must give one kind")
+
+    tally = Tally(are_integers=True in kinds)
+    pruner = Pruner(tally.lexicon, settings.counting_memory)
+    for lexicon in lexicons:  # one at a time, since each may be as large as the limit
+        for counts in team.results([lexicon])[0]:
+            counts.add_to(tally.lexicon)
+            list(pruner.prune())
+    pruner.report("words")
+    if settings.phrases is not None:  # one machine numbers these last, in this order
+        passes, _, joiner, _ = settings.phrases._rules
+        names = [joiner.join(phrase) for scores in passes for phrase in scores]
+        tally.lexicon.count(Tokens.of_strings(names), weight=0)
+    for note in notes:
+        for counts in note.phrases:
+            counts.add_to(tally.lexicon)
+
+    tally.numbers_deleted = sum(note.numbers_deleted for note in notes)
+    tally.tokens_pruned = pruner.lost + sum(note.tokens_pruned for note in notes)
+    return tally, notes, pruner.lost

@@ -1,0 +1,48 @@
+"""Cutting a run into rounds. docs/cluster.md has the measurements behind these figures.
+
+Workers that train apart for long from random weights settle on different axes, and their changes
+then cancel. So rounds start short, and grow with the text that has been trained.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_ROUNDS_PER_WORKER = 5  # in a run, at least
+_FIRST, _FIRST_OF_LONGEST = 1 << 15, 1 / 16  # words for each worker; and as a share, at most
+_GROWTH = 0.7  # a round's share of all the text before it, times the root of the workers
+# For each worker, at most: enough that training outlasts the merge, and Ray's calls.
+_WORDS_PER_ROW, _ENOUGH_WORDS = 64, 1 << 22
+
+
+class Round(NamedTuple):
+    epoch: int  # of the run
+    starts: list[int]  # for each worker, in words of its shard
+    stops: list[int]
+
+
+def rounds(sizes: Sequence[int], rows: int, epochs: int, epoch: int, done: int) -> Iterator[Round]:
+    """Those that follow the first `done` words of `epoch`, for shards of these sizes.
+
+    Each round takes the same share of every shard.
+    """
+    words, workers = sum(sizes), len(sizes)
+    longest = min(
+        epochs * words / (_ROUNDS_PER_WORKER * workers),
+        workers * max(_WORDS_PER_ROW * rows, _ENOUGH_WORDS),
+    )
+    first = min(workers * _FIRST, longest * _FIRST_OF_LONGEST)
+
+    def positions(at_least: float) -> list[int]:
+        def after(nominal: int) -> list[int]:
+            return [size * nominal // words for size in sizes]
+
+        return after(bisect_left(range(words), at_least, key=lambda nominal: sum(after(nominal))))
+
+    while epoch < epochs:
+        length = min(max(first, (epoch * words + done) * _GROWTH / math.sqrt(workers)), longest)
+        left_in_epoch = max(1, round((words - done) / length))
+        stops = positions(done + (words - done) / left_in_epoch)
+        yield Round(epoch, positions(done), stops)
+        epoch, done = divmod(epoch * words + sum(stops), words)
