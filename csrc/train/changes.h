@@ -15,10 +15,14 @@ typedef struct {
     size_t count, dimension;
 } w2v_changes;
 
-/* Of rows first, first + every, ... below `size`, append those in which `now` differs from
- * `before`, or from zero if that is NULL. Both are (size, stride). */
+/* Rows are dealt out in runs: short enough to share common and rare words out alike, and long
+ * enough for the processor to read ahead. */
+enum { W2V_RUN = 128 };
+
+/* Of one share of the rows, append those in which `now` differs from `before`, or from zero if that
+ * is NULL. Both are (size, stride). `changes` needs room for the whole share. */
 void w2v_take_changes(const float *now, const float *before, size_t size, size_t stride,
-                      size_t first, size_t every, w2v_changes *changes);
+                      size_t share, size_t shares, w2v_changes *changes);
 
 /* Add them to `matrix`, and write the new rows to `mirror` too, unless it is NULL. */
 void w2v_add_changes(float *matrix, float *mirror, size_t stride, const w2v_changes *changes);

@@ -118,6 +118,8 @@ cdef extern from "train/merge.h" nogil:
 
 
 cdef extern from "train/changes.h" nogil:
+    enum: W2V_RUN
+
     ctypedef struct w2v_changes:
         uint32_t *rows
         uint16_t *values
@@ -125,7 +127,7 @@ cdef extern from "train/changes.h" nogil:
         size_t dimension
 
     void w2v_take_changes(const float *now, const float *before, size_t size, size_t stride,
-                          size_t first, size_t every, w2v_changes *)
+                          size_t share, size_t shares, w2v_changes *)
     void w2v_add_changes(float *matrix, float *mirror, size_t stride, const w2v_changes *)
 
 

@@ -132,8 +132,8 @@ def take_changes(
     now: NDArray[np.float32],
     before: NDArray[np.float32] | None,
     dimension: int,
-    first: int = 0,
-    every: int = 1,
+    share: int = 0,
+    shares: int = 1,
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
     """The rows and their values, as in csrc/train/changes.h."""
 

@@ -289,19 +289,19 @@ cdef bint are_alike(const float[:, ::1] matrix, const float[:, ::1] other) noexc
 
 
 def take_changes(const float[:, ::1] now not None, const float[:, ::1] before, size_t dimension,
-                 size_t first=0, size_t every=1):
+                 size_t share=0, size_t shares=1):
     cdef size_t size = now.shape[0], stride = now.shape[1]
     require(are_alike(now, before) and 0 < dimension <= stride and size < 2**32,
             "two states of one matrix")
-    require(first < every < 2**32, "a share of the rows")
-    most = len(range(first, size, every))
+    require(share < shares < 2**16, "a share of the rows")
+    most = min(size, W2V_RUN * (size // (W2V_RUN * shares) + 1))
     rows, values = np.empty(most, np.uint32), np.empty((most, dimension), np.uint16)
     cdef uint32_t[::1] row_view = rows
     cdef uint16_t[:, ::1] value_view = values
     cdef w2v_changes changes = w2v_changes(&row_view[0], &value_view[0, 0], 0, dimension)
     cdef const float *earlier = NULL if before is None else &before[0, 0]
     with nogil:
-        w2v_take_changes(&now[0, 0], earlier, size, stride, first, every, &changes)
+        w2v_take_changes(&now[0, 0], earlier, size, stride, share, shares, &changes)
     return rows[:changes.count], values[:changes.count]
 
 

@@ -111,6 +111,9 @@ def _connect(address: str) -> None:
 
         if address == LOCAL:
             stack.enter_context(_environment(KEEP_TO_THIS_MACHINE))
+            flags = vars(ray._private.ray_constants)  # these were read from it on import
+            stack.callback(flags.update, ENABLE_RAY_CLUSTER=flags.get("ENABLE_RAY_CLUSTER"))
+            flags.update(ENABLE_RAY_CLUSTER=False)
             ray.init(
                 LOCAL,
                 num_gpus=0,

@@ -70,7 +70,8 @@ class ClusterLoop:
 
     def _attempt(self, attempt: int) -> Generator[None]:
         team, state, run = self._team, self._state, self._run
-        yield from team.muster()
+        if attempt > 1:
+            yield from team.muster()
         briefing = team.put(Briefing(replace(state, run=None), run, self._batch_size))
         yield from team.waiting(team.call_all("prepare", attempt, briefing))
         del briefing

@@ -8,8 +8,8 @@ would mend 1 - exp(-sum of q), and the sum of the changes is scaled to match:
     scale = (1 - exp(-sum of q)) / sum of (1 - exp(-q))
 
 That is the sum for a rare word, and the mean for a row that each worker has mended whole. But q
-differs a thousandfold between directions. So a change is turned to the principal axes of the rows
-that it met, scaled along each, and turned back.
+differs a thousandfold between directions. So the change is scaled apart along each principal axis
+of the rows that it met.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,8 +26,9 @@ from w2v.training.copies import Loads
 MOST_DIMENSIONS = 2048  # the axes take its cube in time
 _SAMPLED_ROWS = 2048
 _LEVELS_PER_OCTAVE = 4  # rows whose loads are this close share their scales
+_HARMLESS_EXCESS = 0.05  # such axes are left as they are, and for a rare word that is nearly all
 _LEAST = 1e-20
-_VALUES_AT_A_TIME = 1 << 17  # a block and its turned copy fit a core's own cache
+_VALUES_AT_A_TIME = 1 << 17  # a block fits a core's own cache
 
 
 class Changes(NamedTuple):
@@ -38,15 +39,17 @@ class Changes(NamedTuple):
 
 
 class Axes(NamedTuple):
-    directions: Floats  # (d, d), one in each column
-    mean_squares: NDArray[np.float64]  # (d,) along each
+    directions: Floats  # (d, d), one in each row
+    mean_squares: NDArray[np.float64]  # (d,) along each, falling
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
         with np.errstate(all="ignore"):  # divergence is reported by the driver
             moments = np.nan_to_num(rows.T @ rows / len(rows)).astype(np.float64)
         mean_squares, directions = np.linalg.eigh(moments)
-        return cls(directions.astype(np.float32), mean_squares.clip(min=_LEAST))
+        return cls(
+            directions.T[::-1].astype(np.float32, order="C"), mean_squares[::-1].clip(min=_LEAST)
+        )
 
 
 def typical_rows(loads: Loads) -> Integers:
@@ -56,9 +59,9 @@ def typical_rows(loads: Loads) -> Integers:
 
 
 def scales(exposures: NDArray[np.float64], mean_squares: NDArray[np.float64]) -> Floats:
-    """(d,) from each worker's q for a mean square of 1."""
-    q = np.outer(exposures.clip(min=_LEAST), mean_squares)
-    return np.asarray(np.expm1(-q.sum(axis=0)) / np.expm1(-q).sum(axis=0), np.float32)
+    """(n, d) from (n, workers): each worker's q for a mean square of 1."""
+    q = exposures.clip(min=_LEAST)[:, :, None] * mean_squares
+    return np.asarray(np.expm1(-q.sum(axis=1)) / np.expm1(-q).sum(axis=1), np.float32)
 
 
 class Merger:
@@ -72,7 +75,7 @@ class Merger:
 
     def merge(self, parts: Sequence[Changes], efforts: NDArray[np.float64], met: Axes) -> Changes:
         """`efforts` are the sums of the workers' step sizes, over their words in this round."""
-        table = np.stack([scales(load * efforts, met.mean_squares) for load in self._loads])
+        excess = 1 - scales(np.outer(self._loads, efforts), met.mean_squares)  # (levels, d)
         dimension = len(met.directions)
         is_changed = np.zeros(len(self._level_of_row), bool)
         for part in parts:
@@ -87,10 +90,11 @@ class Merger:
             for part in parts:
                 within = slice(*part.rows.searchsorted((rows[0], rows[-1] + 1)))
                 add_changes(total, None, places[part.rows[within]] - first, part.values[within])
+            levels = self._level_of_row[rows]
+            damped = np.count_nonzero(excess[levels.max()] > _HARMLESS_EXCESS)
             with np.errstate(all="ignore"):
-                turned = total @ met.directions
-                turned *= table[self._level_of_row[rows]]
-                np.matmul(turned, met.directions.T, out=total)
+                along = total @ met.directions[:damped].T
+                total -= (along * excess[levels, :damped]) @ met.directions[:damped]
             kept, values = take_changes(total, None, dimension)
             return Changes(rows[kept], values)
 

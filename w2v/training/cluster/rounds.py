@@ -9,9 +9,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_ROUNDS_PER_WORKER = 5  # in a run, at least
+# These two are times log2 of the workers; one alone has nothing to catch up on.
+_ROUNDS = 25  # in a run, at least
+_TO_GROW = 1.6  # how many times a round's length must be trained before it
 _FIRST, _FIRST_OF_LONGEST = 1 << 15, 1 / 16  # words for each worker; and as a share, at most
-_GROWTH = 0.7  # a round's share of all the text before it, times the root of the workers
 # For each worker, at most: enough that training outlasts the merge, and Ray's calls.
 _WORDS_PER_ROW, _ENOUGH_WORDS = 64, 1 << 22
 
@@ -28,11 +29,11 @@ def rounds(sizes: Sequence[int], rows: int, epochs: int, epoch: int, done: int) 
     Each round takes the same share of every shard.
     """
     words, workers = sum(sizes), len(sizes)
-    longest = min(
-        epochs * words / (_ROUNDS_PER_WORKER * workers),
-        workers * max(_WORDS_PER_ROW * rows, _ENOUGH_WORDS),
-    )
-    first = min(workers * _FIRST, longest * _FIRST_OF_LONGEST)
+    pace = math.log2(workers)
+    first = longest = float(workers * max(_WORDS_PER_ROW * rows, _ENOUGH_WORDS))
+    if pace:
+        longest = min(longest, epochs * words / (_ROUNDS * pace))
+        first = min(workers * _FIRST, longest * _FIRST_OF_LONGEST)
 
     def positions(at_least: float) -> list[int]:
         def after(nominal: int) -> list[int]:
@@ -41,7 +42,7 @@ def rounds(sizes: Sequence[int], rows: int, epochs: int, epoch: int, done: int) 
         return after(bisect_left(range(words), at_least, key=lambda nominal: sum(after(nominal))))
 
     while epoch < epochs:
-        length = min(max(first, (epoch * words + done) * _GROWTH / math.sqrt(workers)), longest)
+        length = min(max(first, (epoch * words + done) / max(1, _TO_GROW * pace)), longest)
         left_in_epoch = max(1, round((words - done) / length))
         stops = positions(done + (words - done) / left_in_epoch)
         yield Round(epoch, positions(done), stops)

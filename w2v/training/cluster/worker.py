@@ -1,8 +1,4 @@
-"""A worker trains a copy of the model on its shard, and merges every worker's changes to its rows.
-
-Of W workers, number w merges rows w, w + W, ... of both matrices, so that common and rare words
-are shared out alike.
-"""
+"""A worker trains a copy of the model on its shard, and merges all changes to its share of rows."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,0 +1,55 @@
+"""A team whose workers are objects in this process, so that most tests need no Ray."""
+
+import pickle
+from dataclasses import replace
+from typing import NamedTuple
+
+from w2v.text.pieces import share_out
+from w2v.training.cluster.team import Lost, Team
+from w2v.training.cluster.worker import Restarted, Worker
+
+
+class Parcel(NamedTuple):
+    """Each worker gets its own copy of what was put."""
+
+    pickled: bytes
+
+
+class TeamInProcess(Team):
+    def before_call(self, number, method, arguments):
+        """For a test to replace."""
+
+    def hire(self, files, settings):
+        if not self._workers:
+            self.threads = settings.threads or 1
+            self.cluster = replace(self.cluster, workers=self.cluster.workers or 1)
+            self._jobs = [(job, vars(settings)) for job in share_out(files, self.cluster.workers)]
+            self._workers += [Worker(number, *job) for number, job in enumerate(self._jobs)]
+            self._held.callback(self._workers.clear)
+
+    def restart(self, number):
+        self._workers[number] = Worker(number, *self._jobs[number])
+
+    def muster(self):
+        yield
+
+    def put(self, value):
+        return Parcel(pickle.dumps(value))
+
+    def call(self, number, method, *arguments, returns=1, once=False):
+        self.before_call(number, method, arguments)
+        given = [pickle.loads(a.pickled) if isinstance(a, Parcel) else a for a in arguments]
+        try:
+            if not any(isinstance(argument, Lost) for argument in given):
+                return getattr(self._workers[number], method)(*given)
+        except Restarted:
+            pass
+        lost = Lost("a worker was lost")
+        return lost if returns == 1 else [lost] * returns
+
+    def waiting(self, calls):
+        yield
+        for call in calls:
+            if isinstance(call, Lost):
+                raise call
+        return list(calls)
