@@ -193,8 +193,8 @@ def describe_training(model: Model) -> str:
     speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
     kernel = choose_kernel(settings.backend)
     engine = kernel if settings.backend == "blas" else f"fused {kernel}"
-    if model._team:
-        engine = f"{settings.backend} on Ray; workers {model._team.cluster.workers}"
+    if team := model._team:
+        engine = f"{settings.backend} on Ray; nodes {team.nodes}; workers {team.cluster.workers}"
     return (
         f"{model._kind}, epochs {settings.epochs}, step {settings.stepsize:g}, "
         f"loss {history[-1].loss:.3f}, in {seconds:.1f} s "

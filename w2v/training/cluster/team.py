@@ -1,4 +1,4 @@
-"""A model's workers, as Ray's actors. Only this and connection.py know of Ray."""
+"""A model's workers, as Ray's actors."""
 
 import time
 import warnings
@@ -36,7 +36,8 @@ class Team:
     """It holds the cluster's cores from `hire` until `dismiss`, or until it is let go."""
 
     def __init__(self, cluster: RayCluster) -> None:
-        self.cluster, self.threads = cluster, 0
+        self.cluster = cluster
+        self.threads = self.nodes = 0  # as last hired
         self._workers: list[Any] = []
         self._held = ExitStack()
         weakref.finalize(self, self._held.close).atexit = False  # Ray tidies up by itself
@@ -76,7 +77,8 @@ class Team:
     def _greet(self) -> Generator[None]:
         wanted = f"{len(self._workers)} workers with `threads={self.threads}`"
         started, has_warned = time.monotonic(), False
-        for _ in self.waiting(self.call_all("greet")):
+        calls = self.call_all("whereabouts")
+        for _ in self.waiting(calls):
             waited = time.monotonic() - started
             if waited > _SECONDS_TO_ERROR:
                 raise TimeoutError(
@@ -87,6 +89,7 @@ class Team:
                 warnings.warn(f"waiting for Ray to have free cores for {wanted}", stacklevel=1)
                 has_warned = True
             yield
+        self.nodes = len({node for node, _ in self.results(calls)})
 
     def call(
         self, number: int, method: str, *arguments: object, returns: int = 1, once: bool = False

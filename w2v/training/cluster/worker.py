@@ -1,5 +1,6 @@
 """A worker trains a copy of the model on its shard, and merges all changes to its share of rows."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
@@ -53,8 +54,11 @@ class Worker(Reader):
         super().__init__(pieces, settings)
         self._number, self._attempt = number, 0
 
-    def greet(self) -> None:
-        """Returns once Ray has found it a place."""
+    def whereabouts(self) -> tuple[str, int]:
+        """Its node and process, once Ray has found it a place."""
+        import ray
+
+        return ray.get_runtime_context().get_node_id(), os.getpid()
 
     def prepare(self, attempt: int, briefing: Briefing) -> None:
         """The calls of other attempts are refused from now on."""
