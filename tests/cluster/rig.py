@@ -4,9 +4,31 @@ import pickle
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+import w2v
 from w2v.text.pieces import share_out
 from w2v.training.cluster.team import Lost, Team
 from w2v.training.cluster.worker import Restarted, Worker
+
+SETTINGS = {
+    "tokenizer": "whitespace",
+    "embedding_dimension": 12,
+    "epochs": 3,
+    "subsampling": 0.01,
+    "threads": 1,
+}
+
+
+def on_cluster(text, workers, kind=w2v.SkipGram, address="local", **settings):
+    return kind(text, cluster=w2v.RayCluster(address, workers), **SETTINGS | settings)
+
+
+def assert_same_run(model, other):
+    np.testing.assert_array_equal(model.w0, other.w0)
+    np.testing.assert_array_equal(model.w1, other.w1)
+    ours, theirs = ([replace(e, seconds=0) for e in each.history] for each in (model, other))
+    assert ours == theirs
 
 
 class Parcel(NamedTuple):
@@ -23,7 +45,10 @@ class TeamInProcess(Team):
         if not self._workers:
             self.threads = settings.threads or 1
             self.cluster = replace(self.cluster, workers=self.cluster.workers or 1)
-            self._jobs = [(job, vars(settings)) for job in share_out(files, self.cluster.workers)]
+            self._jobs = [
+                (job, vars(settings) | {"threads": self.threads})
+                for job in share_out(files, self.cluster.workers)
+            ]
             self._workers += [Worker(number, *job) for number, job in enumerate(self._jobs)]
             self._held.callback(self._workers.clear)
 

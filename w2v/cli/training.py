@@ -1,8 +1,9 @@
 """`w2v train`."""
 
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -109,11 +110,14 @@ def train(
     new_kind: str | None = kind
     if checkpoint and resume:
         new_kind, settings = checkpoints.recipe_of(checkpoint, settings)
-        workers = checkpoints.workers_of(checkpoint) if workers is None else workers
+        if ray is not None and workers is None:
+            workers = checkpoints.workers_of(checkpoint) or 1
+        if files:  # before they are read
+            checkpoints.check_same_workers(checkpoint, workers)
     cluster = None if ray is None else RayCluster(ray, workers)
 
     started = time.perf_counter()
-    with activity("Reading"):
+    with _for_results_only(cluster), activity("Reading"):
         if not files:
             model: Model = load(str(checkpoint))
         elif update:
@@ -133,7 +137,7 @@ def train(
     check_room(output, file_size(model._state, format))
 
     if model._state.run:
-        with _telling_how_to_resume(checkpoint):
+        with _for_results_only(cluster), _telling_how_to_resume(checkpoint):
             model.train(
                 batch_size,
                 checkpoint=checkpoint,
@@ -164,6 +168,11 @@ def _check_unused(checkpoint: Path, inputs: list[Path]) -> None:
         raise FileExistsError(
             f"{checkpoint} holds an unfinished run; add --resume to go on with it, or delete it"
         )
+
+
+def _for_results_only(cluster: RayCluster | None) -> AbstractContextManager[object]:
+    """Ray prints its notices on standard output."""
+    return redirect_stdout(sys.stderr) if cluster else nullcontext()
 
 
 @contextmanager

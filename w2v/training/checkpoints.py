@@ -79,9 +79,7 @@ def resumed(state: State, run: Run, path: PathLike) -> State:
             f"the checkpoint {path} is of an `update`; repeat that, or resume with no corpus; "
             f"{_START_ANEW}"
         )
-    if (workers := saved.identity.get("workers")) != _identity(run).get("workers"):
-        how = f"a `cluster` with `workers={workers}`" if workers else "no `cluster`"
-        raise ValueError(f"the checkpoint {path} is of a run that needs {how}; {_START_ANEW}")
+    check_same_workers(path, _identity(run).get("workers"))
     if saved.identity["corpus"] != run.corpus._checksum:
         raise ValueError(
             f"the corpus has changed since the checkpoint {path} was made, or is read with other "
@@ -113,6 +111,13 @@ def recipe_of(path: PathLike, changes: Mapping[str, Any]) -> tuple[str, dict[str
 def workers_of(path: PathLike) -> int | None:
     """None if this checkpoint's run is on one machine."""
     return _describe(path).identity.get("workers")
+
+
+def check_same_workers(path: PathLike, workers: int | None) -> None:
+    """A run's place within an epoch is kept by shard."""
+    if (saved := workers_of(path)) != workers:
+        how = f"a `cluster` with `workers={saved}`" if saved else "one machine, and not a `cluster`"
+        raise ValueError(f"the checkpoint {path} is of a run that needs {how}; {_START_ANEW}")
 
 
 class _Description(NamedTuple):

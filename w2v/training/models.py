@@ -139,8 +139,7 @@ class Model:
         with ExitStack() as stack:
             loop: EpochLoop | ClusterLoop
             if self._team:
-                stack.callback(self._team.dismiss)
-                loop = ClusterLoop(self._team, state, run, batch_size)
+                loop = stack.enter_context(ClusterLoop(self._team, state, run, batch_size))
             else:
                 loop = make_loop(state, run, batch_size)
             stint = checkpoints.stints(checkpoint, interval, state, run)

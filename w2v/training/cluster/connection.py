@@ -73,7 +73,8 @@ class RayCluster:
 
 
 _lock = threading.RLock()
-_users: list[str] = []  # the address of each use of a connection that was made here
+_uses: dict[object, str] = {}  # of a connection that was made here, each with its address
+_closing = ExitStack()
 
 
 @contextmanager
@@ -82,20 +83,24 @@ def connected(address: str) -> Iterator[None]:
     require("ray", "ray", "clusters")
     import ray
 
+    use = object()
     with _lock:
-        if not ray.is_initialized():
-            _users.clear()
+        if is_new := not ray.is_initialized():
+            _uses.clear()
             _connect(address)
-            _users.append(address)
+            # A lost worker fails every call that waited for it, and one report of that is enough.
+            _closing.enter_context(_environment({"RAY_IGNORE_UNHANDLED_ERRORS": "1"}))
+            _closing.callback(ray.shutdown)
         else:
             _check_same_cluster(address)
-            _users.extend(_users[:1])
+        if is_new or _uses:
+            _uses[use] = address
     try:
         yield
     finally:
         with _lock:
-            if _users and _users.pop() and not _users:
-                ray.shutdown()
+            if _uses.pop(use, None) and not _uses:
+                _closing.close()
 
 
 def _connect(address: str) -> None:
@@ -151,7 +156,7 @@ def _check_same_cluster(address: str) -> None:
     import ray
 
     current = ray.get_runtime_context().gcs_address
-    if address not in (AUTO, current, *_users):
+    if address not in (AUTO, current, *_uses.values()):
         raise RuntimeError(
             f"this process is connected to the Ray cluster at {current} already; pass 'auto' to "
             f"use that one, or call ray.shutdown() before you pass {address!r}"
@@ -166,5 +171,5 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
         yield
     finally:
         for name in values:
-            del os.environ[name]
+            os.environ.pop(name, None)
         os.environ.update(before)

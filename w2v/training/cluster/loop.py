@@ -6,10 +6,10 @@ So when anything is lost, every worker is given those again, and the round is re
 import math
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from w2v._support.signals import signals_deferred
 from w2v.text.shards import Shards
@@ -29,17 +29,25 @@ class _Dealt(NamedTuple):
 
 
 class ClusterLoop:
-    """It stands in for an `EpochLoop`."""
+    """It stands in for an `EpochLoop`, within a `with` block."""
 
     def __init__(self, team: Team, state: State, run: Run, batch_size: int) -> None:
         shards = run.corpus
         assert isinstance(shards, Shards)
-        team.hire(shards._stamps, replace(shards._settings, threads=state.settings.threads))
+        self._files, self._reading = shards._stamps, shards._settings
         self.epochs, self.words = state.settings.epochs or 0, shards._vocabulary.total
         self._team, self._state, self._run, self._batch_size = team, state, run, batch_size
         self._sizes = [shard.words for shard in shards.each]
         self._failures = 0
         self._steps = self._with_retries()  # it outlasts a pause, so workers need not stop for one
+
+    def __enter__(self) -> Self:
+        self._team.hire(self._files, replace(self._reading, threads=self._state.settings.threads))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._steps.close()
+        self._team.dismiss()
 
     def run(
         self, epoch: int, number: int, totals: Totals, report: Report, pause: Callable[[], bool]
@@ -54,7 +62,7 @@ class ClusterLoop:
         finally:
             totals.seconds += time.perf_counter() - started
 
-    def _with_retries(self) -> Iterator[None]:
+    def _with_retries(self) -> Generator[None]:
         """Like those below, it yields while it waits, and after each round."""
         for attempt in count(1):
             try:

@@ -23,6 +23,8 @@ from w2v.training.cluster.reader import Notes
 from w2v.training.cluster.team import Team
 from w2v.training.settings import Settings
 
+_UNEVEN, _NOTABLE_WORDS = 1.5, 1 << 20  # times the mean of the shards; and at least
+
 
 def read_shards(
     team: Team, sentences: Sentences | Corpus, settings: Settings, known: Sequence[Key] = ()
@@ -48,6 +50,7 @@ def read_shards(
 
     calls = team.call_all("encode", team.put(vocabulary), settings.context)
     each, times_unpaired = zip(*team.results(calls), strict=True)
+    _warn_if_uneven([shard.words for shard in each])
     return Shards(
         each,
         stamps,
@@ -74,6 +77,16 @@ def _open_files(sentences: Sentences | Corpus, settings: Settings) -> tuple[Text
     if native.kind_of(source.files[0]):
         raise ValueError(f"{source.files[0]} is a w2v file, which workers cannot share; {advice}")
     return source, reading
+
+
+def _warn_if_uneven(sizes: Sequence[int]) -> None:
+    if max(sizes) > max(_UNEVEN * sum(sizes) / len(sizes), _NOTABLE_WORDS):
+        warnings.warn(
+            f"one of the {len(sizes)} workers has {max(sizes) / sum(sizes):.0%} of the text, and "
+            "the others will wait for it; files are shared out by their size on disk and cut at "
+            "line ends, so compress all or none, and avoid huge lines",
+            stacklevel=4,
+        )
 
 
 def _add_up(team: Team, settings: ReadingSettings) -> tuple[Tally, list[Notes], int]:

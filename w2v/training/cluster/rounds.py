@@ -14,7 +14,7 @@ _ROUNDS = 25  # in a run, at least
 _TO_GROW = 1.6  # how many times a round's length must be trained before it
 _FIRST, _FIRST_OF_LONGEST = 1 << 15, 1 / 16  # words for each worker; and as a share, at most
 # For each worker, at most: enough that training outlasts the merge, and Ray's calls.
-_WORDS_PER_ROW, _ENOUGH_WORDS = 64, 1 << 22
+_WORDS_PER_ROW, _ENOUGH_WORDS = 512, 1 << 22
 
 
 class Round(NamedTuple):
@@ -28,7 +28,7 @@ def rounds(sizes: Sequence[int], rows: int, epochs: int, epoch: int, done: int) 
 
     Each round takes the same share of every shard.
     """
-    words, workers = sum(sizes), len(sizes)
+    words, workers = sum(sizes), sum(map(bool, sizes))
     pace = math.log2(workers)
     first = longest = float(workers * max(_WORDS_PER_ROW * rows, _ENOUGH_WORDS))
     if pace:

@@ -4,9 +4,9 @@ import time
 import warnings
 import weakref
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from w2v._support.options import Rule
 from w2v.text.pieces import share_out
@@ -47,7 +47,11 @@ class Team:
         if self._workers and settings.threads == self.threads:
             return
         self.dismiss()
-        self._held.enter_context(connected(self.cluster.address))
+        with self.dismissed_on_error():
+            self._held.enter_context(connected(self.cluster.address))
+            self._start(files, settings)
+
+    def _start(self, files: Stamps, settings: ReadingSettings) -> None:
         import ray
 
         count, self.threads, cores = nodes.allot(self.cluster, settings.threads)
@@ -67,6 +71,15 @@ class Team:
 
     def dismiss(self) -> None:
         self._held.close()
+
+    @contextmanager
+    def dismissed_on_error(self) -> Iterator[Self]:
+        """Or a traceback that is kept, as in a notebook, would hold on to the cores."""
+        try:
+            yield self
+        except BaseException:
+            self.dismiss()
+            raise
 
     def muster(self) -> Generator[None]:
         """Wait for any replacement, and check the node that it may have joined on."""
@@ -132,19 +145,13 @@ class Team:
             return list(end.value)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Team, (self.cluster,)
+        return type(self), (self.cluster,)
 
 
-@contextmanager
-def team_on(cluster: RayCluster | None) -> Iterator[Team | None]:
-    """For a block that reads. If it fails, a traceback must not hold on to the cores."""
-    team = Team(cluster) if _CLUSTER.check("cluster", cluster) and cluster else None
-    try:
-        yield team
-    except BaseException:
-        if team:
-            team.dismiss()
-        raise
+def team_on(cluster: RayCluster | None) -> AbstractContextManager[Team | None]:
+    """For a block that reads."""
+    _CLUSTER.check("cluster", cluster)
+    return Team(cluster).dismissed_on_error() if cluster else nullcontext()
 
 
 def team_for(run: Run, team: Team | None, cluster: RayCluster | None) -> Team | None:
@@ -172,8 +179,10 @@ def _kill(workers: list[Any]) -> None:
     import ray
 
     while workers:
-        if (worker := workers.pop()) and ray.is_initialized():  # or else they are gone
-            ray.kill(worker)
+        worker = workers.pop()
+        if ray.is_initialized():  # or else it is gone
+            with suppress(ValueError):  # it went with an earlier connection
+                ray.kill(worker)
 
 
 @contextmanager

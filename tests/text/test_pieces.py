@@ -1,0 +1,71 @@
+"""However files are shared out, the readers together get each line once, in order."""
+
+import gzip
+import re
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from w2v.text.pieces import open_pieces, share_out
+from w2v.text.settings import ReadingSettings
+from w2v.text.sources import read_files
+from w2v.text.stamps import stamps_of
+
+
+def texts_by_reader(files, readers, **settings):
+    shares = share_out(stamps_of(files), readers)
+    return ["".join(open_pieces(share, ReadingSettings(**settings)).pieces) for share in shares]
+
+
+def lines(text):
+    return re.findall(r"[^\r\n]+", text)
+
+
+@given(
+    st.lists(
+        st.text(["a", "é", "語", "\u0a0d", "\ufeff", " ", "\n", "\r"]), min_size=1, max_size=4
+    ),
+    st.integers(1, 9),
+    st.sampled_from(["utf-8-sig", "utf-8", "utf-16"]),
+    st.booleans(),
+    st.sampled_from([2, 1000]),
+)
+def test_each_line_is_read_once(tmp_path_factory, texts, readers, encoding, packed, block):
+    folder = tmp_path_factory.mktemp("pieces")
+    files = [folder / str(number) for number in range(len(texts))]
+    for path, text in zip(files, texts, strict=True):
+        path.write_bytes((gzip.compress if packed else bytes)(text.encode(encoding)))
+    whole = "".join(read_files(files, encoding, "strict"))
+    with (
+        patch("w2v.text.pieces.BLOCK_SIZE", 2 * block),
+        patch("w2v._support.packing.BLOCK_SIZE", 2 * block),
+        patch("w2v.text.blocks.BLOCK_SIZE", block),
+    ):
+        by_lines = texts_by_reader(files, readers, encoding=encoding, delimiter=",")
+        by_words = texts_by_reader(files, readers, encoding=encoding)
+    assert [line for text in by_lines for line in lines(text)] == lines(whole)
+    assert [word for text in by_words for word in text.split()] == whole.split()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("end", ["\n", " "])
+def test_one_file_is_shared_evenly_even_as_one_line(tmp_path, pack, end):
+    (path := tmp_path / "text").write_bytes(pack(f"some words{end}".encode() * 1_000_000))
+    texts = texts_by_reader([path], 3)
+    assert [len(text.split()) for text in texts] == pytest.approx([2e6 / 3] * 3, rel=0.2)
+    assert end == " " or {line for text in texts for line in lines(text)} == {"some words"}
+
+
+def test_a_bad_byte_is_placed_within_the_whole_file(tmp_path):
+    (path := tmp_path / "text").write_bytes(b"fine\n" * 100_000 + b"caf\xe9\n")
+    _, second = share_out(stamps_of([path]), 2)
+    with pytest.raises(ValueError, match="line 100001: byte 0xe9"):
+        list(open_pieces(second, ReadingSettings()).pieces)
+
+
+def test_a_binary_file_is_refused(tmp_path):
+    (path := tmp_path / "text").write_text("some words\n" * 9, "utf-16-le")
+    with pytest.raises(ValueError, match="NUL bytes"):
+        texts_by_reader([path], 2)
