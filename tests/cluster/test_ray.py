@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -110,44 +110,45 @@ def test_without_the_extra(text, monkeypatch):
 
 @contextmanager
 def node(environment, *flags):
-    """`ray stop` would end every Ray on this machine."""
-    command = [Path(sys.executable).with_name("ray"), "start", "--block", "--num-cpus=1", *flags]
+    """It is stopped by its id, since `ray stop` would end every Ray on this machine."""
+    small = "--num-cpus=1", "--object-store-memory=100000000"
+    command = [Path(sys.executable).with_name("ray"), "start", "--block", *small, *flags]
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(command, env=environment, start_new_session=True, **quiet) as process:
+    with subprocess.Popen(command, env=environment, **quiet) as process:
+        (deadline := threading.Timer(100, process.terminate)).start()
         try:
-            said = []
-            for line in process.stdout:
-                said.append(line)
-                if "Ray runtime started" in line:
-                    break
-            else:
-                pytest.fail("".join(said))
+            said = ""
+            while "Ray runtime started" not in said and (line := process.stdout.readline()):
+                said += line
+            assert "Ray runtime started" in said
             yield
         finally:
+            deadline.cancel()
             process.terminate()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a loopback address for each node")
 def test_two_nodes_from_the_command_line(text, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = "{}:{}".format(*probe.getsockname())
-    root = str(Path(w2v.__file__).parents[1])
-    environment = os.environ | KEEP_TO_THIS_MACHINE | {"PYTHONPATH": root, "PYTHONUNBUFFERED": "1"}
-    environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
-    small = "--object-store-memory=100000000"
-    with ExitStack() as stack:
-        folder = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-        head = "--head", f"--port={address.split(':')[1]}", "--include-dashboard=false"
-        stack.enter_context(node(environment, *head, f"--temp-dir={folder}", small))
-        second = f"--address={address}", "--node-ip-address=127.0.0.2"
-        may_join = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1"}
-        stack.enter_context(node(environment | may_join, *second, small))
-        command = "train", text, "-o", tmp_path / "m.w2v", "--tokenizer=whitespace", "--epochs=2"
+    with socket.create_server(("127.0.0.2", 0)) as probe:
+        host, port = probe.getsockname()
+    environment = os.environ | KEEP_TO_THIS_MACHINE
+    environment |= {
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": secrets.token_hex(),
+        "PYTHONPATH": str(Path(w2v.__file__).parents[1]),
+        "PYTHONUNBUFFERED": "1",
+    }
+    head = "--head", f"--node-ip-address={host}", f"--port={port}", "--include-dashboard=false"
+    train = "train", text, "-o", tmp_path / "m.w2v", "--tokenizer=whitespace", "--subsampling=0"
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        node(environment, *head, f"--temp-dir={folder}"),
+        node(environment, f"--address={host}:{port}", "--node-ip-address=127.0.0.3"),
+    ):
+        command = sys.executable, "-m", "w2v", *train, "--epochs=2", f"--ray={host}:{port}"
         result = subprocess.run(
-            [sys.executable, "-m", "w2v", *command, "--ray", address, "--subsampling=0"],
-            env=environment,
-            capture_output=True,
-            text=True,
-            timeout=120,
+            command, env=environment, capture_output=True, text=True, timeout=90
         )
     assert "nodes 2; workers 2; threads 1" in result.stdout, result.stderr
     assert [epoch.words_read for epoch in w2v.load(tmp_path / "m.w2v").history] == [30_000] * 2
