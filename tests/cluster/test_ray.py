@@ -83,7 +83,8 @@ def test_workers_and_threads_fill_the_nodes(monkeypatch, workers, threads, expec
             nodes.allot(w2v.RayCluster("auto", workers), threads)
 
 
-def test_an_address_where_no_ray_answers(text):
+def test_an_address_where_no_ray_answers(text, monkeypatch):
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)  # stay on loopback
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
         address = "{}:{}".format(*server.getsockname())

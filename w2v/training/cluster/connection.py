@@ -127,8 +127,7 @@ def _connect(address: str) -> None:
                 log_to_driver=False,
             )
             return
-        if address != AUTO:
-            _check_reachable(address)
+        _check_reachable(address)
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, RuntimeError, ValueError) as error:
@@ -140,7 +139,11 @@ def _connect(address: str) -> None:
 
 def _check_reachable(address: str) -> None:
     """Ray would go on trying for minutes."""
+    from ray._private.services import canonicalize_bootstrap_address
+
     try:
+        # Where Ray would go: it looks "auto" up, and takes "localhost" for this node's own address.
+        address = canonicalize_bootstrap_address(address) or address
         with socket.create_connection(_host_and_port(address), _SECONDS_TO_CONNECT) as head:
             head.sendall(_HTTP2_GREETING)
             if head.recv(4, socket.MSG_WAITALL)[3:] != _HTTP2_SETTINGS:
