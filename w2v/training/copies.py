@@ -6,16 +6,12 @@ alike, so the share is far higher along their main direction than across it. If 
 would mend more than the whole error, their sum is scaled down, as far as their mean.
 """
 
-from typing import TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
 from w2v._core import train as core
 from w2v._support.arrays import Floats
+from w2v.training.loads import Loads
 from w2v.training.weights import aligned_zeros
-
-Loads: TypeAlias = NDArray[np.float64]  # (rows,) the logistic steps that each takes part in
 
 _SLOPE = 0.1
 _LEAST_ALONG, LEAST_ACROSS = 0.25, 0.05  # per unit of step size: the rows grow within a cycle

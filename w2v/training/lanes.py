@@ -21,8 +21,9 @@ from w2v._support.arrays import Floats
 from w2v._support.room import check_memory
 from w2v._support.threads import workers
 from w2v.training.chunks import MOST_WORK, Chunk, Planner
-from w2v.training.copies import LEAST_ACROSS, Copies, Loads
+from w2v.training.copies import LEAST_ACROSS, Copies
 from w2v.training.epochs import Totals
+from w2v.training.loads import Loads
 from w2v.training.settings import Settings
 from w2v.training.weights import Weights
 

@@ -1,17 +1,18 @@
 """How often training meets each row. Threads' copies, lanes and clusters are all paced by this."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v._support.arrays import Integers
 from w2v.training.chunks import reach_of
-from w2v.training.copies import Loads
 from w2v.training.parts import lay_out_parts
 from w2v.training.sampling import drop_probability
 from w2v.training.settings import Settings
 from w2v.training.state import EncodedText, State
+
+Loads: TypeAlias = NDArray[np.float64]  # (rows,) the logistic steps that each takes part in
 
 
 class Usage(NamedTuple):

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from w2v._core.train import add_changes, take_changes
 from w2v._support.arrays import Floats, Ids, Integers
 from w2v._support.threads import map_ahead
-from w2v.training.copies import Loads
+from w2v.training.loads import Loads
 
 MOST_DIMENSIONS = 2048  # the axes take its cube in time
 _SAMPLED_ROWS = 2048
