@@ -3,13 +3,16 @@
 import pickle
 from dataclasses import replace
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
 import w2v
 from w2v.text.pieces import share_out
-from w2v.training.cluster.team import Lost, Team
-from w2v.training.cluster.worker import Restarted, Worker
+from w2v.training.cluster import nodes
+from w2v.training.cluster.calls import Lost
+from w2v.training.cluster.team import Team
+from w2v.training.cluster.worker import Worker
 
 SETTINGS = {
     "tokenizer": "whitespace",
@@ -41,40 +44,43 @@ class TeamInProcess(Team):
     def before_call(self, number, method, arguments):
         """For a test to replace."""
 
-    def hire(self, files, settings):
-        if not self._workers:
-            self.threads = settings.threads or 1
-            self.cluster = replace(self.cluster, workers=self.cluster.workers or 1)
-            self._jobs = [
-                (job, vars(settings) | {"threads": self.threads})
-                for job in share_out(files, self.cluster.workers)
-            ]
-            self._workers += [Worker(number, *job) for number, job in enumerate(self._jobs)]
-            self._held.callback(self._workers.clear)
+    def _start(self, files, settings):
+        self.threads, self._files = settings.threads or 1, files
+        self.cluster = replace(self.cluster, workers=self.cluster.workers or 1)
+        keywords = vars(settings) | {"threads": self.threads}
+        self._jobs = [(pieces, keywords) for pieces in share_out(files, self.cluster.workers)]
+        self._workers += [Worker(number, *job) for number, job in enumerate(self._jobs)]
+        self._held.callback(self._workers.clear)
 
     def restart(self, number):
         self._workers[number] = Worker(number, *self._jobs[number])
 
-    def muster(self):
+    def recover(self, lost, work):
+        with patch.object(nodes, "check"):
+            yield from super().recover(lost, work)
+
+    def _all_in_place(self):
         yield
 
     def put(self, value):
         return Parcel(pickle.dumps(value))
 
-    def call(self, number, method, *arguments, returns=1, once=False):
-        self.before_call(number, method, arguments)
+    def call(self, number, method, *arguments, returns=1):
         given = [pickle.loads(a.pickled) if isinstance(a, Parcel) else a for a in arguments]
         try:
-            if not any(isinstance(argument, Lost) for argument in given):
-                return getattr(self._workers[number], method)(*given)
-        except Restarted:
-            pass
-        lost = Lost("a worker was lost")
-        return lost if returns == 1 else [lost] * returns
+            self.before_call(number, method, arguments)
+            _raise_losses(given)
+            return getattr(self._workers[number], method)(*given)
+        except Lost as lost:
+            return lost if returns == 1 else [lost] * returns
 
-    def waiting(self, calls):
+    def results(self, calls):
         yield
-        for call in calls:
-            if isinstance(call, Lost):
-                raise call
+        _raise_losses(calls)
         return list(calls)
+
+
+def _raise_losses(values):
+    for value in values:
+        if isinstance(value, Lost):
+            raise value

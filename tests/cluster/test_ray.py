@@ -7,7 +7,8 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,6 +16,7 @@ import pytest
 
 import w2v
 from tests.cluster.rig import TeamInProcess, assert_same_run, on_cluster
+from w2v.text.stamps import stamps_of
 from w2v.training.cluster import nodes, team
 from w2v.training.cluster.connection import KEEP_TO_THIS_MACHINE, connected
 
@@ -28,14 +30,16 @@ class TestLocal:
     @pytest.fixture(scope="class", autouse=True)
     @classmethod
     def ray(cls):
-        handler, environment = signal.getsignal(signal.SIGTERM), dict(os.environ)
-        with connected("local"):
+        environment = dict(os.environ)
+        with ExitStack() as stack:
+            with ThreadPoolExecutor(1) as brief:  # Ray must outlive the thread that asked for it
+                brief.submit(stack.enter_context, connected("local")).result()
             import ray
 
-            assert signal.getsignal(signal.SIGTERM) == handler
             yield ray
         assert not ray.is_initialized()
-        assert all(os.environ.get(name) == environment.get(name) for name in KEEP_TO_THIS_MACHINE)
+        names = *KEEP_TO_THIS_MACHINE, "PYTHONBREAKPOINT"
+        assert all(os.environ.get(name) == environment.get(name) for name in names)
 
     def test_other_machines_cannot_reach_it(self, ray):
         assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
@@ -43,8 +47,8 @@ class TestLocal:
     def test_a_killed_worker_is_replaced_and_the_run_is_the_same(self, text, monkeypatch):
         settings = {"tokenizer": lambda line: line.upper().split()}
         model = on_cluster(text, 2, **settings)
-        _, process = model._team.results(model._team.call_all("whereabouts"))[1]
-        with pytest.warns(UserWarning, match="a worker was lost.*being redone"):
+        _, process = model._team.ask("whereabouts")[1]
+        with pytest.warns(UserWarning, match="a worker was .*being redone"):
             model.train(callback=lambda _, epoch: epoch != 1 or os.kill(process, signal.SIGKILL))
         monkeypatch.setattr(team, "Team", TeamInProcess)
         assert_same_run(model, on_cluster(text, 2, **settings).train())
@@ -60,6 +64,14 @@ class TestLocal:
             nodes.check(((str(text.with_name("absent")), 1, 0),))
         with pytest.raises(ValueError, match=r"items\.txt has .* bytes, and not the 7 "):
             nodes.check(((str(text), 7, 0),))
+
+    def test_an_untrained_model_gives_way_to_the_next(self, ray, text, monkeypatch):
+        monkeypatch.setattr(team, "_SECONDS_TO_ERROR", 20)
+        threads = int(ray.cluster_resources()["CPU"])
+        first, second = (on_cluster(text, 1, address="auto", threads=threads) for _ in range(2))
+        assert second._team._workers
+        assert not first._team._workers
+        second._team.dismiss()
 
     def test_another_version(self, text, monkeypatch):
         monkeypatch.setattr(w2v, "__version__", "9.9")
@@ -79,7 +91,7 @@ def test_workers_and_threads_fill_the_nodes(monkeypatch, workers, threads, expec
     monkeypatch.setattr(nodes, "_usable", lambda: [{"Resources": {"CPU": n}} for n in (8.0, 4.0)])
     assert nodes.allot(w2v.RayCluster("auto", workers), threads) == expected
     for workers, threads in (13, None), (2, 5):
-        with pytest.raises(ValueError, match="do not fit on the cluster's 2 nodes"):
+        with pytest.raises(ValueError, match="do not fit on the nodes, whose cores are 8, 4"):
             nodes.allot(w2v.RayCluster("auto", workers), threads)
 
 
@@ -101,6 +113,14 @@ def test_an_address_where_no_ray_answers(text, monkeypatch):
         with pytest.raises(ConnectionError, match="something else answers"):
             on_cluster(text, 2, address=address)
         web_server.join()
+
+
+def test_a_copy_of_the_same_size_with_other_text(text):
+    inspect, files = nodes._inspection(), stamps_of([text])
+    ours = inspect([str(text)])
+    text.write_text(text.read_text().replace("sku", "abc"))
+    with pytest.raises(ValueError, match="differs from this machine's"):
+        nodes._compare("a node", files, ours, inspect([str(text)]))
 
 
 def test_without_the_extra(text, monkeypatch):

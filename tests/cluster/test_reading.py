@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.cluster.rig import on_cluster
+from tests.cluster.rig import TeamInProcess, on_cluster
 from tests.corpora import TEXT, decode
 from w2v.text.corpus import FIGURES
+from w2v.training.cluster.calls import Lost
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 
@@ -82,6 +83,20 @@ def test_more_workers_than_lines(tmp_path):
     model = on_cluster(path, 4, subsampling=None)
     assert [shard.words for shard in model._state.run.corpus.each] == [6000, 0, 0, 0]
     assert [epoch.words_trained for epoch in model.train().history] == [6000] * 3
+
+
+@pytest.mark.parametrize("method", ["count", "lexicon", "encode"])
+def test_a_worker_that_is_lost_while_reading_is_replaced(text, monkeypatch, method):
+    calm, doomed = on_cluster(text, 3)._state.run.corpus, [(1, method)]
+
+    def lose(team, number, called, arguments):
+        if (number, called) in doomed:
+            team.restart(doomed.pop()[0])
+            raise Lost("a worker was lost")
+
+    monkeypatch.setattr(TeamInProcess, "before_call", lose)
+    with pytest.warns(UserWarning, match="its reading is being redone"):
+        assert on_cluster(text, 3)._state.run.corpus.each == calm.each
 
 
 def test_uneven_shards_are_reported(tmp_path):

@@ -58,7 +58,7 @@ def _read(piece: Piece, settings: ReadingSettings) -> Iterator[str]:
     if (start, stop) == (0, size):
         yield from whole()
     elif _is_seekable(path, settings.encoding):
-        next(whole())  # this refuses a binary file
+        next(whole())  # only so that a binary file is refused
         try:
             data = _between_breaks(piece, _ANY_BREAK if cuts_lines else _LINE_END)
             yield from codecs.iterdecode(data, settings.encoding, settings.errors)

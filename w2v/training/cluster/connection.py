@@ -8,6 +8,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from urllib.parse import urlsplit
 import w2v
 from w2v._support.extras import require
 from w2v._support.options import Rule, whole_number
+from w2v._support.signals import signals_deferred
 
 LOCAL, AUTO = "local", "auto"
 MOST_WORKERS = 256  # each sends to each, in every round
@@ -32,6 +34,10 @@ KEEP_TO_THIS_MACHINE = {
     "http_proxy": "http://",
     "https_proxy": "http://",
     "no_proxy": "",
+}
+_DEFAULTS = {
+    "RAY_IGNORE_UNHANDLED_ERRORS": "1",  # or each call that waited for a lost worker is reported
+    "PYTHONBREAKPOINT": "",  # or Ray puts its own debugger there for good
 }
 
 
@@ -84,18 +90,18 @@ def connected(address: str) -> Iterator[None]:
     import ray
 
     use = object()
-    with _lock:
-        if is_new := not ray.is_initialized():
-            _uses.clear()
-            _connect(address)
-            # A lost worker fails every call that waited for it, and one report of that is enough.
-            _closing.enter_context(_environment({"RAY_IGNORE_UNHANDLED_ERRORS": "1"}))
-            _closing.callback(ray.shutdown)
-        else:
-            _check_same_cluster(address)
-        if is_new or _uses:
-            _uses[use] = address
     try:
+        with _lock:
+            if not ray.is_initialized():
+                _uses.clear()
+                _uses[use] = address
+                unset = {name: value for name, value in _DEFAULTS.items() if name not in os.environ}
+                _closing.enter_context(_environment(unset))
+                _connect(address)
+            else:
+                _check_same_cluster(address)
+                if _uses:
+                    _uses[use] = address
         yield
     finally:
         with _lock:
@@ -108,8 +114,6 @@ def _connect(address: str) -> None:
 
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
-        if threading.current_thread() is threading.main_thread():  # Ray takes SIGTERM for itself
-            stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
         # Workers import from this folder first, and a clone of w2v has no compiled modules.
         if Path("w2v").is_dir() and Path("w2v").resolve() != Path(w2v.__file__).resolve().parent:
             stack.enter_context(chdir(sys.prefix))
@@ -119,22 +123,42 @@ def _connect(address: str) -> None:
             flags = vars(ray._private.ray_constants)  # these were read from it on import
             stack.callback(flags.update, ENABLE_RAY_CLUSTER=flags.get("ENABLE_RAY_CLUSTER"))
             flags.update(ENABLE_RAY_CLUSTER=False)
-            ray.init(
-                LOCAL,
-                num_gpus=0,
-                include_dashboard=False,
-                logging_level=logging.ERROR,
-                log_to_driver=False,
-            )
+            with signals_deferred():  # or a half-started Ray would be left behind
+                _init(LOCAL, num_gpus=0, include_dashboard=False)
             return
         _check_reachable(address)
         try:
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            _init(address)
         except (ConnectionError, RuntimeError, ValueError) as error:
             raise ConnectionError(
                 f"cannot join the Ray cluster at {address!r}; run this on one of its nodes, after "
                 f"`ray start` with the same Python and Ray as on its head. Ray said: {error}"
             ) from error
+
+
+def _init(address: str, **options: object) -> None:
+    """On a thread that lasts as long as the connection, since Ray's processes end with it."""
+    import ray
+
+    outcome: Future[object] = Future()
+    closed = threading.Event()
+
+    def keep() -> None:
+        try:
+            quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+            outcome.set_result(ray.init(address, **quiet, **options))
+        except BaseException as error:
+            outcome.set_exception(error)
+        closed.wait()
+
+    _closing.callback(closed.set)
+    _closing.callback(ray.shutdown)
+    threading.Thread(target=keep, name="w2v-ray", daemon=True).start()
+    try:
+        outcome.result()
+    finally:  # Ray's C++ has taken SIGTERM for itself
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM))
 
 
 def _check_reachable(address: str) -> None:

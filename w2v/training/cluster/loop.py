@@ -5,7 +5,6 @@ So when anything is lost, every worker is given those again, and the round is re
 
 import math
 import time
-import warnings
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from itertools import count
@@ -13,14 +12,13 @@ from typing import NamedTuple, Self
 
 from w2v._support.signals import signals_deferred
 from w2v.text.shards import Shards
+from w2v.training.cluster.calls import Call, Lost
 from w2v.training.cluster.rounds import Round, rounds
-from w2v.training.cluster.team import Call, Lost, Team
+from w2v.training.cluster.team import Team
 from w2v.training.cluster.worker import Briefing, apply
 from w2v.training.epochs import Totals
 from w2v.training.progress import Report
 from w2v.training.state import Run, State
-
-_MOST_ATTEMPTS = 4  # at one round
 
 
 class _Dealt(NamedTuple):
@@ -37,8 +35,7 @@ class ClusterLoop:
         self._files, self._reading = shards._stamps, shards._settings
         self.epochs, self.words = state.settings.epochs or 0, shards._vocabulary.total
         self._team, self._state, self._run, self._batch_size = team, state, run, batch_size
-        self._sizes = [shard.words for shard in shards.each]
-        self._failures = 0
+        self._sizes, self._numbers = [shard.words for shard in shards.each], range(len(shards.each))
         self._steps = self._with_retries()  # it outlasts a pause, so workers need not stop for one
 
     def __enter__(self) -> Self:
@@ -52,6 +49,7 @@ class ClusterLoop:
     def run(
         self, epoch: int, number: int, totals: Totals, report: Report, pause: Callable[[], bool]
     ) -> None:
+        """`totals` are the run's own, to which each round is added."""
         started = time.perf_counter()
         try:
             for _ in self._steps:
@@ -68,20 +66,12 @@ class ClusterLoop:
             try:
                 return (yield from self._attempt(attempt))
             except Lost as lost:
-                self._failures += 1
-                if self._failures == _MOST_ATTEMPTS:
-                    raise RuntimeError(
-                        f"one round failed {_MOST_ATTEMPTS} times, since {lost}; check the nodes' "
-                        "memory, and Ray's logs"
-                    ) from lost
-                warnings.warn(f"{lost}; the round is being redone", stacklevel=1)
+                yield from self._team.recover(lost, "the round")
 
     def _attempt(self, attempt: int) -> Generator[None]:
         team, state, run = self._team, self._state, self._run
-        if attempt > 1:
-            yield from team.muster()
         briefing = team.put(Briefing(replace(state, run=None), run, self._batch_size))
-        yield from team.waiting(team.call_all("prepare", attempt, briefing))
+        yield from team.results([team.call(n, "prepare", attempt, briefing) for n in self._numbers])
         del briefing
 
         rows, done = len(state.weights.padded_inputs), run.totals.words_read
@@ -96,20 +86,20 @@ class ClusterLoop:
 
     def _deal(self, attempt: int, round: Round, merged: list[Call]) -> _Dealt:
         """Changes go from worker to worker. Only what they merge into comes here."""
-        team, workers = self._team, len(self._sizes)
-        trained = team.call_all("train", attempt, round, *merged, returns=1 + workers, once=True)
+        call, returns = self._team.call, 1 + len(self._numbers)
+        trained = (
+            call(n, "train", attempt, round, *merged, returns=returns) for n in self._numbers
+        )
         totals, *shares = zip(*trained, strict=True)
-        merges = [
-            team.call(n, "merge", attempt, round, *of, once=True) for n, of in enumerate(shares)
-        ]
+        merges = [call(n, "merge", attempt, round, *shares[n]) for n in self._numbers]
         return _Dealt(list(totals), merges)
 
     def _take_in(self, dealt: _Dealt) -> Generator[None]:
-        results = yield from self._team.waiting([*dealt.totals, *dealt.merged])
+        results = yield from self._team.results([*dealt.totals, *dealt.merged])
         workers = len(self._sizes)
         with signals_deferred():  # the weights must hold just the rounds that the totals count
             for totals, share in zip(results[:workers], results[workers:], strict=True):
                 self._run.totals.add(totals)
                 apply(share, self._state.weights)
-        self._failures = 0
+        self._team.losses = 0
         yield

@@ -41,7 +41,7 @@ class Counts(NamedTuple):
 
 
 class Notes(NamedTuple):
-    """The rest of a worker's tally."""
+    """All of a worker's tally but its lexicon."""
 
     phrases: list[Counts]  # the words that only joining made
     are_integers: bool | None  # None if it read no word
@@ -71,18 +71,19 @@ class Reader:
         join_all(tally, settings.phrases)
         return tally
 
-    def count(self) -> tuple[Notes, list[Counts]]:
+    def count(self) -> Notes:
         tally = self._tally
-        in_text, joined = np.split(np.arange(len(tally.lexicon)), [self._words_in_text])
-        notes = Notes(
-            Counts.of(tally.lexicon, joined),
-            tally.are_integers if len(in_text) else None,
+        return Notes(
+            Counts.of(tally.lexicon, np.arange(self._words_in_text, len(tally.lexicon))),
+            tally.are_integers if self._words_in_text else None,
             int(tally.lexicon.counts().sum()) + tally.tokens_pruned,
             tally.numbers_deleted,
             tally.tokens_pruned,
             self._warnings,
         )
-        return notes, Counts.of(tally.lexicon, in_text)
+
+    def lexicon(self) -> list[Counts]:
+        return Counts.of(self._tally.lexicon, np.arange(self._words_in_text))
 
     def counts_of(self, words: Sequence[Key]) -> Integers:
         return np.append(self._tally.lexicon.counts(), 0)[self._ids_of(words)]

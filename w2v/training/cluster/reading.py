@@ -44,12 +44,11 @@ def read_shards(
     kept = choose_words(tally, counts, reading, known)
     words, totals = tally.words(kept), counts[kept]
     if lost:  # the workers will encode every occurrence that they hold, pruned here or not
-        totals = np.sum(team.results(team.call_all("counts_of", team.put(words))), axis=0)
+        totals = np.sum(team.ask("counts_of", words), axis=0)
     order = np.argsort(-totals, kind="stable")
     vocabulary = Vocabulary(map(words.__getitem__, order.tolist()), totals[order])
 
-    calls = team.call_all("encode", team.put(vocabulary), settings.context)
-    each, times_unpaired = zip(*team.results(calls), strict=True)
+    each, times_unpaired = zip(*team.ask("encode", vocabulary, settings.context), strict=True)
     _warn_if_uneven([shard.words for shard in each])
     return Shards(
         each,
@@ -94,8 +93,7 @@ def _add_up(team: Team, settings: ReadingSettings) -> tuple[Tally, list[Notes], 
 
     Also returns how many occurrences were pruned here.
     """
-    calls, lexicons = zip(*team.call_all("count", returns=2), strict=True)
-    notes: list[Notes] = team.results(calls)
+    notes: list[Notes] = team.ask("count")
     for message in dict.fromkeys(message for note in notes for message in note.warnings):
         warnings.warn(message, stacklevel=4)
     kinds = {note.are_integers for note in notes} - {None}
@@ -104,8 +102,8 @@ def _add_up(team: Team, settings: ReadingSettings) -> tuple[Tally, list[Notes], 
 
     tally = Tally(are_integers=True in kinds)
     pruner = Pruner(tally.lexicon, settings.counting_memory)
-    for lexicon in lexicons:  # one at a time, since each may be as large as the limit
-        for counts in team.results([lexicon])[0]:
+    for number in range(len(notes)):  # one at a time, since each may be as large as the limit
+        for counts in team.ask("lexicon", only=number)[0]:
             counts.add_to(tally.lexicon)
             list(pruner.prune())
     pruner.report("words")

@@ -14,6 +14,7 @@ from w2v._support.threads import Item, Result, map_ahead
 from w2v.text.pieces import Piece
 from w2v.text.shards import Shards
 from w2v.training.backends import make_loop
+from w2v.training.cluster.calls import Lost
 from w2v.training.cluster.merge import Axes, Changes, Merger, typical_rows
 from w2v.training.cluster.reader import Reader
 from w2v.training.cluster.rounds import Round
@@ -26,10 +27,6 @@ from w2v.vectors.ngrams import compose
 Share: TypeAlias = tuple[Changes, ...]  # to one worker's rows, of the inputs and of the outputs
 
 _COPIES_OF_THE_WEIGHTS = 3  # trained, as last merged, and the changes going out and coming in
-
-
-class Restarted(Exception):
-    """Ray has replaced this worker, and it has no weights yet."""
 
 
 class Briefing(NamedTuple):
@@ -160,4 +157,4 @@ class Worker(Reader):
 
     def _check(self, attempt: int) -> None:
         if attempt != self._attempt:
-            raise Restarted(f"worker {self._number} was restarted")
+            raise Lost("a worker was restarted")
