@@ -28,7 +28,7 @@ _NAMES_BY_MODULE = {
     "text.corpus": ["Corpus"],
     "text.phrases": ["Phrases"],
     "text.tokenizers": ["preprocess_line"],
-    "training.cluster.connection": ["RayCluster"],
+    "training.cluster.address": ["RayCluster"],
     "training.models": ["CBOW", "SkipGram", "load"],
     "training.sampling": ["drop_probability", "retrieve_context"],
     "vectors.vectors": ["Vectors"],
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from w2v.text.corpus import Corpus
     from w2v.text.phrases import Phrases
     from w2v.text.tokenizers import preprocess_line
-    from w2v.training.cluster.connection import RayCluster
+    from w2v.training.cluster.address import RayCluster
     from w2v.training.models import CBOW, SkipGram, load
     from w2v.training.sampling import drop_probability, retrieve_context
     from w2v.vectors.vectors import Vectors

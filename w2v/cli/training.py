@@ -21,7 +21,7 @@ from w2v.cli.terminal import activity, print_json, print_table, tell
 from w2v.formats.writing import choose_format, encode_keys, files_of
 from w2v.training import checkpoints
 from w2v.training.backends import choose_kernel
-from w2v.training.cluster.connection import RayCluster
+from w2v.training.cluster.address import RayCluster
 from w2v.training.models import CBOW, Model, SkipGram, load
 from w2v.training.settings import Settings
 from w2v.training.storage import file_size

@@ -20,7 +20,7 @@ from w2v.text.corpus import Corpus, as_corpus
 from w2v.text.sources import Sentences
 from w2v.training import checkpoints, checks, starts
 from w2v.training.backends import choose_kernel, make_loop
-from w2v.training.cluster.connection import RayCluster
+from w2v.training.cluster.address import RayCluster
 from w2v.training.cluster.loop import ClusterLoop
 from w2v.training.cluster.reading import read_shards
 from w2v.training.cluster.team import Team, team_for, team_on

@@ -3,28 +3,18 @@
 import logging
 import os
 import signal
-import socket
 import sys
 import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, chdir, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import w2v
 from w2v._support.extras import require
-from w2v._support.options import Rule, whole_number
 from w2v._support.signals import signals_deferred
-
-LOCAL, AUTO = "local", "auto"
-MOST_WORKERS = 256  # each sends to each, in every round
-
-_SECONDS_TO_CONNECT = 5
-_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
-_HTTP2_SETTINGS = b"\4"  # the fourth byte of the answer
+from w2v.training.cluster.address import AUTO, LOCAL, check_reachable
 
 # Even with usage reports off, Ray asks the network which cloud it is in. A proxy with no host makes
 # such requests fail before they leave.
@@ -39,43 +29,6 @@ _DEFAULTS = {
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",  # or each call that waited for a lost worker is reported
     "PYTHONBREAKPOINT": "",  # or Ray puts its own debugger there for good
 }
-
-
-def _is_address(address: object) -> bool:
-    try:
-        return address in (LOCAL, AUTO) or bool(_host_and_port(address))
-    except ValueError:
-        return False
-
-
-def _host_and_port(address: object) -> tuple[str, int]:
-    parts = urlsplit(f"//{address}")
-    if not (isinstance(address, str) and parts.netloc == address and parts.hostname and parts.port):
-        raise ValueError(address)
-    return parts.hostname, parts.port
-
-
-_ADDRESS = Rule(
-    str, "'local', 'auto', or the head node's host and port, such as '10.0.0.1:6379'", _is_address
-)
-
-
-@dataclass(frozen=True)
-class RayCluster:
-    """Where a model reads and trains, in place of this process.
-
-    With "local" as the `address`, Ray is started on this machine. Otherwise this must be a node of
-    a cluster from `ray start`, and the address is that of its head, or "auto". By default there are
-    as many `workers` as nodes.
-    """
-
-    address: str
-    workers: int | None = None
-
-    def __post_init__(self) -> None:
-        _ADDRESS.check("address", self.address)
-        workers = whole_number(1, MOST_WORKERS).or_none().check("workers", self.workers)
-        object.__setattr__(self, "workers", workers)
 
 
 _lock = threading.RLock()
@@ -126,7 +79,7 @@ def _connect(address: str) -> None:
             with signals_deferred():  # or a half-started Ray would be left behind
                 _init(LOCAL, num_gpus=0, include_dashboard=False)
             return
-        _check_reachable(address)
+        check_reachable(address)
         try:
             _init(address)
         except (ConnectionError, RuntimeError, ValueError) as error:
@@ -157,26 +110,9 @@ def _init(address: str, **options: object) -> None:
     try:
         outcome.result()
     finally:  # Ray's C++ has taken SIGTERM for itself
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM))
-
-
-def _check_reachable(address: str) -> None:
-    """Ray would go on trying for minutes."""
-    from ray._private.services import canonicalize_bootstrap_address
-
-    try:
-        # Where Ray would go: it looks "auto" up, and takes "localhost" for this node's own address.
-        address = canonicalize_bootstrap_address(address) or address
-        with socket.create_connection(_host_and_port(address), _SECONDS_TO_CONNECT) as head:
-            head.sendall(_HTTP2_GREETING)
-            if head.recv(4, socket.MSG_WAITALL)[3:] != _HTTP2_SETTINGS:
-                raise OSError("something else answers there")
-    except OSError as error:
-        raise ConnectionError(
-            f"no Ray cluster answers at {address} ({error.strerror or error}); give the address "
-            "that `ray start --head` printed, or 'local' to start one here"
-        ) from error
+        handler = signal.getsignal(signal.SIGTERM)
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
 
 
 def _check_same_cluster(address: str) -> None:

@@ -8,7 +8,7 @@ would mend 1 - exp(-sum of q), and the sum of the changes is scaled to match:
     scale = (1 - exp(-sum of q)) / sum of (1 - exp(-q))
 
 That is the sum for a rare word, and the mean for a row that each worker has mended whole. But q
-differs a thousandfold between directions. So the change is scaled apart along each principal axis
+differs a hundredfold between directions. So the change is scaled apart along each principal axis
 of the rows that it met.
 """
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from w2v._support.threads import available_cores
 from w2v.text.stamps import Stamps
+from w2v.training.cluster.address import LOCAL, MOST_WORKERS, RayCluster
 from w2v.training.cluster.calls import Lost, completed, waiting
-from w2v.training.cluster.connection import LOCAL, MOST_WORKERS, RayCluster
 
 # w2v's release; and for each file that can be read, its size and a checksum of some of it
 Findings: TypeAlias = tuple[str, list[tuple[int, int] | None]]

@@ -1,7 +1,7 @@
-"""Cutting a run into rounds. docs/cluster.md has the measurements behind these figures.
+"""Cutting a run into rounds. More rounds keep closer to one machine, and fewer are faster.
 
-Workers that train apart for long from random weights settle on different axes, and their changes
-then cancel. So rounds start short, and grow with the text that has been trained.
+Workers lose most by missing each other's changes while the weights are young. So rounds start
+short, and grow with the text that has been trained.
 """
 
 import math

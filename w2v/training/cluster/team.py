@@ -15,8 +15,9 @@ from w2v.text.settings import ReadingSettings
 from w2v.text.shards import Shards
 from w2v.text.stamps import Stamps
 from w2v.training.cluster import nodes
+from w2v.training.cluster.address import RayCluster
 from w2v.training.cluster.calls import Call, Lost, completed, waiting
-from w2v.training.cluster.connection import RayCluster, connected
+from w2v.training.cluster.connection import connected
 from w2v.training.cluster.worker import Worker
 from w2v.training.state import Run
 
