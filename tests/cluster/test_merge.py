@@ -21,8 +21,11 @@ def merged(changes, loads, efforts, met, threads=1):
     return result
 
 
+@pytest.mark.parametrize("excess", [0, merge._HARMLESS_EXCESS])
 @given(st.integers(1, 5), st.integers(1, 8), st.integers(1, 3), st.integers(0, 99))
-def test_on_a_quadratic_loss_it_gives_one_machines_change(workers, dimension, threads, seed):
+def test_on_a_quadratic_loss_it_gives_one_machines_change(
+    excess, workers, dimension, threads, seed
+):
     """Each row descends towards 0, with a curvature of its load times the rows' moments."""
     random = np.random.default_rng(seed)
     met = random.normal(size=(50, dimension)) * 10 ** random.uniform(-1, 1, dimension)
@@ -36,10 +39,12 @@ def test_on_a_quadratic_loss_it_gives_one_machines_change(workers, dimension, th
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(merge, "_VALUES_AT_A_TIME", 16)
+        patch.setattr(merge, "_HARMLESS_EXCESS", excess)
         result = merged(np.stack([*map(change, efforts)]), loads, efforts, met, threads)
     expected = change(efforts.sum())
     assert (
-        np.linalg.norm(result - expected, axis=1) < 0.07 * np.linalg.norm(expected, axis=1)
+        np.linalg.norm(result - expected, axis=1)
+        < (0.01 + excess / (1 - excess)) * np.linalg.norm(expected, axis=1)
     ).all()
 
 

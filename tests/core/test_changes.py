@@ -48,7 +48,15 @@ MATRIX, OTHER = np.zeros((3, 4), np.float32), np.zeros((2, 4), np.float32)
 
 
 @pytest.mark.parametrize(
-    "arguments", [(OTHER, 4), (None, 5), (None, 0), (None, 4, 2, 2), (None, 4, 0, 0)]
+    "arguments",
+    [
+        (OTHER, 4),
+        (None, 5),
+        (None, 0),
+        (None, 4, 2, 2),
+        (None, 4, 0, 0),
+        (None, 4, 0, 1, np.zeros((2, 4), np.uint16)),
+    ],
 )
 def test_taking_from_unfit_matrices(arguments):
     with pytest.raises(ValueError, match="the trainer needs"):

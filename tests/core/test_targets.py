@@ -13,6 +13,7 @@ import w2v
 from tests.core.rig import make_trainer
 from w2v.text.vocabulary import Vocabulary
 from w2v.training import backends
+from w2v.training.loads import usage_of
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
 from w2v.training.weights import Weights
@@ -26,7 +27,7 @@ def test_negatives_fit_counts_to_the_exponent(exponent, scale):
     vocabulary = Vocabulary(range(300), counts)
     state = State("skip-gram", settings, vocabulary, Weights(300, 1), None, None)
     run = Run(SimpleNamespace(_vocabulary=vocabulary))
-    trainer = backends.make_trainer(state, run, np.arange(300))
+    trainer = backends.make_trainer(state, run, usage_of(state, run.corpus).chances)
 
     drawn, random, centre = np.zeros(300), 1, 7
     for _ in range(40):

@@ -128,14 +128,18 @@ def merge(
 ) -> None:
     """See csrc/train/merge.h. Threads may merge different rows at once."""
 
+def rows_in_share(size: int, shares: int) -> int:
+    """At most."""
+
 def take_changes(
     now: NDArray[np.float32],
     before: NDArray[np.float32] | None,
     dimension: int,
     share: int = 0,
     shares: int = 1,
+    room: NDArray[np.uint16] | None = None,
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
-    """The rows and their values, as in csrc/train/changes.h."""
+    """The rows and their values, as in csrc/train/changes.h. The values may go into `room`."""
 
 def add_changes(
     matrix: NDArray[np.float32],

@@ -288,14 +288,20 @@ cdef bint are_alike(const float[:, ::1] matrix, const float[:, ::1] other) noexc
     return other is None or (len(other) == len(matrix) and other.shape[1] == matrix.shape[1])
 
 
+def rows_in_share(size_t size, size_t shares):
+    require(0 < shares < 2**16, "a number of shares")
+    return min(size, W2V_RUN * (size // (W2V_RUN * shares) + 1))
+
+
 def take_changes(const float[:, ::1] now not None, const float[:, ::1] before, size_t dimension,
-                 size_t share=0, size_t shares=1):
+                 size_t share=0, size_t shares=1, room=None):
     cdef size_t size = now.shape[0], stride = now.shape[1]
     require(are_alike(now, before) and 0 < dimension <= stride and size < 2**32,
             "two states of one matrix")
-    require(share < shares < 2**16, "a share of the rows")
-    most = min(size, W2V_RUN * (size // (W2V_RUN * shares) + 1))
-    rows, values = np.empty(most, np.uint32), np.empty((most, dimension), np.uint16)
+    shape = rows_in_share(size, shares), dimension
+    rows = np.empty(shape[0], np.uint32)
+    values = np.empty(shape, np.uint16) if room is None else room
+    require(share < shares and np.shape(values) == shape, "a share of the rows, and room for it")
     cdef uint32_t[::1] row_view = rows
     cdef uint16_t[:, ::1] value_view = values
     cdef w2v_changes changes = w2v_changes(&row_view[0], &value_view[0, 0], 0, dimension)

@@ -26,7 +26,7 @@ from w2v.training.loads import Loads
 MOST_DIMENSIONS = 2048  # the axes take its cube in time
 _SAMPLED_ROWS = 2048
 _LEVELS_PER_OCTAVE = 4  # rows whose loads are this close share their scales
-_HARMLESS_EXCESS = 0.05  # such axes are left as they are, and for a rare word that is nearly all
+_HARMLESS_EXCESS = 0.15  # such axes are left as they are, and for a rare word that is nearly all
 _LEAST = 1e-20
 _VALUES_AT_A_TIME = 1 << 17  # a block fits a core's own cache
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from w2v._core.train import add_changes, take_changes
+from w2v._core.train import add_changes, rows_in_share, take_changes
 from w2v._support.arrays import Floats, Integers
 from w2v._support.room import check_memory
 from w2v._support.threads import Item, Result, map_ahead
@@ -75,6 +75,12 @@ class Worker(Reader):
         self._sizes = np.array([shard.words for shard in shards.each])
         self._merged = Weights.copy_of(weights.inputs, weights.outputs, weights.ngrams)
         self._threads, self._blas = settings.threads or 1, ThreadpoolController()
+        # Ray copies what is returned. Fresh pages for it would cost as much as finding the changes.
+        workers, dimension = len(shards.each), settings.embedding_dimension
+        self._rooms = [
+            np.empty((workers, rows_in_share(len(matrix), workers), dimension), np.uint16)
+            for matrix in weights.padded
+        ]
 
         usage = usage_of(state, shards)
         inputs, outputs = loads_of(state, shards, usage)
@@ -122,8 +128,10 @@ class Worker(Reader):
 
         def share_for(worker: int) -> Share:
             return tuple(
-                Changes(*take_changes(*pair, weights.inputs.shape[1], worker, len(self._sizes)))
-                for pair in zip(weights.padded, self._merged.padded, strict=True)
+                Changes(*take_changes(now, before, room.shape[2], worker, len(room), room[worker]))
+                for now, before, room in zip(
+                    weights.padded, self._merged.padded, self._rooms, strict=True
+                )
             )
 
         return totals, *self._on_threads(share_for, range(len(self._sizes)))
