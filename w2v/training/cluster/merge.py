@@ -94,7 +94,8 @@ class Merger:
             damped = np.count_nonzero(excess[levels.max()] > _HARMLESS_EXCESS)
             with np.errstate(all="ignore"):
                 along = total @ met.directions[:damped].T
-                total -= (along * excess[levels, :damped]) @ met.directions[:damped]
+                # For one axis or none, as most blocks have, `@` takes ten times as long as `dot`.
+                total -= (along * excess[levels, :damped]).dot(met.directions[:damped])
             kept, values = take_changes(total, None, dimension)
             return Changes(rows[kept], values)
 
