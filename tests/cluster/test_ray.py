@@ -73,6 +73,16 @@ class TestLocal:
         assert not first._team._workers
         second._team.dismiss()
 
+    def test_an_object_store_too_small_for_a_round(self, text):
+        model = on_cluster(text, 2)
+        (host,) = model._team.hosts
+        assert host.workers == 2
+        weights = sum(matrix.nbytes for matrix in model._state.weights.padded)
+        host._replace(store=3 * weights).warn_if_cramped(weights)
+        model._team.hosts = [host._replace(store=3 * weights - 1)]
+        with pytest.warns(UserWarning, match=r"object store on the node .*127\.0\.0\.1.* slower"):
+            model.train()
+
     def test_another_version(self, text, monkeypatch):
         monkeypatch.setattr(w2v, "__version__", "9.9")
         with pytest.raises(RuntimeError, match=r"has w2v 0\..* and this process has w2v 9\.9"):

@@ -203,7 +203,8 @@ def describe_training(model: Model) -> str:
     kernel = choose_kernel(settings.backend)
     engine = kernel if settings.backend == "blas" else f"fused {kernel}"
     if team := model._team:
-        engine = f"{settings.backend} on Ray; nodes {team.nodes}; workers {team.cluster.workers}"
+        nodes, workers = len(team.hosts), team.cluster.workers
+        engine = f"{settings.backend} on Ray; nodes {nodes}; workers {workers}"
     return (
         f"{model._kind}, epochs {settings.epochs}, step {settings.stepsize:g}, "
         f"loss {history[-1].loss:.3f}, in {seconds:.1f} s "

@@ -1,9 +1,11 @@
 """What the nodes of a connected cluster have to offer, and whether they are fit for a job."""
 
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from w2v._support.room import in_units
 from w2v._support.threads import available_cores
 from w2v.text.stamps import Stamps
 from w2v.training.cluster.address import LOCAL, MOST_WORKERS, RayCluster
@@ -19,6 +21,34 @@ class Allotment(NamedTuple):
     workers: int
     threads: int  # of each
     cores: int  # that each reserves
+
+
+class Host(NamedTuple):
+    """A node that has workers."""
+
+    name: str
+    workers: int
+    store: float  # the bytes of Ray's object store, through which all changes pass
+
+    def warn_if_cramped(self, weights: int) -> None:
+        # Changes are half the weights' size. A worker has a set going out and one coming in, and
+        # the node has two rounds' merges.
+        if self.store < (wanted := (self.workers + 1) * weights):
+            warnings.warn(
+                f"Ray's object store on {self.name} holds {in_units(self.store)}, and a round may "
+                f"need {in_units(wanted)}, so training may be many times slower; raise "
+                "--object-store-memory of `ray start`, or lower `max_vocabulary`",
+                stacklevel=1,
+            )
+
+
+def hosts(ids: list[str]) -> list[Host]:
+    """From the id of each worker's node."""
+    return [
+        Host(_name_of(node), workers, node["Resources"]["object_store_memory"])
+        for node in _usable()
+        if (workers := ids.count(node["NodeID"]))
+    ]
 
 
 def allot(cluster: RayCluster, threads: int | None) -> Allotment:
@@ -58,7 +88,7 @@ def check(files: Stamps) -> None:
     ours = inspect(paths)
     deadline = time.monotonic() + _SECONDS_TO_ANSWER + _SECONDS_PER_FILE * len(files)
     for node, call in zip(nodes, calls, strict=True):
-        where = f"the node {node['NodeManagerHostname']} ({node['NodeManagerAddress']})"
+        where = _name_of(node)
         try:
             for _ in waiting([call]):
                 if time.monotonic() > deadline:
@@ -88,6 +118,10 @@ def _compare(where: str, files: Stamps, ours: Findings, theirs: Findings) -> Non
             )
         if here and there != here:
             raise ValueError(f"on {where}, {path} differs from this machine's; {advice}")
+
+
+def _name_of(node: dict[str, Any]) -> str:
+    return f"the node {node['NodeManagerHostname']} ({node['NodeManagerAddress']})"
 
 
 def _usable() -> list[dict[str, Any]]:

@@ -37,7 +37,8 @@ class Team:
 
     def __init__(self, cluster: RayCluster) -> None:
         self.cluster = cluster
-        self.threads = self.nodes = 0  # as last hired
+        self.threads = 0  # as last hired, like the hosts
+        self.hosts: list[nodes.Host] = []
         self.losses = 0  # whoever makes progress resets this
         self._workers: list[Any] = []
         self._held = ExitStack()
@@ -121,7 +122,7 @@ class Team:
                 warnings.warn(f"waiting for Ray to have {wanted}; {advice}", stacklevel=1)
                 has_warned = True
             yield
-        self.nodes = len({node for node, _ in completed(waiting(calls))})
+        self.hosts = nodes.hosts([node for node, _ in completed(waiting(calls))])
 
     def call(self, number: int, method: str, *arguments: object, returns: int = 1) -> Call:
         return (
