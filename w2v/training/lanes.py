@@ -68,7 +68,7 @@ class Lanes:
 
         One thread does those better. The choice depends on nothing but the job.
         """
-        size = weights.padded_inputs.nbytes + weights.padded_outputs.nbytes
+        size = weights.nbytes
         count = min(max(_BYTES_FOR_LANES // size, 2), _MOST_LANES)
         span = min(_LONGEST_SPAN, MOST_WORK // work_per_word)
         busy = 1 / (LEAST_ACROSS * (settings.stepsize or 1) * count)

@@ -121,7 +121,7 @@ def from_earlier(
     readout = Readout(old.readout.context_share, unpaired, old.blend()[1] if freeze else None)
 
     run = Run(corpus, len(old.history), frozen=frozen if freeze else None)
-    held = old.weights.padded_inputs.nbytes + old.weights.padded_outputs.nbytes
+    held = old.weights.nbytes
     state = _untrained(old.kind, settings, vocabulary, readout, run, held)
     state.history = old.history
     if old.ngrams is not None:

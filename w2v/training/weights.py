@@ -43,6 +43,10 @@ class Weights:
     def padded(self) -> tuple[Floats, Floats]:
         return self.padded_inputs, self.padded_outputs
 
+    @property
+    def nbytes(self) -> int:
+        return self.padded_inputs.nbytes + self.padded_outputs.nbytes
+
     def largest(self) -> float:
         """The greatest magnitude; NaN if any weight is.
 

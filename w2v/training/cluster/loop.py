@@ -71,7 +71,7 @@ class ClusterLoop:
     def _attempt(self, attempt: int) -> Generator[None]:
         team, state, run = self._team, self._state, self._run
         for host in team.hosts:
-            host.warn_if_cramped(sum(matrix.nbytes for matrix in state.weights.padded))
+            host.warn_if_cramped(state.weights.nbytes)
         briefing = team.put(Briefing(replace(state, run=None), run, self._batch_size))
         yield from team.results([team.call(n, "prepare", attempt, briefing) for n in self._numbers])
         del briefing

@@ -66,7 +66,7 @@ class Worker(Reader):
         assert isinstance(shards, Shards)
         self._check_shard(shards, state.settings.context)
         check_memory(
-            _COPIES_OF_THE_WEIGHTS * sum(matrix.nbytes for matrix in state.weights.padded),
+            _COPIES_OF_THE_WEIGHTS * state.weights.nbytes,
             f"worker {self._number}",
             "lower `embedding_dimension` or `max_vocabulary`",
         )
