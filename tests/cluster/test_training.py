@@ -38,9 +38,8 @@ def before_call(monkeypatch):
 )
 def test_it_learns_as_one_machine_does(text, settings):
     model = on_cluster(text, 4, **settings).train()
-    here = type(model)(
-        text, **SETTINGS | {k: v for k, v in settings.items() if k != "kind"}
-    ).train()
+    here = type(model)(text, **SETTINGS | {k: v for k, v in settings.items() if k != "kind"})
+    here.train(batch_size=3000)  # the whole text, so that racing threads do not move the reference
     assert topic_accuracy(model.vectors) == topic_accuracy(here.vectors) == 1
     assert model.settings == here.settings
     for ours, theirs in zip(model.history, here.history, strict=True):
