@@ -1,6 +1,7 @@
 #include "train/windows.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "train/random.h"
 
@@ -20,8 +21,7 @@ static bool survives(const w2v_corpus *corpus, uint64_t seed, int64_t position) 
     return bits >= corpus->drop_below[corpus->ids[position]];
 }
 
-/* The chunk widened by `reach` survivors on each side, but not past its outer sentences. */
-static void widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin, int64_t *end) {
+void w2v_widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin, int64_t *end) {
     const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
     const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
     *begin = chunk->begin;
@@ -30,6 +30,12 @@ static void widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *beg
     *end = chunk->end;
     for (uint32_t found = 0; found < corpus->reach && *end < highest;)
         found += survives(corpus, chunk->seed, (*end)++);
+}
+
+void w2v_copy_marked(const w2v_corpus *corpus, int64_t begin, int64_t end, uint32_t *ids) {
+    memcpy(ids, corpus->ids + begin, (size_t)(end - begin) * sizeof *ids);
+    for (size_t s = sentence_at(corpus, begin) + 1; corpus->offsets[s] < end; s++)
+        ids[corpus->offsets[s] - begin] |= 1u << 31;
 }
 
 /* Add the windows of one sentence, whose survivors are words[first .. end), from `positions`. */
@@ -61,7 +67,7 @@ static void add_windows(const w2v_corpus *corpus, const w2v_chunk *chunk, const 
 
 bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *plan) {
     int64_t position, end;
-    widen(corpus, chunk, &position, &end);
+    w2v_widen(corpus, chunk, &position, &end);
     const size_t length = (size_t)(chunk->end - chunk->begin);
     const size_t room = 1 + (size_t)smaller(end - position, length + 2 * (int64_t)corpus->reach);
     int64_t *positions = malloc(room * sizeof *positions);

@@ -55,4 +55,10 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
 
 void w2v_free_plan(w2v_plan *plan);
 
+/* The chunk widened by `reach` survivors on each side, but not past its outer sentences. */
+void w2v_widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin, int64_t *end);
+
+/* For planning on a GPU: the ids of a range, with the top bit set where a later sentence starts. */
+void w2v_copy_marked(const w2v_corpus *corpus, int64_t begin, int64_t end, uint32_t *ids);
+
 #endif

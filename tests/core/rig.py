@@ -18,7 +18,7 @@ def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, c
         summed=cbow == "summed",
         loss=loss,
         negatives=negatives,
-        paths=Paths.huffman(counts),
+        paths=Paths.huffman(counts) if loss == "hierarchical" else None,
         chances=counts / counts.sum(),
         kernel=kernel,
     )

@@ -96,6 +96,8 @@ cdef extern from "train/windows.h" nogil:
         int64_t survivors, pairs
 
     bint w2v_plan_chunk(const w2v_corpus *, const w2v_chunk *, w2v_plan *)
+    void w2v_widen(const w2v_corpus *, const w2v_chunk *, int64_t *begin, int64_t *end)
+    void w2v_copy_marked(const w2v_corpus *, int64_t begin, int64_t end, uint32_t *ids)
     void w2v_free_plan(w2v_plan *)
 
 

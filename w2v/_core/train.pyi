@@ -18,6 +18,9 @@ def kernels() -> list[str]:
 def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
     """The starts and turns of csrc/train/huffman.h, for falling counts."""
 
+def alias_table(chances: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """(V, 2) the columns of csrc/train/sampler.h."""
+
 class Windows:
     """Subsamples an encoded corpus and lays windows over it. Threads may share one."""
 
@@ -49,6 +52,11 @@ class Windows:
         first_step: float,
         step_fall: float,
     ) -> Plan: ...
+    def excerpt(self, begin: int, end: int, seed: int) -> tuple[int, int, int, int]:
+        """(low, begin, end, high): the chunk's windows reach no further than the outer two."""
+
+    def copy_marked(self, ranges: NDArray[np.int64], ids: NDArray[np.uint32]) -> None:
+        """Fill `ids` from (n, 2) ranges. The top bit marks where later sentences of each start."""
 
 class Plan:
     """The windows of one chunk."""

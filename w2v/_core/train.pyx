@@ -61,6 +61,14 @@ def huffman_paths(const int64_t[::1] counts not None):
         w2v_free_tree(&tree)
 
 
+def alias_table(const double[::1] chances not None):
+    require(0 < len(chances) < 2**31 and np.min(chances) >= 0 and np.isclose(np.sum(chances), 1),
+            "a chance per word, which sum to 1")
+    cdef uint32_t[:, ::1] columns = np.empty((len(chances), 2), np.uint32)
+    allocated(w2v_build_sampler(&chances[0], len(chances), <w2v_column *>&columns[0, 0]))
+    return columns.base
+
+
 cdef class Windows:
     cdef w2v_corpus corpus
     cdef size_t vocabulary_size
@@ -88,10 +96,12 @@ cdef class Windows:
     def __len__(self):
         return self.corpus.offsets[self.corpus.sentences]
 
+    cdef bint holds(self, int64_t begin, int64_t end) noexcept:
+        return 0 <= begin < end <= self.corpus.offsets[self.corpus.sentences]
+
     def plan(self, int64_t begin, int64_t end, *, uint64_t seed, int64_t words_before,
              double first_step, double step_fall):
-        require(0 <= begin < end <= self.corpus.offsets[self.corpus.sentences]
-                and end - begin < 2**30, "a chunk within the corpus")
+        require(self.holds(begin, end) and end - begin < 2**30, "a chunk within the corpus")
         cdef w2v_chunk chunk = w2v_chunk(begin, end, seed, words_before, first_step, step_fall)
         cdef Plan plan = Plan()
         cdef bint success
@@ -100,6 +110,24 @@ cdef class Windows:
             success = w2v_plan_chunk(&self.corpus, &chunk, &plan.plan)
         allocated(success)
         return plan
+
+    def excerpt(self, int64_t begin, int64_t end, uint64_t seed):
+        require(self.holds(begin, end), "a chunk within the corpus")
+        cdef w2v_chunk chunk = w2v_chunk(begin, end, seed, 0, 0, 0)
+        cdef int64_t low, high
+        w2v_widen(&self.corpus, &chunk, &low, &high)
+        return low, begin, end, high
+
+    def copy_marked(self, const int64_t[:, :] ranges not None, uint32_t[::1] ids not None):
+        cdef int64_t begin, end, done = 0
+        require(ranges.shape[1] == 2, "pairs of positions")
+        for r in range(ranges.shape[0]):
+            begin, end = ranges[r, 0], ranges[r, 1]
+            require(self.holds(begin, end) and end - begin <= ids.shape[0] - done,
+                    "ranges within the corpus, and room for them")
+            with nogil:
+                w2v_copy_marked(&self.corpus, begin, end, &ids[done])
+            done += end - begin
 
 
 cdef class Plan:
@@ -152,7 +180,7 @@ cdef class Trainer:
         w2v_fill_sigmoid(&self.model.sigmoid)
 
         if self.model.loss == W2V_NEGATIVE:
-            self.build_sampler(np.asarray(chances, np.float64))
+            self.take_sampler(alias_table(np.asarray(chances, np.float64)))
         elif self.model.loss == W2V_HIERARCHICAL:
             starts, turns = paths
             self.take_paths(np.asarray(starts), np.asarray(turns))
@@ -171,13 +199,10 @@ cdef class Trainer:
         self.arrays += [starts, turns]
         self.model.tree = w2v_tree(<int64_t *>&starts[0], <uint32_t *>&turns[0])
 
-    cdef build_sampler(self, const double[::1] chances):
-        require(len(chances) == self.model.size and np.min(chances) >= 0
-                and np.isclose(np.sum(chances), 1), "a chance per word, which sum to 1")
-        cdef unsigned char[::1] columns = np.empty(len(chances) * sizeof(w2v_column), np.uint8)
+    cdef take_sampler(self, const uint32_t[:, ::1] columns):
+        require(len(columns) == self.model.size, "a chance per word")
         self.arrays.append(columns)
-        self.model.sampler = <w2v_column *>&columns[0]
-        allocated(w2v_build_sampler(&chances[0], len(chances), <w2v_column *>&columns[0]))
+        self.model.sampler = <w2v_column *>&columns[0, 0]
 
     def set_parts(self, const int64_t[::1] starts not None, const uint32_t[::1] rows not None,
                   const float[::1] rates not None, uint32_t batch):

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-_PACKAGES = {"sklearn": "scikit-learn", "Stemmer": "PyStemmer", "ot": "POT"}
+_PACKAGES = {"sklearn": "scikit-learn", "Stemmer": "PyStemmer", "ot": "POT", "cupy": "CuPy"}
 
 
 def require(module: str, extra: str, users: str) -> None:

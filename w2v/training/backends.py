@@ -1,4 +1,4 @@
-"""Setting up the C trainer that the settings ask for."""
+"""Setting up the trainer that the settings ask for."""
 
 import math
 import os
@@ -10,6 +10,8 @@ from w2v._core import train as core
 from w2v._support.arrays import Integers
 from w2v.text.corpus import Corpus
 from w2v.training.chunks import chunk_span, reach_of, work_per_word
+from w2v.training.cuda.card import kernels_for
+from w2v.training.cuda.crew import Walkers
 from w2v.training.epochs import Crew, EpochLoop, LockFree
 from w2v.training.hot_rows import HotRows
 from w2v.training.lanes import Lanes
@@ -22,9 +24,19 @@ from w2v.training.state import Run, State
 KERNEL_VARIABLE = "W2V_KERNEL"
 
 
+def check_backend(kind: str, settings: Settings, on_cluster: bool) -> None:
+    """So that one which cannot train is refused before the corpus is read."""
+    if settings.backend != "cuda":
+        choose_kernel(settings.backend)
+    elif on_cluster:
+        raise ValueError("`backend='cuda'` trains on one machine; leave out that or `cluster`")
+    else:
+        kernels_for(kind, settings)
+
+
 def choose_kernel(backend: str) -> str:
-    """The fastest fused kernel unless the environment names another; or "blas"."""
-    if backend == "blas":
+    """The fastest fused kernel unless the environment names another; or the backend's only one."""
+    if backend != "fused":
         return backend
     available = core.kernels()
     kernel = os.environ.get(KERNEL_VARIABLE, "").lower() or available[0]
@@ -42,6 +54,8 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     threads, usage = settings.threads or 1, usage_of(state, corpus)
     renumbered = corpus._vocabulary.words != vocabulary.words
     windows = make_windows(corpus, settings, usage.drops, usage.words if renumbered else None)
+    if settings.backend == "cuda":
+        return EpochLoop(settings, windows, Walkers(state, run, usage))
     trainer = make_trainer(state, run, usage.chances)
     work = work_per_word(corpus, settings, len(vocabulary))
     # Neither lanes nor batches of parts may depend on `batch_size`, which must change nothing.
@@ -94,7 +108,6 @@ def make_trainer(state: State, run: Run, chances: NDArray[np.float64]) -> core.T
         chances=chances,
         kernel=choose_kernel(settings.backend),
     )
-    outputs_are_trained = run.first_epoch > 0 and settings.loss != "hierarchical"
-    if run.frozen is not None and outputs_are_trained:
-        trainer.set_output_rates((~run.frozen).astype(np.float32))
+    if (frozen := run.frozen_outputs(settings)) is not None:
+        trainer.set_output_rates((~frozen).astype(np.float32))
     return trainer

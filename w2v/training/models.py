@@ -19,7 +19,7 @@ from w2v.formats.writing import choose_format
 from w2v.text.corpus import Corpus, as_corpus
 from w2v.text.sources import Sentences
 from w2v.training import checkpoints, checks, starts
-from w2v.training.backends import choose_kernel, make_loop
+from w2v.training.backends import check_backend, make_loop
 from w2v.training.cluster.address import RayCluster
 from w2v.training.cluster.loop import ClusterLoop
 from w2v.training.cluster.reading import read_shards
@@ -71,7 +71,7 @@ class Model:
                 "`freeze` holds known vectors, so it needs `initial_vectors` or `update`"
             )
         asked = Settings._from_keywords(settings)
-        choose_kernel(asked.backend)  # a wrong choice is refused before the corpus is read
+        check_backend(self._kind, asked, cluster is not None)
 
         with team_on(cluster) as team:
             text = read_shards(team, sentences, asked) if team else as_corpus(sentences, settings)
@@ -89,12 +89,13 @@ class Model:
     ) -> Self:
         """Add new text, with its words and counts; `train` then learns from it.
 
-        `freeze` keeps the vectors of the known words as they are. The settings of reading, `epochs`
-        and `stepsize` may be changed; otherwise they are the model's. The new text is read and
-        trained on this machine, unless a `cluster` is given here.
+        `freeze` keeps the vectors of the known words as they are. The settings of reading, `epochs`,
+        `stepsize` and `backend` may be changed; otherwise they are the model's. The new text is read
+        and trained on this machine, unless a `cluster` is given here.
         """
         freeze = TRUE_OR_FALSE.check("freeze", freeze)
         self._check_not_diverged()
+        check_backend(self._kind, starts.changed(self.settings, settings), cluster is not None)
         with team_on(cluster) as team:
             self._become(starts.from_earlier(self._state, sentences, freeze, settings, team))
         self._team = team

@@ -71,7 +71,9 @@ class Settings(ReadingSettings):
         "The learning rate at the start; it falls linearly. By default, chosen for the model.",
     )
     backend: str = option(
-        "fused", one_of("fused", "blas"), "fused (fast), or blas (word2vec.c's loop)."
+        "fused",
+        one_of("fused", "blas", "cuda"),
+        "fused (fast), blas (word2vec.c's loop), or cuda (an NVIDIA GPU).",
     )
     reproducible: bool = option(
         False, TRUE_OR_FALSE, "Give the same bits from the same seed at any thread count."

@@ -18,6 +18,7 @@ from w2v.text.vocabulary import Vocabulary
 from w2v.training import checks
 from w2v.training.cluster.reading import read_shards
 from w2v.training.cluster.team import Team
+from w2v.training.cuda.card import check_fits_on_card
 from w2v.training.settings import Settings, with_schedule
 from w2v.training.state import EncodedText, Readout, Run, State
 from w2v.training.weights import Weights
@@ -25,7 +26,7 @@ from w2v.vectors.ngrams import NgramIndex, Spellings, own_rows_for
 from w2v.vectors.vectors import Vectors
 
 FOR_UPDATES = [name for name in ReadingSettings._names() if name != "phrases"]
-FOR_UPDATES += ["epochs", "stepsize"]
+FOR_UPDATES += ["epochs", "stepsize", "backend"]
 
 _ROWS_AT_A_TIME = 1 << 14
 
@@ -89,7 +90,7 @@ def from_earlier(
     team: Team | None,
 ) -> State:
     """`old` is left as it is."""
-    settings = _changed(old.settings, changes)
+    settings = changed(old.settings, changes)
     unread = old.run if old.run and not old.epochs_done else None
     frozen_before = unread.frozen if unread else None
     if freeze and unread and frozen_before is None:
@@ -141,6 +142,8 @@ def _untrained(
     if settings.subwords:
         ngrams = NgramIndex.of(vocabulary.words, settings.subwords, settings.buckets)
     size, rows, dimension = len(vocabulary), len(ngrams or ()), settings.embedding_dimension
+    if settings.backend == "cuda":
+        check_fits_on_card(size, dimension)
     checks.check_fits_in_memory(size, rows, dimension, held)
     weights = Weights.initial(size, dimension, settings.seed, rows)
     state = State(kind, settings, vocabulary, weights, ngrams, readout, run=run)
@@ -174,7 +177,7 @@ def _copy_ngrams(table: NgramIndex, rows: Floats, state: State) -> None:
         state.weights.ngrams[ours[block]] = rows[theirs[ours[block]]]
 
 
-def _changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     for name in sorted(set(Settings._names()).intersection(changes).difference(FOR_UPDATES)):
         if changes[name] != (fixed := getattr(settings, name)):
             raise ValueError(

@@ -58,6 +58,10 @@ class Run:
             self.text = self.text.open()
         return self.text
 
+    def frozen_outputs(self, settings: Settings) -> Mask | None:
+        """They are held too, if they are the words' own and have been trained."""
+        return self.frozen if self.first_epoch > 0 and settings.loss != "hierarchical" else None
+
 
 class Readout(NamedTuple):
     """How `vectors` follow from the weights; docs/training.md has the reasons."""

@@ -1,0 +1,48 @@
+import platform
+import shutil
+import sys
+from functools import cache
+
+import pytest
+
+from tests.cuda import emulator
+from w2v.training.cuda import card as cards
+
+
+@cache
+def why_no_card():
+    try:
+        cards._find_card()
+    except (ImportError, RuntimeError) as error:
+        return str(error)
+
+
+@pytest.fixture
+def card():
+    if reason := why_no_card():
+        pytest.skip(reason)
+
+
+@pytest.fixture
+def emulate(monkeypatch):
+    """Call it to put the emulator in CuPy's place."""
+    if platform.libc_ver()[0] != "glibc" or not shutil.which("c++"):
+        pytest.skip("the emulator of a GPU needs glibc and a C++ compiler")
+
+    def arrange(architecture=900):
+        monkeypatch.setattr(cards, "_compiled", cards._compiled.__wrapped__)
+        for name, module in emulator.modules(architecture).items():
+            monkeypatch.setitem(sys.modules, name, module)
+
+    return arrange
+
+
+@pytest.fixture
+def card_or_emulator(request):
+    if why_no_card():
+        request.getfixturevalue("emulate")()
+
+
+@pytest.fixture
+def one_walker(monkeypatch):
+    monkeypatch.setattr("w2v.training.cuda.pacing._FEWEST_WINDOWS", 1e30)
