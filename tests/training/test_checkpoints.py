@@ -14,7 +14,6 @@ import pytest
 
 import w2v
 from tests.corpora import TEXT, many_topics, two_topics
-from w2v._support import room
 from w2v.training import lanes
 
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3, "threads": 1}
@@ -220,9 +219,8 @@ def test_a_lack_of_disk_shows_before_training(path, monkeypatch):
     assert (model.history, list(path.parent.iterdir())) == ([], [])
 
 
-def test_a_lack_of_memory_shows_before_any_weights_are_made(monkeypatch, tmp_path):
-    (limit := tmp_path / "memory.max").write_text("1000000000\n")
-    monkeypatch.setattr(room, "_CONTAINER_LIMITS", [limit, tmp_path / "absent"])
+def test_a_lack_of_memory_shows_before_any_weights_are_made(memory_of):
+    memory_of(10**9)
     with pytest.raises(
         MemoryError, match=r"needs 16.0 GB of memory.* 1.0 GB; lower `embedding_dim"
     ):

@@ -6,9 +6,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from w2v._support.container import most_memory
 from w2v._support.files import PathLike
-
-_CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
 
 
 def in_units(size: float) -> str:
@@ -22,15 +21,12 @@ def in_units(size: float) -> str:
 
 def memory_limit() -> float:
     """The least of the machine's memory, the container's, and what this process may address."""
-    limits = [math.inf]
+    limits = [most_memory()]
     with suppress(ImportError):
         import resource
 
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
         limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
     return min(limit for limit in limits if limit > 0)  # -1 means none
 
 

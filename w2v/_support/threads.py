@@ -1,5 +1,6 @@
 """Running work on threads that have all ended by the time control returns."""
 
+import math
 import os
 import threading
 from collections import deque
@@ -8,14 +9,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
+from w2v._support.container import most_cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Those that this process may run on, or fewer if its container has less time than that."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(allowed or 1, most_cores()))
 
 
 def map_ahead(
