@@ -3,11 +3,11 @@
  * A block's threads are coroutines, and take turns at each shuffle, vote and barrier. That works
  * because all of them meet the same ones in the same order.
  */
+#include <ucontext.h>
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <tuple>
-#include <ucontext.h>
 
 #define __device__
 #define __global__
@@ -37,7 +37,8 @@ static void __syncthreads() {
 }
 
 /* The values of this thread's warp. Two tables, since the first thread goes on to the next turn. */
-template <class T> const T *gathered(T value) {
+template <class T>
+const T *gathered(T value) {
     static T tables[2][MOST_THREADS];
     static unsigned turn;
     T *table = tables[turn ^= threadIdx.x == 0];
@@ -46,8 +47,12 @@ template <class T> const T *gathered(T value) {
     return table + threadIdx.x / 32 * 32;
 }
 
-template <class T> T __shfl_sync(unsigned, T value, int lane) { return gathered(value)[lane]; }
-template <class T> T __shfl_xor_sync(unsigned, T value, int bits) {
+template <class T>
+T __shfl_sync(unsigned, T value, int lane) {
+    return gathered(value)[lane];
+}
+template <class T>
+T __shfl_xor_sync(unsigned, T value, int bits) {
     return gathered(value)[(threadIdx.x ^ bits) % 32];
 }
 
@@ -59,7 +64,10 @@ static unsigned lanes_equal(const unsigned *values, unsigned wanted) {
 static unsigned __ballot_sync(unsigned, unsigned vote) { return lanes_equal(gathered(vote), 1); }
 static unsigned __match_any_sync(unsigned, unsigned own) { return lanes_equal(gathered(own), own); }
 
-template <class T> T __ldcg(const T *from) { return *from; }
+template <class T>
+T __ldcg(const T *from) {
+    return *from;
+}
 static float __fdividef(float a, float b) { return a / b; }
 static void atomicAdd(float *to, float a) { *to += a; }
 static void atomicAdd(float4 *to, float4 a) {

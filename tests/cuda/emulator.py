@@ -10,9 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-_LAUNCHER = """
-extern "C" void launch_{0}(int blocks, int threads, void **at) {{ launch({0}, blocks, threads, at); }}
-"""
+_LAUNCHER = 'extern "C" void launch_{0}(int b, int t, void **at) {{ launch({0}, b, t, at); }}\n'
 
 
 class DeviceArray(np.ndarray):

@@ -130,7 +130,7 @@ def test_words_that_repeat(kind):
 @on_one_walker
 @pytest.mark.parametrize("most_words", [1, 1 << 22])
 def test_subsampled_windows_reach_past_their_chunks(most_words, monkeypatch):
-    monkeypatch.setattr("w2v.training.cuda.crew._MOST_WORDS", most_words)
+    monkeypatch.setattr("w2v.training.cuda.pacing._MOST_WORDS", most_words)
     model = random_model(w2v.SkipGram, [700, 1, 2, 40, 9, 300], 20, subsampling=1e-4)
     check_against_reference(model, [(690, 745), (3, 600), (752, 753), (0, 3), (1040, 1052)])
 

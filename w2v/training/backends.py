@@ -82,15 +82,15 @@ def make_windows(
     corpus: Corpus, settings: Settings, drops: NDArray[np.float64], words: Integers | None
 ) -> core.Windows:
     """`words` are the model's ids for the corpus's, if they differ."""
+    left, right = settings._sides
     return core.Windows(
         corpus._ids,
         corpus._offsets,
         drop_thresholds(drops),
         reach=reach_of(corpus, settings),
         dynamic=is_dynamic(settings),
-        # The context predicts the centre, so it is on the other side from what it predicts.
-        left=settings.context != "left",
-        right=settings.context != "right",
+        left=left,
+        right=right,
         words=None if words is None else words.astype(np.uint32),
     )
 

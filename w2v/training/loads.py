@@ -47,9 +47,8 @@ def loads_of(state: State, corpus: EncodedText, usage: Usage) -> tuple[Loads, Lo
     """The logistic steps that each input and output row takes part in, per word of the corpus."""
     settings, centres, met = state.settings, usage.kept / corpus._vocabulary.total, usage.met
     reach = reach_of(corpus, settings)
-    sides = 1 if settings.context in ("left", "right") else 2
     mean_reach = (1 + reach) / 2 if is_dynamic(settings) else reach
-    context = min(sides * mean_reach, corpus._longest_sentence)
+    context = min(sum(settings._sides) * mean_reach, corpus._longest_sentence)
     inputs = context * met.sum() * centres / centres.sum()
     return inputs, met if state.kind == "cbow" else context * met
 

@@ -90,6 +90,14 @@ class Settings(ReadingSettings):
                 "raise it, or pass `loss='hierarchical'`"
             )
 
+    @property
+    def _sides(self) -> tuple[bool, bool]:
+        """Is a centre's context on its left, and on its right?
+
+        The context predicts the centre, so it is on the other side from what it predicts.
+        """
+        return self.context != "left", self.context != "right"
+
 
 def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:
     """Fill in `epochs` and `stepsize`. docs/training.md has the measurements behind the rule."""

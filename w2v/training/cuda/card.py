@@ -2,17 +2,12 @@
 
 from functools import cache
 from importlib.resources import files
-from typing import Any, NamedTuple, Self, TypeAlias
-
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from typing import Any, NamedTuple, Self
 
 from w2v._support.extras import require
 from w2v._support.room import in_units
 from w2v.training.settings import Settings
 from w2v.training.weights import row_bytes
-
-DeviceArray: TypeAlias = Any  # CuPy has no annotations
 
 HIGHEST_DIMENSION = 4096  # a block has at most 1,024 threads, and each holds four floats of a row
 PLANNERS = 256  # threads that lay out the windows of one chunk
@@ -33,8 +28,8 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, kind: str, settings: Settings) -> Self:
-        sides = {"window": 2, "sentence": _LARGEST_GROUP}.get(settings.context, 1)
-        group = min(sides * settings.window_size, _LARGEST_GROUP)
+        widest = sum(settings._sides) * settings.window_size
+        group = _LARGEST_GROUP if settings.context == "sentence" else min(widest, _LARGEST_GROUP)
         return cls(kind == "cbow", settings.embedding_dimension, settings.negative_rate, group)
 
     @property
@@ -53,6 +48,7 @@ class Shape(NamedTuple):
 class Kernels(NamedTuple):
     plan: Any
     walk: Any
+    threads: int  # of a walker
     most_walkers: int  # that the card runs at once
 
 
@@ -111,7 +107,8 @@ def _compiled(shape: Shape, card: int) -> Kernels:
         ) from None
     occupancy = cupy.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor
     multiprocessors = cupy.cuda.Device(card).attributes["MultiProcessorCount"]
-    return Kernels(plan, walk, multiprocessors * occupancy(walk.kernel.ptr, shape.threads, 0))
+    most_walkers = multiprocessors * occupancy(walk.kernel.ptr, shape.threads, 0)
+    return Kernels(plan, walk, shape.threads, most_walkers)
 
 
 def check_fits_on_card(size: int, dimension: int) -> None:
@@ -124,17 +121,3 @@ def check_fits_on_card(size: int, dimension: int) -> None:
             f"the GPU, which has {in_units(free)} free; lower `embedding_dimension` or "
             f"`max_vocabulary`, or, {_USE_THE_CPU}"
         )
-
-
-def empty_on_card(shape: tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
-    """Not from CuPy's pool, which would keep the memory from other libraries after training."""
-    import cupy
-
-    memory = cupy.cuda.Memory(int(np.prod(shape)) * np.dtype(dtype).itemsize)
-    return cupy.ndarray(shape, dtype, cupy.cuda.MemoryPointer(memory, 0))
-
-
-def copy_to_card(array: NDArray[Any]) -> DeviceArray:
-    copy = empty_on_card(array.shape, array.dtype)
-    copy.set(array)
-    return copy

@@ -83,8 +83,9 @@ INLINE void logistic_step(const Model &model, const Slice (&inputs)[ROWS], int c
         const Target target = draw_target(model, goal, tile * TILE + lane() % TILE);
         const float step = fminf(goal.step, model.outputs.caps[target.row]);
         Slice outputs[TILE];
-        UNROLL for (int j = 0; j < TILE; j++)
+        UNROLL for (int j = 0; j < TILE; j++) {
             outputs[j] = load(model.outputs.rows, of_lane(target.row, j));
+        }
 
         float gradients[SWEEPS];
         score(inputs, count, outputs, gradients);
@@ -104,7 +105,8 @@ INLINE void logistic_step(const Model &model, const Slice (&inputs)[ROWS], int c
             }
             correct(i, correction);
         }
-        UNROLL for (int j = 0; j < TILE; j++)
+        UNROLL for (int j = 0; j < TILE; j++) {
             add(model.outputs.rows, of_lane(target.row, j), of_lane(step, j) * changes[j]);
+        }
     }
 }

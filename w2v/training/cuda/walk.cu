@@ -77,7 +77,7 @@ struct Totals {
 
 /* The step falls by `step_fall` for each word that any walker reads. `totals` has one for each. */
 extern "C" __global__ void __launch_bounds__(THREADS)
-    walk(float *inputs, const float *input_caps, float *outputs, const float *output_caps,
+    walk(float *inputs, float *outputs, const float *input_caps, const float *output_caps,
          const Column *sampler, u32 size, const u32 *words, const Window *windows, u32 count,
          float first_step, float step_fall, Totals *totals) {
     const Model model = {{inputs, input_caps}, {outputs, output_caps}, sampler, size};

@@ -17,7 +17,8 @@ INLINE int warp() { return threadIdx.x / WARP; }
 INLINE u32 votes_for(bool vote) { return __ballot_sync(ALL_LANES, vote); }
 INLINE int count_before_lane(u32 votes) { return __popc(votes & ((1u << lane()) - 1)); }
 
-template <class T> INLINE T of_lane(T value, int source) {
+template <class T>
+INLINE T of_lane(T value, int source) {
     return __shfl_sync(ALL_LANES, value, source);
 }
 
@@ -43,21 +44,24 @@ INLINE void add(float *matrix, u32 row, Slice change) {
 #else /* Older cards add one float at a time, so neighbouring threads take neighbouring floats. */
 INLINE Slice load(const float *matrix, u32 row) {
     float floats[4];
-    UNROLL for (u32 i = 0, at = threadIdx.x; i < 4; i++, at += THREADS)
+    UNROLL for (u32 i = 0, at = threadIdx.x; i < 4; i++, at += THREADS) {
         floats[i] = at < DIMENSION ? __ldcg(matrix + (u64)row * STRIDE + at) : 0;
+    }
     return {floats[0], floats[1], floats[2], floats[3]};
 }
 
 INLINE void add(float *matrix, u32 row, Slice change) {
     const float floats[4] = {change.x, change.y, change.z, change.w};
-    UNROLL for (u32 i = 0, at = threadIdx.x; i < 4; i++, at += THREADS)
+    UNROLL for (u32 i = 0, at = threadIdx.x; i < 4; i++, at += THREADS) {
         if (at < DIMENSION) atomicAdd(matrix + (u64)row * STRIDE + at, floats[i]);
+    }
 }
 #endif
 
 /* Lane n gets the warp's sum of terms[n], for n below N, which is a power of two. Partners swap
  * the halves that they do not keep, so that 32 sums take 31 shuffles and not 160. */
-template <int N> INLINE float sums_over_warp(float (&terms)[N]) {
+template <int N>
+INLINE float sums_over_warp(float (&terms)[N]) {
     UNROLL for (int half = N / 2; half > 0; half /= 2) {
         const bool is_upper = lane() & half;
         UNROLL for (int n = 0; n < N / 2; n++) {
@@ -67,13 +71,15 @@ template <int N> INLINE float sums_over_warp(float (&terms)[N]) {
             terms[n] = (is_upper ? upper : lower) + taken;
         }
     }
-    UNROLL for (int apart = N; apart < WARP; apart *= 2)
+    UNROLL for (int apart = N; apart < WARP; apart *= 2) {
         terms[0] += __shfl_xor_sync(ALL_LANES, terms[0], apart);
+    }
     return terms[0];
 }
 
 /* Each of a lane's values becomes its sum over that lane of every warp. */
-template <int N> INLINE void sum_over_warps(float (&values)[N]) {
+template <int N>
+INLINE void sum_over_warps(float (&values)[N]) {
     if constexpr (WARPS > 1) {
         __shared__ float table[N][WARPS][WARP];
         __syncthreads();
