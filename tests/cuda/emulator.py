@@ -29,6 +29,9 @@ class Device(nullcontext):
         super().__init__()
         self.attributes = {"MultiProcessorCount": 3}
 
+    def synchronize(self):
+        pass
+
 
 class Instant(nullcontext):
     """A stream or an event. All work is done as soon as it is asked for."""

@@ -55,7 +55,7 @@ def test_no_card(tmp_path):
 def test_an_old_card(emulate, monkeypatch):
     emulate()
     monkeypatch.setattr(emulator.Device, "compute_capability", "61")
-    with pytest.raises(RuntimeError, match=r"capability 7.0 or later, and this one has 6.1"):
+    with pytest.raises(RuntimeError, match=r"capability 7.5 or later, and this one has 6.1"):
         w2v.SkipGram(unread(), backend="cuda")
 
 

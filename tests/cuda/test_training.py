@@ -1,6 +1,7 @@
 """The card under the epoch loop."""
 
 import signal
+import sys
 import threading
 
 import numpy as np
@@ -10,6 +11,7 @@ import w2v
 from tests.corpora import many_topics, topic_accuracy, two_topics
 from tests.cuda import emulator
 from w2v.analysis import evaluate_similarity
+from w2v.cli import main
 from w2v.training.cuda.batches import Courier
 
 TINY = {"subsampling": 0.02, "embedding_dimension": 10, "window_size": 2, "epochs": 2}
@@ -131,3 +133,27 @@ def test_many_walkers_learn_as_well_as_one_thread(kind, size, settings):
 def test_quality_on_real_text(million_words, real_data):
     vectors = w2v.SkipGram(million_words, backend="cuda").train().vectors
     assert evaluate_similarity(vectors, real_data / "similarity" / "men.txt").spearman > 0.57
+
+
+def test_a_checkpoint_moves_to_the_backend_that_is_named(emulate, monkeypatch, tmp_path, capsys):
+    def resume(flags):
+        with pytest.raises(SystemExit) as exit:
+            main(["train", "--resume", "--checkpoint", str(path), "-o", f"{path}.vec", *flags])
+        return exit.value.code, "".join(capsys.readouterr())
+
+    emulate()
+    path = tmp_path / "run.w2v"
+    w2v.SkipGram(SENTENCES, **TINY, backend="cuda").train(
+        checkpoint=path, callback=lambda *_: False
+    )
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    with pytest.raises(ModuleNotFoundError):
+        w2v.load(path).train()
+    model = w2v.load(path).train(backend="fused", threads=1)
+    assert_same_run(model, w2v.SkipGram(SENTENCES, **TINY, threads=1).train())
+
+    assert "fused" in resume(["--backend", "fused"])[1]
+    assert w2v.load(path).settings.backend == "fused"
+    w2v.SkipGram(SENTENCES, **TINY).train(checkpoint=path, callback=lambda *_: False)
+    status, message = resume(["--backend", "cuda"])
+    assert (status, "need CuPy" in message) == (1, True)

@@ -143,6 +143,7 @@ def train(
                 checkpoint=checkpoint,
                 checkpoint_interval=checkpoint_interval,
                 threads=settings.get("threads"),
+                backend=settings.get("backend"),
                 cluster=cluster,
             )
     with activity("Writing"):

@@ -1,5 +1,6 @@
 """How often training meets each row. Threads' copies, lanes and clusters are all paced by this."""
 
+import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -43,12 +44,17 @@ def usage_of(state: State, corpus: EncodedText) -> Usage:
     return Usage(words, drops, kept, chances, met)
 
 
-def loads_of(state: State, corpus: EncodedText, usage: Usage) -> tuple[Loads, Loads]:
-    """The logistic steps that each input and output row takes part in, per word of the corpus."""
+def loads_of(
+    state: State, corpus: EncodedText, usage: Usage, widest: float = math.inf
+) -> tuple[Loads, Loads]:
+    """The logistic steps that each input and output row takes part in, per word of the corpus.
+
+    No context counts as more than the `widest`.
+    """
     settings, centres, met = state.settings, usage.kept / corpus._vocabulary.total, usage.met
     reach = reach_of(corpus, settings)
     mean_reach = (1 + reach) / 2 if is_dynamic(settings) else reach
-    context = min(sum(settings._sides) * mean_reach, corpus._longest_sentence)
+    context = min(sum(settings._sides) * mean_reach, corpus._longest_sentence, widest)
     inputs = context * met.sum() * centres / centres.sum()
     return inputs, met if state.kind == "cbow" else context * met
 

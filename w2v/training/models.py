@@ -17,6 +17,7 @@ from w2v._support.options import TRUE_OR_FALSE, Rule, number, whole_number
 from w2v._support.room import check_room
 from w2v.formats.writing import choose_format
 from w2v.text.corpus import Corpus, as_corpus
+from w2v.text.shards import Shards
 from w2v.text.sources import Sentences
 from w2v.training import checkpoints, checks, starts
 from w2v.training.backends import check_backend, make_loop
@@ -109,6 +110,7 @@ class Model:
         checkpoint: PathLike | None = None,
         checkpoint_interval: float = 300,
         threads: int | None = None,
+        backend: str | None = None,
         cluster: RayCluster | None = None,
         progress: bool | None = None,
     ) -> Self:
@@ -121,16 +123,18 @@ class Model:
         The run is saved at `checkpoint` after each epoch, every `checkpoint_interval` seconds, and
         on Ctrl-C or SIGTERM. If that file holds this run unfinished, training goes on from it. It
         also goes on after Ctrl-C or an early stop, and on a loaded checkpoint, maybe with other
-        `threads`. A cluster's checkpoint needs a `cluster` again. Only a call that is given
-        `checkpoint` saves.
+        `threads` or another `backend`. A cluster's checkpoint needs a `cluster` again. Only a call
+        that is given `checkpoint` saves.
         """
         batch_size = whole_number(1).check("batch_size", batch_size)
         Rule(object, "a function", callable).or_none().check("callback", callback)
         _PATH.or_none().check("checkpoint", checkpoint)
         interval = _SECONDS.check("checkpoint_interval", checkpoint_interval)
         progress = TRUE_OR_FALSE.or_none().check("progress", progress)
-        if threads is not None:
-            self._state.settings = replace(self.settings, threads=threads)
+        machine: dict[str, Any] = {"threads": threads, "backend": backend}
+        settings = replace(self.settings, **{k: v for k, v in machine.items() if v is not None})
+        check_backend(self._kind, settings, isinstance(self._pending_run().corpus, Shards))
+        self._state.settings = settings
         if checkpoint is not None and checkpoints.is_unfinished(checkpoint):
             self._resume(checkpoint)
         state, run = self._state, self._pending_run()

@@ -11,8 +11,9 @@ from w2v.training.weights import row_bytes
 
 HIGHEST_DIMENSION = 4096  # a block has at most 1,024 threads, and each holds four floats of a row
 PLANNERS = 256  # threads that lay out the windows of one chunk
-_WARP, _LARGEST_GROUP = 32, 16
-_OLDEST_CARD = 70  # compute capability; `__match_any_sync` came with it
+LARGEST_GROUP = 16  # of context words in one step, as on the CPU
+_WARP = 32
+_OLDEST_CARD = 75  # the compute capability that CUDA 13 starts at
 _SOURCES = "warp.cu", "windows.cu", "step.cu", "walk.cu"
 _BYTES_FOR_BATCHES = 1 << 28
 _USE_THE_CPU = "to train on the CPU, pass `backend='fused'`"
@@ -29,7 +30,7 @@ class Shape(NamedTuple):
     @classmethod
     def of(cls, kind: str, settings: Settings) -> Self:
         widest = sum(settings._sides) * settings.window_size
-        group = _LARGEST_GROUP if settings.context == "sentence" else min(widest, _LARGEST_GROUP)
+        group = LARGEST_GROUP if settings.context == "sentence" else min(widest, LARGEST_GROUP)
         return cls(kind == "cbow", settings.embedding_dimension, settings.negative_rate, group)
 
     @property

@@ -45,6 +45,7 @@ class Walkers:
         self._model: list[Any] = [*map(copy_to_card, arrays), np.uint32(size)]  # as `walk` has it
         self._windows = CardWindows(self._kernels, corpus, settings, usage)
         self._couriers = deque(Courier(self.count, self._stream) for _ in range(2))  # in turn
+        self._device.synchronize()  # those copies were on the caller's stream
 
     @contextmanager
     def at_work(
@@ -81,6 +82,9 @@ class Walkers:
                     totals.add(courier.collect())
                 for here, there in zip(self._weights, self._model, strict=False):
                     there.get(self._stream, out=here)
-        except RuntimeError:  # the card has failed, and what it had learnt is lost
+        except RuntimeError as error:
             vars(totals).update(vars(before))
-            raise
+            raise RuntimeError(
+                f"the GPU failed ({error}), and the weights on it are lost; the model and any "
+                "checkpoint are as they were at the last epoch or save, and can go on from there"
+            ) from error

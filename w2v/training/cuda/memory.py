@@ -26,7 +26,10 @@ def copy_to_card(array: NDArray[Any]) -> DeviceArray:
 
 
 class Room:
-    """An array on the card that grows when it must. What it held is then lost."""
+    """An array on the card that grows when it must. What it held is then lost.
+
+    A kernel may still be using that, but freeing memory waits for the card.
+    """
 
     def __init__(self, dtype: DTypeLike, *row_shape: int) -> None:
         self._dtype, self._row_shape = dtype, row_shape

@@ -5,6 +5,7 @@ one old value, and together those would overshoot. Its step is capped until they
 docs/gpu.md has the measurements behind these figures.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from w2v._support.arrays import Floats
 from w2v.text.corpus import Corpus
 from w2v.training.chunks import reach_of, work_per_word
+from w2v.training.cuda.card import LARGEST_GROUP
 from w2v.training.loads import Loads, Usage, loads_of
 from w2v.training.state import State
 
@@ -32,9 +34,11 @@ class Pace(NamedTuple):
 
 
 def pace_of(state: State, corpus: Corpus, usage: Usage, most_walkers: int) -> Pace:
-    settings, windows = state.settings, usage.kept.sum()
+    settings, windows = state.settings, max(usage.kept.sum(), 1)
     words_per_window = corpus._vocabulary.total / windows
-    loads = [words_per_window * each for each in loads_of(state, corpus, usage)]
+    # Skip-gram takes a wide window a group at a time, so no more than that is ever under way.
+    widest = min(_usual_sentence(corpus), math.inf if state.kind == "cbow" else LARGEST_GROUP)
+    loads = [words_per_window * each for each in loads_of(state, corpus, usage, widest)]
     stable = 1 + _MOST_UNSEEN / ((settings.stepsize or 1) * max(map(_highest_uncapped, loads)))
     occupied = (settings.epochs or 1) * windows / _FEWEST_WINDOWS
     walkers = int(max(1, min(most_walkers, stable, occupied)))
@@ -46,6 +50,14 @@ def pace_of(state: State, corpus: Corpus, usage: Usage, most_walkers: int) -> Pa
     margin = min(reach_of(corpus, settings) * words_per_window, corpus._longest_sentence)
     chunks = min(words / span, _MOST_WORDS / (span + 2 * margin))
     return Pace(walkers, caps, span, max(1, int(chunks)))
+
+
+def _usual_sentence(corpus: Corpus) -> float:
+    """The mean length of the one that a word is in."""
+    lengths = (ends - starts for starts, ends in corpus._sentence_bounds())
+    return float(sum(np.square(each, dtype=np.float64).sum() for each in lengths)) / len(
+        corpus._ids
+    )
 
 
 def _highest_uncapped(loads: Loads) -> float:
