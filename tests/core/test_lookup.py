@@ -53,7 +53,10 @@ def test_the_key_index_finds_first_rows(keys, others):
         index.decode([len(keys)])
 
 
-@pytest.mark.parametrize("offsets", [[], [1, 4], [0, 3], [0, 5], [0, 9, 4], [0, -(2**63), 1, 4]])
+@pytest.mark.parametrize(
+    "offsets",
+    [[], [1, 4], [0, 3], [0, 5], [0, 9, 4], [0, -(2**63), 1, 4], [0, 2**62 + 1, -(2**62), 4]],
+)
 def test_the_key_index_refuses_offsets_outside_its_text(offsets):
     with pytest.raises(ValueError, match="offsets"):
         KeyIndex(np.zeros(4, np.uint8), np.array(offsets, np.int64))

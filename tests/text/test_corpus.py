@@ -97,3 +97,20 @@ def test_models_share_a_corpus_unless_a_setting_conflicts():
     assert w2v.SkipGram(corpus, min_count=1, threads=3).idx2word == ("A", "b", "c")
     with pytest.raises(ValueError, match="`min_count=2` conflicts"):
         w2v.SkipGram(corpus, min_count=2)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"_ids": np.uint32([0, 1, 0])},
+        {"_ids": np.uint32([0, 1, 0, 2])},
+        {"_offsets": np.int64([0, 4, 4])},
+        {"_vocabulary": Vocabulary("ab", np.int64([5, -1]))},
+    ],
+)
+def test_a_file_whose_parts_disagree_is_refused_despite_its_checksum(wrong, tmp_path):
+    corpus = w2v.Corpus(["a b", "a b"], min_count=1)
+    vars(corpus).update(wrong)
+    corpus.save(tmp_path / "corpus.w2v")
+    with pytest.raises(ValueError, match="do not fit together"):
+        w2v.Corpus.load(tmp_path / "corpus.w2v")

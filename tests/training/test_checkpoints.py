@@ -157,6 +157,21 @@ def test_a_changed_or_missing_corpus_is_noticed(path, tmp_path):
     assert len(w2v.SkipGram(TEXT.splitlines(), **PLAIN).train(checkpoint=path).history) == 3
 
 
+@pytest.mark.parametrize(("old", "new"), [(b"cat", b"kat"), (rb"read\": 0, ", rb"read\":0.5,")])
+def test_a_checkpoint_that_does_not_fit_its_corpus_is_refused(path, old, new):
+    w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path, callback=stop_after_one)
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(ValueError, match="is damaged"):
+        w2v.load(path).train()
+
+
+def test_a_place_past_the_end_of_the_epoch_is_refused():
+    model = w2v.SkipGram(two_topics(), **PLAIN)
+    model._state.run.totals.words_read = model.total_words + 1
+    with pytest.raises(ValueError, match="is damaged"):
+        model.train()
+
+
 def test_a_file_that_is_no_checkpoint_is_spared(path):
     path.write_text("notes")
     with pytest.raises(FileExistsError, match="is not a checkpoint"):

@@ -78,8 +78,9 @@ cdef class Tokens:
         cdef Tokens self = Tokens()
         bounds = np.concatenate([[0], lengths], dtype=np.int64, casting="unsafe").cumsum()
         padded = bytearray(data) + bytes(W2V_TOKEN_PADDING)
-        require(np.all(np.diff(bounds) >= 0) and bounds[len(lengths)] + W2V_TOKEN_PADDING
-                == len(padded), "lengths that add up to that of the bytes")
+        require(np.all(bounds[1:] >= bounds[:len(lengths)])
+                and bounds[len(lengths)] == len(padded) - W2V_TOKEN_PADDING,
+                "lengths that add up to that of the bytes")
         self.hold(padded, bounds.astype(np.uintp))
         self.tokens.count = len(lengths)
         return self

@@ -50,8 +50,8 @@ cdef void *blas_function(str name) except NULL:
 
 
 def huffman_paths(const int64_t[::1] counts not None):
-    require(0 < len(counts) < 2**31 and np.min(counts) > 0 and (np.diff(counts) <= 0).all(),
-            "falling, positive counts")
+    require(0 < len(counts) < 2**31 and np.min(counts) > 0 and (np.diff(counts) <= 0).all()
+            and np.sum(counts, dtype=float) < 2.0**62, "falling, positive counts")
     cdef w2v_tree tree
     try:
         allocated(w2v_build_tree(&counts[0], len(counts), &tree))
@@ -330,7 +330,9 @@ def take_changes(const float[:, ::1] now not None, const float[:, ::1] before, s
     cdef uint32_t[::1] row_view = rows
     cdef uint16_t[:, ::1] value_view = values
     cdef w2v_changes changes = w2v_changes(&row_view[0], &value_view[0, 0], 0, dimension)
-    cdef const float *earlier = NULL if before is None else &before[0, 0]
+    cdef const float *earlier = NULL
+    if before is not None:
+        earlier = &before[0, 0]
     with nogil:
         w2v_take_changes(&now[0, 0], earlier, size, stride, share, shares, &changes)
     return rows[:changes.count], values[:changes.count]

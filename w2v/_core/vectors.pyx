@@ -184,8 +184,9 @@ cdef class KeyIndex:
 
     def __cinit__(self, const uint8_t[::1] text not None, const int64_t[::1] offsets not None):
         bounds = np.asarray(offsets)
+        rise = (bounds[1:] >= bounds[:len(bounds) - 1]).all()  # their differences could overflow
         if not (0 < len(bounds) < 2**32 and offsets[0] == 0
-                and offsets[len(bounds) - 1] == len(text) and (np.diff(bounds) >= 0).all()):
+                and offsets[len(bounds) - 1] == len(text) and rise):
             raise ValueError("the offsets of the keys are wrong")
         cdef uint32_t[::1] slots = np.zeros(2 << len(bounds).bit_length(), np.uint32)
         self.arrays = (text, offsets, slots)

@@ -133,12 +133,19 @@ class Corpus:
             corpus._ids, corpus._offsets = arrays["ids"], arrays["offsets"]
             if corpus._checksum != facts["checksum"]:
                 raise ValueError("its checksum is wrong")
-            if not (
-                spans(corpus._offsets, corpus._vocabulary.total) and corpus._ids.max() < len(keys)
-            ):
+            if not corpus._fits_together():
                 raise ValueError("its ids, offsets and counts do not fit together")
         warn_if_changed(corpus._stamps, path)
         return corpus
+
+    def _fits_together(self) -> bool:
+        return (
+            self._vocabulary.is_possible
+            and self._vocabulary.total == len(self._ids)
+            and self._ids.max() < len(self._vocabulary)
+            and spans(self._offsets, len(self._ids))
+            and all((starts < ends).all() for starts, ends in self._sentence_bounds())
+        )
 
     @cached_property
     def _checksum(self) -> int:

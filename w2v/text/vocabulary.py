@@ -34,6 +34,11 @@ class Vocabulary:
         weights = self.counts.astype(np.float64) ** exponent
         return weights / float(weights.sum())
 
+    @property
+    def is_possible(self) -> bool:
+        """For counts that come from a file."""
+        return bool((self.counts > 0).all() and self.counts.sum(dtype=float) < 2**62)
+
     def ids_of(self, words: Iterable[Key]) -> Integers:
         return np.fromiter(map(self.ids.__getitem__, words), np.int64)
 

@@ -8,7 +8,7 @@ import numpy as np
 from w2v._support.room import check_memory
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings
-from w2v.training.state import EncodedText, State
+from w2v.training.state import EncodedText, Run, State
 from w2v.training.weights import Weights, row_bytes
 
 MOST_SOFTMAX_WORDS = 20_000
@@ -60,6 +60,17 @@ def check_has_pairs(corpus: EncodedText) -> None:
             "there is nothing to learn: no sentence has two words of the vocabulary. Put the "
             "words of a sentence on one line, with spaces between them, or lower `min_count`. For "
             "items with another character between them, pass it as `delimiter`"
+        )
+
+
+def check_run_fits(state: State, run: Run) -> None:
+    """A checkpoint's own checks cannot see its corpus, which is another file."""
+    own, known = run.corpus._vocabulary, state.vocabulary
+    lacks_words = own.words != known.words and not known.ids.keys() >= set(own.words)
+    if lacks_words or run.totals.words_read >= own.total:
+        raise ValueError(
+            "the checkpoint is damaged: its words, or its place in the epoch, do not fit its "
+            "corpus; go back to a copy of it, or start anew"
         )
 
 

@@ -138,6 +138,7 @@ class Model:
         if checkpoint is not None and checkpoints.is_unfinished(checkpoint):
             self._resume(checkpoint)
         state, run = self._state, self._pending_run()
+        checks.check_run_fits(state, run)
         checks.check_learnable(run.corpus, state.settings.context)
 
         self._team = team_for(run, self._team, cluster)

@@ -64,7 +64,8 @@ def read_model(path: PathLike) -> tuple[State, Vectors]:
         kind, settings = metadata["model"], Settings._from_stored(metadata["settings"], arrays)
         if arrays["vectors"].shape[1] != settings.embedding_dimension:
             raise ValueError("its matrices differ in dimension from its settings")
-        if kind not in ("skip-gram", "cbow") or not (arrays["counts"] > 0).all():
+        vocabulary = Vocabulary(keys.all, arrays["counts"].copy())
+        if kind not in ("skip-gram", "cbow") or not vocabulary.is_possible:
             raise ValueError("its kind of model, or a count, is impossible")
         ngrams = None
         if settings.subwords:
@@ -73,7 +74,7 @@ def read_model(path: PathLike) -> tuple[State, Vectors]:
         state = State(
             kind,
             settings,
-            Vocabulary(keys.all, arrays["counts"].copy()),
+            vocabulary,
             Weights.copy_of(arrays["w0"], arrays["w1"], arrays.get("ngrams")),
             ngrams,
             _readout(kind, settings, arrays, metadata.get("readout")),
@@ -120,7 +121,9 @@ def _raw_rows(vectors: Floats, inputs: Floats) -> Mask:
 
 def _run(stored: Mapping[str, Any], arrays: native.Arrays, path: PathLike) -> Run:
     totals = Totals(**stored["totals"])
-    if not all(type(figure) in (int, float) and figure >= 0 for figure in vars(totals).values()):
+    counts = totals.words_read, totals.words_trained, totals.predictions
+    are_numbers = all(type(each) in (int, float) and each >= 0 for each in vars(totals).values())
+    if not are_numbers or float in map(type, counts):
         raise ValueError("the totals of its epoch are impossible")
     return Run(
         StoredCorpus(corpus_beside(path), stored["corpus"]),
