@@ -10,11 +10,15 @@ from setuptools.command.build_ext import build_ext
 # No -march: each kernel names its own instruction set, and one is chosen at run time.
 FLAGS = {"msvc": ["/std:c11", "/O2"]}
 GNU_FLAGS = ["-std=c11", "-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fvisibility=hidden"]
+# These win over ours, unlike CFLAGS, which many systems set to something slower.
+LAST_FLAGS = os.environ.get("W2V_CFLAGS", "").split()
 
 
 class BuildCore(build_ext):
     def build_extension(self, extension: Extension) -> None:
-        extension.extra_compile_args = FLAGS.get(self.compiler.compiler_type, GNU_FLAGS)
+        extension.extra_compile_args = (
+            FLAGS.get(self.compiler.compiler_type, GNU_FLAGS) + LAST_FLAGS
+        )
         super().build_extension(extension)
 
 

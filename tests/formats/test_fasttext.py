@@ -1,7 +1,6 @@
 """fastText's .bin models."""
 
 import gzip
-import struct
 
 import numpy as np
 import pytest
@@ -10,29 +9,10 @@ from gensim.models.fasttext_inner import ft_hash_bytes
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.formats.samples import INPUTS, WORDS, fasttext_model
 from w2v import Vectors
 
-WORDS = ["the", "</s>", "café"]
-INPUTS = np.random.default_rng(0).normal(size=(3 + 20, 4)).astype("<f4")
 UNSEEN = ["elephants", "a", "преступленіе", "žluťoučký"]
-
-
-def model_bytes(version=12, kind=2, longest=4, quantised=0, pruned=-1):
-    """Version 0 is the layout with no magic number."""
-    new = int(version > 0)
-    return b"".join(
-        [
-            new * struct.pack("<2i", 793712314, version),
-            struct.pack("<12id", 4, 5, 5, 5, 5, 1, 2, kind, 20, 2, longest, 100, 1e-4),
-            struct.pack("<3iq", 3, 3, 0, 99),
-            new * struct.pack("<q", pruned),
-            *(word.encode() + struct.pack("<xqb", 9 - n, 0) for n, word in enumerate(WORDS)),
-            new * bytes([quantised]),
-            struct.pack("<2q", *INPUTS.shape) + INPUTS.tobytes(),
-            new * b"\0",
-            struct.pack("<2q", 3, 4) + bytes(48),
-        ]
-    )
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +27,7 @@ def load(tmp_path_factory):
 @pytest.mark.parametrize("version", [0, 11, 12])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_each_layout(load, version, pack, tmp_path):
-    vectors = load(pack(model_bytes(version)))
+    vectors = load(pack(fasttext_model(version)))
     assert (list(vectors), vectors.counts.tolist()) == (WORDS, [9, 8, 7])
     assert np.array_equal(vectors["</s>"], INPUTS[1]) == (version == 12)
     vectors.save(tmp_path / "ours")
@@ -58,13 +38,13 @@ def test_each_layout(load, version, pack, tmp_path):
 
 
 def test_a_limit_keeps_the_ngrams(load):
-    first = load(model_bytes(), limit=1)
+    first = load(fasttext_model(), limit=1)
     assert first.keys == ("the",)
-    np.testing.assert_array_equal(first["thé"], load(model_bytes())["thé"])
+    np.testing.assert_array_equal(first["thé"], load(fasttext_model())["thé"])
 
 
 def test_a_model_with_no_ngrams(load):
-    vectors = load(model_bytes(longest=0))
+    vectors = load(fasttext_model(longest=0))
     np.testing.assert_array_equal(vectors.matrix, INPUTS[:3])
     with pytest.raises(KeyError):
         vectors["cafés"]
@@ -73,11 +53,11 @@ def test_a_model_with_no_ngrams(load):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (model_bytes(kind=3), "a fastText classifier"),
-        (model_bytes(kind=3, quantised=1), r"quantised .*\.ftz"),
-        (model_bytes(version=13), "version 13"),
-        (model_bytes(pruned=0), "damaged"),
-        (model_bytes() + b"\0", "other bytes follow"),
+        (fasttext_model(kind=3), "a fastText classifier"),
+        (fasttext_model(kind=3, quantised=1), r"quantised .*\.ftz"),
+        (fasttext_model(version=13), "version 13"),
+        (fasttext_model(pruned=0), "damaged"),
+        (fasttext_model() + b"\0", "other bytes follow"),
     ],
 )
 def test_what_cannot_be_read_is_named(load, data, message):
@@ -87,7 +67,7 @@ def test_what_cannot_be_read_is_named(load, data, message):
 
 @pytest.mark.parametrize("version", [0, 12])
 def test_a_file_cut_anywhere_is_refused(load, version):
-    whole = model_bytes(version)
+    whole = fasttext_model(version)
     for length in range(32, len(whole), 5):
         with pytest.raises(ValueError, match="damaged or cut short"):
             load(whole[:length])
@@ -96,7 +76,7 @@ def test_a_file_cut_anywhere_is_refused(load, version):
 @given(st.integers(4, 160), st.binary(min_size=1, max_size=4))
 @pytest.mark.filterwarnings("ignore:.*is not utf-8 text")
 def test_a_spoilt_header_never_crashes(load, at, spoilt):
-    whole = model_bytes()
+    whole = fasttext_model()
     try:
         vectors = load(whole[:at] + spoilt + whole[at + len(spoilt) :])
     except ValueError:

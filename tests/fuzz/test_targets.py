@@ -1,0 +1,17 @@
+"""The fuzzers' harnesses still run, on their seeds and on a few mutations of those."""
+
+import numpy as np
+import pytest
+
+from tests.fuzz.targets import TARGETS, attempt
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_seeds_and_mutations(name, tmp_path):
+    random = np.random.default_rng(0)
+    for seed in TARGETS[name].seeds(tmp_path):
+        attempt(name, tmp_path, seed)
+        for _ in range(20):
+            mutant = bytearray(seed)
+            mutant[random.integers(len(seed))] = random.choice(list(b"\0\n -0129\xff"))
+            attempt(name, tmp_path, bytes(mutant))
