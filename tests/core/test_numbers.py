@@ -1,6 +1,7 @@
 """The C parser and writer of floats, against Python's and NumPy's."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -73,6 +74,10 @@ def test_nan_is_a_number_to_the_parser():
     assert np.isnan(parse(["nan", "-NaN"])).all()
 
 
+def digits(text):
+    return len(Decimal(text).normalize().as_tuple().digits)
+
+
 def test_written_numbers_come_back_exactly_and_are_short():
     values = floats_of_every_size()
     texts = write(values)
@@ -80,7 +85,7 @@ def test_written_numbers_come_back_exactly_and_are_short():
     assert_read_as_python_does(texts)
     # NumPy's may be shorter only by standing on the very boundary between two floats.
     for text, value in zip(texts, values, strict=True):
-        if len(text) > len(shortest := str(value)):
+        if digits(text) > digits(shortest := str(value)):
             beside = np.nextafter(value, np.float32([-np.inf, np.inf])).tolist()
             assert 2 * Fraction(shortest) - Fraction(float(value)) in beside
 

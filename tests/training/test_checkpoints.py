@@ -170,6 +170,8 @@ def test_a_place_past_the_end_of_the_epoch_is_refused():
     model._state.run.totals.words_read = model.total_words + 1
     with pytest.raises(ValueError, match="is damaged"):
         model.train()
+    model._state.run.totals.words_read -= 1  # as after Ctrl-C during the last chunk
+    assert len(model.train().history) == 3
 
 
 def test_a_file_that_is_no_checkpoint_is_spared(path):

@@ -67,7 +67,7 @@ def check_run_fits(state: State, run: Run) -> None:
     """A checkpoint's own checks cannot see its corpus, which is another file."""
     own, known = run.corpus._vocabulary, state.vocabulary
     lacks_words = own.words != known.words and not known.ids.keys() >= set(own.words)
-    if lacks_words or run.totals.words_read >= own.total:
+    if lacks_words or run.totals.words_read > own.total:
         raise ValueError(
             "the checkpoint is damaged: its words, or its place in the epoch, do not fit its "
             "corpus; go back to a copy of it, or start anew"
