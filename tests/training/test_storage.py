@@ -145,6 +145,14 @@ def test_contents_that_do_not_fit_are_refused(arrays, metadata, message, tmp_pat
         w2v.load(tmp_path / "changed")
 
 
+def test_a_model_that_has_lost_its_ngrams_is_refused(tmp_path):
+    w2v.SkipGram(two_topics(), subwords=(2, 3), subsampling=0).train().save(path := tmp_path / "m")
+    path.write_bytes(path.read_bytes().replace(b'"ngrams": {"dtype', b'"ngramz": {"dtype'))
+    for load in w2v.load, w2v.Vectors.load:
+        with pytest.raises(ValueError, match=r"damaged.*has no 'ngrams'"):
+            load(path)
+
+
 def test_format_version_3_opens(tmp_path):
     """A checkpoint of a frozen update, with n-grams and phrases."""
     model = w2v.load(DATA / "version-3.w2v")

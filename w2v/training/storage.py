@@ -75,7 +75,9 @@ def read_model(path: PathLike) -> tuple[State, Vectors]:
             kind,
             settings,
             vocabulary,
-            Weights.copy_of(arrays["w0"], arrays["w1"], arrays.get("ngrams")),
+            Weights.copy_of(
+                arrays["w0"], arrays["w1"], arrays["ngrams"] if settings.subwords else None
+            ),
             ngrams,
             _readout(kind, settings, arrays, metadata.get("readout")),
             tuple(map(_from_stored, metadata["history"])),
