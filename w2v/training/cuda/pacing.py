@@ -2,7 +2,7 @@
 
 Walkers do not see the changes that the others have under way. So a busy row takes many steps from
 one old value, and together those would overshoot. Its step is capped until they do not.
-docs/gpu.md has the measurements behind these figures.
+These figures follow from the lag that the CPU's hot rows bear; they are not tuned on a card.
 """
 
 import math
