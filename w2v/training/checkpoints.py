@@ -16,7 +16,7 @@ from w2v.training.settings import Settings
 from w2v.training.state import Run, State
 from w2v.training.storage import corpus_beside, file_size, read_model, write_model
 
-# These cannot change what is trained, except through the corpus, which is compared too.
+# These change neither the windows nor the schedule, except through the corpus, which is compared.
 _FREE_SETTINGS = "threads", "backend", "counting_memory", "encoding", "errors"
 
 _START_ANEW = "to start anew, delete the checkpoint or name another"

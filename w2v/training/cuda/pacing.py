@@ -55,9 +55,8 @@ def pace_of(state: State, corpus: Corpus, usage: Usage, most_walkers: int) -> Pa
 def _usual_sentence(corpus: Corpus) -> float:
     """The mean length of the one that a word is in."""
     lengths = (ends - starts for starts, ends in corpus._sentence_bounds())
-    return float(sum(np.square(each, dtype=np.float64).sum() for each in lengths)) / len(
-        corpus._ids
-    )
+    squares = sum(np.square(each, dtype=np.float64).sum() for each in lengths)
+    return float(squares) / len(corpus._ids)
 
 
 def _highest_uncapped(loads: Loads) -> float:
