@@ -18,12 +18,8 @@ typedef struct {
 /* `chances` (size) sum to 1. Returns false when memory runs out. */
 bool w2v_build_sampler(const double *chances, uint32_t size, w2v_column *columns);
 
-W2V_INLINE uint32_t w2v_choose_column(uint32_t size, uint64_t bits) {
-    return w2v_random_below(bits, size);
-}
-
 W2V_INLINE uint32_t w2v_sample(const w2v_column *columns, uint32_t size, uint64_t bits) {
-    const uint32_t word = w2v_choose_column(size, bits);
+    const uint32_t word = w2v_random_below(bits, size);
     const w2v_column column = columns[word];
     const uint32_t own = -(uint32_t)((uint32_t)bits < column.share); /* a mask: never a branch */
     return (word & own) | (column.alias & ~own);

@@ -4,7 +4,8 @@
 #include <immintrin.h>
 
 #define KERNEL w2v_train_avx2
-#define SIMD_ENTRY W2V_TARGET("avx2,fma")
+/* prfchw fetches lines ready for writing. Haswell lacks it, and ignores the instruction. */
+#define SIMD_ENTRY W2V_TARGET("avx2,fma,prfchw")
 #define SIMD W2V_INLINE SIMD_ENTRY
 
 typedef __m256 vec;

@@ -4,7 +4,6 @@
 #include <immintrin.h>
 
 #define KERNEL w2v_train_avx512
-/* prfchw fetches lines ready for writing. Every CPU with AVX-512 has it; some with AVX2 do not. */
 #define SIMD_ENTRY W2V_TARGET("avx512f,prfchw")
 #define SIMD W2V_INLINE SIMD_ENTRY
 

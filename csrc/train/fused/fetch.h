@@ -2,7 +2,8 @@
  *
  * A core can wait for about a dozen cache lines at once, and a window needs about fifty. Asked for
  * in one burst, they stall it. So each sweep along the dimension takes a few of the coming rows,
- * and asks for a line of each as it passes a line of its own.
+ * and asks for a line of each as it passes a line of its own. It asks to write them, which takes
+ * them from other cores in one trip and not two.
  */
 #ifndef W2V_FETCH_H
 #define W2V_FETCH_H
@@ -29,12 +30,10 @@ W2V_INLINE void w2v_fetch_rest(const w2v_model *model, w2v_coming *coming) {
     }
 }
 
-/* Ask for the columns that w2v_choose_targets will read from this state: rows evict the sampler. */
-W2V_INLINE void w2v_fetch_columns(const w2v_model *model, uint64_t random) {
-    for (uint32_t k = 0; k < model->negatives; k++) {
-        const uint32_t column = w2v_choose_column(model->size, w2v_random_next(&random));
-        W2V_PREFETCH_TO_READ(model->sampler + column);
-    }
+/* Ask for one line of each row. A sweep would wait for its page to be found; a burst finds many. */
+W2V_INLINE void w2v_find_pages(const w2v_model *model, w2v_targets targets) {
+    for (size_t j = 0; j < targets.count; j++)
+        W2V_PREFETCH(w2v_output_row(model, w2v_target_row(targets.items[j])));
 }
 
 #endif

@@ -14,7 +14,8 @@ enum {
     MOST_REPEATS = 2, /* among the input rows of one step */
     AHEAD = 2,        /* windows between asking for an output row and using it */
     INPUT_AHEAD = 7,  /* more for an input row, which its neighbours use before it is the centre */
-    RING = 4          /* a power of two above AHEAD */
+    DRAWN = 16,       /* windows whose targets are chosen together, so that their misses overlap */
+    RING = 32         /* a power of two, of at least AHEAD + DRAWN */
 };
 
 /* What the input rows of one window predict. */
@@ -110,18 +111,20 @@ SIMD const w2v_window *window_or_last(const w2v_plan *plan, size_t w) {
     return &plan->windows[w < plan->window_count ? w : plan->window_count - 1];
 }
 
-/* Choose window w's targets, and ask for the part of the sampler that a later one will need. */
-SIMD prediction prepare(const w2v_model *model, const w2v_plan *plan, size_t w,
-                        w2v_target *buffer) {
-    const w2v_window *window = &plan->windows[w];
-    prediction goal = {.centre = plan->words[window->centre],
-                       .step = window->step,
-                       .buffer = buffer,
-                       .random = window->random};
-    choose_targets(model, &goal);
-    if (model->loss == W2V_NEGATIVE)
-        w2v_fetch_columns(model, window_or_last(plan, w + AHEAD)->random);
-    return goal;
+/* Choose the targets of the next DRAWN windows, or of those left, and return the window after. */
+SIMD size_t prepare(const w2v_model *model, const w2v_plan *plan, size_t first, prediction *goals,
+                    const w2v_scratch *scratch) {
+    const size_t end = first + DRAWN < plan->window_count ? first + DRAWN : plan->window_count;
+    for (size_t w = first; w < end; w++) {
+        prediction *goal = &goals[w % RING];
+        goal->centre = plan->words[plan->windows[w].centre];
+        goal->step = plan->windows[w].step;
+        goal->random = plan->windows[w].random;
+        goal->buffer = scratch->drawn + w % RING * (1 + model->negatives);
+        choose_targets(model, goal);
+    }
+    for (size_t w = first; w < end; w++) w2v_find_pages(model, goals[w % RING].targets);
+    return end;
 }
 
 /* With a batch, the inputs of `model` are the means of the parts that `shared` has. */
@@ -135,12 +138,10 @@ SIMD double train_windows(const w2v_model *shared, const w2v_model *model, const
             w2v_next_batch(shared, plan, batch);
             take_means(shared, batch, model->inputs);
         }
-        for (; prepared <= w + AHEAD && prepared < plan->window_count; prepared++) {
-            w2v_target *buffer = scratch->drawn + prepared % RING * (1 + model->negatives);
-            goals[prepared % RING] = prepare(model, plan, prepared, buffer);
-        }
+        const size_t later = w + AHEAD < plan->window_count ? w + AHEAD : w;
+        if (prepared <= later) prepared = prepare(model, plan, prepared, goals, scratch);
         const uint32_t later_row = rows[window_or_last(plan, w + INPUT_AHEAD)->centre];
-        w2v_coming coming = {goals[(prepared - 1) % RING].targets, w2v_input_row(model, later_row)};
+        w2v_coming coming = {goals[later % RING].targets, w2v_input_row(model, later_row)};
 
         const row_list context = context_of(rows, &plan->windows[w]);
         loss += model->cbow ? cbow(model, context, &goals[w % RING], scratch, &coming)

@@ -12,22 +12,10 @@
  */
 #include <string.h>
 
-#include "train/fused/fetch.h"
+#include "train/fused/update.h"
 #include "train/softmax.h"
 
-enum {
-    GROUP = 16, /* the most input rows in a step: more, all from old values, can overshoot */
-    SLOTS = 8,  /* floats set aside for one input row's scores against a tile */
-    PAIR_VECS = 2 * SLOTS / LANES,
-    FETCHED_IN_UPDATE = 4 /* coming rows; a sweep that scores has time for just one */
-};
-
-/* Rows are read in one place and their changes added in another, which may be the same. */
-typedef struct {
-    const float *values[GROUP];
-    float *sinks[GROUP];
-    int count;
-} input_rows;
+enum { PAIR_VECS = 2 * SLOTS / LANES };
 
 /* scores[r * SLOTS + j] = inputs[r] . outputs[j], for one or two input rows; other slots are 0. */
 SIMD void score_rows(const w2v_model *model, const float *const *inputs, const int m,
@@ -85,39 +73,6 @@ SIMD void gradient_rows(const w2v_model *model, const float *const *inputs, cons
         const vec label = vec_load(labels + v * LANES);
         const vec gradient = logistic_gradient(&model->sigmoid, scores[v], label, loss);
         vec_store(gradients + v * LANES, vec_mul(gradient, vec_splat(step)));
-    }
-}
-
-/* A += G B and B += G^T A, one register-wide slice of the dimension at a time. */
-SIMD void update_rows(const w2v_model *model, const input_rows *inputs, float *const *outputs,
-                      const float *rates, const int n, const float *gradients, w2v_coming *coming) {
-    const size_t dimension = model->dimension;
-    const int m = inputs->count;
-    const float *fetched[FETCHED_IN_UPDATE] = {coming->input};
-    for (int k = 1; k < FETCHED_IN_UPDATE; k++) fetched[k] = w2v_take_output(model, coming);
-    for (size_t at = 0; at < dimension; at += LANES) {
-        W2V_UNROLL for (int k = 0; k < FETCHED_IN_UPDATE; k++) W2V_PREFETCH(fetched[k] + at);
-        vec old[TILE], change[TILE];
-        W2V_UNROLL for (int j = 0; j < n; j++) {
-            old[j] = vec_load(outputs[j] + at);
-            change[j] = vec_splat(0);
-        }
-        for (int i = 0; i < m; i++) {
-            float *sink = inputs->sinks[i] + at;
-            const vec value = vec_load(inputs->values[i] + at);
-            vec sum = vec_load(sink);
-            W2V_UNROLL for (int j = 0; j < n; j++) {
-                const vec gradient = vec_splat(gradients[i * SLOTS + j]);
-                sum = vec_fma(gradient, old[j], sum);
-                change[j] = vec_fma(gradient, value, change[j]);
-            }
-            vec_store(sink, sum);
-        }
-        /* Loaded again, so that a row drawn twice gets both of its changes. */
-        W2V_UNROLL for (int j = 0; j < n; j++) {
-            float *output = outputs[j] + at;
-            vec_store(output, vec_fma(vec_splat(rates[j]), change[j], vec_load(output)));
-        }
     }
 }
 
