@@ -36,7 +36,7 @@ def wrapper(name: str) -> Extension:
 
 setup(
     ext_modules=cythonize(
-        [wrapper(name) for name in ("text", "train", "vectors")], build_dir="build"
+        [wrapper(name) for name in ("merge", "text", "train", "vectors")], build_dir="build"
     ),
     cmdclass={"build_ext": BuildCore},
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v._core.train import add_changes, take_changes
+from w2v._core.merge import add_changes, take_changes
 from w2v.training.cluster import merge
 from w2v.training.cluster.merge import Axes, Changes, Merger
 from w2v.training.cluster.rounds import rounds

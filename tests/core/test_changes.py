@@ -1,11 +1,11 @@
-"""csrc/train/changes.c, against NumPy."""
+"""csrc/merge/changes.c, against NumPy."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v._core.train import add_changes, take_changes
+from w2v._core.merge import add_changes, take_changes
 
 
 def widened(values):
@@ -59,7 +59,7 @@ MATRIX, OTHER = np.zeros((3, 4), np.float32), np.zeros((2, 4), np.float32)
     ],
 )
 def test_taking_from_unfit_matrices(arguments):
-    with pytest.raises(ValueError, match="the trainer needs"):
+    with pytest.raises(ValueError, match="the C core needs"):
         take_changes(MATRIX, *arguments)
 
 
@@ -68,5 +68,5 @@ def test_taking_from_unfit_matrices(arguments):
     [(OTHER, [0], (1, 4)), (None, [3], (1, 4)), (None, [0, 1], (1, 4)), (None, [0], (1, 5))],
 )
 def test_adding_unfit_changes(mirror, rows, shape):
-    with pytest.raises(ValueError, match="the trainer needs"):
+    with pytest.raises(ValueError, match="the C core needs"):
         add_changes(MATRIX, mirror, np.array(rows, np.uint32), np.zeros(shape, np.uint16))

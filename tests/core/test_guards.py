@@ -7,7 +7,8 @@ import pytest
 
 from tests.core.rig import make_trainer, make_windows, plan
 from w2v._core import text
-from w2v._core.train import DUE, Trainer, Windows, merge
+from w2v._core.merge import DUE, merge_rows
+from w2v._core.train import Trainer, Windows
 from w2v.training.weights import Weights
 
 
@@ -17,7 +18,7 @@ from w2v.training.weights import Weights
 )
 def test_wrong_ids_or_offsets(ids, offsets):
     arrays = np.array(ids, np.uint32), np.array(offsets), np.zeros(3, np.uint32)
-    with pytest.raises(ValueError, match="the trainer needs"):
+    with pytest.raises(ValueError, match="the C core needs"):
         Windows(*arrays, reach=1, dynamic=False)
 
 
@@ -82,7 +83,7 @@ def test_a_copy_of_another_shape():
 def test_merging_a_row_outside_the_matrix():
     copies = np.zeros((2, 3, 16), np.float32)
     with pytest.raises(ValueError, match="within the matrix"):
-        merge(copies[0].copy(), copies, None, np.array([(3, 1, 1)], DUE), copies[0, 0])
+        merge_rows(copies[0].copy(), copies, None, np.array([(3, 1, 1)], DUE), copies[0, 0])
 
 
 @pytest.mark.parametrize(
@@ -100,5 +101,5 @@ def test_merging_a_row_outside_the_matrix():
 )
 def test_pairs_of_a_corpus_that_does_not_add_up(offsets, counts, stop):
     arrays = np.array([0, 1, 0], np.uint32), np.array(offsets), np.array(counts)
-    with pytest.raises(ValueError, match="counting needs"):
+    with pytest.raises(ValueError, match="the C core needs"):
         text.PairCounter(*arrays, 1).rows(0, stop, 4)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.core import reference
 from tests.core.rig import make_trainer, make_windows, plan
-from w2v._core.train import DUE, merge
+from w2v._core.merge import DUE, merge_rows
 from w2v.training.tree import Paths
 from w2v.training.weights import Weights
 
@@ -67,7 +67,7 @@ def test_merging_scales_the_summed_change_along_and_across(lanes, stride, rows, 
         expected[:, row] = base[row] + along * parallel + across * (change - parallel)
     expected[1] = expected[1] if is_last else result
 
-    merge(base, copies, result if is_last else None, due, direction)
+    merge_rows(base, copies, result if is_last else None, due, direction)
     np.testing.assert_allclose([base, result, *copies], expected, atol=2e-5)
 
 

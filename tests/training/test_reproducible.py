@@ -5,7 +5,7 @@ import pytest
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
-from w2v.training import lanes
+from w2v.training import copies, lanes
 
 PLAIN = {"embedding_dimension": 16, "subsampling": None, "epochs": 2}
 
@@ -14,8 +14,8 @@ PLAIN = {"embedding_dimension": 16, "subsampling": None, "epochs": 2}
 def merges(monkeypatch):
     """Has a small corpus trained in lanes, and counts their merges."""
     monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
-    calls, merge = [], lanes.core.merge
-    monkeypatch.setattr(lanes.core, "merge", lambda *args: calls.append(merge(*args)))
+    calls, merge = [], copies.merge_rows
+    monkeypatch.setattr(copies, "merge_rows", lambda *args: calls.append(merge(*args)))
     return calls
 
 

@@ -6,6 +6,9 @@ LINE_END: int
 DELETE: int
 DELETE_DIGIT: int
 
+LONGEST_TOKEN: int
+"""In bytes of UTF-8."""
+
 SENTENCE_END: int
 DROPPED: int
 LAST_MARKS: int

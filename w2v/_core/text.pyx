@@ -5,6 +5,8 @@ cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND
 from libc.string cimport memcpy
 
+from w2v._core.checks cimport require, spans
+
 import numpy as np
 
 
@@ -16,12 +18,8 @@ cdef extern from "Python.h":
 SPACE, LINE_END, DELETE, DELETE_DIGIT = W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT
 SENTENCE_END, DROPPED = W2V_SENTENCE_END, W2V_DROPPED
 OUTSIDER, MEMBER, CONNECTOR = W2V_OUTSIDER, W2V_MEMBER, W2V_CONNECTOR
+LONGEST_TOKEN = 100_000_000
 LAST_MARKS = W2V_TOKEN_PADDING // sizeof(uint32_t)
-
-
-cdef require(bint condition, str expectation):
-    if not condition:
-        raise ValueError(f"counting needs {expectation}")
 
 
 cdef had_room(bint success):
@@ -37,6 +35,17 @@ cdef class Tokens:
     cdef hold(self, data, bounds):
         self.data, self.bounds = data, bounds
         self.tokens.bytes, self.tokens.bounds = &self.data[0], &self.bounds[0]
+
+    cdef refuse_long_ones(self):
+        cdef size_t *bounds = self.tokens.bounds
+        cdef size_t t, longest = LONGEST_TOKEN
+        if self.tokens.count == 0 or bounds[self.tokens.count] <= longest:
+            return
+        for t in range(self.tokens.count):
+            if bounds[t + 1] - bounds[t] > longest:
+                start = (<char *>self.tokens.bytes + bounds[t])[:30].decode("utf-8", "ignore")
+                raise ValueError(f"a token may take up to {longest:,} bytes, and the one that "
+                                 f"starts with {start!r} is longer; split it, or remove it")
 
     @staticmethod
     def of_text(str text not None, const uint32_t[::1] table not None):
@@ -78,8 +87,7 @@ cdef class Tokens:
         cdef Tokens self = Tokens()
         bounds = np.concatenate([[0], lengths], dtype=np.int64, casting="unsafe").cumsum()
         padded = bytearray(data) + bytes(W2V_TOKEN_PADDING)
-        require(np.all(bounds[1:] >= bounds[:len(lengths)])
-                and bounds[len(lengths)] == len(padded) - W2V_TOKEN_PADDING,
+        require(spans(bounds, len(padded) - W2V_TOKEN_PADDING, 0),
                 "lengths that add up to that of the bytes")
         self.hold(padded, bounds.astype(np.uintp))
         self.tokens.count = len(lengths)
@@ -100,6 +108,7 @@ cdef class Lexicon:
         return self.lexicon.spill_size
 
     def count(self, Tokens tokens not None, int64_t weight=1):
+        tokens.refuse_long_ones()
         cdef uint32_t[::1] ids = np.empty(tokens.tokens.count, np.uint32)
         cdef bint success
         with nogil:
@@ -213,7 +222,7 @@ cdef class PairCounter:
 
     def __cinit__(self, const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
                   const int64_t[::1] counts not None, uint32_t reach):
-        require(np.min(offsets) >= 0 and np.max(offsets) <= len(ids), "offsets within the ids")
+        require(spans(offsets, len(ids), 0), "offsets that rise from 0 to the number of ids")
         require(np.max(ids) < len(counts) and 0 <= np.min(counts) and np.max(counts) <= len(ids),
                 "a count for each id")
         self.ids, self.offsets, self.counts = ids, offsets, counts

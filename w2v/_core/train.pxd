@@ -1,6 +1,6 @@
 # Declarations of csrc/train; the headers have the comments.
 
-from libc.stdint cimport int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 
 cdef extern from "train/targets.h" nogil:
@@ -99,38 +99,6 @@ cdef extern from "train/windows.h" nogil:
     void w2v_widen(const w2v_corpus *, const w2v_chunk *, int64_t *begin, int64_t *end)
     void w2v_copy_marked(const w2v_corpus *, int64_t begin, int64_t end, uint32_t *ids)
     void w2v_free_plan(w2v_plan *)
-
-
-cdef extern from "train/merge.h" nogil:
-    ctypedef struct w2v_due:
-        uint32_t row
-        float along
-        float across
-
-    ctypedef struct w2v_copies:
-        float *base
-        float *copies
-        float *result
-        size_t lanes
-        size_t rows
-        size_t stride
-        const float *direction
-
-    void w2v_merge_rows(const w2v_copies *, const w2v_due *, size_t count, float *sum)
-
-
-cdef extern from "train/changes.h" nogil:
-    enum: W2V_RUN
-
-    ctypedef struct w2v_changes:
-        uint32_t *rows
-        uint16_t *values
-        size_t count
-        size_t dimension
-
-    void w2v_take_changes(const float *now, const float *before, size_t size, size_t stride,
-                          size_t share, size_t shares, w2v_changes *)
-    void w2v_add_changes(float *matrix, float *mirror, size_t stride, const w2v_changes *)
 
 
 cdef extern from "train/pairwise.h" nogil:

@@ -9,9 +9,6 @@ LINE: int
 LEVELS: int
 """Hot rows are exchanged every 1, 2, 4, ... ticks, and there are this many such periods."""
 
-DUE: np.dtype[np.void]
-"""A `row` to merge, and the scales of its change `along` a direction and `across` it."""
-
 def kernels() -> list[str]:
     """The fused kernels that this machine can run, fastest first."""
 
@@ -126,33 +123,3 @@ class Replica:
     def train(self, plan: Plan) -> tuple[float, int]: ...
     def exchange(self) -> None:
         """Pass on every change that it still holds."""
-
-def merge(
-    base: NDArray[np.float32],
-    copies: NDArray[np.float32],
-    result: NDArray[np.float32] | None,
-    due: NDArray[np.void],
-    direction: NDArray[np.float32],
-) -> None:
-    """See csrc/train/merge.h. Threads may merge different rows at once."""
-
-def rows_in_share(size: int, shares: int) -> int:
-    """At most."""
-
-def take_changes(
-    now: NDArray[np.float32],
-    before: NDArray[np.float32] | None,
-    dimension: int,
-    share: int = 0,
-    shares: int = 1,
-    room: NDArray[np.uint16] | None = None,
-) -> tuple[NDArray[np.uint32], NDArray[np.uint16]]:
-    """The rows and their values, as in csrc/train/changes.h. The values may go into `room`."""
-
-def add_changes(
-    matrix: NDArray[np.float32],
-    mirror: NDArray[np.float32] | None,
-    rows: NDArray[np.uint32],
-    values: NDArray[np.uint16],
-) -> None:
-    """Threads may add to different rows at once."""

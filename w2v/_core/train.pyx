@@ -4,10 +4,11 @@
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
 from libc.stdint cimport uintptr_t
 
+from w2v._core.checks cimport require, spans
+
 import numpy as np
 
 LINE, LEVELS = W2V_LINE, W2V_LEVELS
-DUE = np.dtype([("row", np.uint32), ("along", np.float32), ("across", np.float32)])
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
                     "softmax": W2V_SOFTMAX}
@@ -19,23 +20,9 @@ def kernels():
     return [KERNELS[i].name.decode() for i in range(KERNEL_COUNT)]
 
 
-cdef require(bint condition, str expectation):
-    if not condition:
-        raise ValueError(f"the trainer needs {expectation}")
-
-
 cdef allocated(bint success):
     if not success:
         raise MemoryError("the trainer ran out of memory")
-
-
-cdef bint spans(const int64_t[::1] starts, int64_t length, int64_t least) noexcept:
-    """Do they rise from 0 to `length`, each time by at least `least`?"""
-    cdef Py_ssize_t last = starts.shape[0] - 1, i
-    for i in range(last):
-        if starts[i] > length or starts[i + 1] < starts[i] + least:
-            return False
-    return last > 0 and starts[0] == 0 and starts[last] == length
 
 
 cdef bint is_aligned(const float[:, ::1] matrix) noexcept:
@@ -286,65 +273,3 @@ cdef class Replica:
     def exchange(self):
         with nogil:
             w2v_exchange_all(&self.model)
-
-
-def merge(float[:, ::1] base not None, float[:, :, ::1] copies not None, float[:, ::1] result,
-          const w2v_due[::1] due not None, const float[::1] direction not None):
-    cdef Py_ssize_t rows = base.shape[0], stride = base.shape[1], d
-    require(copies.shape[1] == rows and copies.shape[2] == direction.shape[0] == stride
-            and stride % W2V_LINE == 0
-            and (result is None or (result.shape[0] == rows and result.shape[1] == stride)),
-            "copies of one padded matrix")
-    cdef w2v_copies matrix = w2v_copies(&base[0, 0], &copies[0, 0, 0], NULL, copies.shape[0], rows,
-                                        stride, &direction[0])
-    if result is not None:
-        matrix.result = &result[0, 0]
-    cdef float[::1] scratch = np.empty(stride, np.float32)
-    cdef uint32_t highest = 0
-    with nogil:
-        for d in range(due.shape[0]):
-            highest = max(highest, due[d].row)
-        if highest < rows:
-            w2v_merge_rows(&matrix, &due[0], due.shape[0], &scratch[0])
-    require(highest < rows, "rows within the matrix")
-
-
-cdef bint are_alike(const float[:, ::1] matrix, const float[:, ::1] other) noexcept:
-    return other is None or (len(other) == len(matrix) and other.shape[1] == matrix.shape[1])
-
-
-def rows_in_share(size_t size, size_t shares):
-    require(0 < shares < 2**16, "a number of shares")
-    return min(size, W2V_RUN * (size // (W2V_RUN * shares) + 1))
-
-
-def take_changes(const float[:, ::1] now not None, const float[:, ::1] before, size_t dimension,
-                 size_t share=0, size_t shares=1, room=None):
-    cdef size_t size = now.shape[0], stride = now.shape[1]
-    require(are_alike(now, before) and 0 < dimension <= stride and size < 2**32,
-            "two states of one matrix")
-    shape = rows_in_share(size, shares), dimension
-    rows = np.empty(shape[0], np.uint32)
-    values = np.empty(shape, np.uint16) if room is None else room
-    require(share < shares and np.shape(values) == shape, "a share of the rows, and room for it")
-    cdef uint32_t[::1] row_view = rows
-    cdef uint16_t[:, ::1] value_view = values
-    cdef w2v_changes changes = w2v_changes(&row_view[0], &value_view[0, 0], 0, dimension)
-    cdef const float *earlier = NULL
-    if before is not None:
-        earlier = &before[0, 0]
-    with nogil:
-        w2v_take_changes(&now[0, 0], earlier, size, stride, share, shares, &changes)
-    return rows[:changes.count], values[:changes.count]
-
-
-def add_changes(float[:, ::1] matrix not None, float[:, ::1] mirror,
-                const uint32_t[::1] rows not None, const uint16_t[:, ::1] values not None):
-    require(are_alike(matrix, mirror) and values.shape[0] == rows.shape[0]
-            and values.shape[1] <= matrix.shape[1]
-            and (len(rows) == 0 or np.max(rows) < len(matrix)), "changes to rows of the matrix")
-    cdef w2v_changes changes = w2v_changes(<uint32_t *>&rows[0], <uint16_t *>&values[0, 0],
-                                           len(rows), values.shape[1])
-    cdef float *second = NULL if mirror is None else &mirror[0, 0]
-    with nogil:
-        w2v_add_changes(&matrix[0, 0], second, matrix.shape[1], &changes)

@@ -5,6 +5,8 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
+from w2v._core.checks cimport require, spans
+
 import os
 
 import numpy as np
@@ -158,9 +160,9 @@ def hash_ngrams(tuple words not None, size_t shortest, size_t longest):
 
 def sum_rows(matrix not None, const int64_t[::1] starts not None, const int64_t[::1] rows not None):
     bounds, listed = np.asarray(starts), np.asarray(rows)
-    if not (len(bounds) and np.all((0 <= bounds) & (bounds <= len(rows)))
-            and np.all((0 <= listed) & (listed < len(matrix))) and matrix.dtype == np.float32):
-        raise ValueError("the rows to add up are not all in a float32 matrix")
+    require(len(bounds) and np.all((0 <= bounds) & (bounds <= len(rows)))
+            and np.all((0 <= listed) & (listed < len(matrix))) and matrix.dtype == np.float32,
+            "rows of a float32 matrix to add up")
     # As bytes, since the floats in fastText's files are not aligned.
     cdef const uint8_t[:, :] data = matrix.view(np.uint8)
     cdef float[:, ::1] sums = np.zeros((len(starts) - 1, matrix.shape[1]), np.float32)
@@ -183,14 +185,11 @@ cdef class KeyIndex:
     cdef readonly int64_t first_repeat
 
     def __cinit__(self, const uint8_t[::1] text not None, const int64_t[::1] offsets not None):
-        bounds = np.asarray(offsets)
-        rise = (bounds[1:] >= bounds[:len(bounds) - 1]).all()  # their differences could overflow
-        if not (0 < len(bounds) < 2**32 and offsets[0] == 0
-                and offsets[len(bounds) - 1] == len(text) and rise):
+        if not (len(offsets) < 2**32 and spans(offsets, len(text), 0)):
             raise ValueError("the offsets of the keys are wrong")
-        cdef uint32_t[::1] slots = np.zeros(2 << len(bounds).bit_length(), np.uint32)
+        cdef uint32_t[::1] slots = np.zeros(2 << int(len(offsets)).bit_length(), np.uint32)
         self.arrays = (text, offsets, slots)
-        self.index = w2v_key_index(&text[0], &offsets[0], len(bounds) - 1, &slots[0],
+        self.index = w2v_key_index(&text[0], &offsets[0], len(offsets) - 1, &slots[0],
                                    len(slots) - 1, int.from_bytes(os.urandom(8)))
         with nogil:
             self.first_repeat = w2v_index_keys(&self.index)
@@ -215,8 +214,7 @@ cdef class TopScores:
     cdef const int64_t[:, ::1] excluded
 
     def __cinit__(self, Py_ssize_t size, excluded):
-        if size < 1:
-            raise ValueError("there must be room for a score")
+        require(size > 0, "room for a score")
         self.excluded = np.sort(np.ascontiguousarray(excluded), axis=1)
         self.scores = np.full((len(excluded), size), -np.inf, np.float32)
         self.rows = np.full((len(excluded), size), -1, np.int64)
@@ -227,9 +225,9 @@ cdef class TopScores:
 
     def offer(self, const float[:, ::1] products not None, const float[::1] scales not None,
               const int64_t[::1] rows not None):
-        if not (products.shape[0] == self.scores.shape[0]
-                and products.shape[1] == scales.shape[0] == rows.shape[0]):
-            raise ValueError("there must be a product for each query and candidate")
+        require(products.shape[0] == self.scores.shape[0]
+                and products.shape[1] == scales.shape[0] == rows.shape[0],
+                "a product for each query and candidate")
         with nogil:
             for query in range(products.shape[0]):
                 w2v_top_offer(self.of(query), &products[query, 0], &scales[0], &rows[0],

@@ -1,5 +1,6 @@
 """Any source as a series of blocks, each numbered and counted on its own."""
 
+import math
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2v._core.text import SENTENCE_END, Lexicon, Tokens
+from w2v._core.text import LONGEST_TOKEN, SENTENCE_END, Lexicon, Tokens
 from w2v._support.arrays import Ids, as_key, blocks
 from w2v._support.packing import BLOCK_SIZE
 from w2v._support.threads import available_cores, map_ahead
@@ -67,12 +68,17 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
             return block._replace(share=len(text.encode(settings.encoding, "replace")) / size)
         return block
 
-    texts = enumerate(regrouped(source.pieces, UP_TO_LAST_SPACE))
+    texts = enumerate(regrouped(source.pieces, UP_TO_LAST_SPACE, LONGEST_TOKEN))
     return map_ahead(encode, texts, settings.threads or available_cores())
 
 
-def regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Iterator[str]:
-    """One or more texts of a few times BLOCK_SIZE, cut only at breaks."""
+def regrouped(
+    pieces: Iterable[str], up_to_last_break: re.Pattern[str], longest_word: float = math.inf
+) -> Iterator[str]:
+    """One or more texts of a few times BLOCK_SIZE, cut only at breaks.
+
+    A word well past the `longest_word` is refused here, before the rest of it fills the memory.
+    """
     held: list[str] = []
     length = 0
     for piece in pieces:
@@ -82,6 +88,12 @@ def regrouped(pieces: Iterable[str], up_to_last_break: re.Pattern[str]) -> Itera
             held, piece = [], piece[match.end() :]
             length = len(piece)
         held.append(piece)
+        if length > longest_word + 3 * BLOCK_SIZE:
+            raise ValueError(
+                f"a token may take up to {longest_word:,} bytes, and the text goes on for longer "
+                f"with no white space, as far as {piece[-30:]!r}; put spaces between its words, "
+                "or remove that part"
+            )
     yield "".join(held)
 
 

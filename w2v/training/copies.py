@@ -8,7 +8,7 @@ would mend more than the whole error, their sum is scaled down, as far as their 
 
 import numpy as np
 
-from w2v._core import train as core
+from w2v._core.merge import DUE, merge_rows
 from w2v._support.arrays import Floats
 from w2v.training.loads import Loads
 from w2v.training.weights import aligned_zeros
@@ -26,7 +26,7 @@ class Copies:
         self._result, self._base = result, result.copy()
         self.copies = aligned_zeros(lanes * rows, stride).reshape(lanes, rows, stride)
         self.copies[:] = result
-        self._due = np.empty(rows, core.DUE)
+        self._due = np.empty(rows, DUE)
         self._due["row"] = order = np.argsort(-loads, kind="stable")
         self._loads = np.maximum(lanes * loads[order], 1e-30)
         quantiles = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS * self._loads.sum()
@@ -59,7 +59,7 @@ class Copies:
         if round is not None:
             count = int(self._periods.searchsorted(round & -round, "right"))
         due = self._due[share * count // shares : (share + 1) * count // shares]
-        core.merge(self._base, self.copies, result, due, direction)
+        merge_rows(self._base, self.copies, result, due, direction)
 
 
 def _main_direction(rows: Floats, iterations: int) -> tuple[Floats, float]:

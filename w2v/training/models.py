@@ -2,16 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
-from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from w2v._support.arrays import Floats, Key, read_only
+from w2v._support.arrays import Key
 from w2v._support.files import PathLike
 from w2v._support.options import TRUE_OR_FALSE, Rule, number, whole_number
 from w2v._support.room import check_room
@@ -25,11 +23,12 @@ from w2v.training.cluster.address import RayCluster
 from w2v.training.cluster.loop import ClusterLoop
 from w2v.training.cluster.reading import read_shards
 from w2v.training.cluster.team import Team, team_for, team_on
-from w2v.training.epochs import Epoch, EpochLoop, Totals
+from w2v.training.epochs import EpochLoop, Totals
 from w2v.training.progress import progress_bar
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
 from w2v.training.storage import file_size, read_model, upgraded, write_model
+from w2v.training.views import Views
 from w2v.vectors.vectors import Vectors
 
 _VECTORS = Rule(object, "Vectors, such as Vectors.load(path)", lambda v: isinstance(v, Vectors))
@@ -37,7 +36,7 @@ _PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
 _SECONDS = number("of seconds above 0", lambda seconds: seconds > 0)
 
 
-class Model:
+class Model(Views):
     """What `SkipGram` and `CBOW` share, which is all but how the context meets the centre word."""
 
     _kind: ClassVar[str]
@@ -196,16 +195,6 @@ class Model:
             raise RuntimeError(self._divergence)
 
     @property
-    def settings(self) -> Settings:
-        """The settings in force, with `epochs`, `stepsize` and `threads` filled in."""
-        return self._state.settings
-
-    @property
-    def history(self) -> list[Epoch]:
-        """Each finished epoch's `loss`, `words_read`, `words_trained` and `seconds`."""
-        return list(self._state.history)
-
-    @property
     def vectors(self) -> Vectors:
         """The word vectors as they are now; later training does not change them.
 
@@ -236,48 +225,6 @@ class Model:
     def words_matched(self) -> int | None:
         """How many words started from `initial_vectors`; None if there were none."""
         return self._words_matched
-
-    @property
-    def w0(self) -> Floats:
-        """The raw input weights (V, d), as a read-only view that follows training."""
-        return read_only(self._state.weights.inputs)
-
-    @property
-    def w1(self) -> Floats:
-        """The raw output weights (d, V), as a read-only view that follows training."""
-        return read_only(self._state.weights.outputs.T)
-
-    @property
-    def word2idx(self) -> Mapping[Key, int]:
-        return MappingProxyType(self._state.vocabulary.ids)
-
-    @property
-    def idx2word(self) -> tuple[Key, ...]:
-        """The words, most frequent first."""
-        return self._state.vocabulary.words
-
-    @property
-    def word2count(self) -> Mapping[Key, int]:
-        return MappingProxyType(self._state.vocabulary.counts_by_word)
-
-    @property
-    def word_distribution(self) -> Mapping[Key, float]:
-        """Each word's chance of being drawn as a negative."""
-        return MappingProxyType(self._chances_by_word)
-
-    @cached_property
-    def _chances_by_word(self) -> dict[Key, float]:
-        chances = self._state.vocabulary.chances(self._state.settings.negative_exponent)
-        return dict(zip(self.idx2word, chances.tolist(), strict=True))
-
-    @property
-    def vocab_size(self) -> int:
-        return len(self._state.vocabulary)
-
-    @property
-    def total_words(self) -> int:
-        """The occurrences of the vocabulary's words in the corpus."""
-        return self._state.vocabulary.total
 
     def similarity(self, word1: Key, word2: Key) -> float:
         """The cosine of two words' `vectors`."""

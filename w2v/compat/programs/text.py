@@ -31,9 +31,8 @@ _TABLE[[ord("\t"), 0]], _TABLE[ord("\r")] = core.SPACE, core.DELETE
 
 def read(path: Path, threads: int, megabytes: int) -> Tally:
     """The stream has one mark for each `LINE_END`, and the lexicon has their count."""
-    return count(
-        map_ahead(_encode, regrouped(_pieces(path), _UP_TO_LAST_BREAK), threads), megabytes
-    )
+    texts = regrouped(_pieces(path), _UP_TO_LAST_BREAK, core.LONGEST_TOKEN)
+    return count(map_ahead(_encode, texts, threads), megabytes)
 
 
 def _encode(text: str) -> Block:

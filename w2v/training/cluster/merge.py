@@ -18,7 +18,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._core.train import add_changes, take_changes
+from w2v._core.merge import add_changes, take_changes
 from w2v._support.arrays import Floats, Ids, Integers
 from w2v._support.threads import map_ahead
 from w2v.training.loads import Loads
@@ -32,7 +32,7 @@ _VALUES_AT_A_TIME = 1 << 17  # a block fits a core's own cache
 
 
 class Changes(NamedTuple):
-    """As in csrc/train/changes.h. The rows rise."""
+    """As in csrc/merge/changes.h. The rows rise."""
 
     rows: Ids
     values: NDArray[np.uint16]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from w2v._core.train import add_changes, rows_in_share, take_changes
+from w2v._core.merge import add_changes, rows_in_share, take_changes
 from w2v._support.arrays import Floats, Integers
 from w2v._support.room import check_memory
 from w2v._support.threads import Item, Result, map_ahead

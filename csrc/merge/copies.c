@@ -1,4 +1,4 @@
-#include "train/merge.h"
+#include "merge/copies.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
  *
  *     row += across * d + (along - across) * (d . u) u
  */
-#ifndef W2V_MERGE_H
-#define W2V_MERGE_H
+#ifndef W2V_COPIES_H
+#define W2V_COPIES_H
 
 #include "train/model.h"
 

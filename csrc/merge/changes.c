@@ -1,4 +1,4 @@
-#include "train/changes.h"
+#include "merge/changes.h"
 
 #include <string.h>
 

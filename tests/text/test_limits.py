@@ -1,0 +1,33 @@
+"""The longest token."""
+
+import itertools
+
+import pytest
+
+import w2v
+from w2v._core import text as core
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda token: w2v.Corpus([f"a {token} b"], min_count=1),
+        lambda token: w2v.Corpus([f"a {token} b"], min_count=1, tokenizer=str.split),
+        lambda token: w2v.Corpus([f"a,{token},b"], min_count=1, delimiter=","),
+        lambda token: w2v.Corpus([["a", token, "b"]], min_count=1),
+    ],
+    ids=["text", "function", "items", "lists"],
+)
+def test_a_token_is_kept_whole_up_to_the_limit_and_refused_past_it(read, monkeypatch):
+    monkeypatch.setattr(core, "LONGEST_TOKEN", 1000)
+    assert "é" * 500 in read("é" * 500)._vocabulary.words
+    with pytest.raises(ValueError, match=r"up to 1,000 bytes, and the one that starts with 'xéé"):
+        read("x" + "é" * 500)
+
+
+def test_an_endless_token_is_refused_without_being_read(monkeypatch):
+    pieces = itertools.repeat("x" * 2**18, 1000)
+    monkeypatch.setattr("w2v.text.sources.read_files", lambda *_: pieces)
+    with pytest.raises(ValueError, match=r"up to 100,000,000 bytes.*no white space"):
+        w2v.Corpus(__file__)
+    assert len(list(pieces)) > 600
