@@ -75,6 +75,14 @@ def tagger():
         pytest.skip("needs spaCy's model; run: python -m spacy download en_core_web_sm")
 
 
+@pytest.fixture(scope="session")
+def wordnet():
+    try:
+        return w2v.baselines.WordNet()
+    except FileNotFoundError as error:
+        pytest.skip(str(error))
+
+
 @pytest.fixture
 def memory_of(monkeypatch):
     """Call it with the bytes that this process is to have."""

@@ -88,5 +88,5 @@ def test_too_many_labels_are_refused():
 
 def test_a_missing_library_is_named_with_its_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ModuleNotFoundError, match=r"need matplotlib.*pip install '.\[plot\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r'need matplotlib.*pip install "matplotlib'):
         plot_words(VECTORS, "w0")

@@ -10,14 +10,6 @@ from w2v.baselines import WordNet, document_term_matrix
 from w2v.baselines import wordnet as module
 
 
-@pytest.fixture(scope="module")
-def wordnet():
-    try:
-        return WordNet()
-    except FileNotFoundError as error:
-        pytest.skip(str(error))
-
-
 def test_synonyms(wordnet):
     assert wordnet.synonyms("car")[:4] == ["auto", "automobile", "machine", "motorcar"]
     assert wordnet.synonyms(" Motor  Vehicle") == ["automotive_vehicle"]
@@ -83,5 +75,5 @@ def test_a_missing_piece_is_named_with_its_command(tmp_path, monkeypatch):
     with pytest.raises(FileNotFoundError, match=r"nltk.downloader wordnet.*install wordnet-base"):
         WordNet()
     monkeypatch.setitem(sys.modules, "nltk", None)
-    with pytest.raises(ModuleNotFoundError, match=r"need nltk.*pip install '.\[baselines\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r'need nltk.*pip install .*"nltk>='):
         WordNet()

@@ -75,5 +75,5 @@ def test_what_gensim_cannot_read(run, monkeypatch):
     assert "gensim cannot open corpus.txt" in run("convert --from gensim corpus.txt out.w2v").err
     assert run("convert --from spacy corpus.txt out.w2v").status == 2
     monkeypatch.setitem(sys.modules, "gensim", None)
-    assert "pip install '.[gensim]'" in run("convert --from gensim corpus.txt out.w2v").err
+    assert 'pip install "gensim~=' in run("convert --from gensim corpus.txt out.w2v").err
     assert not Path("out.w2v").exists()

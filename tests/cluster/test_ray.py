@@ -135,7 +135,7 @@ def test_a_copy_of_the_same_size_with_other_text(text):
 
 def test_without_the_extra(text, monkeypatch):
     monkeypatch.setattr("w2v._support.extras.find_spec", lambda name: None)
-    with pytest.raises(ModuleNotFoundError, match=r"pip install '\.\[ray\]'"):
+    with pytest.raises(ModuleNotFoundError, match=r'pip install "ray>=\S+ "threadpoolctl\S+$'):
         on_cluster(text, 2)
 
 

@@ -35,7 +35,7 @@ def test_settings(settings, message):
 def test_no_cupy(model, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", None)
     for start in w2v.CBOW, model.update:
-        with pytest.raises(ModuleNotFoundError, match=r"need CuPy.*pip install '.\[cuda\]'"):
+        with pytest.raises(ModuleNotFoundError, match=r'need CuPy.*pip install "cupy-cuda13x'):
             start(unread(), backend="cuda")
 
 
