@@ -43,7 +43,7 @@ def imported_by(path):
 
 def test_a_package_imports_only_from_those_above_it_in_the_layout():
     root = Path(w2v.__file__).parent
-    page = (Path(__file__).parents[1] / "docs" / "development.md").read_text("utf-8")
+    page = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
     layout = re.findall(r"^\| `w2v/(\w+)` \|", page, re.MULTILINE)
     assert set(layout) == {path.parent.name for path in root.glob("*/__init__.py")}
     upward = [

@@ -1,0 +1,69 @@
+"""Small, made-up versions of the files that the manual's examples name."""
+
+import gzip
+import lzma
+import zipfile
+
+import numpy as np
+from gensim.models import Word2Vec
+
+import w2v
+
+NAMED = w2v.preprocess_line(
+    "a man plays guitar someone is making music king woman queen paris france italy rome japan "
+    "spain tokyo madrid golf boxing tennis poor poverty rich wealth ice cold horse house tea "
+    "coffee planet wheat algebra sweden cat dog mouse car how do i reset my password flour sugar "
+    "new york want"
+)
+WORDS = NAMED + [f"x{a}{b}" for a in "abcdefghij" for b in "abcdefghijklmnopqrst"]
+
+
+def rows(words, count, separator=" "):
+    """Each of neighbours in the list, so that there is something to learn."""
+    random = np.random.default_rng(0)
+    places = random.integers(len(words), size=(count, 1)) + random.integers(12, size=(count, 10))
+    return "".join(separator.join(row) + "\n" for row in np.take(words, places, mode="wrap"))
+
+
+def texts():
+    items = [f"sku-{number}" for number in range(60)]
+    pairs = "".join(
+        f"{a}\t{b}\t{n % 7}\n" for n, (a, b) in enumerate(zip(WORDS, NAMED[1:], strict=False))
+    )
+    lines = rows(WORDS, 40).splitlines()
+    return {
+        "corpus.txt wiki.txt news.txt notes.txt romans.txt text8 wiki/part.txt books/one.txt "
+        "1990s.txt 2000s.txt 2010s.txt 2020s.txt": rows(WORDS, 400),
+        "sessions.txt": rows(items, 200),
+        "groceries.csv": rows(NAMED, 200, ","),
+        "in-stock.txt": "\n".join(items[:20]),
+        "queries.txt": "sku-1\nsku-2\n",
+        "cities.txt": "paris\nrome\ntokyo\nmadrid\n",
+        "capitals.txt": "france paris\nitaly rome\nspain madrid\n",
+        "questions.txt": "\n".join(lines),
+        "men.txt wordsim353.tsv held-out.tsv benchmarks/men.txt": pairs,
+        "questions-words.txt": ": capitals\nfrance paris italy rome\nspain madrid japan tokyo\n",
+        "sts-dev.csv": "".join(f"{a}\t{lines[0]}\t{n % 5}\n" for n, a in enumerate(lines)),
+        "train.txt test.txt en-fr.train.txt en-fr.test.txt": "".join(f"{w} {w}\n" for w in WORDS),
+        "mine.txt": "?*a I want ?*wish\n- Why do you want ?wish?\n",
+    }
+
+
+def write_stand_ins(folder):
+    for names, text in texts().items():
+        for name in names.split():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text, "utf-8")
+    corpus = (folder / "corpus.txt").read_bytes()
+    for name, packer in ("corpus.txt.gz", gzip), ("part-1.gz", gzip), ("news.txt.xz", lzma):
+        (folder / name).write_bytes(packer.compress(corpus))
+
+    model = w2v.SkipGram(folder / "corpus.txt", subsampling=None, epochs=5, threads=1).train()
+    for name in "wiki", "old", "new", "en", "fr", "1990s", "2020s":
+        model.save(folder / f"{name}.w2v")
+    for name in "glove.txt", "glove.txt.gz":
+        model.vectors.save(folder / name, "glove")
+    model.vectors.save(folder / "GoogleNews-vectors-negative300.bin.gz")
+    with zipfile.ZipFile(folder / "wiki.en.vec.zip", "w") as archive:
+        archive.write(folder / "glove.txt", "wiki.en.vec")
+    Word2Vec([WORDS], min_count=1).save(str(folder / "old.model"))
