@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import w2v
+from w2v._support.extras import require
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,9 @@ def test_a_package_imports_only_from_those_above_it_in_the_layout():
         and name.split(".")[1] not in [*layout[: place + 1], "__version__"]
     ]
     assert upward == []
+
+
+def test_a_copy_that_was_never_installed_still_names_a_missing_extra(monkeypatch):
+    monkeypatch.setattr("importlib.metadata.Distribution.discover", lambda **_: iter([]))
+    with pytest.raises(ModuleNotFoundError, match=r'cats need absent.*pip install "\.\[plot\]"'):
+        require("absent", "plot", "cats")

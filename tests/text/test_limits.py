@@ -6,6 +6,7 @@ import pytest
 
 import w2v
 from w2v._core import text as core
+from w2v.compat.gensim.models.word2vec import Text8Corpus
 
 
 @pytest.mark.parametrize(
@@ -30,4 +31,12 @@ def test_an_endless_token_is_refused_without_being_read(monkeypatch):
     monkeypatch.setattr("w2v.text.sources.read_files", lambda *_: pieces)
     with pytest.raises(ValueError, match=r"up to 100,000,000 bytes.*no white space"):
         w2v.Corpus(__file__)
+    assert len(list(pieces)) > 600
+
+
+def test_an_endless_token_is_refused_by_gensims_reader_too(monkeypatch):
+    pieces = itertools.repeat("x" * 2**18, 1000)
+    monkeypatch.setattr("w2v.compat.gensim._corpora._pieces", lambda _: pieces)
+    with pytest.raises(ValueError, match="no white space"):
+        next(iter(Text8Corpus(__file__)))
     assert len(list(pieces)) > 600

@@ -16,8 +16,11 @@ def require(module: str, extra: str, users: str) -> None:
 
 def _install_command(extra: str) -> str:
     """It names the libraries, so that it works wherever w2v itself came from."""
-    from importlib.metadata import requires
+    from importlib.metadata import PackageNotFoundError, requires
 
-    parts = (line.partition("; ") for line in requires("w2v") or [])
+    try:
+        parts = (line.partition("; ") for line in requires("w2v") or [])
+    except PackageNotFoundError:
+        return f'pip install ".[{extra}]", in a clone of w2v'
     names = (f'"{name}"' for name, _, marker in parts if marker == f'extra == "{extra}"')
     return f"pip install {' '.join(names)}"

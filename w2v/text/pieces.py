@@ -1,12 +1,14 @@
 """Sharing files out among readers, so that each gets one run of the text, and all get as much."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from w2v._core.text import LONGEST_TOKEN
 from w2v._support.packing import BLOCK_SIZE, read_bytes
 from w2v.text.blocks import UP_TO_LAST_LINE_END, regrouped
 from w2v.text.settings import ReadingSettings
@@ -67,7 +69,9 @@ def _read(piece: Piece, settings: ReadingSettings) -> Iterator[str]:
             raise
     else:
         breaks = _UP_TO_BEST_BREAK if cuts_lines else UP_TO_LAST_LINE_END
-        count = sum(1 for _ in regrouped(whole(), breaks))
+        count = sum(
+            1 for _ in regrouped(whole(), breaks, LONGEST_TOKEN if cuts_lines else math.inf)
+        )
         yield from islice(regrouped(whole(), breaks), count * start // size, count * stop // size)
     yield "\n"
 

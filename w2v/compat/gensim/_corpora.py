@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from w2v._core.text import LONGEST_TOKEN
 from w2v._support.decoding import read_text
 from w2v._support.files import PathLike
 from w2v._support.options import whole_number
@@ -80,7 +81,7 @@ class Text8Corpus:
     def __iter__(self) -> Iterator[list[str]]:
         for path in list_files([self.fname]):
             words: list[str] = []
-            for text in regrouped(_pieces(path), UP_TO_LAST_SPACE):
+            for text in regrouped(_pieces(path), UP_TO_LAST_SPACE, LONGEST_TOKEN):
                 words += text.split()
                 whole = len(words) - len(words) % self.max_sentence_length
                 yield from _cut(words[:whole], self.max_sentence_length)
