@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+from tests.stand_ins import write_stand_ins
 from w2v.cli import app
 from w2v.training.settings import Settings
 
@@ -35,9 +36,8 @@ def examples_on(page):
 
 @pytest.fixture(scope="module")
 def stand_ins(tmp_path_factory):
-    pytest.importorskip("gensim", reason="the examples need the extras of `dev`")
     folder = tmp_path_factory.mktemp("stand-ins")
-    import_module("tests.stand_ins").write_stand_ins(folder)
+    write_stand_ins(folder)
     return folder
 
 

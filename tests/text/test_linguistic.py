@@ -85,5 +85,5 @@ def test_a_package_that_is_no_model_is_not_imported(tmp_path, monkeypatch):
 )
 def test_a_missing_library_is_named_with_its_command(monkeypatch, tokenizer, module, package):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ModuleNotFoundError, match=rf"need {package};.*install '.\[baselines\]'"):
+    with pytest.raises(ModuleNotFoundError, match=f'need {package},.*pip install.* "{package}>='):
         tokens(["a b"], tokenizer)
