@@ -68,8 +68,9 @@ SIMD void update_one_row(const w2v_model *model, const input_rows *inputs, float
         W2V_UNROLL for (int k = 0; k < FETCHED_IN_UPDATE; k++) W2V_PREFETCH(fetched[k] + at);
         const vec value = vec_load(values + at);
         vec sum = vec_load(sink + at);
-        W2V_UNROLL for (int j = 0; j < n; j++) sum =
-            vec_fma(gradient[j], vec_load(outputs[j] + at), sum);
+        W2V_UNROLL for (int j = 0; j < n; j++) {
+            sum = vec_fma(gradient[j], vec_load(outputs[j] + at), sum);
+        }
         vec_store(sink + at, sum);
         W2V_UNROLL for (int j = 0; j < n; j++)
             vec_store(outputs[j] + at, vec_fma(rated[j], value, vec_load(outputs[j] + at)));
