@@ -179,6 +179,12 @@ w2v_word w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id) {
     return (w2v_word){key->bytes, key->bytes[LONGEST_INLINE]};
 }
 
+uint64_t w2v_fingerprint(w2v_word word) {
+    uint64_t hash = 0xCBF29CE484222325;
+    for (size_t i = 0; i < word.length; i++) hash = (hash ^ word.bytes[i]) * 0x100000001B3;
+    return hash;
+}
+
 void w2v_lexicon_prune(w2v_lexicon *lexicon, int64_t count) {
     const size_t size = lexicon->size;
     if (size == 0) return;

@@ -61,6 +61,9 @@ int64_t w2v_lexicon_find(const w2v_lexicon *lexicon, w2v_word word);
 /* Valid until the lexicon next changes. */
 w2v_word w2v_lexicon_word(const w2v_lexicon *lexicon, size_t id);
 
+/* 64-bit FNV-1a. Files hold these, so unlike the table's own hash it must never change. */
+uint64_t w2v_fingerprint(w2v_word word);
+
 /* Forget the words that were seen at most `count` times. The others move up, in order. */
 void w2v_lexicon_prune(w2v_lexicon *lexicon, int64_t count);
 

@@ -16,6 +16,7 @@ from w2v.text.tokenizers import TOKENIZERS
 
 pytestmark = pytest.mark.filterwarnings("ignore:the tokenizer 'clean' deleted")
 
+SIMPLE = ["clean", "words", "whitespace"]
 ALL_OF_UNICODE = "".join(map(chr, range(sys.maxunicode + 1)))
 awkward_text = st.text(
     st.sampled_from("aAbΣσςİı'.,-9²٣ \t\r\n\x85\u2028\0é中😀\ud800") | st.characters()
@@ -53,7 +54,7 @@ def test_an_example(name, tokens):
     assert decode(w2v.Corpus([line], tokenizer=name, min_count=1)) == [tokens]
 
 
-@pytest.mark.parametrize("name", TOKENIZERS)
+@pytest.mark.parametrize("name", SIMPLE)
 def test_every_code_point(name):
     text = " ".join(f"a{ALL_OF_UNICODE[at : at + 8]}z" for at in range(0, len(ALL_OF_UNICODE), 8))
     # Without these two capitals no block is lower-cased in Python, so the table does it all.
@@ -63,7 +64,7 @@ def test_every_code_point(name):
     assert TOKENIZERS[name](text) == [token for tokens in expected for token in tokens]
 
 
-@given(st.sampled_from(list(TOKENIZERS)), awkward_text, st.integers(1, 3), st.integers(2, 20))
+@given(st.sampled_from(SIMPLE), awkward_text, st.integers(1, 3), st.integers(2, 20))
 def test_any_text_in_any_blocks_on_any_threads(name, text, threads, block_size):
     text += " end"
     with (

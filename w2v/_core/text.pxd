@@ -1,23 +1,37 @@
 # Declarations of csrc/text; the headers have the comments.
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 
-cdef extern from "text/split.h" nogil:
-    enum: W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT, W2V_TOKEN_PADDING
+cdef extern from "text/characters.h" nogil:
+    enum: W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT, W2V_KIND_SHIFT
 
     ctypedef struct w2v_text:
         const void *characters
         size_t length
         int width
 
+    ctypedef struct w2v_characters:
+        const uint32_t *entries
+        size_t size
+
+
+cdef extern from "text/unicode.h" nogil:
+    enum: W2V_NORMAL, W2V_NORMAL_UNLESS_STACKED, W2V_DOUBTFUL
+
+    size_t w2v_find_doubtful(w2v_text, const uint8_t *checks, size_t size, int64_t *bounds)
+
+
+cdef extern from "text/split.h" nogil:
+    enum: W2V_TOKEN_PADDING
+
     ctypedef struct w2v_tokens:
         uint8_t *bytes
         size_t *bounds
         int64_t *sentence_ends
-        size_t count, sentence_count, numbers_deleted
+        size_t count, sentence_count, numbers_deleted, unspaced
 
-    void w2v_split(w2v_text, const uint32_t *table, size_t table_size, w2v_tokens *)
+    void w2v_split(w2v_text, w2v_characters, w2v_tokens *)
 
 
 cdef extern from "text/lexicon.h" nogil:
@@ -36,6 +50,7 @@ cdef extern from "text/lexicon.h" nogil:
     bint w2v_lexicon_merge(w2v_lexicon *, const w2v_lexicon *other, uint32_t *ids)
     int64_t w2v_lexicon_find(const w2v_lexicon *, w2v_word)
     w2v_word w2v_lexicon_word(const w2v_lexicon *, size_t id)
+    uint64_t w2v_fingerprint(w2v_word)
     void w2v_lexicon_prune(w2v_lexicon *, int64_t count)
     void w2v_lexicon_free(w2v_lexicon *)
 

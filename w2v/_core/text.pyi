@@ -5,6 +5,11 @@ SPACE: int
 LINE_END: int
 DELETE: int
 DELETE_DIGIT: int
+KIND_SHIFT: int
+
+NORMAL: int
+NORMAL_UNLESS_STACKED: int
+DOUBTFUL: int
 
 LONGEST_TOKEN: int
 """In bytes of UTF-8."""
@@ -18,12 +23,21 @@ OUTSIDER: int
 MEMBER: int
 CONNECTOR: int
 
+def find_doubtful(text: str, checks: NDArray[np.uint8]) -> NDArray[np.int64]:
+    """The start and the end of each word that may not be normalised, in turn."""
+
 class Tokens:
     """Strings of bytes, end to end."""
 
+    @property
+    def numbers_deleted(self) -> int: ...
+    @property
+    def unspaced(self) -> int:
+        """The characters of scripts that put no spaces between words."""
+
     @staticmethod
-    def of_text(text: str, table: NDArray[np.uint32]) -> tuple[Tokens, NDArray[np.int64], int]:
-        """Also the number of tokens before each line end, and of the numbers deleted."""
+    def of_text(text: str, table: NDArray[np.uint32]) -> tuple[Tokens, NDArray[np.int64]]:
+        """Also the number of tokens before each line end."""
 
     @staticmethod
     def of_strings(strings: list[str]) -> Tokens:
@@ -44,6 +58,9 @@ class Lexicon:
     def add(self, tokens: Tokens, counts: NDArray[np.int64]) -> None:
         """As if each token were counted so many times."""
 
+    def add_ids(self, ids: NDArray[np.uint32]) -> None:
+        """Count the words that have these ids. Marks are passed over."""
+
     def find(self, tokens: Tokens) -> NDArray[np.int64]:
         """Their ids, or -1."""
 
@@ -54,6 +71,9 @@ class Lexicon:
         """Forget the words seen at most this often. The others move up, in order."""
 
     def counts(self) -> NDArray[np.int64]: ...
+    def fingerprints(self) -> NDArray[np.uint64]:
+        """Each word's 64-bit FNV-1a hash."""
+
     def words(self, ids: NDArray[np.int64]) -> list[bytes]: ...
 
 class Stream:

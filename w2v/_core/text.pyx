@@ -16,6 +16,8 @@ cdef extern from "Python.h":
 
 
 SPACE, LINE_END, DELETE, DELETE_DIGIT = W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT
+KIND_SHIFT = W2V_KIND_SHIFT
+NORMAL, NORMAL_UNLESS_STACKED, DOUBTFUL = W2V_NORMAL, W2V_NORMAL_UNLESS_STACKED, W2V_DOUBTFUL
 SENTENCE_END, DROPPED = W2V_SENTENCE_END, W2V_DROPPED
 OUTSIDER, MEMBER, CONNECTOR = W2V_OUTSIDER, W2V_MEMBER, W2V_CONNECTOR
 LONGEST_TOKEN = 100_000_000
@@ -25,6 +27,19 @@ LAST_MARKS = W2V_TOKEN_PADDING // sizeof(uint32_t)
 cdef had_room(bint success):
     if not success:
         raise MemoryError("there is no room for more distinct words; lower `counting_memory`")
+
+
+cdef w2v_text as_text(str text):
+    return w2v_text(PyUnicode_DATA(text), len(text), PyUnicode_KIND(text))
+
+
+def find_doubtful(str text not None, const uint8_t[::1] checks not None):
+    cdef w2v_text source = as_text(text)
+    cdef int64_t[::1] bounds = np.empty(len(text) + 1, np.int64)
+    cdef size_t count
+    with nogil:
+        count = w2v_find_doubtful(source, &checks[0], checks.shape[0], &bounds[0])
+    return bounds.base[:count]
 
 
 cdef class Tokens:
@@ -47,17 +62,25 @@ cdef class Tokens:
                 raise ValueError(f"a token may take up to {longest:,} bytes, and the one that "
                                  f"starts with {start!r} is longer; split it, or remove it")
 
+    @property
+    def numbers_deleted(self):
+        return self.tokens.numbers_deleted
+
+    @property
+    def unspaced(self):
+        return self.tokens.unspaced
+
     @staticmethod
     def of_text(str text not None, const uint32_t[::1] table not None):
-        cdef w2v_text source = w2v_text(PyUnicode_DATA(text), len(text), PyUnicode_KIND(text))
+        cdef w2v_text source = as_text(text)
         cdef Tokens self = Tokens()
         self.hold(np.empty(4 * len(text) + W2V_TOKEN_PADDING, np.uint8),
-                  np.empty(len(text) // 2 + 3, np.uintp))
+                  np.empty(len(text) + 2, np.uintp))
         cdef int64_t[::1] ends = np.empty(len(text) // 2 + 2, np.int64)
         self.tokens.sentence_ends = &ends[0]
         with nogil:
-            w2v_split(source, &table[0], table.shape[0], &self.tokens)
-        return self, ends.base[:self.tokens.sentence_count], self.tokens.numbers_deleted
+            w2v_split(source, w2v_characters(&table[0], table.shape[0]), &self.tokens)
+        return self, ends.base[:self.tokens.sentence_count]
 
     @staticmethod
     def of_strings(list strings not None):
@@ -122,6 +145,11 @@ cdef class Lexicon:
         for t in range(len(counts)):
             self.lexicon.entries[ids[t]].count += counts[t]
 
+    def add_ids(self, const uint32_t[::1] ids not None):
+        for t in range(ids.shape[0]):
+            if ids[t] < self.lexicon.size:
+                self.lexicon.entries[ids[t]].count += 1
+
     def find(self, Tokens tokens not None):
         cdef int64_t[::1] ids = np.empty(tokens.tokens.count, np.int64)
         cdef size_t *bounds = tokens.tokens.bounds
@@ -149,6 +177,12 @@ cdef class Lexicon:
         for id in range(self.lexicon.size):
             counts[id] = self.lexicon.entries[id].count
         return counts.base
+
+    def fingerprints(self):
+        cdef uint64_t[::1] fingerprints = np.empty(self.lexicon.size, np.uint64)
+        for id in range(self.lexicon.size):
+            fingerprints[id] = w2v_fingerprint(w2v_lexicon_word(&self.lexicon, id))
+        return fingerprints.base
 
     def words(self, const int64_t[::1] ids not None):
         cdef w2v_word word

@@ -40,6 +40,13 @@ def ragged(starts: Integers, values: NDArray[Any]) -> NDArray[np.object_]:
     return np.fromiter((values[start:stop] for start, stop in pairwise(starts.tolist())), object)
 
 
+def ragged_take(starts: Integers, values: Array, items: NDArray[Any]) -> tuple[Array, Integers]:
+    """Some items of `ragged(starts, values)`, end to end, and where each of them starts."""
+    lengths = np.diff(starts)[items]
+    taken = np.concatenate([[0], lengths.cumsum()])
+    return values[np.repeat(starts[items] - taken[:-1], lengths) + np.arange(taken[-1])], taken
+
+
 def in_pieces(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
     """Contiguous runs of rows, so that a padded or mapped array is never copied whole."""
     rows = max(1, _PIECE_BYTES // max(1, array[:1].nbytes))

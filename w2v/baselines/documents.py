@@ -116,7 +116,7 @@ def document_term_matrix(
         bags = _bags_in(corpus)
     else:
         documents, reading = _listed(source, settings)
-        bags, vocabulary = bags_with_vocabulary(documents, reading)
+        bags, vocabulary, reading = bags_with_vocabulary(documents, reading)
     return DocumentTerms(bags, Words.of(vocabulary, reading), weighting)
 
 

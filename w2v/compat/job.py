@@ -13,6 +13,7 @@ from w2v._support.threads import available_cores
 from w2v.text.corpus import Corpus
 from w2v.text.counting import Tally
 from w2v.text.settings import ReadingSettings
+from w2v.text.vocabulary import Vocabulary
 from w2v.training import checks
 from w2v.training.backends import choose_kernel, make_windows
 from w2v.training.chunks import chunk_span, work_per_word
@@ -24,7 +25,7 @@ from w2v.training.settings import Settings
 from w2v.training.tree import Paths
 from w2v.vectors.ngrams import Spellings
 
-_ONLY_KNOWN_WORDS = ReadingSettings(min_count=2**62)
+_ONLY_KNOWN_WORDS = ReadingSettings(tokenizer="whitespace", min_count=2**62)
 
 
 class Text(NamedTuple):
@@ -36,7 +37,8 @@ class Text(NamedTuple):
         """`rows` has the model's row for each of the tally's words, or -1. None if all have -1."""
         if not len(known := np.flatnonzero(rows >= 0)):
             return None
-        corpus = Corpus._of_tally(tally, _ONLY_KNOWN_WORDS, tally.words(known))
+        words = Vocabulary(tally.words(known), tally.lexicon.counts()[known])
+        corpus = Corpus._of_tally(tally, _ONLY_KNOWN_WORDS, words)
         return cls(corpus, rows[tally.find(corpus._vocabulary.words)])
 
 

@@ -27,13 +27,15 @@ Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 ATTACHED = "attached."  # starts the name of an array that only its writer knows the shape of
 
-_VERSIONS = 1, 2, 3, 4, 5
+_VERSIONS = 1, 2, 3, 4, 5, 6
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _DTYPES |= {f"{sign.upper()}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
 CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the length of an axis
     "vectors": (("float32", "float16", "float64"), "Vd"),
     "counts": (("int64",), "V"),
+    "rare.fingerprints": (("uint64",), "R"),
+    "rare.counts": (("int64",), "R"),
     "w0": (("float32",), "Vd"),
     "w1": (("float32",), "Vd"),
     "unpaired": (("bool",), "V"),
@@ -93,8 +95,8 @@ def write_into(file: IO[bytes], contents: Contents) -> None:
 
 def _version(contents: Contents) -> int:
     """The lowest that can hold these contents."""
-    if "shards" in contents.metadata:
-        return 5
+    if contents.metadata.keys() & {"settings", "phrases"}:
+        return 6
     if "compat" in contents.metadata:
         return 4
     return 3 if contents.metadata else 2 if contents.arrays["vectors"].dtype == np.float16 else 1

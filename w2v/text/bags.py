@@ -3,29 +3,32 @@
 import math
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v._core.text import SENTENCE_END
 from w2v._support.arrays import Ids, Integers, Key, blocks
-from w2v.text.blocks import blocks_of
-from w2v.text.counting import Tally, count
+from w2v.text.counting import Tally
 from w2v.text.encoding import choose_words
 from w2v.text.joining import join_all
 from w2v.text.pipeline import Pipeline
+from w2v.text.segmenting import needs_segmenting, tally_of
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Source, Text, TokenLists, as_tokens
 from w2v.text.vocabulary import Vocabulary
 
 Sentence: TypeAlias = str | Iterable[Key]
+AnyPipeline = TypeVar("AnyPipeline", bound=Pipeline)
 
 _FEWEST_FOR_C = 200  # fewer sentences do not repay its threads and its table of phrases
 _SENTENCES_AT_A_TIME = 4096
-_NEVER_PRUNE = 1 << 40
-_SEPARATOR = "\0"  # a token between sentences, since C reports no line that has no tokens
+_NEVER_PRUNE = {"counting_memory": 1 << 40}
+# A token between sentences, since C reports no line that has no tokens. It is no character.
+_SEPARATOR = "\uffff"
 
 
 class Bags(NamedTuple):
@@ -56,22 +59,32 @@ def listed(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 def bags_of(sentences: list[Any], pipeline: Pipeline) -> Bags:
     """A string is tokenised, and a list of tokens is not. Phrases are joined in both."""
-    return _read(sentences, pipeline, _FEWEST_FOR_C)[1]
+    return _read(sentences, _decided(sentences, pipeline), _FEWEST_FOR_C)[1]
 
 
 def bags_with_vocabulary(
     sentences: list[Any], settings: ReadingSettings
-) -> tuple[Bags, Vocabulary]:
-    """Also the words that a Corpus would keep."""
+) -> tuple[Bags, Vocabulary, ReadingSettings]:
+    """Also the words that a Corpus would keep, and the settings that it would have."""
+    settings = _decided(sentences, settings)
     tally, bags = _read(sentences, settings, 1)  # only C counts the numbers that it deletes
     counts = np.bincount(bags.ids, minlength=len(bags.words))
     kept = choose_words(tally, counts, settings)
-    return bags, Vocabulary(tally.words(kept), counts[kept])
+    return bags, Vocabulary(tally.words(kept), counts[kept]), settings
 
 
 def inverse_frequencies(holders: Integers, sentences: int) -> NDArray[np.float64]:
     """As in scikit-learn, for words that this many of the sentences hold."""
     return 1 + math.log1p(sentences) - np.log1p(holders, dtype=np.float64)
+
+
+def _decided(sentences: list[Any], pipeline: AnyPipeline) -> AnyPipeline:
+    """With `segment` chosen, if it was left open."""
+    if pipeline.segment is not None:
+        return pipeline
+    texts = (sentence for sentence in sentences if isinstance(sentence, str))
+    tally = _count(Text(f"{text}\n" for text in texts), Pipeline(segment=False))
+    return replace(pipeline, segment=needs_segmenting(tally.unspaced, tally.characters))
 
 
 def _read(sentences: list[Any], pipeline: Pipeline, fewest_for_c: int) -> tuple[Tally, Bags]:
@@ -95,7 +108,7 @@ def _token_lists(sentences: list[Any], pipeline: Pipeline) -> Iterator[Iterable[
 
 def _lines(text: str) -> list[str]:
     """As in training, no phrase or item crosses the end of a line."""
-    return list(filter(None, text.replace("\0", " ").replace("\r", "\n").split("\n")))
+    return list(filter(None, text.replace(_SEPARATOR, " ").replace("\r", "\n").split("\n")))
 
 
 def _split_in_c(sentences: list[str], pipeline: Pipeline) -> tuple[Tally, Bags]:
@@ -111,8 +124,7 @@ def _split_in_c(sentences: list[str], pipeline: Pipeline) -> tuple[Tally, Bags]:
 
 
 def _count(source: Source, pipeline: Pipeline) -> Tally:
-    settings = ReadingSettings(**vars(pipeline))
-    return count(blocks_of(source, settings), _NEVER_PRUNE)
+    return tally_of(source, ReadingSettings(**vars(pipeline) | _NEVER_PRUNE))[0]
 
 
 def _bags(tally: Tally, stream: Ids, separator: int, sentences: int) -> Bags:

@@ -15,7 +15,7 @@ from w2v._support.packing import BLOCK_SIZE
 from w2v._support.threads import available_cores, map_ahead
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Numbers, Source, Text, TokenLists, as_tokens
-from w2v.text.tokenizers import Tokenizer, character_table
+from w2v.text.tokenizers import Tokenizer
 
 UP_TO_LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 UP_TO_LAST_LINE_END = re.compile(r".*[\r\n]", re.DOTALL)
@@ -29,6 +29,8 @@ class Block(NamedTuple):
     ids: Ids  # in that lexicon, with a mark at the end of each sentence
     are_integers: bool = False
     numbers_deleted: int = 0
+    characters: int = 0  # of the text, if C split it
+    unspaced: int = 0  # those among them of scripts that put no spaces between words
     share: float = 1  # of the whole source, or more; only the first block need know
 
 
@@ -57,13 +59,15 @@ def block_of(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Blo
 
 def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) -> Iterator[Block]:
     """Tokenised and counted in C on other threads, while this one reads."""
-    table = character_table(tokenizer)
+    table = tokenizer.table()
     size = source.size or sum(path.stat().st_size for path in source.files if path.is_file())
 
     def encode(numbered: tuple[int, str]) -> Block:
         number, text = numbered
-        tokens, ends, numbers_deleted = Tokens.of_text(tokenizer.prepare(text), table)
-        block = block_of(tokens, ends)._replace(numbers_deleted=numbers_deleted)
+        tokens, ends = Tokens.of_text(tokenizer.prepare(text), table)
+        block = block_of(tokens, ends)._replace(
+            numbers_deleted=tokens.numbers_deleted, characters=len(text), unspaced=tokens.unspaced
+        )
         if number == 0 and size and text:
             return block._replace(share=len(text.encode(settings.encoding, "replace")) / size)
         return block

@@ -13,11 +13,11 @@ from w2v._core import text as core
 from w2v._support.arrays import Integers
 from w2v._support.options import Rule, number, one_of, option, whole_number
 from w2v._support.room import memory_limit
-from w2v.text.blocks import blocks_of
 from w2v.text.corpus import Corpus, already_encoded, check_agreement, open_for_reading
-from w2v.text.counting import IDS_AT_A_TIME, Pruner, Tally, count
+from w2v.text.counting import IDS_AT_A_TIME, Pruner, Tally
 from w2v.text.joining import check_words, join, roles_in
 from w2v.text.phrases import Rules, Scores
+from w2v.text.segmenting import tally_of
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Sentences, Source, Text
 
@@ -62,7 +62,7 @@ def find_phrases(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> 
         raise TypeError(f"`{misplaced[0]}` is a setting of a Corpus or a model, not of Phrases")
     settings = PhraseSettings._from_keywords(keywords)
     source = _open(sentences, keywords)
-    tally = count(blocks_of(source, settings), settings.counting_memory)
+    tally, _ = tally_of(source, settings)
     check_words(tally)
     if not len(tally.lexicon):
         raise ValueError("there are no phrases to find: the corpus holds no words")

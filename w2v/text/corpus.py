@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from w2v._support.arrays import Ids, Integers, Key, blocks, checksum, read_only, spans
+from w2v._support.arrays import Ids, Integers, blocks, checksum, read_only, spans
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.room import check_room
@@ -21,6 +21,7 @@ from w2v.text.blocks import blocks_of
 from w2v.text.counting import IDS_AT_A_TIME, Tally, count
 from w2v.text.encoding import encode
 from w2v.text.joining import join_all
+from w2v.text.segmenting import tally_of
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Numbers, Sentences, Source, Text, open_numbers, open_source
 from w2v.text.stamps import Stamps, stamps_of, warn_if_changed
@@ -34,8 +35,8 @@ class Corpus:
 
     `sentences` is a path (a file, compressed or not, a folder, or "-" for standard input), or an
     iterable of `Path`s, of lines of text, or of token lists. The settings are `tokenizer`,
-    `delimiter`, `phrases`, `min_count`, `max_vocabulary`, `counting_memory`, `encoding`, `errors`
-    and `threads`.
+    `segment`, `delimiter`, `phrases`, `min_count`, `max_vocabulary`, `counting_memory`, `encoding`,
+    `errors` and `threads`.
     """
 
     _tokens_pruned = 0
@@ -54,13 +55,17 @@ class Corpus:
         return cls._of(*open_for_reading(open_numbers(ids, offsets), settings))
 
     @classmethod
-    def _of(cls, source: Source, settings: ReadingSettings, known: Sequence[Key] = ()) -> Self:
+    def _of(
+        cls, source: Source, settings: ReadingSettings, known: Vocabulary | None = None
+    ) -> Self:
         corpus = object.__new__(cls)
         corpus._read(source, settings, known)
         return corpus
 
     @classmethod
-    def _of_tally(cls, tally: Tally, settings: ReadingSettings, known: Sequence[Key] = ()) -> Self:
+    def _of_tally(
+        cls, tally: Tally, settings: ReadingSettings, known: Vocabulary | None = None
+    ) -> Self:
         corpus = object.__new__(cls)
         corpus._encode(tally, settings, known)
         return corpus
@@ -72,14 +77,16 @@ class Corpus:
         corpus._vocabulary, corpus._ids, corpus._offsets = vocabulary, ids, offsets
         return corpus
 
-    def _read(self, source: Source, settings: ReadingSettings, known: Sequence[Key] = ()) -> None:
+    def _read(
+        self, source: Source, settings: ReadingSettings, known: Vocabulary | None = None
+    ) -> None:
         if isinstance(source, Text):
             self._stamps = stamps_of(source.files)
-        tally = count(blocks_of(source, settings), settings.counting_memory)
+        tally, settings = tally_of(source, settings)
         join_all(tally, settings.phrases)
         self._encode(tally, settings, known)
 
-    def _encode(self, tally: Tally, settings: ReadingSettings, known: Sequence[Key]) -> None:
+    def _encode(self, tally: Tally, settings: ReadingSettings, known: Vocabulary | None) -> None:
         counts = tally.lexicon.counts()
         self._settings = settings
         self._tokens_read = int(counts.sum()) + tally.tokens_pruned
@@ -89,9 +96,12 @@ class Corpus:
         self._ids = read_only(ids)  # (total_words,)
         self._offsets = read_only(offsets)  # (sentences + 1,); no sentence is empty
 
-    def _sifted(self, settings: ReadingSettings, known: Sequence[Key]) -> "Corpus":
+    def _sifted(self, settings: ReadingSettings, known: Vocabulary) -> "Corpus":
         """With another choice of words. It still tells what was read, and from where."""
-        corpus = self._of(self._as_source(), settings, known)
+        corpus = self._of(
+            self._as_source(), replace(settings, segment=self._settings.segment), known
+        )
+        corpus._vocabulary.rare = self._vocabulary.rare.plus(corpus._vocabulary.rare)
         vars(corpus).update(
             {f"_{name}": getattr(self, f"_{name}") for name in (*FIGURES, "stamps")}
         )
@@ -111,7 +121,7 @@ class Corpus:
         facts = {name: getattr(self, f"_{name}") for name in FIGURES}
         facts |= {"checksum": self._checksum, "files": self._stamps}
         arrays: native.Arrays = {
-            "counts": self._vocabulary.counts,
+            **self._vocabulary.arrays(),
             "ids": self._ids,
             "offsets": self._offsets,
             **self._settings._arrays(),
@@ -129,7 +139,7 @@ class Corpus:
             vars(corpus).update({f"_{name}": int(facts[name]) for name in FIGURES})
             corpus._stamps = tuple((str(name), size, time) for name, size, time in facts["files"])
             corpus._settings = ReadingSettings._from_stored(metadata["settings"], arrays)
-            corpus._vocabulary = Vocabulary(keys.all, arrays["counts"].copy())
+            corpus._vocabulary = Vocabulary.from_stored(keys, arrays)
             corpus._ids, corpus._offsets = arrays["ids"], arrays["offsets"]
             if corpus._checksum != facts["checksum"]:
                 raise ValueError("its checksum is wrong")
@@ -155,7 +165,7 @@ class Corpus:
     @property
     def _bytes(self) -> int:
         """About the size of its file."""
-        return self._ids.nbytes + self._offsets.nbytes + 24 * len(self._vocabulary)
+        return self._ids.nbytes + self._offsets.nbytes + self._vocabulary.nbytes
 
     def _sentence_bounds(self) -> Iterator[tuple[Integers, Integers]]:
         """Starts and ends, a block at a time."""
@@ -207,12 +217,12 @@ def open_for_reading(
     if isinstance(sentences, Numbers):
         source: Source = sentences
     else:
-        source = open_source(sentences, settings.encoding, settings.errors)
+        source = open_source(sentences, settings.encoding, settings.errors, settings.delimiter)
     if not isinstance(source, Text):
         for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
             if keywords.get(name, neutral) != neutral:
                 warnings.warn(f"`{name}` is not applied to lists of tokens", stacklevel=3)
-        return source, replace(settings, tokenizer="whitespace", delimiter=None)
+        return source, replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
 
     found_with = settings.phrases is not None and settings.phrases._rules.tokenizer
     if found_with and found_with != (tokenizer := settings._stored()["tokenizer"]):
@@ -236,7 +246,8 @@ def as_corpus(sentences: Sentences | Corpus, settings: Mapping[str, Any]) -> Cor
 def check_agreement(corpus: Corpus, keywords: Mapping[str, Any]) -> None:
     ReadingSettings._from_keywords(keywords)
     for name, value in keywords.items():
-        if name != "threads" and value != (used := getattr(corpus._settings, name)):
+        is_free = name == "threads" or (name == "segment" and value is None)
+        if not is_free and value != (used := getattr(corpus._settings, name)):
             raise ValueError(
                 f"`{name}={value!r}` conflicts with the Corpus, which was read with "
                 f"`{name}={used!r}`; leave it out, or make a new Corpus"

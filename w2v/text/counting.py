@@ -27,6 +27,8 @@ class Tally:
     are_integers: bool = False
     numbers_deleted: int = 0
     tokens_pruned: int = 0
+    characters: int = 0  # as in a Block
+    unspaced: int = 0
 
     def words(self, ids: Integers) -> Sequence[Key]:
         words = self.lexicon.words(ids)
@@ -81,6 +83,8 @@ def count(blocks: Iterable[Block], megabytes: int) -> Tally:
             stream.append(block.ids)
             tally.are_integers |= block.are_integers
             tally.numbers_deleted += block.numbers_deleted
+            tally.characters += block.characters
+            tally.unspaced += block.unspaced
             for survivors in pruner.prune():
                 prunings.append((len(stream), len(survivors)))
                 kept.append(survivors)

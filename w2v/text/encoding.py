@@ -1,24 +1,26 @@
 """From a tally to the vocabulary, and to the text in that vocabulary's ids."""
 
+import re
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 
 from w2v._core import text as core
-from w2v._support.arrays import Ids, Integers, Key
+from w2v._support.arrays import Ids, Integers
 from w2v._support.spool import Spool
 from w2v.text.counting import IDS_AT_A_TIME, Tally
 from w2v.text.settings import ReadingSettings
-from w2v.text.vocabulary import Vocabulary
+from w2v.text.vocabulary import RareCounts, Vocabulary
 
 # Deleted numbers per token kept. Encyclopedic prose has about 0.04.
 _SUSPICIOUS_SHARE_OF_NUMBERS = 0.2
-_KEEP_DIGITS = "to keep digits, pass `tokenizer='words'` or `tokenizer='whitespace'`"
+_KEEP_DIGITS = "to keep digits, pass `tokenizer='unicode'` or `tokenizer='whitespace'`"
+_NUMBER = re.compile(r"[\d,]+")
+_WORDS_SAMPLED = 40
 
 
 def encode(
-    tally: Tally, settings: ReadingSettings, known: Sequence[Key]
+    tally: Tally, settings: ReadingSettings, known: Vocabulary | None
 ) -> tuple[Vocabulary, Ids, Integers]:
     """Also the offsets of the sentences. Words that are `known` are kept, however rare.
 
@@ -28,7 +30,14 @@ def encode(
     kept = choose_words(tally, counts, settings, known)
     ranks = np.full(len(counts), core.DROPPED, np.uint32)
     ranks[kept] = np.arange(len(kept))
-    return Vocabulary(tally.words(kept), counts[kept]), *renumber(tally, ranks)
+    vocabulary = Vocabulary(tally.words(kept), counts[kept], left_out(tally, kept))
+    return vocabulary, *renumber(tally, ranks)
+
+
+def left_out(tally: Tally, kept: Integers) -> RareCounts:
+    counts = tally.lexicon.counts()
+    counts[kept] = 0
+    return RareCounts.of(tally.lexicon.fingerprints(), counts)
 
 
 def renumber(tally: Tally, ranks: Ids) -> tuple[Ids, Integers]:
@@ -44,9 +53,11 @@ def renumber(tally: Tally, ranks: Ids) -> tuple[Ids, Integers]:
 
 
 def choose_words(
-    tally: Tally, counts: Integers, settings: ReadingSettings, known: Sequence[Key] = ()
+    tally: Tally, counts: Integers, settings: ReadingSettings, known: Vocabulary | None = None
 ) -> Integers:
     """The ids in `tally` of the vocabulary, which is never empty."""
+    if settings.tokenizer == "unicode":
+        _check_not_baskets(tally)
     kept = _commonest(tally, counts, settings, known)
     if not len(kept):
         raise ValueError(f"the vocabulary is empty: {_why_empty(tally, counts, settings)}")
@@ -55,10 +66,25 @@ def choose_words(
     return kept
 
 
+def _check_not_baskets(tally: Tally) -> None:
+    """In a text of nothing but numbers, 101,205 is two items."""
+    first = tally.words(np.arange(min(len(tally.lexicon), _WORDS_SAMPLED)))
+    if sum(bool(_NUMBER.fullmatch(str(word))) for word in first) < 0.75 * _WORDS_SAMPLED:
+        return
+    for word in map(str, tally.words(np.arange(len(tally.lexicon)))):
+        if "," in word:
+            raise ValueError(
+                f"the text is nearly all numbers, and {word!r:.60} may be one or several; if "
+                "commas separate items, pass `delimiter=','`, and otherwise `tokenizer='whitespace'`"
+            )
+
+
 def _commonest(
-    tally: Tally, counts: Integers, settings: ReadingSettings, known: Sequence[Key]
+    tally: Tally, counts: Integers, settings: ReadingSettings, earlier: Vocabulary | None
 ) -> Integers:
     """The words to keep, by falling count and then by first sight."""
+    known = earlier.words if earlier else ()
+    totals = counts + earlier.rare.counts_of(tally.lexicon.fingerprints()) if earlier else counts
 
     def by_count(ids: Integers) -> Integers:
         return ids[np.argsort(-counts[ids], kind="stable")]
@@ -71,7 +97,7 @@ def _commonest(
     is_known = np.zeros(len(counts), bool)
     found = tally.find(known if len(counts) else ())
     is_known[found[found >= 0]] = True
-    new = by_count(np.flatnonzero((counts >= settings.min_count) & ~is_known))
+    new = by_count(np.flatnonzero((totals >= settings.min_count) & (counts > 0) & ~is_known))
     room = settings.max_vocabulary and max(0, settings.max_vocabulary - len(known))
     if known and room is not None and room < len(new):
         warnings.warn(

@@ -114,6 +114,12 @@ class Phrases:
             raise ValueError(f"the stored phrases are damaged ({error})") from error
         return Rules(passes, frozenset(connectors), joiner, tokenizer)
 
+    @property
+    def _reading(self) -> dict[str, str]:
+        """The default for text that they are to be joined in."""
+        tokenizer = self._rules.tokenizer
+        return {"tokenizer": tokenizer} if tokenizer and tokenizer != "custom" else {}
+
     def __len__(self) -> int:
         return len(self.scores)
 

@@ -1,7 +1,6 @@
 """Sharing files out among readers, so that each gets one run of the text, and all get as much."""
 
 import codecs
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from w2v._core.text import LONGEST_TOKEN
+from w2v._support.decoding import unbroken_after
 from w2v._support.packing import BLOCK_SIZE, read_bytes
 from w2v.text.blocks import UP_TO_LAST_LINE_END, regrouped
 from w2v.text.settings import ReadingSettings
@@ -55,7 +55,7 @@ def _read(piece: Piece, settings: ReadingSettings) -> Iterator[str]:
     cuts_lines = settings._in_c is not None and settings.phrases is None
 
     def whole() -> Iterator[str]:
-        return read_files([path], settings.encoding, settings.errors)
+        return read_files([path], settings.encoding, settings.errors, settings.delimiter)
 
     if (start, stop) == (0, size):
         yield from whole()
@@ -63,15 +63,17 @@ def _read(piece: Piece, settings: ReadingSettings) -> Iterator[str]:
         next(whole())  # only so that a binary file is refused
         try:
             data = _between_breaks(piece, _ANY_BREAK if cuts_lines else _LINE_END)
-            yield from codecs.iterdecode(data, settings.encoding, settings.errors)
-        except UnicodeError:
+            unbroken = 0
+            for text in codecs.iterdecode(data, settings.encoding, settings.errors):
+                if (unbroken := unbroken_after(text, unbroken, settings.delimiter)) > LONGEST_TOKEN:
+                    raise ValueError(f"{path} has a token of over {LONGEST_TOKEN:,} bytes")
+                yield text
+        except ValueError:
             sum(map(len, whole()))  # this fails too, and knows the number of the line
             raise
     else:
         breaks = _UP_TO_BEST_BREAK if cuts_lines else UP_TO_LAST_LINE_END
-        count = sum(
-            1 for _ in regrouped(whole(), breaks, LONGEST_TOKEN if cuts_lines else math.inf)
-        )
+        count = sum(1 for _ in regrouped(whole(), breaks))
         yield from islice(regrouped(whole(), breaks), count * start // size, count * stop // size)
     yield "\n"
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NoReturn, Self, TypeAlias
 
 from w2v._support.arrays import Key
-from w2v._support.options import Options, Rule, one_of, option
+from w2v._support.options import TRUE_OR_FALSE, Options, Rule, one_of, option
 from w2v.formats.native import Arrays
 from w2v.text import linguistic
 from w2v.text.phrases import Phrases
 from w2v.text.tokenizers import TOKENIZERS, Tokenizer
+from w2v.text.unicode import is_unspaced, segment
 
 CustomTokenizer: TypeAlias = Callable[[str], Iterable[Key]]
 
@@ -41,11 +42,18 @@ _PHRASES = Rule(Path, "a Phrases", lambda value: isinstance(value, Phrases))
 @dataclass(frozen=True, kw_only=True)
 class Pipeline(Options):
     tokenizer: str | CustomTokenizer = option(
-        "clean",
+        "unicode",
         _TOKENIZER,
-        "clean: lower-case, delete punctuation and digits. words: lower-case, split at "
-        "punctuation, keep digits. whitespace: change nothing. stem, lemma, pos: stems, lemmas "
-        "or tagged words of English; or as in stem:french and lemma:fr_core_news_sm.",
+        "unicode: the words, numbers and symbols of any language, in lower case. whitespace: "
+        "change nothing. clean: lower-case, delete punctuation and digits. words: lower-case, "
+        "split at punctuation. stem, lemma, pos: stems, lemmas or tagged words of English; or as "
+        "in stem:french and lemma:fr_core_news_sm.",
+    )
+    segment: bool | None = option(
+        None,
+        TRUE_OR_FALSE.or_none(),
+        "Have the unicode tokenizer split Chinese, Japanese, Thai and the like into words. By "
+        "default, if the text has more than a trace of them.",
     )
     delimiter: str | None = option(
         None,
@@ -62,11 +70,16 @@ class Pipeline(Options):
             keywords = {"tokenizer": "whitespace", **keywords}
             if keywords["tokenizer"] != "whitespace":
                 raise ValueError("`delimiter` takes the place of `tokenizer`; pass only one")
+        elif isinstance(phrases := keywords.get("phrases"), Phrases):
+            keywords = {**phrases._reading, **keywords}
         return super()._from_keywords(keywords)
 
-    @property
-    def _lowers_case(self) -> bool:
-        return not callable(self.tokenizer) and self.tokenizer != "whitespace"
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tokenizer != "unicode":
+            if self.segment:
+                raise ValueError("`segment` needs `tokenizer='unicode'`; leave out one of them")
+            object.__setattr__(self, "segment", False)
 
     @property
     def _in_c(self) -> Tokenizer | None:
@@ -81,6 +94,8 @@ class Pipeline(Options):
         split = self.tokenizer if callable(self.tokenizer) else self._in_c
         if split is None:
             return linguistic.split_all(str(self.tokenizer), lines)
+        if self.segment:
+            return (_segmented(split(line)) for line in lines)
         return (split(line) for line in lines)  # map would take a StopIteration for the end
 
     def _joined(self, tokens: Iterable[Any]) -> list[Key]:
@@ -91,7 +106,9 @@ class Pipeline(Options):
 
     def _with(self, tokenizer: str | CustomTokenizer | None) -> Self:
         """Another tokenizer, if one is given. It takes the place of a delimiter too."""
-        return self if tokenizer is None else replace(self, tokenizer=tokenizer, delimiter=None)
+        if tokenizer in (None, self.tokenizer) and not (tokenizer and self.delimiter):
+            return self
+        return replace(self, tokenizer=tokenizer, segment=None, delimiter=None)
 
     def _only(self, base: type[Options]) -> dict[str, Any]:
         """The settings that a base class has."""
@@ -108,7 +125,7 @@ class Pipeline(Options):
 
     @classmethod
     def _from_stored(cls, stored: Mapping[str, Any], arrays: Arrays | None = None) -> Self:
-        restored = dict(stored)
+        restored = {"segment": False, **stored}  # before format version 6, no text was
         if stored["tokenizer"] == "custom":
             restored["tokenizer"] = _UnsavedTokenizer("custom")
         if stored.get("phrases") is not None:
@@ -117,6 +134,11 @@ class Pipeline(Options):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_stored, (self._stored(), self._arrays())
+
+
+def _segmented(tokens: Iterable[Any]) -> list[str]:
+    runs = iter(segment(list(filter(is_unspaced, tokens))))
+    return " ".join([next(runs) if is_unspaced(token) else token for token in tokens]).split()
 
 
 def _split_items(line: str, delimiter: str) -> list[str]:

@@ -51,14 +51,15 @@ class Shards:
 
     @property
     def _bytes(self) -> int:
-        return 25 * len(self._vocabulary) + sum(len(path) + 40 for path, _, _ in self._stamps)
+        files = sum(len(path) + 40 for path, _, _ in self._stamps)
+        return self._vocabulary.nbytes + self._unpaired_in_context.nbytes + files
 
     def save(self, path: PathLike) -> None:
         """Enough to read the same shards again, and to tell if they have changed."""
         facts = {name: getattr(self, f"_{name}") for name in FIGURES}
         facts |= {"checksum": self._checksum, "files": self._stamps, "each": self.each}
         arrays: dict[str, NDArray[Any]] = {
-            "counts": self._vocabulary.counts,
+            **self._vocabulary.arrays(),
             "unpaired": self._unpaired_in_context,
             **self._settings._arrays(),
         }
@@ -74,7 +75,7 @@ class Shards:
                 tuple(Shard(*map(int, shard)) for shard in facts["each"]),
                 tuple((str(name), int(size), time) for name, size, time in facts["files"]),
                 ReadingSettings._from_stored(metadata["settings"], arrays),
-                Vocabulary(keys.all, arrays["counts"].copy()),
+                Vocabulary.from_stored(keys, arrays),
                 arrays["unpaired"].copy(),
                 *(int(facts[name]) for name in FIGURES),
             )

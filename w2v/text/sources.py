@@ -46,7 +46,9 @@ class Numbers(NamedTuple):
 Source: TypeAlias = Text | TokenLists | Numbers
 
 
-def open_source(sentences: Sentences, encoding: str, errors: str) -> Source:
+def open_source(
+    sentences: Sentences, encoding: str, errors: str, delimiter: str | None = None
+) -> Source:
     """The first item decides what kind all the others must be."""
     if isinstance(sentences, str | os.PathLike):
         sentences = [_as_path(sentences)]
@@ -72,7 +74,7 @@ def open_source(sentences: Sentences, encoding: str, errors: str) -> Source:
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        return Text(read_files(files, encoding, errors), files)
+        return Text(read_files(files, encoding, errors, delimiter), files)
     return TokenLists(as_tokens(item, f"item {n} of `sentences`") for n, item in enumerate(items))
 
 
@@ -119,9 +121,11 @@ def list_files(paths: Iterable[PathLike]) -> list[Path]:
     return files
 
 
-def read_files(files: list[Path], encoding: str, errors: str) -> Iterator[str]:
+def read_files(
+    files: list[Path], encoding: str, errors: str, delimiter: str | None
+) -> Iterator[str]:
     for path in files:
-        yield from read_text(path, encoding, errors, _ADVICE)
+        yield from read_text(path, encoding, errors, _ADVICE, delimiter)
         yield "\n"
 
 

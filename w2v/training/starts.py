@@ -105,12 +105,14 @@ def from_earlier(
     corpus: EncodedText
     if team:
         settings = replace(settings, threads=changes.get("threads"))
-        corpus = read_shards(team, sentences, settings, old.vocabulary.words)
+        corpus = read_shards(team, sentences, settings, old.vocabulary)
         settings, added = replace(settings, threads=team.threads), corpus._vocabulary
     else:
         more = _read_more(sentences, settings, changes, old.vocabulary)
         corpus, added = more if earlier is None else earlier._followed_by(more), more._vocabulary
     vocabulary = old.vocabulary.plus(added)
+    segment = settings.tokenizer == "unicode" and (settings.segment or corpus._settings.segment)
+    settings = replace(settings, segment=segment)
     settings = with_schedule(settings, old.kind, corpus._vocabulary)
 
     known = vocabulary.ids_of(old.vocabulary.words)
@@ -185,6 +187,9 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
             )
     reset: dict[str, Any] = {"tokenizer": "whitespace"} if changes.get("delimiter") else {}
     reset |= {"delimiter": None} if changes.get("tokenizer") else {}
+    # Text that had only a trace of the unspaced scripts may be followed by some that has more.
+    if not settings.segment or (reset | changes).get("tokenizer", "unicode") != "unicode":
+        reset["segment"] = None
     return Settings._from_keywords(vars(settings) | reset | dict(changes))
 
 
@@ -194,16 +199,18 @@ def _read_more(
     reading = ReadingSettings(**settings._only(ReadingSettings))
     text = already_encoded(sentences)
     if not isinstance(text, Corpus):
-        return Corpus._of(open_source(text, reading.encoding, reading.errors), reading, known.words)
+        source = open_source(text, reading.encoding, reading.errors, reading.delimiter)
+        return Corpus._of(source, reading, known)
 
     check_agreement(
         text, {name: getattr(reading, name) for name in {*changes, "phrases"} & {*vars(reading)}}
     )
-    if (theirs := text._settings.tokenizer) != reading.tokenizer:
-        warnings.warn(
+    theirs, ours = (each._stored()["tokenizer"] for each in (text._settings, reading))
+    if theirs not in (ours, "whitespace"):  # as for lists of tokens, which any model takes
+        raise ValueError(
             f"the Corpus was read with `tokenizer={theirs!r}`, and the model's text with "
-            f"`tokenizer={reading.tokenizer!r}`, so one word may get two spellings",
-            stacklevel=4,
+            f"`tokenizer={ours!r}`, so one word could get two spellings; give `update` the text "
+            "itself, or the Corpus's tokenizer if that is meant"
         )
     # Its phrases are joined already.
-    return text._sifted(replace(reading, phrases=None), known.words)
+    return text._sifted(replace(reading, phrases=None), known)

@@ -29,8 +29,10 @@ def corpus_beside(checkpoint: PathLike) -> Path:
 def file_size(state: State, format: str = "w2v") -> int:
     """About that of the model's file, or of its vectors in another format."""
     matrices = {"w2v": 3, "binary": 1}.get(format, 2.5)
-    size = matrices * state.weights.inputs.nbytes + 24 * len(state.vocabulary)
-    return int(size) + (state.weights.ngrams.nbytes if format == "w2v" else 0)
+    size = int(matrices * state.weights.inputs.nbytes)
+    if format != "w2v":
+        return size + 24 * len(state.vocabulary)
+    return size + state.vocabulary.nbytes + state.weights.ngrams.nbytes
 
 
 def write_model(
@@ -43,6 +45,7 @@ def write_model(
     keys, of_vectors, about_vectors = vectors._contents()
     share, unpaired, centre = state.readout
     arrays = {"w0": state.weights.inputs, "w1": state.weights.outputs, "unpaired": unpaired}
+    arrays |= state.vocabulary.arrays()
     arrays |= {} if centre is None else {"centre": centre}
     metadata = {
         "model": state.kind,
@@ -64,7 +67,7 @@ def read_model(path: PathLike) -> tuple[State, Vectors]:
         kind, settings = metadata["model"], Settings._from_stored(metadata["settings"], arrays)
         if arrays["vectors"].shape[1] != settings.embedding_dimension:
             raise ValueError("its matrices differ in dimension from its settings")
-        vocabulary = Vocabulary(keys.all, arrays["counts"].copy())
+        vocabulary = Vocabulary.from_stored(keys, arrays)
         if kind not in ("skip-gram", "cbow") or not vocabulary.is_possible:
             raise ValueError("its kind of model, or a count, is impossible")
         ngrams = None

@@ -9,12 +9,12 @@ import numpy as np
 
 from w2v._core.text import DROPPED, Lexicon, Tokens
 from w2v._support.arrays import Integers, Key, blocks
-from w2v.text.blocks import blocks_of
 from w2v.text.corpus import Corpus
-from w2v.text.counting import IDS_AT_A_TIME, Tally, count
+from w2v.text.counting import IDS_AT_A_TIME, Tally
 from w2v.text.encoding import renumber
 from w2v.text.joining import join_all
 from w2v.text.pieces import Piece, open_pieces
+from w2v.text.segmenting import tally_of
 from w2v.text.settings import ReadingSettings
 from w2v.text.shards import Shard
 from w2v.text.vocabulary import Vocabulary
@@ -48,6 +48,8 @@ class Notes(NamedTuple):
     tokens_read: int
     numbers_deleted: int
     tokens_pruned: int
+    characters: int
+    unspaced: int
     warnings: list[str]
 
 
@@ -65,7 +67,7 @@ class Reader:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             source = open_pieces(self._pieces, settings)
-            tally = count(blocks_of(source, settings), settings.counting_memory)
+            tally, _ = tally_of(source, settings)
         self._warnings = [str(warning.message) for warning in caught]
         self._words_in_text = len(tally.lexicon)
         join_all(tally, settings.phrases)
@@ -79,6 +81,8 @@ class Reader:
             int(tally.lexicon.counts().sum()) + tally.tokens_pruned,
             tally.numbers_deleted,
             tally.tokens_pruned,
+            tally.characters,
+            tally.unspaced,
             self._warnings,
         )
 

@@ -8,15 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from w2v._core.text import Tokens
-from w2v._support.arrays import Key
 from w2v.formats import native
 from w2v.text.corpus import Corpus, open_for_reading
 from w2v.text.counting import Pruner, Tally
-from w2v.text.encoding import choose_words
+from w2v.text.encoding import choose_words, left_out
+from w2v.text.segmenting import needs_segmenting
 from w2v.text.settings import ReadingSettings
 from w2v.text.shards import Shards
 from w2v.text.sources import Sentences, Text
-from w2v.text.stamps import stamps_of
+from w2v.text.stamps import Stamps, stamps_of
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.cluster.merge import MOST_DIMENSIONS
 from w2v.training.cluster.reader import Notes
@@ -27,7 +27,7 @@ _UNEVEN, _NOTABLE_WORDS = 1.5, 1 << 20  # times the mean of the shards; and at l
 
 
 def read_shards(
-    team: Team, sentences: Sentences | Corpus, settings: Settings, known: Sequence[Key] = ()
+    team: Team, sentences: Sentences | Corpus, settings: Settings, known: Vocabulary | None = None
 ) -> Shards:
     """Words that are `known` are kept, however rare."""
     if settings.embedding_dimension > MOST_DIMENSIONS:
@@ -37,16 +37,16 @@ def read_shards(
         )
     source, reading = _open_files(sentences, settings)
     stamps = stamps_of(source.files)
-    team.hire(stamps, reading)
-
-    tally, notes, lost = _add_up(team, reading)
+    notes, reading = _count(team, stamps, reading)
+    tally, lost = _add_up(team, notes, reading)
     counts = tally.lexicon.counts()
     kept = choose_words(tally, counts, reading, known)
     words, totals = tally.words(kept), counts[kept]
     if lost:  # the workers will encode every occurrence that they hold, pruned here or not
         totals = np.sum(team.ask("counts_of", words), axis=0)
     order = np.argsort(-totals, kind="stable")
-    vocabulary = Vocabulary(map(words.__getitem__, order.tolist()), totals[order])
+    in_order = map(words.__getitem__, order.tolist())
+    vocabulary = Vocabulary(in_order, totals[order], left_out(tally, kept))
 
     each, times_unpaired = zip(*team.ask("encode", vocabulary, settings.context), strict=True)
     _warn_if_uneven([shard.words for shard in each])
@@ -88,12 +88,26 @@ def _warn_if_uneven(sizes: Sequence[int]) -> None:
         )
 
 
-def _add_up(team: Team, settings: ReadingSettings) -> tuple[Tally, list[Notes], int]:
+def _count(
+    team: Team, stamps: Stamps, settings: ReadingSettings
+) -> tuple[list[Notes], ReadingSettings]:
+    """No worker can tell if the whole text needs segmenting. If it does, they all read again."""
+    decided = replace(settings, segment=bool(settings.segment))
+    team.hire(stamps, decided)
+    notes: list[Notes] = team.ask("count")
+    if settings.segment is None and needs_segmenting(
+        sum(note.unspaced for note in notes), sum(note.characters for note in notes)
+    ):
+        team.dismiss()
+        return _count(team, stamps, replace(settings, segment=True))
+    return notes, decided
+
+
+def _add_up(team: Team, notes: list[Notes], settings: ReadingSettings) -> tuple[Tally, int]:
     """The shards are in order, and so words are first seen in the order of the whole text.
 
     Also returns how many occurrences were pruned here.
     """
-    notes: list[Notes] = team.ask("count")
     for message in dict.fromkeys(message for note in notes for message in note.warnings):
         warnings.warn(message, stacklevel=4)
     kinds = {note.are_integers for note in notes} - {None}
@@ -117,4 +131,4 @@ def _add_up(team: Team, settings: ReadingSettings) -> tuple[Tally, list[Notes], 
 
     tally.numbers_deleted = sum(note.numbers_deleted for note in notes)
     tally.tokens_pruned = pruner.lost + sum(note.tokens_pruned for note in notes)
-    return tally, notes, pruner.lost
+    return tally, pruner.lost

@@ -1,0 +1,125 @@
+"""The default tokenizer: what it gives, and that C agrees with its definition in Python."""
+
+import lzma
+import random
+import sys
+import unicodedata
+from unittest.mock import patch
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import w2v
+from tests.corpora import decode
+from w2v._core.text import Lexicon, Tokens
+from w2v.text.tokenizers import TOKENIZERS
+
+split = TOKENIZERS["unicode"]
+
+ZWNJ, ZWJ, TONE = "\u200c", "\u200d", "\U0001f3fd"
+FAMILY = f"👨{ZWJ}👩{TONE}{ZWJ}👧"
+AWKWARD = (
+    f"aAiIİıJΣσς0019٣.,,'-$ \t\n\0\xad\u200b{ZWNJ}{ZWJ}\ufe0f\u0301\u0307\u030c\u0323\u0338=é"
+    f"क\u094d\u093c\u0bc6\u0bbe\u1100\u1161\u11a8가中か\u3099ก\u0e48م😀{TONE}🇫🇷\u2126\ud800"
+)
+
+
+def split_in_c(text):
+    lexicon = Lexicon()
+    ids = lexicon.count(Tokens.of_text(split.prepare(text), split.table())[0])
+    return [word.decode("utf-8", "surrogatepass") for word in lexicon.words(ids.astype("i8"))]
+
+
+@pytest.mark.parametrize(
+    ("line", "tokens"),
+    [
+        ("The harbour—quiet; wait…what? salt/pepper", "the harbour quiet wait what salt pepper"),
+        ("L'une et l’amour sous la lune", "l une et l amour sous la lune"),
+        ("BRCA1 binds BRCA2 near CO2 and CO₂", "brca1 binds brca2 near co2 and co₂"),
+        ("3.14 and 1,000 or 1,000,000.5, v2.1.", "3.14 and 1,000 or 1,000,000.5 v2.1"),
+        ("3,14 und 1.000,50; ٣.١٤", "3,14 und 1.000,50 ٣.١٤"),
+        ("1,2,3 85123,71053 1,000,20 in 1999,2000. 3.Then", "1 2 3 85123 71053 1 000 20 in 1999 2000 3 then"),
+        ("Vie\u0323\u0302t Việt VIE\u0302\u0323T", "việt việt việt"),
+        ("İSTANBUL I\u0307zmir i\u0307yi J\u030c", "istanbul izmir iyi ǰ"),
+        ("ΟΔΟΣ ΣΟΦΟΣ, οδος Straße", "οδος σοφος οδος straße"),
+        ("\ufeffco\xadop\u200berate\u200e e\u2060\u0301 Auf\u200clage", "cooperate é auflage"),
+        (f"می{ZWNJ}{ZWNJ}خواهم{ZWNJ}، {ZWJ}क्{ZWJ}ष", f"می{ZWNJ}خواهم क्{ZWJ}ष"),
+        ("हिन्दी भाषा। \u0301alone", "हिन्दी भाषा alone"),
+        ("\u1112\u1161\u11ab\u1100\u1173\u11af 한글", "한글 한글"),
+        (f"good😀😀bad ❤\ufe0f❤ a{TONE} 👍{TONE}{FAMILY}", f"good 😀 😀 bad ❤ ❤ a {TONE} 👍{TONE} {FAMILY}"),
+        ("🇫🇷🇩🇪ok\U0001fa77 $5 5€ 20°C a+b<c", "🇫🇷 🇩🇪 ok \U0001fa77 $ 5 5 € 20 ° c a b c"),
+        ("it\x92s\x1bfine\xa0now\u3000then", "it s fine now then"),
+        ("iPhone手机2008年、ภาษาไทย", "iphone 手机 2008 年 ภาษาไทย"),
+    ],
+)  # fmt: skip
+def test_an_example(line, tokens):
+    assert split(line) == tokens.split()
+    assert decode(w2v.Corpus([line], min_count=1, segment=False)) == [tokens.split()]
+
+
+def test_c_agrees_on_every_code_point():
+    # The planes of Han, of private use and of nothing are each alike throughout.
+    codes = [*range(0x20000), *range(0x2F800, 0x2FB00), *range(0xE0000, 0xE1001)]
+    characters = list(map(chr, codes))
+    for pattern in "A{0}z", "1{0}1,{0}", "क\u094d{0}\u0323", "😀{0}中{0}":
+        text = " ".join(map(pattern.format, characters))
+        assert split_in_c(text) == split(text)
+    rest = "".join(map(chr, range(0x20000, sys.maxunicode + 1)))
+    text = " ".join(f"A{rest[at : at + 64]}z" for at in range(0, len(rest), 64))
+    assert split_in_c(text) == split(text)
+
+
+def test_every_composed_character_is_one_key_with_its_parts():
+    characters = map(chr, range(sys.maxunicode + 1))
+    text = " ".join(f"x{c}" for c in characters if not unicodedata.is_normalized("NFD", c))
+    decomposed = unicodedata.normalize("NFD", text)
+    composed = split_in_c(unicodedata.normalize("NFC", decomposed))
+    assert len(composed) > 13_000
+    assert split_in_c(decomposed) == composed
+
+
+def test_c_agrees_on_awkward_neighbours():
+    chooser = random.Random(0)
+    for alphabet in AWKWARD, "0123,,.a ", f"😀{TONE}🇫🇷{ZWJ}{ZWNJ}\ufe0f\u0301aم ":
+        text = "".join(chooser.choices(alphabet, k=200_000))
+        assert split_in_c(text) == split(text)
+
+
+@settings(max_examples=200)
+@given(st.text(st.sampled_from(AWKWARD) | st.characters()), st.integers(1, 3), st.integers(2, 20))
+def test_any_text_in_any_blocks_on_any_threads(text, threads, block_size):
+    text += " end"
+    with (
+        patch("w2v.text.blocks.BLOCK_SIZE", block_size),
+        patch("w2v.text.sources.BLOCK_SIZE", block_size),
+    ):
+        corpus = w2v.Corpus([text], min_count=1, threads=threads, segment=False)
+    lines = text.replace("\r", "\n").split("\n")
+    assert decode(corpus) == list(filter(None, map(split, lines)))
+    assert all(unicodedata.is_normalized("NFC", word) for word in corpus._vocabulary.words)
+    assert split(unicodedata.normalize("NFD", text)) == split(unicodedata.normalize("NFC", text))
+
+
+def test_baskets_without_their_delimiter_are_never_glued():
+    named = w2v.Corpus(["whole milk,rolls/buns,soda", "85123A,71053,22752"], min_count=1)
+    assert decode(named) == [
+        ["whole", "milk", "rolls", "buns", "soda"],
+        ["85123a", "71053", "22752"],
+    ]
+    numbered = [f"{n},{n + 1},{n + 2}" for n in range(500)]
+    with pytest.raises(ValueError, match=r"'99,100,101' may be one or several.*`delimiter=','`"):
+        w2v.Corpus(numbered, min_count=1)
+    assert len(w2v.Corpus([line.replace(",", " ") for line in numbered], min_count=1)) == 500
+
+
+def test_no_key_of_the_groceries_is_glued(real_data):
+    path = real_data / "baskets" / "groceries.csv"
+    words = "".join(c if c.isalpha() else " " for c in path.read_text().lower()).split()
+    assert set(w2v.Corpus(path, min_count=1)._vocabulary.words) == set(words)
+
+
+@pytest.mark.parametrize("name", ["german", "hindi", "turkish", "thai", "japanese"])
+def test_c_agrees_on_real_text(name, real_data):
+    text = lzma.decompress((real_data / "languages" / f"{name}.txt.xz").read_bytes()).decode()
+    assert split_in_c(text) == split_in_c(unicodedata.normalize("NFD", text)) == split(text)
