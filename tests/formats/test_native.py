@@ -29,10 +29,8 @@ def overwrite(path, old, new):
         file.write(np.float32(new).tobytes())
 
 
-def test_the_file_is_mapped_and_not_copied(path):
+def test_the_matrix_is_read_only(path):
     vectors = Vectors.load(path)
-    overwrite(path, 6, 7)
-    assert vectors.matrix[2].tolist() == [5, 7]
     with pytest.raises(ValueError, match="WRITEABLE"):
         vectors.matrix.flags.writeable = True
 

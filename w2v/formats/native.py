@@ -12,7 +12,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from w2v._support.arrays import in_pieces
 from w2v._support.files import PathLike, whole_file
 from w2v._support.keys import Keys
 from w2v.formats.layout import refuse_other_files
+from w2v.formats.mapping import in_memory, in_memory_unless_large
 from w2v.formats.stream import Stream, open_stream
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
@@ -47,6 +48,7 @@ _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the l
     "ids": (("uint32",), "N"),
     "offsets": (("int64",), "S"),
 }
+_NEVER_MAPPED = "phrases", "ngrams.buckets"
 _KINDS = {  # what a file may hold, and what opens it
     "model": ("a model", "w2v.load"),
     "vectors": ("vectors but no model", "Vectors.load"),
@@ -71,6 +73,12 @@ class Contents(NamedTuple):
         """The widest first, so that each is aligned with no padding."""
         named = {f"keys.{name}": array for name, array in self.keys.arrays.items()}
         return dict(sorted({**named, **self.arrays}.items(), key=lambda item: -item[1].itemsize))
+
+    def keeping(self, *names: str) -> Self:
+        """For a caller that holds on to these arrays and the phrases, and copies any others."""
+        kept = {n: in_memory_unless_large(a) for n, a in self.arrays.items() if n in names}
+        kept |= {n: in_memory(a) for n, a in self.arrays.items() if n in _NEVER_MAPPED}
+        return self._replace(arrays={**self.arrays, **kept})
 
 
 def write(path: PathLike, contents: Contents) -> None:
@@ -108,7 +116,7 @@ def read(path: PathLike, kind: str, *others: str) -> Contents:
             refuse_other_files(stream)
             hint = "; Vectors.load opens other programs' vectors" if kind == "model" else ""
             raise damaged(path, f"it does not start like one that holds {_KINDS[kind][0]}{hint}")
-        return expect(parse(stream, None), path, kind, *others)
+        return expect(parse(stream, None), path, kind, *others).keeping("ids", "offsets")
 
 
 def expect(contents: Contents, path: PathLike, *kinds: str) -> Contents:
@@ -149,7 +157,7 @@ def parse(stream: Stream, limit: int | None) -> Contents:
             _check_shapes(arrays, size)
             first = {n: a[:limit] if "V" in _ARRAYS[n][1] else a for n, a in arrays.items()}
             attached = {n: t for n, t in tensors.items() if n.startswith(ATTACHED)}
-            return Contents(Keys.from_file(packed, limit), first | attached, metadata)
+            return Contents(_first_keys(packed, limit), first | attached, metadata)
     raise ValueError(f"{stream.name} has format version {version!r}; upgrade w2v to read it")
 
 
@@ -179,6 +187,15 @@ def _find_tensors(entries: dict[str, Any], data: NDArray[np.uint8]) -> dict[str,
     if end != len(data):
         raise ValueError("other bytes follow its arrays")
     return tensors
+
+
+def _first_keys(packed: Arrays, limit: int | None) -> Keys:
+    """In memory, since C goes on trusting the offsets that it has checked."""
+    if "integers" in packed:
+        return Keys.from_file({"integers": in_memory(packed["integers"][:limit])}, None)
+    offsets = in_memory(packed["offsets"][: limit and limit + 1])
+    text = packed["utf8"][: offsets[-1] if len(offsets) < len(packed["offsets"]) else None]
+    return Keys.from_file({"utf8": in_memory(text), "offsets": offsets}, None)
 
 
 def _check_shapes(arrays: Arrays, size: int) -> None:

@@ -14,9 +14,10 @@ from w2v.formats.stream import Stream, open_stream
 def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Contents:
     with open_stream(path) as stream:
         if native.recognises(stream):
-            return native.expect(native.parse(stream, limit), stream.name, "vectors", "model")
+            contents = native.expect(native.parse(stream, limit), stream.name, "vectors", "model")
+            return contents.keeping("vectors", "ngrams")
         if fasttext.recognises(stream):
-            return fasttext.read(stream, limit, encoding)
+            return fasttext.read(stream, limit, encoding).keeping("ngrams")
         rows, encoding = read_rows(stream, limit, encoding)
     keys, matrix = rows.finish(encoding)
     return native.Contents(keys, {"vectors": matrix}, {})

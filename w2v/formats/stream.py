@@ -1,6 +1,5 @@
 """A file of vectors, read once from the front, so that pipes and compressed files work too."""
 
-import mmap
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from w2v._support.arrays import read_only
 from w2v._support.files import PathLike, check_readable
 from w2v._support.packing import STANDARD_INPUT, display_name, read_bytes
+from w2v.formats.mapping import map_file
 
 LONGEST_ROW = 8_000_000  # bytes
 
@@ -55,8 +55,7 @@ class Stream:
         if self.path.is_file():
             with self.path.open("rb") as file:
                 if file.read(10) == self.data[:10]:
-                    mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-                    return np.frombuffer(mapped, np.uint8)
+                    return map_file(self.path)
         unpacked = bytearray()
         for block in self:
             unpacked += block

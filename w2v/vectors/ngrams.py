@@ -11,6 +11,7 @@ from w2v._core.vectors import hash_ngrams, sum_rows
 from w2v._support.arrays import Floats, Ids, Integers, Key
 from w2v._support.decoding import ENCODING
 from w2v._support.options import whole_number
+from w2v.formats.mapping import check_unchanged
 from w2v.formats.native import Arrays
 
 
@@ -121,6 +122,7 @@ class Ngrams(NamedTuple):
         """None if it shares no n-gram with any word."""
         if not len(rows := self.table.spell([word]).rows):
             return None
+        check_unchanged(self.rows)
         return np.asarray(self.rows[rows].mean(axis=0), np.float32)
 
     def arrays(self) -> Arrays:

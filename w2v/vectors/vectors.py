@@ -16,6 +16,7 @@ from w2v._support.files import PathLike
 from w2v._support.keys import Keys, UnknownKeyError
 from w2v._support.options import one_of, whole_number
 from w2v.formats import native
+from w2v.formats.mapping import check_unchanged
 from w2v.formats.reading import read_vectors
 from w2v.formats.writing import choose_format, write_vectors
 from w2v.text.pipeline import CustomTokenizer, Pipeline
@@ -69,6 +70,7 @@ class Vectors:
     @property
     def matrix(self) -> Floats:
         """(len(self), dimension), read-only."""
+        self._check_file()
         return self._widened
 
     @property
@@ -88,7 +90,8 @@ class Vectors:
     def __getitem__(self, key: Key) -> Floats:
         """With n-grams, a word that is not a key gets its vector from them."""
         if (row := self._keys.find(key)) >= 0:
-            return np.asarray(self._stored[row], np.float32)
+            self._check_file()
+            return read_only(np.array(self._stored[row], np.float32))  # it may outlive the file
         if (vector := self._spelt(key)) is None:
             raise UnknownKeyError(key, self._keys)
         return vector
@@ -109,6 +112,7 @@ class Vectors:
 
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
+        self._check_file()
         rows = self._keys.rows(keys)
         counts = None if self._counts is None else self._counts[rows]
         subset = self._around(Keys.of(self._keys.at(rows)), self._stored[rows], counts)
@@ -233,6 +237,12 @@ class Vectors:
     def _carried(self) -> dict[str, Any]:
         return {"_pipeline": self._pipeline, "_ngrams": self._ngrams}
 
+    def _check_file(self) -> None:
+        """Comes before any reading of the rows, which may be mapped."""
+        check_unchanged(self._stored)
+        if self._ngrams:
+            check_unchanged(self._ngrams.rows)
+
     def _check_known(self, keys: Iterable[Key]) -> None:
         for key in keys:
             if key not in self and self._spelt(key) is None:
@@ -259,16 +269,26 @@ class Vectors:
     def _widened(self) -> Floats:
         return read_only(np.asarray(self._stored, np.float32))
 
-    @cached_property
+    @property
     def _lengths(self) -> NDArray[np.float64]:
-        """Also the check that every value is finite."""
+        """Also the check that every value is finite, and can be read."""
+        self._check_file()
+        return self._finite_lengths
+
+    @cached_property
+    def _finite_lengths(self) -> NDArray[np.float64]:
         lengths = row_lengths(self.matrix)
         if not (finite := np.isfinite(lengths)).all():
             raise _not_finite(self.keys[finite.argmin()])
         return lengths
 
-    @cached_property
+    @property
     def _search(self) -> Search:
+        self._check_file()
+        return self._search_of_all
+
+    @cached_property
+    def _search_of_all(self) -> Search:
         return Search.of(self.matrix, self._lengths)
 
     def _prepare(self, among: Iterable[Key] | None, top: int) -> tuple[Search, int]:
