@@ -30,13 +30,15 @@ WORDS = ["the", "</s>", "café"]
 INPUTS = np.random.default_rng(0).normal(size=(3 + 20, 4)).astype("<f4")
 
 
-def fasttext_model(version=12, kind=2, longest=4, quantised=0, pruned=-1):
+def fasttext_model(version=12, kind=2, longest=4, quantised=0, pruned=-1, floret_mode=0):
     """Version 0 is the layout with no magic number."""
     new = int(version > 0)
     return b"".join(
         [
             new * struct.pack("<2i", 793712314, version),
-            struct.pack("<12id", 4, 5, 5, 5, 5, 1, 2, kind, 20, 2, longest, 100, 1e-4),
+            struct.pack("<11i", 4, 5, 5, 5, 5, 1, 2, kind, 20, 2, longest),
+            bool(floret_mode) * struct.pack("<2i", floret_mode, 1),
+            struct.pack("<id", 100, 1e-4),
             struct.pack("<3iq", 3, 3, 0, 99),
             new * struct.pack("<q", pruned),
             *(word.encode() + struct.pack("<xqb", 9 - n, 0) for n, word in enumerate(WORDS)),

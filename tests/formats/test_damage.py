@@ -45,6 +45,11 @@ def npy():
         ("the 0.1\t0.2\t0.3\n", "seems to be a key and its first value"),
         ("the|0.1 0.2 0.3\n", "seems to be a key and its first value"),
         ("version https://git-lfs.example/spec/v1\noid sha256:ab\nsize 123\n", "Git LFS pointer"),
+        ("2 2 3 4 2 2166136261 < >\n0 0.1 0.2 \n1 0.3 0.4 \n", "a floret table.*open the .vec"),
+        (GLOVE.replace("2.0", "n/a"), "line 1: 'n/a' is not a number"),
+        ("a nan 1\nb nan 2\nc 1 3\n", "of its 3 rows, 2 hold NaN or infinity"),
+        ("noun 1 2\nnoun 3 4\nnoun 5 6\n", "2 repeat an earlier key"),
+        ("a 0.1000 0.2000 0.3000\nb 0.4000 0.5000 0.6", "line 2: the file is cut short"),
         ("", "is empty"),
         ("<!DOCTYPE html>\n<title>Not found</title>\n", "not a file of vectors.*DOCTYPE"),
         (pickle.dumps(TABLE), "a pickle.*can run code"),
@@ -56,6 +61,25 @@ def npy():
 def test_errors(load, content, message):
     with pytest.raises(ValueError, match=message):
         load(content)
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b""])
+@pytest.mark.parametrize("shape", [(3, 4), (2000, 5), (30, 300)])
+@pytest.mark.parametrize("precision", [np.float16, np.float32])
+def test_big_endian_floats_are_refused(load, line_end, shape, precision):
+    matrix = np.random.default_rng(0).normal(size=shape).astype(precision).astype(">f4")
+    matrix[0] = 0
+    rows = (b"k%d %b%b" % (n, row.tobytes(), line_end) for n, row in enumerate(matrix))
+    content = b"%d %d\n" % shape + b"".join(rows)
+    for limit in None, 3:
+        with pytest.raises(ValueError, match="holds big-endian floats"):
+            load(content, limit=limit)
+
+
+def test_tiny_values_are_not_taken_for_big_endian_ones(load):
+    matrix = np.random.default_rng(0).random((9, 9), np.float32) * np.float32(1e-20)
+    table = dict(zip("abcdefghi", matrix.tolist(), strict=True))
+    assert load(binary(table)) == table
 
 
 def test_the_limit_that_an_error_offers_works(load):

@@ -43,6 +43,11 @@ def test_a_limit_keeps_the_ngrams(load):
     np.testing.assert_array_equal(first["thé"], load(fasttext_model())["thé"])
 
 
+def test_floret_in_fasttexts_mode(load):
+    floret, plain = load(fasttext_model(floret_mode=1)), load(fasttext_model())
+    np.testing.assert_array_equal(floret.matrix, plain.matrix)
+
+
 def test_a_model_with_no_ngrams(load):
     vectors = load(fasttext_model(longest=0))
     np.testing.assert_array_equal(vectors.matrix, INPUTS[:3])
@@ -55,6 +60,7 @@ def test_a_model_with_no_ngrams(load):
     [
         (fasttext_model(kind=3), "a fastText classifier"),
         (fasttext_model(kind=3, quantised=1), r"quantised .*\.ftz"),
+        (fasttext_model(floret_mode=2), "a floret model.*open the .vec"),
         (fasttext_model(version=13), "version 13"),
         (fasttext_model(pruned=0), "damaged"),
         (fasttext_model() + b"\0", "other bytes follow"),

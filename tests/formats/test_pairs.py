@@ -133,12 +133,19 @@ def test_the_sts_benchmark_is_read_whole(real_data):
         "# English to French\n\n" + between_tabs(WORDS),
         "\ufeff" + table([("Source", "Target"), *WORDS], ";") + ";\r\n",
         "".join(f"{a}, {b}\r\n" for a, b in WORDS),
+        *("source, target\n" + between_tabs(WORDS).replace("\t", gap) for gap in (", ", ",", " ")),
         table([("target", "note", "source"), *((b, "", a) for a, b in WORDS)]),
         table([("", "src", "tgt"), *((n, *pair) for n, pair in enumerate(WORDS))]),
     ],
 )
 def test_dictionaries_as_people_save_them(text, saved):
     assert read_dictionary(saved(text)) == WORDS
+
+
+@pytest.mark.parametrize("gap", ["\t", ", ", "; "])
+def test_a_title_of_two_words_does_not_choose_the_separator(gap, saved):
+    with pytest.warns(UserWarning, match="line 1.*taken for a title"):
+        assert read_dictionary(saved("My list\n" + between_tabs(WORDS).replace("\t", gap))) == WORDS
 
 
 def test_a_title_above_a_dictionary_gets_a_warning(saved):

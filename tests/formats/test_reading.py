@@ -133,8 +133,25 @@ def test_quoted_keys_as_r_writes_them(load, separator, inner_quote):
 
 def test_quotes_on_only_some_keys_are_kept(load):
     assert list(load('a 1 2\n"b" 3 4\n')) == ["a", '"b"']
-    with pytest.warns(UserWarning, match="row 2 .*looks quoted by a spreadsheet"):
-        assert list(load('a\t1\t2\n""""\t3\t4\n')) == ["a", '""""']
+    assert list(load('"\t1\t2\n""""\t3\t4\n')) == ['"', '""""']
+
+
+@pytest.mark.filterwarnings("ignore:.*the key has a space")
+def test_keys_that_a_csv_writer_had_to_quote(load):
+    assert list(load('a\t1\t2\n""""\t3\t4\n')) == ["a", '"']
+    assert list(load('a 1 2\n"new york" 3 4\n"5""" 5 6\n')) == ["a", "new york", '5"']
+
+
+@pytest.mark.parametrize("header", ["3 2 17\n", ""])
+def test_deeplearning4j(load, header):
+    text = header + "B64:Y2F0 1.0 2.0\nB64:bmV3IHlvcms= 3.0 4.0\nB64:w6k= 5.0 6.0E-1\n"
+    assert list(load(text)) == ["cat", "new york", "é"]
+    assert load(text, limit=1) == {"cat": [1, 2]}
+
+
+def test_other_files_are_not_taken_for_deeplearning4js(load):
+    assert load("1 2\nB64:Y2F0 1 2\n") == {"B64:Y2F0": [1, 2]}
+    assert load("1 2 3\n4 5 6\n") == {"1": [2, 3], "4": [5, 6]}
 
 
 def test_a_tab_ends_the_key_whatever_separates_the_numbers(load):

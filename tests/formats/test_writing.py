@@ -34,6 +34,26 @@ def test_the_bytes_of_glove_and_of_the_projectors_pair(tmp_path):
     }
 
 
+def test_the_projectors_labels_stay_in_step_and_are_no_formulas(tmp_path):
+    bare = ["+", "=", "-", "@user", "-1", "-ing", "'s", "a\xa0b", "1+1"]
+    guarded = ["\xa0", "\u3000\u3000", "\ufeff", "=1+1", "'=1+1", " =A1", "@SUM(1)", "-1+2", '"=1"']
+    Vectors(bare + guarded, np.eye(18)).save(tmp_path / "v.tsv", "projector")
+    lines = (tmp_path / "v_metadata.tsv").read_text("utf-8").split("\n")
+    assert lines == [*bare, *(f"'{key}" for key in guarded), ""]
+    assert list(Vectors.load(tmp_path / "v.tsv")) == bare + guarded
+
+
+def test_labels_from_another_program_keep_their_apostrophes(tmp_path):
+    (tmp_path / "v.tsv").write_text("0.5\t1\n2\t3\n")
+    (tmp_path / "v_metadata.tsv").write_text("--\n'--\n")
+    assert Vectors.load(tmp_path / "v.tsv").keys == ("--", "'--")
+
+
+def test_floats_that_pass_for_big_endian_are_not_written_as_binary(tmp_path):
+    with pytest.raises(ValueError, match="would pass for big-endian"):
+        Vectors("a", np.array([[1, 2, 3]], np.float32).byteswap()).save(tmp_path / "v.bin")
+
+
 @pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.txt.gz", "v.bin", "v.bin.bz2", "glove"])
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # gensim's open file
 def test_gensim_reads_the_same_float32_values(tmp_path, name):
@@ -53,6 +73,7 @@ AWKWARD_KEYS = (
     | st.text('019.,;-e"#', min_size=1, max_size=5)
     | st.binary(min_size=1, max_size=3).map(lambda key: key.decode(errors="surrogateescape"))
     | st.sampled_from(["nan", "BZh9", "\N{BYTE ORDER MARK}", "a b", " a", "0;0;"])
+    | st.text("'=-\xa0", min_size=1, max_size=4)
 )
 VALUES = st.floats(width=32, allow_nan=False, allow_infinity=False)
 
@@ -143,7 +164,7 @@ def test_saving_keeps_a_link_and_the_permissions(tmp_path):
     assert Vectors.load(target).keys == SMALL.keys
 
 
-@pytest.mark.parametrize("keys", [['"a"', '"b"'], ["a:0.5", "b:1.5"]])
+@pytest.mark.parametrize("keys", [['"a"', '"b"'], ["a:0.5", "b:1.5"], ["B64:YQ==", "B64:Yg=="]])
 def test_keys_that_only_a_header_makes_clear(tmp_path, keys):
     vectors = Vectors(keys, np.eye(2))
     with pytest.raises(ValueError, match="the glove format cannot hold the key"):

@@ -134,6 +134,7 @@ def check_corpus(path, data):
 TEXTS = "Don't panic: it's 42!\r\nİstanbul ΟΔΟΣ\u2028naïve 𝒜 ٣", "a_very_long_word_of_many_bytes a"
 NUMBERS = b"0", b"-1.5e-7", b"+.340282346E39", b"1e-45", b"0.100000001490116119384765625", b"nan"
 VECTORS = *FILES.values(), GLOVE.replace(" ", "\t").encode(), fasttext_model(), fasttext_model(0)
+VECTORS += b",word,count,0,1\n0,a,9,0.5,1.5\n1,b,8,2.5,3.5\n", b"1 2 9\nB64:Y2F0 0.5 1.5\n"
 TARGETS = {
     "tokenizers": Target(lambda _: [text.encode() for text in TEXTS], check_tokenizers),
     "numbers": Target(lambda _: list(NUMBERS), check_number),

@@ -1,20 +1,28 @@
 """A file as a stream of bytes, with any compression or zip archive taken off."""
 
 import io
+import re
 import reprlib
 import sys
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from w2v._support.files import PathLike, whole_file
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+IsNote: TypeAlias = Callable[[bytes], bool]  # given the whole of a small file in an archive
 
 BLOCK_SIZE = 1 << 18
 STANDARD_INPUT = Path("-")
 _WRITE_SIZE = 1 << 20  # a system call for each row takes as long as formatting it
 _COMPRESSED = ".gz", ".bz2", ".xz", ".zst"
+_LONGEST_NOTE = 1 << 20  # bytes
+_SKIPPABLE_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")  # of zstd; pzstd's files start with one
 
 
 class _Source(io.BufferedReader):
@@ -37,7 +45,8 @@ def display_name(path: Path) -> str:
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
-def read_bytes(path: Path) -> Generator[bytes, None, None]:
+def read_bytes(path: Path, is_note: IsNote | None = None) -> Generator[bytes, None, None]:
+    """`is_note` is for vectors. With none, an archive must hold one file, so no text is lost."""
     from xopen import xopen
 
     name, is_file = display_name(path), path != STANDARD_INPUT
@@ -46,8 +55,9 @@ def read_bytes(path: Path) -> Generator[bytes, None, None]:
             raw = io.FileIO(str(path) if is_file else sys.stdin.fileno(), closefd=is_file)
             source = stack.enter_context(_Source(raw))
             if source.peek(4).startswith(b"PK\x03\x04"):
-                source = stack.enter_context(_Source(_only_member(source, name)))
-            stream = stack.enter_context(xopen(source, "rb", threads=0))
+                source = stack.enter_context(_Source(_only_member(source, name, is_note)))
+            format = "zst" if _SKIPPABLE_FRAME.match(source.peek(4)) else None
+            stream = stack.enter_context(xopen(source, "rb", threads=0, format=format))
             while block := stream.read(BLOCK_SIZE):
                 yield block
     except _ArchiveError:
@@ -61,7 +71,7 @@ def read_bytes(path: Path) -> Generator[bytes, None, None]:
         )
 
 
-def _only_member(file: IO[bytes], name: str) -> Any:
+def _only_member(file: IO[bytes], name: str, is_note: IsNote | None) -> Any:
     import zipfile
 
     if not file.seekable():
@@ -69,12 +79,30 @@ def _only_member(file: IO[bytes], name: str) -> Any:
     archive = zipfile.ZipFile(file)
     # macOS adds hidden files of its own.
     members = [m for m in archive.namelist() if not (m[-1:] == "/" or Path(m).name[:1] == ".")]
-    if len(members) != 1:
-        raise _ArchiveError(
-            f"{name} is a zip archive of {len(members)} files, {reprlib.repr(members)}; "
-            "unpack it, and name the one that you want"
-        )
-    return archive.open(members[0])
+    try:
+        if is_note and len(members) > 1:
+            members = _besides_notes(archive, members, is_note) or members
+        if len(members) == 1:
+            return archive.open(members[0])
+    except RuntimeError as error:  # encrypted, or by a method that Python lacks, such as Deflate64
+        raise _ArchiveError(f"cannot read the zip archive {name}: {error}; unpack it") from error
+    raise _ArchiveError(
+        f"{name} is a zip archive of {len(members)} files, {reprlib.repr(members)}; "
+        "unpack it, and name the one that you want"
+    )
+
+
+def _besides_notes(archive: "ZipFile", members: list[str], is_note: IsNote) -> list[str]:
+    """Also without the text copy of a binary file, which NLPL and fastText put beside it."""
+    kept = [
+        member
+        for member in members
+        if member.endswith(_COMPRESSED)
+        or archive.getinfo(member).file_size > _LONGEST_NOTE
+        or not is_note(archive.read(member))
+    ]
+    copies = {m[:-4] + suffix for m in kept if m.endswith(".bin") for suffix in (".txt", ".vec")}
+    return [member for member in kept if member not in copies]
 
 
 @contextmanager

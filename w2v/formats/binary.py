@@ -15,6 +15,7 @@ from w2v.formats.rows import CutShortError, Rows
 from w2v.formats.stream import Stream
 
 _HEADER = re.compile(rb" *\d+[ \t]+\d+ *\n")
+_ROWS_JUDGED = 100
 
 
 def read(stream: Stream, rows: Rows) -> None:
@@ -36,23 +37,41 @@ def read(stream: Stream, rows: Rows) -> None:
         matrix = rows.with_room_for(len(stream.data) // size + 1)
         stream.skip(read_binary_rows(stream.data, rows.keys, matrix, line_ends))
         place, (key, _, rest) = f"row {len(rows) + 1}", stream.data.partition(b" ")
-        if rows.is_full:
-            return
         # Spaces in a key may put its values up to `size` bytes further on.
-        if b"\0" in key or len(rest) > 2 * size or not stream.extend_row(place):
+        if rows.is_full or b"\0" in key or len(rest) > 2 * size or not stream.extend_row(place):
             break
+    if len(rest) == size and b"\0" not in key and not rows.is_full:  # only the last LF is missing
+        stream.skip(read_binary_rows(stream.data, rows.keys, rows.with_room_for(1), False))
+    if could_be_big_endian(rows.with_room_for(0)[: len(rows)]):
+        raise ValueError(
+            f"{stream.name} holds big-endian floats, as Java writes them, but word2vec's binary "
+            "format is little-endian; write it again in that byte order, or as text"
+        )
+    if rows.is_full:
+        return
     if b"\0" in key or len(rest) > size:
         problem = f"this is not a key and {rows.dimension} float32 values, as the header says"
         raise rows.error(place, problem, "check the header, get an undamaged copy")
-    if len(rest) == size:  # only the last LF is missing
-        read_binary_rows(stream.data, rows.keys, rows.with_room_for(1), False)
-    elif stream.data.strip(b"\n"):
+    if stream.data.strip(b"\n"):
         raise rows.error(
             place,
             f"the file ends inside this row, of the {rows.declared} that its header declares",
             f"if the dimension really is {rows.dimension}, get a whole copy",
             CutShortError,
         )
+
+
+def could_be_big_endian(matrix: Floats) -> bool:
+    """With their bytes in the wrong order, most floats have sizes that no trained vector has."""
+    sample = matrix[:: 1 + len(matrix) // _ROWS_JUDGED]
+    values = sample[sample.view(np.uint32) != 0]
+    absurd = _count_absurd(values)
+    return absurd > len(values) / 4 and absurd > 10 * _count_absurd(values.byteswap())
+
+
+def _count_absurd(values: Floats) -> int:
+    sizes = np.abs(values)
+    return int(np.count_nonzero(~((sizes == 0) | ((sizes > 1e-15) & (sizes < 1e15)))))
 
 
 def _has_line_ends(stream: Stream, dimension: int) -> bool:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from w2v._core.vectors import inspect_line
 
+INTEGER = re.compile(rb"[-+]?\d+")
+NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+
 _SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
 _QUOTED_KEY = re.compile(rb'\s*"((?:[^"]|""|\\")*)"[ \t]([^"]*)')  # R escapes by backslash
 
@@ -15,6 +18,8 @@ class Dialect(NamedTuple):
     separator: str = ""  # besides blanks
     decimal_comma: bool = False
     quoted_keys: bool = False  # between blanks; cells between separators may always be quoted
+    key: int = 0  # its column
+    unused: frozenset[int] = frozenset()  # columns that hold neither the key nor values
 
     def to_plain(self, line: bytes) -> bytes:
         if self == PLAIN:
@@ -31,14 +36,21 @@ class Dialect(NamedTuple):
         """To decimal points, or back. A point among commas thus stays an error."""
         return numbers.translate(_SWAP_POINT_AND_COMMA) if self.decimal_comma else numbers
 
-    def _split_cells(self, line: bytes) -> tuple[bytes, bytes]:
-        text = line.decode("latin-1").rstrip(" \t\r" + self.separator)  # latin-1 keeps any byte
-        if not text:
-            return b"", b""
+    def cells(self, line: bytes) -> list[str]:
+        """As latin-1, which keeps any byte."""
+        text = line.decode("latin-1").rstrip(" \t\r" + self.separator)
         try:
-            key, *cells = next(csv.reader([text], delimiter=self.separator))
+            skips = self.separator != " "
+            return next(csv.reader([text], delimiter=self.separator, skipinitialspace=skips))
         except csv.Error:  # the caller reports a line with no numbers
-            key, cells = text, []
+            return [text]
+
+    def _split_cells(self, line: bytes) -> tuple[bytes, bytes]:
+        if not (cells := self.cells(line)):
+            return b"", b""
+        key = cells[min(self.key, len(cells) - 1)]
+        for column in sorted({self.key, *self.unused}, reverse=True):
+            del cells[column : column + 1]
         # An empty cell, or one with a blank in it, must not shift the others.
         numbers = " ".join("_".join(cell.split()) or '""' for cell in cells or [""])
         return key.encode("latin-1"), numbers.encode("latin-1")
@@ -48,19 +60,23 @@ PLAIN = Dialect()
 _DIALECTS = [Dialect(separator, comma) for separator in ("", *"\t;,") for comma in (False, True)]
 
 
-def choose_dialect(lines: Sequence[bytes]) -> Dialect:
+def choose_dialect(lines: Sequence[bytes], among: Sequence[Dialect] = _DIALECTS) -> Dialect:
     """The one that finds the most numbers in lines that it can read; the plainest, in a tie."""
 
     def numbers_found(dialect: Dialect) -> int:
         readings = (inspect_line(dialect.to_plain(line)) for line in lines)
         return sum(count for _, count, stray in readings if not stray)
 
-    return max(_DIALECTS, key=numbers_found)
+    return max(among, key=numbers_found)
 
 
 def with_quoting(dialect: Dialect, rows: Sequence[bytes]) -> Dialect:
     """Between blanks, quotes belong to a key unless every row has them."""
     return dialect._replace(quoted_keys=all(map(_QUOTED_KEY.fullmatch, rows)))
+
+
+def is_decimal(cell: bytes) -> bool:
+    return bool(NUMBER.fullmatch(cell)) and not INTEGER.fullmatch(cell)
 
 
 def counts_up(cells: Sequence[str] | Sequence[bytes]) -> bool:

@@ -9,7 +9,7 @@ from w2v.formats.tables import LINES_SAMPLED, SEPARATORS, Row, fields_of, read_l
 
 _MOST_TITLE_LINES = 10
 _HEADINGS = [
-    re.compile(rf"(?:{side})(?:[ _]word)?|word[ _]?{number}", re.IGNORECASE)
+    re.compile(rf"(?:(?:{side})(?:[ _]word)?|word[ _]?{number})[,;]?", re.IGNORECASE)
     for number, side in ((1, "source|src"), (2, "target|tgt|trg"))
 ]
 
@@ -17,7 +17,8 @@ _HEADINGS = [
 def read_dictionary(path: PathLike) -> list[tuple[str, str]]:
     """Two words a line. Titles and a header may stand above them; any other line is an error."""
     lines = [(line, text) for line, text in read_lines(path) if not re.match("#[# ]", text)]
-    separator = max(SEPARATORS, key=lambda each: _pairs_in(lines[:LINES_SAMPLED], each))
+    sample = [(line, text) for line, text in lines[:LINES_SAMPLED] if text.strip()]
+    separator = max(SEPARATORS, key=lambda each: _pairs_in(sample, each))
     pairs: list[tuple[str, str]] = []
     titles: list[str] = []
     for line, fields in _rows(lines, separator):
@@ -73,7 +74,9 @@ def _rows(lines: list[tuple[int, str]], separator: str) -> list[Row]:
 
 
 def _pairs_in(lines: list[tuple[int, str]], separator: str) -> int:
-    return sum(_is_pair(fields) for _, fields in _rows(lines, separator))
+    """Below any titles, since one of two words would tip the choice towards the space."""
+    below = {line for line, _ in lines[min(len(lines) // 2, _MOST_TITLE_LINES) :]}
+    return sum(_is_pair(fields) for line, fields in _rows(lines, separator) if line in below)
 
 
 def _is_pair(fields: list[str]) -> bool:

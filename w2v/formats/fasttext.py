@@ -1,7 +1,7 @@
 """fastText's .bin model: versions 11 and 12, and the layout before them. Packed, little-endian.
 
 magic, version     2 int32                 not in the old layout
-settings           12 int32, float64
+settings           12 int32, float64       floret has its mode and hash count before the last int32
 dictionary         3 int32, int64          entries, words, labels; tokens
 pruned             int64                   not in the old layout; -1, or a number of int32 pairs
 each entry         bytes, NUL, int64, int8 its count, and whether it is a label
@@ -30,8 +30,10 @@ from w2v.formats.stream import Stream
 _MAGIC = b"\xba\x16\x4f\x2f"
 _OLD_START = re.compile(rb"(?:..\0\0){6}(?:[\1-\4]\0\0\0){2}", re.DOTALL)
 _ENTRY = re.compile(rb"([^\0]*+)\0(.{8})[\0\1]", re.DOTALL)
+# Mode 1 is fastText's own. In fastText's files, the low half of a float64 follows the first int32.
+_FLORET = re.compile(rb"([\1\2])\0\0\0[\1-\4]\0\0\0")
 _SUPERVISED = 3
-_USE_VEC = "for its words' vectors, open the .vec file that fastText wrote beside it"
+_USE_VEC = "for its words' vectors, open the .vec file that was written beside it"
 
 
 class Settings(NamedTuple):
@@ -107,7 +109,7 @@ def parse(stream: Stream, limit: int | None, encoding: str) -> Model:
         raise ValueError(
             f"{file.name} is a fastText model of version {version}; 12 is the last known"
         )
-    settings = Settings(*file.unpack("<12id", "its settings"))
+    settings = _settings(file)
     dimension, buckets = settings.dimension, settings.buckets
     size, words, labels, tokens = file.unpack("<3iq", "its list of words")
     (pruned,) = file.unpack("<q", "its list of words") if is_new else (-1,)
@@ -132,6 +134,17 @@ def parse(stream: Stream, limit: int | None, encoding: str) -> Model:
     counts = np.array([count for _, count in entries], np.int64)
     matrices = inputs[: len(keys)], inputs[words:], outputs
     return Model(version, settings, keys, counts, tokens, encoding, *matrices)
+
+
+def _settings(file: _Cursor) -> Settings:
+    first = file.unpack("<11i", "its settings")
+    if floret := _FLORET.match(file.data.data, file.at):
+        if floret[1] == b"\2":
+            raise ValueError(
+                f"{file.name} is a floret model, which hashes words in its own way; {_USE_VEC}"
+            )
+        file.at = floret.end()
+    return Settings(*first, *file.unpack("<id", "its settings"))
 
 
 def write(path: PathLike, model: Model) -> None:

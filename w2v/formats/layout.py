@@ -12,14 +12,23 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from w2v._core.vectors import inspect_line
-from w2v.formats.dialects import PLAIN, Dialect, choose_dialect, counts_up, with_quoting
+from w2v.formats import deeplearning4j
+from w2v.formats.columns import choose_columns, column_of_integers
+from w2v.formats.dialects import (
+    INTEGER,
+    NUMBER,
+    PLAIN,
+    Dialect,
+    choose_dialect,
+    counts_up,
+    is_decimal,
+    with_quoting,
+)
 from w2v.formats.stream import LONGEST_ROW, Stream
 
 SAMPLE_LINES = 24
 
 _HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
-_INTEGER = re.compile(rb"[-+]?\d+")
-_NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _ENDS_IN_DECIMAL = re.compile(rb".+[ ,;:|][-+]?\d+\.\d+([eE][-+]?\d+)?")
 _KEY_HEADINGS = {b"", b"word", b"key", b"token", b"term", b"item", b"id", b"index", b"name"}
 _PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
@@ -32,6 +41,10 @@ _OTHER_FILES = {
     rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
     rb".{257}ustar[\0 ]": "a tar archive; unpack it",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the file itself with git lfs pull",
+    rb"(\d+ ){6}[^\s\d]+ [^\s\d]+\r?\n0 ": (
+        "a floret table, whose rows are hash buckets and not words; "
+        "open the .vec file that was written beside it"
+    ),
 }
 
 
@@ -48,13 +61,15 @@ class Layout(NamedTuple):
     titles: Sequence[Line]  # above the header or the first row
     rows: Sequence[Line]  # the first few; in a binary file, they end at any LF byte
     dialect: Dialect
+    base64_keys: bool = False
 
     @property
     def space_ends_keys(self) -> bool:
         """Whether a key with a space in it is a guess."""
         if self.kind != "text" or not self.rows:
             return self.kind == "binary"
-        return self.dialect == PLAIN and b"\t" not in self.rows[0].text.strip()
+        has_tabs = b"\t" in self.rows[0].text.strip()
+        return self.dialect == PLAIN and not (has_tabs or self.base64_keys)
 
     def bytes_per_row(self) -> float:
         """An estimate."""
@@ -81,7 +96,12 @@ def find_layout(stream: Stream) -> Layout:
         raise ValueError(f"{stream.name} is UTF-16 text; pass `encoding='utf-16'`")
 
     dialect = _dialect_of(lines)
-    layout = _with_header(lines, dialect) or _without_header(lines, dialect)
+    layout = (
+        _of_deeplearning4j(lines)
+        or _with_header(lines, dialect)
+        or _with_other_columns(stream.name, lines)
+        or _without_header(lines, dialect)
+    )
     if not layout:
         raise ValueError(
             f"{stream.name} is not a file of vectors: it has no header 'rows dimension', and no "
@@ -92,13 +112,27 @@ def find_layout(stream: Stream) -> Layout:
             f"{stream.name}, line {lines[len(layout.titles)].number}: the dimension must be from 1 "
             f"to {LONGEST_ROW // 4 - 1:,}, not {layout.dimension:,}; is the file damaged?"
         )
-    if layout.declared_rows is None and could_end_in_values(keys := _keys(layout.rows, dialect)):
+    if layout.declared_rows is None:
+        _refuse_doubtful_columns(f"{stream.name}, line {layout.rows[0].number}", layout)
+    return layout
+
+
+def _refuse_doubtful_columns(place: str, layout: Layout) -> None:
+    if could_end_in_values(keys := _keys(layout.rows, layout.dialect)):
         raise ValueError(
-            f"{stream.name}, line {layout.rows[0].number}: {keys[0]!r:.80} seems to be a key and "
-            "its first value; use the same separator after the key as between the numbers. "
+            f"{place}: {keys[0]!r:.80} seems to be a key and its first value; use the same "
+            "separator after the key as between the numbers. "
             "If it is a key, add a first line 'rows dimension'"
         )
-    return layout
+    fields = (layout.dialect.to_plain(row.text).split() for row in layout.rows)
+    values = [row[-layout.dimension :] for row in fields if len(row) > layout.dimension]
+    if (column := column_of_integers(values)) is not None:
+        raise ValueError(
+            f"{place}: {values[0][column].decode():.80} starts a column of integers among "
+            "decimals, such as keys after a row index, or counts; remove the index or the counts, "
+            "or name the columns, as in index,key,count,d0,d1. "
+            "If they are values, make the first line 'rows dimension'"
+        )
 
 
 def could_be_text(binary_start: bytes) -> bool:
@@ -110,7 +144,7 @@ def could_be_text(binary_start: bytes) -> bool:
 
 def could_be_values(keys: Sequence[bytes]) -> bool:
     """Whether a first column is more likely the first of a bare matrix than its keys."""
-    return all(map(_NUMBER.fullmatch, keys)) and not all(map(_INTEGER.fullmatch, keys))
+    return all(map(NUMBER.fullmatch, keys)) and not all(map(INTEGER.fullmatch, keys))
 
 
 def could_end_in_values(keys: Sequence[bytes]) -> bool:
@@ -125,7 +159,7 @@ def could_be_benchmark(layout: Layout) -> bool:
         plain = layout.dialect.to_plain(line.text)
         key, count, _ = inspect_line(plain)
         two_words = layout.space_ends_keys and b" " in key
-        return count < 2 or two_words or all(map(_INTEGER.fullmatch, plain.split()[:2]))
+        return count < 2 or two_words or all(map(INTEGER.fullmatch, plain.split()[:2]))
 
     has_header = layout.declared_rows is not None
     return not has_header and 2 * sum(map(starts_with_two_keys, layout.rows)) >= len(layout.rows)
@@ -153,6 +187,18 @@ def _keys(lines: Sequence[Line], dialect: Dialect) -> list[bytes]:
     return [inspect_line(dialect.to_plain(line.text))[0] for line in lines]
 
 
+def _of_deeplearning4j(lines: Sequence[Line]) -> Layout | None:
+    has_header = bool(deeplearning4j.HEADER.fullmatch(lines[0].text))
+    rows = lines[has_header:]
+    if not deeplearning4j.are_encoded(_keys(rows, PLAIN)):
+        return None
+    if has_header:
+        size, dimension, _ = map(int, lines[0].text.split())
+        return Layout("text", dimension, size, [], rows, PLAIN, base64_keys=True)
+    dimension = statistics.mode(_counts(rows, PLAIN))
+    return Layout("text", dimension, None, [], rows, PLAIN, base64_keys=True)
+
+
 def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
     at = next((n for n, line in enumerate(lines) if _HEADER.fullmatch(line.text)), None)
     if at is None:
@@ -171,11 +217,24 @@ def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
     return None if titles else Layout("binary", dimension, size, titles, rows, PLAIN)
 
 
+def _with_other_columns(name: str, lines: Sequence[Line]) -> Layout | None:
+    if not (chosen := choose_columns(name, [line.text for line in lines])):
+        return None
+    at, dialect = chosen
+    dimension = statistics.mode(_counts(lines[at:], dialect))
+    return Layout("text", dimension, None, lines[:at], lines[at:], dialect)
+
+
 def _without_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
     counts = _counts(lines, dialect)
     dimension = statistics.mode([count for count in counts if count] or [0])
-    at = next(n for n, count in enumerate(counts) if count >= min(dimension, 2))
-    at += _numbers_its_columns([dialect.to_plain(line.text) for line in lines[at:]], dimension)
+    plain = [dialect.to_plain(line.text) for line in lines]
+    at = next(
+        n
+        for n, count in enumerate(counts)
+        if count >= min(dimension, 2) or _is_damaged_row(plain[n].split(), dimension)
+    )
+    at += _numbers_its_columns(plain[at:], dimension)
     titles, rows = lines[:at], lines[at:]
     if could_be_values(_keys(rows, dialect)):
         return Layout("keyless", dimension + 1, None, titles, rows, dialect)
@@ -185,10 +244,15 @@ def _without_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
     return Layout("text", dimension, None, titles, rows, dialect)
 
 
+def _is_damaged_row(fields: Sequence[bytes], dimension: int) -> bool:
+    """It must not be skipped as a title."""
+    return len(fields) > dimension and 2 * sum(map(is_decimal, fields)) >= dimension
+
+
 def _numbers_its_columns(lines: Sequence[bytes], dimension: int) -> bool:
     """A heading of 0, 1, 2 or 1, 2, 3 would pass for a row. A short one may really be a row."""
     first, *others = (line.split() for line in lines)
     label, numbers = b" ".join(first[:-dimension]), first[-dimension:]
-    has_decimals = any(not all(map(_INTEGER.fullmatch, row[-dimension:])) for row in others)
+    has_decimals = any(not all(map(INTEGER.fullmatch, row[-dimension:])) for row in others)
     is_likely = dimension > 4 or label.strip(b'"').lower() in _KEY_HEADINGS
     return counts_up(numbers) and has_decimals and is_likely

@@ -1,6 +1,7 @@
 """The TensorBoard projector's pair of files: rows of tab-separated numbers, and a key a line."""
 
 import codecs
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,10 @@ from w2v.formats.dialects import counts_up
 from w2v.formats.layout import Layout
 from w2v.formats.rows import Rows
 from w2v.formats.stream import Stream, open_stream
+
+# The projector skips a blank line, and a spreadsheet runs a formula, so an apostrophe goes before
+# these. Apostrophes may lead, so that taking one off undoes it. -1 and @user need none.
+_NEEDS_GUARD = re.compile(r"""'*(?:[\s\ufeff]+\Z|[\s"]*(?![-+@][\w.]*\Z)[-+=@].)""", re.DOTALL)
 
 
 def keys_path(path: PathLike) -> Path:
@@ -31,6 +36,8 @@ def read(stream: Stream, layout: Layout, rows: Rows) -> None:
     keys = [line for line in lines if line.strip()]
     if len(keys) > 1 and b"\t" in keys[0]:  # several columns, which the projector wants headed
         keys = _key_column(keys[1:])
+    elif list(map(_guarded, bare := list(map(_unguarded, keys)))) == keys:  # as `write` leaves them
+        keys = bare
 
     text.read(stream, layout, rows)
     if len(keys) < len(rows) or (len(keys) > len(rows) and not rows.is_full):
@@ -47,10 +54,18 @@ def _key_column(lines: Sequence[bytes]) -> list[bytes]:
     return list(second if counts_up(first) and len(set(second)) == len(second) else first)
 
 
+def _guarded(key: bytes) -> bytes:
+    return b"'" + key if _NEEDS_GUARD.match(key.decode(errors="replace")) else key
+
+
+def _unguarded(key: bytes) -> bytes:
+    return key[1:] if _guarded(key[1:]) == key else key
+
+
 def write(path: PathLike, keys: Sequence[bytes], matrix: Floats) -> None:
     check_writable(path)
     with write_bytes(keys_path(path)) as keys_file:
-        keys_file.writelines(key + b"\n" for key in keys)
+        keys_file.writelines(_guarded(key) + b"\n" for key in keys)
         keys_file.close()  # a full disk shows now, while neither file has been replaced
         with write_bytes(path) as file:
             file.writelines(text.format_numbers(matrix, "\t"))

@@ -3,16 +3,27 @@
 import codecs
 import warnings
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
 
 from w2v._support.files import PathLike
-from w2v.formats import binary, fasttext, native, projector, text
+from w2v.formats import binary, deeplearning4j, fasttext, native, projector, text
 from w2v.formats.layout import Layout, could_be_benchmark, find_layout, refuse_other_files
 from w2v.formats.rows import Rows
 from w2v.formats.stream import Stream, open_stream
 
 
+def open_vectors(path: PathLike, encoding: str) -> AbstractContextManager[Stream]:
+    """In a zip archive, small files that hold no vectors are passed over."""
+
+    def is_note(content: bytes) -> bool:
+        return not _starts_vectors(Stream(Path(path), iter([content])), encoding)
+
+    return open_stream(path, is_note)
+
+
 def read_vectors(path: PathLike, limit: int | None, encoding: str) -> native.Contents:
-    with open_stream(path) as stream:
+    with open_vectors(path, encoding) as stream:
         if native.recognises(stream):
             contents = native.expect(native.parse(stream, limit), stream.name, "vectors", "model")
             return contents.keeping("vectors", "ngrams")
@@ -34,21 +45,31 @@ def read_rows(stream: Stream, limit: int | None, encoding: str) -> tuple[Rows, s
             f"{title.text.decode(errors='replace').strip()!r:.80} is taken for a heading",
             stacklevel=2,
         )
+    for column in sorted(layout.dialect.unused):
+        message = f"{stream.name}: column {column + 1} is taken for an index or counts, not values"
+        warnings.warn(message, stacklevel=2)
     rows = Rows(stream, layout, limit)
     _fill(stream, layout, rows)
+    if layout.base64_keys:
+        rows.keys = list(map(deeplearning4j.decode, rows.keys))
     return rows, encoding
 
 
 def holds_vectors(path: PathLike, encoding: str) -> bool:
     """Tells a file of vectors from a benchmark."""
-    with open_stream(path) as stream:
-        if native.recognises(stream) or fasttext.recognises(stream):
-            return True
-        refuse_other_files(stream)
-        try:
-            return not could_be_benchmark(find_layout(_with_ascii_and_lf(stream, encoding)[0]))
-        except ValueError:
-            return False
+    with open_vectors(path, encoding) as stream:
+        if not (native.recognises(stream) or fasttext.recognises(stream)):
+            refuse_other_files(stream)
+        return _starts_vectors(stream, encoding)
+
+
+def _starts_vectors(stream: Stream, encoding: str) -> bool:
+    if native.recognises(stream) or fasttext.recognises(stream):
+        return True
+    try:
+        return not could_be_benchmark(find_layout(_with_ascii_and_lf(stream, encoding)[0]))
+    except ValueError:
+        return False
 
 
 def _fill(stream: Stream, layout: Layout, rows: Rows) -> None:

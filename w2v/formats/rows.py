@@ -11,12 +11,13 @@ import numpy as np
 from w2v._core.vectors import row_lengths
 from w2v._support.arrays import Floats, Key
 from w2v._support.keys import Keys
+from w2v.formats.dialects import PLAIN
 from w2v.formats.layout import Layout
 from w2v.formats.stream import Stream
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_QUOTED = re.compile(rb'"(?:[^"]*"")+[^"]*"')
-_SPACE = ord(" ")
+_QUOTED = re.compile(rb'"(?:[^"]|"")*"')
+_SPACE, _QUOTE = b' "'
 
 
 class CutShortError(ValueError, EOFError):
@@ -62,16 +63,23 @@ class Rows:
         """Distinct keys, and their finite vectors."""
         self._resize(len(self))
         self._report_count()
+        self._unquote_keys()
         self._report_doubtful_keys()
         keys = decode_keys(self._name, self.keys, encoding, errors)
         finite = np.isfinite(row_lengths(self._matrix))
         if finite.all() and not keys.repeated:
             return keys, self._matrix
 
-        self.report(np.flatnonzero(~finite).tolist(), "left out, for NaN or infinity in float32")
         firsts: dict[Key, int] = {}
         usable = np.flatnonzero(finite).tolist()
         repeats = [row for row in usable if firsts.setdefault(keys.all[row], row) != row]
+        if 2 * len(firsts) < len(self):
+            raise ValueError(
+                f"{self._name}: of its {len(self):,} rows, {len(self) - len(usable):,} hold NaN or "
+                f"infinity, and {len(repeats):,} repeat an earlier key; did training diverge, "
+                "or is the first column not the keys?"
+            )
+        self.report(np.flatnonzero(~finite).tolist(), "left out, for NaN or infinity in float32")
         self.report(repeats, "left out, since an earlier row has the same key")
         for place, row in enumerate(firsts.values()):  # in place: the matrix may fill the memory
             self._matrix[place] = self._matrix[row]
@@ -81,6 +89,18 @@ class Rows:
     def _resize(self, size: int) -> None:
         self._matrix.resize((size, self.dimension), refcheck=False)  # realloc need not copy
 
+    def _unquote_keys(self) -> None:
+        """A CSV writer quotes only the keys that need it, which the first rows may not show."""
+        layout = self.layout
+        if layout.kind != "text" or layout.dialect != PLAIN or layout.base64_keys:
+            return
+        quoted = {row: key for row, key in enumerate(self.keys) if _QUOTE in key}
+        need = b" " if layout.space_ends_keys else b'""'
+        is_needed = any(need in key[1:-1] for key in quoted.values())
+        if is_needed and all(map(_QUOTED.fullmatch, quoted.values())):
+            for row, key in quoted.items():
+                self.keys[row] = key[1:-1].replace(b'""', b'"')
+
     def _report_doubtful_keys(self) -> None:
         def report(rows: list[int], doubt: str) -> None:
             self.report(rows, f"the key {doubt}; check that this is meant")
@@ -89,9 +109,6 @@ class Rows:
         report([row for row, key in enumerate(keys) if not key], "is empty")
         if self.layout.space_ends_keys:
             report([row for row, key in enumerate(keys) if _SPACE in key], "has a space in it")
-        elif self.layout.kind == "text" and not self.layout.dialect.separator:
-            quoted = [row for row, key in enumerate(keys) if _QUOTED.fullmatch(key)]
-            report(quoted, "looks quoted by a spreadsheet, and keeps its quotes")
 
     def _report_count(self) -> None:
         found, declared = len(self), self.declared

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from w2v._support.arrays import read_only
 from w2v._support.files import PathLike, check_readable
-from w2v._support.packing import STANDARD_INPUT, display_name, read_bytes
+from w2v._support.packing import STANDARD_INPUT, IsNote, display_name, read_bytes
 from w2v.formats.mapping import map_file
 
 LONGEST_ROW = 8_000_000  # bytes
@@ -76,8 +76,8 @@ class Stream:
 
 
 @contextmanager
-def open_stream(path: PathLike) -> Iterator[Stream]:
+def open_stream(path: PathLike, is_note: IsNote | None = None) -> Iterator[Stream]:
     if Path(path) != STANDARD_INPUT:
         check_readable(Path(path))
-    with closing(read_bytes(Path(path))) as blocks:
+    with closing(read_bytes(Path(path), is_note)) as blocks:
         yield Stream(Path(path), blocks)

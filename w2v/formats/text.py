@@ -47,12 +47,12 @@ def read(stream: Stream, layout: Layout, rows: Rows) -> None:
 
 def _read_last_line(line: bytes, place: str, layout: Layout, rows: Rows) -> None:
     """With no LF, its last number may have lost digits, unless it is as long as any other."""
-    *others, last = (len(field.lstrip(b"-")) for field in line.split()[-rows.dimension :])
-    looks_whole = line[-1:].isspace() or last >= max(others, default=last + 1)
-    if len(rows) + 1 < (rows.declared or 0) and not looks_whole:
-        raise rows.error(
-            place, "the file is cut short inside this line", "get a whole copy", CutShortError
-        )
+    *others, last = (field.lstrip(b"-") for field in line.split()[-rows.dimension :])
+    longest = max(map(len, others), default=len(last) + 1)
+    looks_whole = line[-1:].isspace() or len(last) >= longest
+    if not looks_whole and (len(rows) + 1 < (rows.declared or 0) or _lacks_places(last, others)):
+        remedy = "get a whole copy, or end the line if it is whole"
+        raise rows.error(place, "the file is cut short inside this line", remedy, CutShortError)
     if not read_text_rows(line + b"\n", rows.keys, rows.with_room_for(1))[0]:
         raise rows.error(place, f"{_fault(line, layout)}, and the file ends here", "mend the line")
     if not looks_whole:
@@ -60,6 +60,12 @@ def _read_last_line(line: bytes, place: str, layout: Layout, rows: Rows) -> None
             [len(rows) - 1],
             f"{place} has no line end, so its last number may be cut short; if not, add one",
         )
+
+
+def _lacks_places(last: bytes, others: Sequence[bytes]) -> bool:
+    """Whether the others were all printed to a fixed number of places, and this has fewer."""
+    own, *places = (len(number.partition(b".")[2]) for number in (last, *others))
+    return len(places) > 1 and max(own, 3) < min(places) == max(places)
 
 
 def _fault(line: bytes, layout: Layout) -> str:

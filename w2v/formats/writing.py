@@ -10,7 +10,7 @@ from w2v._support.arrays import Floats, Key
 from w2v._support.files import PathLike
 from w2v._support.options import one_of
 from w2v._support.packing import split_suffixes, write_bytes
-from w2v.formats import binary, native, projector, text
+from w2v.formats import binary, deeplearning4j, native, projector, text
 from w2v.formats.dialects import PLAIN, choose_dialect, with_quoting
 from w2v.formats.layout import SAMPLE_LINES, could_be_text, could_be_values, could_end_in_values
 from w2v.formats.stream import LONGEST_ROW
@@ -63,6 +63,11 @@ def write_vectors(path: PathLike, contents: native.Contents, format: str, dtype:
                 "the binary format cannot hold these vectors, whose bytes would pass for text; "
                 "save with `format='text'` or `format='w2v'`"
             )
+        if binary.could_be_big_endian(matrix):
+            raise ValueError(
+                "the binary format cannot hold these vectors, whose extreme sizes would pass for "
+                "big-endian floats; save with `format='text'` or `format='w2v'`"
+            )
     with write_bytes(path) as file:
         file.write(header)
         file.writelines((binary if format == "binary" else text).encode_rows(encoded, matrix))
@@ -104,6 +109,8 @@ def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]
             raise refusal(keys[0], "which with those after it would pass for a column of values")
         if with_quoting(PLAIN, trial_rows) != PLAIN:
             raise refusal(keys[0], "which with those after it would lose its quotes")
+        if deeplearning4j.are_encoded(first):
+            raise refusal(keys[0], "which with those after it would pass for Base64")
     return encoded
 
 

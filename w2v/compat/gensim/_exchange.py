@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,12 @@ from numpy.typing import DTypeLike
 from w2v._support.decoding import ENCODING
 from w2v._support.files import PathLike
 from w2v._support.options import whole_number
-from w2v._support.packing import read_bytes, write_bytes
+from w2v._support.packing import write_bytes
 from w2v.compat.gensim._table import Array
 from w2v.formats import text
 from w2v.formats.counts import read_counts
-from w2v.formats.reading import read_rows
+from w2v.formats.reading import open_vectors, read_rows
 from w2v.formats.rows import CutShortError
-from w2v.formats.stream import open_stream
 
 
 def read(
@@ -34,8 +32,8 @@ def read(
     if binary and no_header:
         raise NotImplementedError("a binary file always has a header; leave `no_header` out")
     limit = whole_number(1).or_none().check("limit", limit or None)
-    with open_stream(path) as stream:
-        rows, encoding = read_rows(stream, limit, ENCODING.check("encoding", encoding))
+    with open_vectors(path, ENCODING.check("encoding", encoding)) as stream:
+        rows, encoding = read_rows(stream, limit, encoding)
     if len(rows) < (rows.declared or 0) and not rows.is_full:
         problem = f"the file ends, but its header declares {rows.declared} rows"
         raise rows.error(f"row {len(rows) + 1}", problem, "get a whole copy", CutShortError)
@@ -57,7 +55,8 @@ def read(
 def _with_all_digits(path: PathLike, first_line: int, rounded: Array) -> Array:
     """Our parser makes float32, so wider floats take a second, slower pass."""
     exact = np.zeros(rounded.shape)
-    lines = filter(bytes.strip, b"".join(read_bytes(Path(path))).splitlines()[first_line - 1 :])
+    with open_vectors(path, "utf-8") as stream:
+        lines = filter(bytes.strip, b"".join(stream).splitlines()[first_line - 1 :])
     try:
         for row, line in zip(exact, lines, strict=False):
             row[:] = list(map(float, line.split()[-len(row) :]))
