@@ -12,6 +12,8 @@ import w2v
 from tests.formats.samples import FILES, GLOVE, TABLE, TEXT, binary
 from w2v._support.packing import read_bytes
 from w2v.compat.gensim import KeyedVectors
+from w2v.formats import native
+from w2v.formats.reading import holds_vectors
 
 NOTES = {
     "README": "Trained on Wikipedia\nDimension 3\nWindow 5\n",
@@ -61,8 +63,9 @@ def test_of_a_binary_file_and_its_text_copy_the_first_is_read(load):
     assert load(archive(NOTES | {"model.txt": rounded, "model.bin": binary()})) == TABLE
 
 
-def test_the_drop_in_finds_them_too(tmp_path):
+def test_other_ways_in_find_them_too(tmp_path):
     (path := tmp_path / "v.zip").write_bytes(archive(NOTES | {"model.txt": TEXT}))
+    assert (native.kind_of(path), holds_vectors(path, "utf-8")) == (None, True)
     vectors = KeyedVectors.load_word2vec_format(path, datatype=float)
     assert vectors.vectors.tolist() == list(TABLE.values())
 

@@ -37,7 +37,7 @@ class _Source(io.BufferedReader):
         return block
 
 
-class _ArchiveError(ValueError):
+class ArchiveError(ValueError):
     pass
 
 
@@ -60,7 +60,7 @@ def read_bytes(path: Path, is_note: IsNote | None = None) -> Generator[bytes, No
             stream = stack.enter_context(xopen(source, "rb", threads=0, format=format))
             while block := stream.read(BLOCK_SIZE):
                 yield block
-    except _ArchiveError:
+    except ArchiveError:
         raise
     except Exception as error:  # each decompressor has exceptions of its own
         raise OSError(f"cannot read {name}: {error}. Is it damaged or cut short?") from error
@@ -75,7 +75,7 @@ def _only_member(file: IO[bytes], name: str, is_note: IsNote | None) -> Any:
     import zipfile
 
     if not file.seekable():
-        raise _ArchiveError(f"{name} is a zip archive, which cannot be read from a pipe")
+        raise ArchiveError(f"{name} is a zip archive, which cannot be read from a pipe")
     archive = zipfile.ZipFile(file)
     # macOS adds hidden files of its own.
     members = [m for m in archive.namelist() if not (m[-1:] == "/" or Path(m).name[:1] == ".")]
@@ -85,8 +85,8 @@ def _only_member(file: IO[bytes], name: str, is_note: IsNote | None) -> Any:
         if len(members) == 1:
             return archive.open(members[0])
     except RuntimeError as error:  # encrypted, or by a method that Python lacks, such as Deflate64
-        raise _ArchiveError(f"cannot read the zip archive {name}: {error}; unpack it") from error
-    raise _ArchiveError(
+        raise ArchiveError(f"cannot read the zip archive {name}: {error}; unpack it") from error
+    raise ArchiveError(
         f"{name} is a zip archive of {len(members)} files, {reprlib.repr(members)}; "
         "unpack it, and name the one that you want"
     )

@@ -11,7 +11,7 @@ The safetensors library would copy them both ways.
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from w2v._support.arrays import in_pieces
 from w2v._support.files import PathLike, whole_file
 from w2v._support.keys import Keys
+from w2v._support.packing import ArchiveError
 from w2v.formats.layout import refuse_other_files
 from w2v.formats.mapping import in_memory, in_memory_unless_large
 from w2v.formats.stream import Stream, open_stream
@@ -130,8 +131,9 @@ def peek(path: PathLike) -> Contents | None:
     """With one key at most. None for anything but one of our files."""
     if not os.path.isfile(path):  # looking would use up a pipe
         return None
-    with open_stream(path) as stream:
+    with suppress(ArchiveError), open_stream(path) as stream:  # it may be vectors among notes
         return parse(stream, 1) if recognises(stream) else None
+    return None
 
 
 def kind_of(path: PathLike) -> str | None:
