@@ -1,14 +1,31 @@
-"""Checking paths early, and writing files whole or not at all."""
+"""Checking paths early, and writing files whole or not at all.
 
+A file is written as a draft beside its target, and then renamed. Meanwhile its writer holds a lock
+on a third file, since on SMB a lock on the draft would bar its own writer. A later writer removes a
+draft only if that lock file is there, and free.
+"""
+
+import errno
 import os
+import platform
 import secrets
+import stat
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_MOUNTS = Path("/proc/self/mountinfo")
+
+
+class DraftKeptError(OSError):
+    """The file was written in full, but could not be given its name."""
+
+    draft: Path
 
 
 def check_readable(path: Path) -> None:
@@ -22,52 +39,141 @@ def check_readable(path: Path) -> None:
 
 
 def check_writable(path: PathLike) -> None:
-    """Raise now what `whole_file` would raise after the work is done.
+    """Raise now what `whole_file` would raise after the work is done, by trying each of its steps.
 
     Also removes the drafts of this file that a killed process left.
     """
-    _, target = _create_draft(path)
-    for draft in target.parent.glob(f"{_draft_prefix(target)}*"):
-        with suppress(OSError):  # another user's
-            draft.unlink()
+    target = _target_of(path)
+    if target.exists() and (obstacle := _obstacle_to_replacing(target)):
+        raise PermissionError(f"cannot replace {path}: {obstacle}")
+    _remove_dead_drafts(target)
+    with _explained(path), _draft_of(target) as draft, _draft_of(target) as other:
+        try:
+            draft.write_bytes(b"\0")
+            _sync(draft)
+            if not target.exists():  # some mounts rename a file only to a name that is free
+                other.unlink()
+            draft.replace(other)
+        finally:
+            _remove(draft, other)
 
 
 @contextmanager
 def whole_file(path: PathLike) -> Iterator[Path]:
     """Yield a path to write to. It replaces `path` if the block ends well, or else is removed."""
-    draft, target = _create_draft(path)
-    try:
-        mode = (target if target.exists() else draft).stat().st_mode
+    target = _target_of(path)
+    with _explained(path), _draft_of(target, Path(path).suffix) as draft:
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.chmod(mode)  # a writer may have replaced the draft with a private file
-        draft.replace(target)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
-    finally:
-        draft.unlink(missing_ok=True)
+        _sync(draft)
+        try:
+            draft.replace(target)
+        except OSError as error:
+            kept = DraftKeptError(
+                f"cannot write {path}: {error.strerror or error}; the finished file is kept as "
+                f"{draft}, so copy it from there"
+            )
+            kept.draft = draft
+            raise kept from error
 
 
-def _create_draft(path: PathLike) -> tuple[Path, Path]:
+def _target_of(path: PathLike) -> Path:
     target = Path(os.path.realpath(path))
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise IsADirectoryError(f"cannot write {path}: it is a folder; name a file")
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise PermissionError(f"cannot write {path}: it is read-only or not a regular file")
+    return target
+
+
+def _obstacle_to_replacing(target: Path) -> str | None:
+    """Those that renaming another file would not show."""
+    folder = target.parent.stat()
+    owners = 0, folder.st_uid, target.stat().st_uid
+    if sys.platform != "win32" and folder.st_mode & stat.S_ISVTX and os.geteuid() not in owners:
+        return "it is another user's, in a shared folder; give it another name"
+    with suppress(OSError):  # only Linux has this list
+        mounts = (line.split()[4] for line in _MOUNTS.read_bytes().splitlines())
+        if os.fsencode(target).replace(b" ", rb"\040") in mounts:
+            return "it is a mount point; mount its folder instead"
+    return None
+
+
+@contextmanager
+def _draft_of(target: Path, suffix: str = "") -> Iterator[Path]:
     # Beside the target, so that renaming is atomic; with its suffix, which chooses compression.
-    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(6)}{Path(path).suffix}")
+    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(6)}{suffix}")
     try:
-        draft.touch(exist_ok=False)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
-    return draft, target
+        with _lock_file(draft).open("xb") as lock:
+            try:
+                _lock(lock)
+            except OSError:  # this mount has no locks, so nobody can tell that the draft is dead
+                _remove(_lock_file(draft))
+            _create_like(draft, target)
+            yield draft
+    except BaseException as error:
+        if not (isinstance(error, DraftKeptError) and error.draft == draft):
+            _remove(draft)
+        raise
+    finally:
+        _remove(_lock_file(draft))
+
+
+def _create_like(draft: Path, target: Path) -> None:
+    """With the target's permissions from the start, so that nobody else can read a private one."""
+    if not target.exists():
+        return draft.touch(exist_ok=False)
+    mode = stat.S_IMODE(target.stat().st_mode)
+    draft.touch(mode, exist_ok=False)
+    with suppress(OSError):  # many mounts have no chmod, and give every file one mode
+        draft.chmod(mode)
+    if draft.stat().st_mode & ~mode & 0o066:
+        raise PermissionError(errno.EPERM, "a new file here cannot be made as private as it is")
+
+
+def _sync(draft: Path) -> None:
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
+
+
+def _remove_dead_drafts(target: Path) -> None:
+    for draft in target.parent.glob(f"{_draft_prefix(target)}*"):
+        with suppress(OSError):  # it is in use, or kept, or another user's
+            with _lock_file(draft).open("rb+") as lock:
+                _lock(lock)
+            _lock_file(draft).unlink()
+            draft.unlink()
+
+
+def _lock(file: IO[bytes]) -> None:
+    if sys.platform != "win32":  # there, a file that is open cannot be removed, which is as good
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _lock_file(draft: Path) -> Path:
+    return draft.with_name(f"{draft.name}.lock")
 
 
 def _draft_prefix(target: Path) -> str:
-    return f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}-"
+    """Each machine has its own, since on some mounts one does not see another's locks."""
+    return f".w2v-{zlib.crc32(os.fsencode(f'{platform.node()}/{target.name}')):08x}-"
 
 
-def _cannot_write(path: PathLike, error: OSError) -> OSError:
-    reason = error.strerror or error
-    return type(error)(f"cannot write {path}: {reason}; choose a folder that exists and has room")
+def _remove(*files: Path) -> None:
+    for file in files:
+        with suppress(OSError):  # which must not hide the error that led here
+            file.unlink()
+
+
+@contextmanager
+def _explained(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error.__cause__, OSError):  # it has been explained
+            raise
+        remedy = "choose a folder that exists, has room, and lets files be made and renamed"
+        if error.errno == errno.EFBIG:
+            remedy = "raise `ulimit -f`, or choose a disk that takes larger files"
+        raise type(error)(f"cannot write {path}: {error.strerror or error}; {remedy}") from error

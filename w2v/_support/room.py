@@ -46,6 +46,22 @@ def check_disk(size: float, folder: PathLike, purpose: str, remedy: str) -> None
         )
 
 
-def check_room(path: PathLike, size: int) -> None:
+def check_room(path: PathLike, *sizes: int) -> None:
+    """For files of these sizes, at `path` or beside it."""
+    if max(sizes) > (limit := _file_size_limit()):
+        raise OSError(
+            f"writing {path} needs a file of about {in_units(max(sizes))}, and this process may "
+            f"write {in_units(limit)}; raise `ulimit -f`"
+        )
     if (folder := Path(os.path.realpath(path)).parent).is_dir():  # or else the writer reports it
-        check_disk(size, folder, f"writing {path}", "make room, or choose another disk")
+        check_disk(sum(sizes), folder, f"writing {path}", "make room, or choose another disk")
+
+
+def _file_size_limit() -> float:
+    """Python ignores SIGXFSZ, so a write past this limit raises an error."""
+    with suppress(ImportError):
+        import resource
+
+        if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:
+            return limit
+    return math.inf
