@@ -1,11 +1,11 @@
 """Saving a run as it goes, and going on from there."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -14,6 +14,7 @@ import pytest
 
 import w2v
 from tests.corpora import TEXT, many_topics, two_topics
+from tests.limits import files_limited
 from w2v.training import lanes
 
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3, "threads": 1}
@@ -211,21 +212,45 @@ def test_ruined_weights_never_replace_a_checkpoint(path):
     assert np.abs(w2v.load(path).w0).max() < 1
 
 
-def test_a_write_that_fails_leaves_the_last_checkpoint_whole(path):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-
-    def fill_the_disk(*_):
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
-
+def test_a_save_that_fails_leaves_the_last_one_whole_and_the_run_going(path):
     model = w2v.SkipGram(two_topics(), **PLAIN)
-    try:
-        with pytest.raises(OSError, match=r"cannot write .*run\.w2v"):
-            model.train(checkpoint=path, callback=fill_the_disk)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert len(list(path.parent.iterdir())) == 2
+    with pytest.warns(UserWarning, match=r"too large.* goes on") as caught, ExitStack() as stack:
+        model.train(checkpoint=path, callback=lambda *_: stack.enter_context(files_limited(1000)))
+    assert (len(caught), len(model.history), len(list(path.parent.iterdir()))) == (1, 3, 2)
     assert len(w2v.load(path).history) == 1
-    np.testing.assert_array_equal(w2v.load(path).train().w0, model.train().w0)
+    np.testing.assert_array_equal(w2v.load(path).train().w0, model.w0)
+
+
+def test_saves_that_cannot_be_renamed_do_not_pile_up(path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    with pytest.warns(UserWarning, match=r"Access is denied\. Training goes on"):
+        w2v.SkipGram(two_topics(), **PLAIN).train(
+            checkpoint=path, callback=lambda *_: monkeypatch.setattr(os, "replace", refuse)
+        )
+    assert len(list(path.parent.iterdir())) == 2
+
+
+def test_saving_starts_again_when_the_folder_is_back(path):
+    def disturb(_, epoch):
+        if epoch < 3:
+            shutil.rmtree(path.parent) if epoch == 1 else path.parent.mkdir()
+        return epoch < 3
+
+    with pytest.warns(UserWarning, match="cannot write"):
+        w2v.SkipGram(two_topics(), **PLAIN | {"epochs": 4}).train(checkpoint=path, callback=disturb)
+    assert len(w2v.load(path).history) == 3
+    assert len(w2v.load(path).train().history) == 4
+
+
+def test_the_limit_on_size_is_for_each_file(path):
+    model = w2v.SkipGram(two_topics(), **PLAIN)
+    with pytest.raises(OSError, match=r"20\.0 kB; raise `ulimit -f`"), files_limited(20_000):
+        model.train(checkpoint=path)
+    with files_limited(32_000):  # less than the checkpoint and its corpus together
+        model.train(checkpoint=path)
+    assert len(w2v.load(path).history) == 3
 
 
 def test_a_lack_of_disk_shows_before_training(path, monkeypatch):

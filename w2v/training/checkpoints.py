@@ -2,12 +2,13 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
-from w2v._support.files import PathLike, check_writable
+from w2v._support.files import DraftKeptError, PathLike, check_writable
 from w2v._support.room import check_room
 from w2v._support.signals import signals_deferred
 from w2v.formats import native
@@ -27,30 +28,46 @@ Stint: TypeAlias = Callable[[], AbstractContextManager[Callable[[], bool]]]
 def stints(path: PathLike | None, interval: float, state: State, run: Run) -> Stint:
     """A stint is a block of training. It yields a test of whether to pause, and then saves.
 
-    The first save is made here, so that any lack of room shows before the work.
+    The first save is made here, so that any lack of room shows before the work. A later one that
+    fails is no reason to give up the work, and gets a warning.
     """
     if path is None:
         return lambda: nullcontext(lambda: False)
     path = os.path.abspath(path)  # a callback may change the working folder
     identity, beside = _identity(run), corpus_beside(path)
+    is_failing = False
 
     def save() -> None:
-        write_model(path, state, state.vectors(), identity)
+        try:
+            if state.run and not beside.exists():  # its folder may have been lost for a while
+                run.corpus.save(beside)
+            write_model(path, state, state.vectors(), identity)
+        except DraftKeptError as error:  # a draft for each save would fill the disk
+            error.draft.unlink()
+            raise OSError(f"cannot write {path}: {error.__cause__}") from error
         if not state.run:
             beside.unlink(missing_ok=True)
 
     @contextmanager
     def stint() -> Iterator[Callable[[], bool]]:
+        nonlocal is_failing
         deadline = time.monotonic() + interval
         with signals_deferred() as caught:
             yield lambda: bool(caught) or time.monotonic() > deadline
-            save()
+            try:
+                save()
+                is_failing = False
+            except OSError as error:
+                if not is_failing:
+                    message = f"{error}. Training goes on, but is not saved until this is mended"
+                    warnings.warn(message, stacklevel=1)
+                is_failing = True
 
     check_writable(path)
     check_writable(beside)
     has_corpus = _stored_checksum(beside) == identity["corpus"]
     copies = 1 if os.path.exists(path) else 2  # each save is written beside the last one
-    check_room(path, copies * file_size(state) + (0 if has_corpus else run.corpus._bytes))
+    check_room(path, *copies * [file_size(state)], 0 if has_corpus else run.corpus._bytes)
     if not has_corpus:
         run.corpus.save(beside)
     save()
@@ -69,6 +86,12 @@ def is_unfinished(path: PathLike) -> bool:
             "To start from a model, use `update`"
         )
     return False
+
+
+def is_up_to_date(path: PathLike, state: State) -> bool:
+    """Whether the checkpoint of this run is as far on as `state`."""
+    words = state.run.totals.words_read if state.run else 0
+    return _describe(path).progress == (len(state.history), words)
 
 
 def resumed(state: State, run: Run, path: PathLike) -> State:
