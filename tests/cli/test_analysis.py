@@ -93,7 +93,9 @@ def test_align_then_translate(run):
     for files in "a2.w2v b2.w2v", "a2.w2v b.vec", "a.w2v b.vec --dictionary train.txt":
         result = run(f"translate {files} w150")
         assert (result.out.split()[0], result.err) == ("to_w150", "")
-    assert "do not seem to share a space" in run("translate a.w2v b.vec w150").err
+    status, out, err = run("translate a.w2v b.vec w150")
+    assert (status, out, "do not seem to share a space" in err) == (1, "", True)
+    assert run("translate a.w2v b.vec w150 --aligned").out.startswith("to_")
 
     result = run("translate a2.w2v b2.w2v w1 nothing w2 --top 1 --json")
     answers = [[each["key"] for each in json.loads(line)] for line in result.out.splitlines()]
@@ -176,15 +178,15 @@ def test_report(run):
             1,
             "--dimension must be a whole number from 1 to 16",
         ),
-        ("postprocess a.w2v -o a.w2v --whiten", 1, "a.w2v is the input"),
+        ("postprocess a.w2v -o a.w2v --whiten", 1, "a.w2v is an input"),
         ("sentences model.w2v a cat a dog", 2, "two sentences in quotes"),
         ("sentences model.w2v cat dog --weighting tfidf", 2, "add --fit FILE"),
-        ("sentences model.w2v --embed lines.txt -o lines.txt", 1, "lines.txt is the input"),
+        ("sentences model.w2v --embed lines.txt -o lines.txt", 1, "lines.txt is an input"),
         ("sentences model.w2v --embed latin.txt -o out", 1, "latin.txt, line 2"),
         ("align a.w2v b.vec", 2, "give --output"),
         ("align a.w2v model.w2v -o out", 1, "16 dimensions and the second 12; .*postprocess"),
         ("align a.w2v b.vec -o out --target-output ./out", 1, "the same file"),
-        ("align a.w2v b.vec -o train.txt --dictionary train.txt", 1, "train.txt is the input"),
+        ("align a.w2v b.vec -o train.txt --dictionary train.txt", 1, "train.txt is an input"),
         ("align a.w2v b.vec -o out --test missing", 1, "missing does not exist"),
         ("relation a.w2v --pair w1", 1, "'w1' is not two words"),
         ("plot model.w2v cat -o out.jpg", 1, "end its name in .png or .svg"),

@@ -46,7 +46,7 @@ def test_baseline_of_an_encoded_corpus_of_stems(run):
             "--shift plays no part in --method lsa",
         ),
         ("baseline latin.txt -o absent/out", "cannot write"),
-        ("baseline corpus.txt -o corpus.txt", "is part of the corpus"),
+        ("baseline corpus.txt -o corpus.txt", "is an input"),
         ("baseline corpus.txt -o out.vec --delimiter , --min-count 1", "cannot hold the key"),
         ("eliza --rules corpus.txt --vectors absent", "corpus.txt, line 1: the rule"),
         ("eliza --min-cosine 2", "--min-cosine must be"),

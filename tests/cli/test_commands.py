@@ -39,13 +39,12 @@ def test_train_exports(run, output):
     assert Path(output.split()[0]).read_text().startswith("16 8\n")
 
 
-def test_train_tells_of_lone_words_and_of_an_output_in_the_corpus(run):
+def test_train_tells_of_lone_words(run):
     Path("folder").mkdir()
     Path("folder/text").write_text(TEXT + "heading\n" * 5)
-    status, out, err = run(f"train folder -o folder/new.vec {QUICK}")
+    status, out, _ = run(f"train folder -o new.vec {QUICK}")
     assert status == 0
     assert "Untrained  1 words with no neighbour, such as 'heading'" in out
-    assert "w2v: warning: folder/new.vec is inside folder" in err
 
 
 def test_info(run, model):
@@ -97,7 +96,7 @@ def test_demo(run):
         ("train latin.txt -o nowhere/new", "cannot write nowhere/new"),
         ("train latin.txt -o .", "it is a folder"),
         ("train latin.txt -o -", "must name a file"),
-        ("train latin.txt -o latin.txt", "part of the corpus"),
+        ("train latin.txt -o latin.txt", "is an input"),
         ("train latin.txt -o new --threads -1", "--threads must be"),
         ("train latin.txt -o new --stepsize nan", "--stepsize must be"),
         ("train latin.txt -o new --negative-rate 0", "--loss hierarchical"),
@@ -117,7 +116,7 @@ def test_demo(run):
         ("analogy model.w2v cat dog moon", "'moon' is not in the vocabulary"),
         ("neighbours model.w2v --top 0", "--top must be"),
         ("neighbours model.w2v -o model.w2v", "is an input"),
-        ("convert model.w2v model.w2v", "is the input"),
+        ("convert model.w2v model.w2v", "is an input"),
         ("convert missing.w2v new.txt --dtype float16", "--dtype float16 needs --format w2v"),
         ("info missing.w2v", "missing.w2v does not exist"),
     ],

@@ -38,6 +38,16 @@ def test_a_model_comes_over_whole(run, kind, options):
     assert separates_topics(model.wv.to_native())
 
 
+def test_a_model_that_came_over_is_replaced_only_by_another(run):
+    original = theirs.Word2Vec(TOPICS, vector_size=8)
+    original.save("whole")
+    original.wv.save("bare")
+    assert [run("convert --from gensim whole out.w2v").status for _ in range(2)] == [0, 0]
+    for source in "--from gensim bare", "--from gensim whole --limit 3", "model.w2v":
+        assert "out.w2v holds a saved Word2Vec" in run(f"convert {source} out.w2v").err
+    assert "model.w2v holds a model" in run("convert --from gensim whole model.w2v").err
+
+
 def test_to_another_format(run):
     original = theirs.Word2Vec(TOPICS, vector_size=8).wv
     original.save("pickled")

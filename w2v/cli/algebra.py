@@ -12,19 +12,20 @@ from w2v.cli.arguments import (
     Among,
     AsJson,
     Encoding,
+    Force,
     Limit,
     PairFlags,
     PairsFile,
     Seed,
     Top,
     VectorsFile,
-    check_output,
     given_pairs,
     known_keys,
     open_vectors,
     read_among,
     typed_key,
 )
+from w2v.cli.outputs import check_output
 from w2v.cli.queries import note_unseen, show_results
 from w2v.cli.tables import opened, suffix_of, write_table
 from w2v.cli.terminal import activity, as_records, print_json, print_table
@@ -116,12 +117,13 @@ def classes(
     seed: Seed = 0,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Group the keys into classes by k-means."""
     whole_number(1).check("top", top)
     if output is not None:
-        check_output(output, [model], "the input")
+        check_output(output, "classes", [model], force)
     vectors = open_vectors(model, limit, encoding)
     with activity("Grouping"):
         labels = word_classes(vectors, classes, seed=seed)

@@ -1,7 +1,6 @@
 """`w2v align`, `w2v translate` and `w2v drift`."""
 
 import os
-import warnings
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -16,6 +15,7 @@ from w2v._support.printing import three_places
 from w2v.cli.arguments import (
     AsJson,
     Encoding,
+    Force,
     Limit,
     Seed,
     Top,
@@ -79,6 +79,7 @@ def align(
     format: Format = None,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Bring two sets of vectors into one space.
@@ -87,10 +88,10 @@ def align(
     """
     if output is None and test is None:
         raise typer.BadParameter("give --output to write the result, or --test to score it")
-    inputs = [path for path in (source, target, dictionary, test) if path]
+    inputs = source, target, dictionary, test
     outputs = {"source": output, "target": target_output}
     destinations = {
-        side: Destination.checked(path, format, inputs)
+        side: Destination.checked(path, format, inputs, force)
         for side, path in outputs.items()
         if path is not None
     }
@@ -134,6 +135,9 @@ def translate(
         typer.Argument(help="With none, they are read from a prompt or from standard input."),
     ] = None,
     dictionary: Dictionary = None,
+    aligned: Annotated[
+        bool, typer.Option("--aligned", help="Do not test whether the two share a space.")
+    ] = False,
     top: Top = 5,
     method: RetrievalFlag = Retrieval.CSLS,
     limit: Limit = None,
@@ -148,11 +152,10 @@ def translate(
     pairs = read_dictionary(dictionary) if dictionary else None
     sides = _open_both(source, target, limit, encoding)
     alignment = analysis.align(*sides, pairs) if pairs else analysis.Alignment(*sides)
-    if not (pairs or alignment._looks_aligned()):
-        warnings.warn(
-            f"{source} and {target} do not seem to share a space, so the answers may be random; "
-            "run `w2v align` first, or give --dictionary",
-            stacklevel=1,
+    if not (pairs or aligned or alignment._looks_aligned()):
+        raise ValueError(
+            f"{source} and {target} do not seem to share a space, so the answers would be random; "
+            "run `w2v align` first, or give --dictionary. If they do share one, add --aligned"
         )
 
     def answer(text: str) -> None:

@@ -1,7 +1,6 @@
 """The arguments and flags that several commands share."""
 
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +8,10 @@ import typer
 
 from w2v._support.arrays import Key
 from w2v._support.decoding import all_lines
-from w2v._support.files import check_readable, check_writable
+from w2v._support.files import check_readable
 from w2v._support.packing import STANDARD_INPUT
 from w2v.cli.terminal import activity
 from w2v.formats.dictionaries import read_dictionary, split_pair
-from w2v.text.sources import list_files
 from w2v.vectors.vectors import Vectors
 
 # readable=False leaves the check to the library, which words it better.
@@ -33,6 +31,10 @@ CorpusFiles = Annotated[
     ),
 ]
 Output = Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="The file to write.")]
+Force = Annotated[
+    bool,
+    typer.Option("--force", help="Replace a file that is not an earlier output of this kind."),
+]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[
     Path | None,
@@ -91,23 +93,3 @@ def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:
 
 def given_pairs(typed: list[str] | None, path: Path | None) -> list[tuple[str, str]]:
     return [*map(split_pair, typed or ()), *(read_dictionary(path) if path else ())]
-
-
-def check_output(output: str, inputs: Iterable[Path], role: str) -> None:
-    if output == "-":
-        raise ValueError("--output must name a file")
-    check_writable(output)
-    if Path(output).exists() and any(file.exists() and file.samefile(output) for file in inputs):
-        raise ValueError(f"{output} is {role}; give the output another name")
-
-
-def corpus_files(corpus: list[Path], outputs: Iterable[str]) -> list[Path]:
-    """The files to read, once it is clear that writing `outputs` spares them."""
-    files = list_files(corpus)
-    for output in outputs:
-        check_output(output, files, "part of the corpus")
-        for folder in filter(Path.is_dir, corpus):
-            if Path(output).resolve().is_relative_to(folder.resolve()):
-                message = f"{output} is inside {folder}; move it before you read that folder again"
-                warnings.warn(message, stacklevel=1)
-    return files

@@ -15,17 +15,19 @@ from w2v.cli.arguments import (
     AsJson,
     CorpusFiles,
     Encoding,
+    Force,
     Limit,
     Output,
-    corpus_files,
     open_vectors,
 )
 from w2v.cli.corpora import describe_reading
 from w2v.cli.destinations import Destination, Format
 from w2v.cli.flags import with_flags_for
+from w2v.cli.outputs import kept_on_failure
 from w2v.cli.terminal import activity, print_json, print_table, typed_lines
 from w2v.formats.writing import encode_keys
 from w2v.text.corpus import as_corpus
+from w2v.text.sources import list_files
 
 
 @with_flags_for(CountSettings)
@@ -33,16 +35,16 @@ def baseline(
     corpus: CorpusFiles,
     output: Output,
     format: Format = None,
+    force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
     """Make vectors by counting, to compare with trained ones."""
     asked = checked_settings(settings)
-    destination = Destination.checked(output, format, [])
-    files = corpus_files(corpus, destination.files)
+    destination = Destination.checked(output, format, corpus, force)
     started = time.perf_counter()
     with activity("Reading"):
-        encoded = as_corpus(files, settings)
+        encoded = as_corpus(list_files(corpus), settings)
     summary = list(describe_reading(encoded, time.perf_counter() - started, context=None))
     if destination.format != "w2v":  # so as to fail before the work
         encode_keys(encoded._vocabulary.words, asked.embedding_dimension, destination.format)
@@ -51,7 +53,8 @@ def baseline(
     with activity("Counting"):
         vectors = count_vectors(encoded, **settings)
     summary.append(("Counted", f"method {asked.method}, in {time.perf_counter() - started:.1f} s"))
-    wrote, record = destination.save(vectors)
+    with kept_on_failure(destination.format, vectors=vectors.save):
+        wrote, record = destination.save(vectors)
     if as_json:
         print_json(record | {name.lower(): text for name, text in summary})
     else:

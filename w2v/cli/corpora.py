@@ -10,23 +10,31 @@ import numpy as np
 import typer
 
 from w2v._support.room import in_units
-from w2v.cli.arguments import AsJson, CorpusFiles, Output, corpus_files
+from w2v.cli.arguments import AsJson, CorpusFiles, Force, Output
 from w2v.cli.flags import with_flags_for
+from w2v.cli.outputs import check_output
 from w2v.cli.terminal import activity, print_json, print_table
 from w2v.text.collocations import NOT_FOR_PHRASES, PhraseSettings
 from w2v.text.corpus import Corpus
 from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
 from w2v.text.shards import Shards
+from w2v.text.sources import list_files
 
 
 @with_flags_for(ReadingSettings)
-def encode(corpus: CorpusFiles, output: Output, as_json: AsJson = False, **settings: Any) -> None:
+def encode(
+    corpus: CorpusFiles,
+    output: Output,
+    force: Force = False,
+    as_json: AsJson = False,
+    **settings: Any,
+) -> None:
     """Read text once and store it as ids, for `w2v train` to use many times."""
-    files = corpus_files(corpus, [output])
+    check_output(output, "corpus", corpus, force)
     started = time.perf_counter()
     with activity("Reading"):
-        encoded = Corpus(files, **settings)
+        encoded = Corpus(list_files(corpus), **settings)
     summary = list(describe_reading(encoded, time.perf_counter() - started))
     with activity("Writing"):
         encoded.save(output)
@@ -46,13 +54,15 @@ def phrases(
         typer.Option("--output", "-o", metavar="PATH", help="A file for `w2v train --phrases`."),
     ] = None,
     top: Annotated[int, typer.Option(min=0, help="How many of the best to list.")] = 20,
+    force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
     """Find phrases, such as new_york."""
-    files = corpus_files(corpus, [output] if output else [])
+    if output:
+        check_output(output, "phrases", corpus, force)
     with activity("Reading"):
-        found = Phrases(files, **settings)
+        found = Phrases(list_files(corpus), **settings)
     if output:
         found.save(output)
     show_phrases(found, top, as_json)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, Self
 import typer
 
 from w2v._support.packing import split_suffixes
-from w2v.cli.arguments import check_output
+from w2v.cli.outputs import check_output
 from w2v.cli.terminal import activity, print_json, print_table
 from w2v.formats.writing import FORMAT_BY_SUFFIX, choose_format, files_of
 from w2v.vectors.vectors import Vectors
@@ -26,15 +26,19 @@ class Destination(NamedTuple):
 
     @classmethod
     def checked(
-        cls, output: str, format: str | None, inputs: Sequence[Path], dtype: str = "float32"
+        cls,
+        output: str,
+        format: str | None,
+        inputs: Sequence[Path | None],
+        force: bool,
+        dtype: str = "float32",
     ) -> Self:
+        chosen = choose_format(output, format, dtype)
+        check_output(output, chosen, inputs, force)
         if format is None and split_suffixes(output)[1].lower() not in ("", *FORMAT_BY_SUFFIX):
             message = f"{output} gets w2v's own format, whatever its name; --format chooses another"
             warnings.warn(message, stacklevel=1)
-        format = choose_format(output, format, dtype)
-        for file in (files := files_of(output, format)):
-            check_output(file, inputs, "the input")
-        return cls(files, format, dtype)
+        return cls(files_of(output, chosen), chosen, dtype)
 
     def save(self, vectors: Vectors) -> tuple[str, dict[str, Any]]:
         """Returns what was written, in words and for JSON."""

@@ -8,9 +8,10 @@ import numpy as np
 import typer
 
 from w2v._support.options import whole_number
-from w2v.cli.arguments import AsJson, Encoding, Limit, VectorsFile, open_vectors
+from w2v.cli.arguments import AsJson, Encoding, Force, Limit, VectorsFile, open_vectors
 from w2v.cli.corpora import show_corpus, show_phrases
 from w2v.cli.destinations import Destination, Format, size_of
+from w2v.cli.outputs import check_output
 from w2v.cli.terminal import print_json, print_table, tell
 from w2v.formats.native import kind_of
 from w2v.text.corpus import Corpus
@@ -38,23 +39,26 @@ def convert(
             help="Read a file from gensim's save(), through gensim. This runs the file's code.",
         ),
     ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write vectors in another format."""
     if (target and output) or not (output := target or output):
         raise typer.BadParameter("name one file to write")
-    destination = Destination.checked(output, format, [model], dtype)
+    # What a pickle becomes is known only once it has been read.
+    destination = Destination.checked(output, format, [model], force or bool(source), dtype)
     if source is None:
         destination.save_and_tell(open_vectors(model, limit, encoding), as_json)
     elif source.lower() != "gensim" or encoding != "utf-8":
         raise typer.BadParameter("--from takes only gensim, and no --encoding")
     else:
-        _convert_pickle(
-            model, destination, whole_number(1).or_none().check("limit", limit), as_json
-        )
+        limit = whole_number(1).or_none().check("limit", limit)
+        _convert_pickle(model, destination, limit, force, as_json)
 
 
-def _convert_pickle(path: Path, destination: Destination, limit: int | None, as_json: bool) -> None:
+def _convert_pickle(
+    path: Path, destination: Destination, limit: int | None, force: bool, as_json: bool
+) -> None:
     """In our own format it keeps all that `w2v.compat.gensim` needs to train on."""
     from w2v.compat import gensim, pickles
 
@@ -63,12 +67,14 @@ def _convert_pickle(path: Path, destination: Destination, limit: int | None, as_
     twin = pickles.read_pickle(path)
     table = twin.wv if isinstance(twin, gensim.Word2Vec) else twin
     if destination.format == "w2v" and destination.dtype == "float32" and not limit:
+        check_output(destination.files[0], twin._stored_name, [path], force)
         twin.save(destination.files[0])
         record = {"files": destination.files, "format": "w2v", "class": type(twin).__name__}
         print_json(record) if as_json else print_table(
             [("Wrote", f"{destination.files[0]}: {twin}")]
         )
     elif isinstance(table, gensim.KeyedVectors):
+        check_output(destination.files[0], destination.format, [path], force)
         vectors = table.to_native()
         destination.save_and_tell(
             vectors.subset(vectors.keys[:limit]) if limit else vectors, as_json

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from w2v._support.options import Options
-from w2v.cli.arguments import check_output
+from w2v.cli.outputs import check_spared
+from w2v.formats.writing import files_of
 from w2v.text.phrases import Phrases
 
 Command = Callable[..., None]
@@ -35,7 +36,8 @@ def with_flags_for(
         @functools.wraps(command)
         def run(invocation: typer.Context, **arguments: Any) -> None:
             if phrases := arguments.get("phrases"):  # the command gets them without their path
-                check_output(arguments["output"], [phrases], "the file for --phrases")
+                written = files_of(arguments["output"], arguments.get("format", "w2v"))
+                check_spared([phrases], written, "the file for --phrases")
             for name in fields:
                 source = invocation.get_parameter_source(name)
                 if source is None or source.name == "DEFAULT":

@@ -11,14 +11,15 @@ from w2v.cli.arguments import (
     Among,
     AsJson,
     Encoding,
+    Force,
     Limit,
     Top,
     VectorsFile,
-    check_output,
     known_keys,
     open_vectors,
     read_among,
 )
+from w2v.cli.outputs import check_output
 from w2v.cli.tables import opened, suffix_of, write_table
 from w2v.cli.terminal import as_records, tracked
 from w2v.vectors.search import QUERIES_AT_A_TIME
@@ -43,11 +44,12 @@ def neighbours(
     among: Among = None,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write every key's nearest keys to a table."""
     if output is not None:
-        check_output(output, [model, among] if among else [model], "an input")
+        check_output(output, "neighbours", [model, among], force)
     listed = read_among(among)
     vectors = open_vectors(model, limit, encoding)
     candidates = known_keys(listed, vectors)

@@ -15,22 +15,22 @@ from w2v.analysis.pictures.saving import one_warning_for_fonts, picture_format, 
 from w2v.cli.arguments import (
     AsJson,
     Encoding,
+    Force,
     Limit,
     Output,
     PairFlags,
     PairsFile,
     Seed,
     VectorsFile,
-    check_output,
     given_pairs,
     open_vectors,
     typed_key,
 )
 from w2v.cli.evaluation import Scorer, scorer_of, sort_out
+from w2v.cli.outputs import check_output
 from w2v.cli.queries import note_unseen
 from w2v.cli.terminal import activity, print_json, print_table
 from w2v.formats.native import kind_of
-from w2v.text.sources import list_files
 from w2v.training.models import load
 
 
@@ -49,6 +49,7 @@ def plot(
     seed: Seed = 0,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Draw words, arrows between pairs, or the loss, as PNG or SVG."""
@@ -56,7 +57,7 @@ def plot(
         raise typer.BadParameter("give one of: words to show, --pair or --pairs, and --loss")
     check_installed()
     format = picture_format(output)
-    check_output(output, [model, pairs] if pairs else [model], "an input")
+    check_output(output, "picture", [model, pairs], force)
     check_readable(model)
     with one_warning_for_fonts(format):
         if loss:
@@ -90,13 +91,14 @@ def report(
     seed: Seed = 0,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write one HTML page with a map of the words, scores, the loss and the settings."""
     check_installed()
     WORDS_ON_MAP.check("words", words)
     check_readable(model)
-    check_output(output, [model, *list_files(benchmarks or ())], "an input")
+    check_output(output, "report", [model, *(benchmarks or ())], force)
     scorers: list[tuple[Path, Scorer]] = []
     if benchmarks:
         models, scorers = sort_out(

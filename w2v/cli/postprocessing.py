@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from w2v import analysis
-from w2v.cli.arguments import AsJson, Encoding, Limit, Output, VectorsFile, open_vectors
+from w2v.cli.arguments import AsJson, Encoding, Force, Limit, Output, VectorsFile, open_vectors
 from w2v.cli.destinations import Destination, Format
 from w2v.cli.terminal import activity
 
@@ -33,6 +33,7 @@ def postprocess(
     format: Format = None,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Centre, reduce or whiten vectors.
@@ -46,7 +47,7 @@ def postprocess(
             else "--centre, --remove-top, --dimension or --whiten"
         )
         raise typer.BadParameter(f"choose {steps}")
-    destination = Destination.checked(output, format, [model])
+    destination = Destination.checked(output, format, [model], force)
     vectors = open_vectors(model, limit, encoding)
     with activity("Working"):
         if components is not None:

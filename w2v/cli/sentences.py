@@ -13,14 +13,15 @@ from w2v.analysis import SentenceEncoder
 from w2v.cli.arguments import (
     AsJson,
     Encoding,
+    Force,
     Limit,
     Top,
     VectorsFile,
-    check_output,
     lines_of,
     open_vectors,
 )
 from w2v.cli.destinations import Destination, Format
+from w2v.cli.outputs import check_output
 from w2v.cli.terminal import print_json, print_table
 from w2v.vectors.vectors import Vectors
 
@@ -62,6 +63,7 @@ def sentences(
     format: Format = None,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare two sentences, search a file's lines, or embed them."""
@@ -73,12 +75,12 @@ def sentences(
         )
     if not (file or fit) and (weighting == "tfidf" or components):
         raise typer.BadParameter("tfidf and --components are learnt from text; add --fit FILE")
-    inputs = [path for path in (model, file, fit) if path]
+    inputs = model, file, fit
     destination = None
     if output is not None and format is None and output.lower().endswith(".npy"):
-        check_output(output, inputs, "an input")
+        check_output(output, "npy", inputs, force)
     elif output is not None:
-        destination = Destination.checked(output, format, inputs)
+        destination = Destination.checked(output, format, inputs, force)
     lines = _read_sentences(file)
     examples = _read_sentences(fit) if fit and fit != file else lines
 

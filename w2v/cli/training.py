@@ -11,20 +11,23 @@ from typing import Annotated, Any
 import typer
 
 from w2v._support.files import check_writable
+from w2v._support.packing import split_suffixes
 from w2v._support.room import check_room
-from w2v.cli.arguments import AsJson, Output, check_output, corpus_files
+from w2v.cli.arguments import AsJson, Force, Output
 from w2v.cli.corpora import describe_reading
 from w2v.cli.destinations import FORMAT_HELP, describe_output, size_of
 from w2v.cli.files import training_record
 from w2v.cli.flags import with_flags_for
+from w2v.cli.outputs import check_output, check_spared, is_same_file, kept_on_failure
 from w2v.cli.terminal import activity, print_json, print_table, tell
 from w2v.formats.writing import choose_format, encode_keys, files_of
+from w2v.text.sources import list_files
 from w2v.training import checkpoints
 from w2v.training.backends import choose_kernel
 from w2v.training.cluster.address import RayCluster
 from w2v.training.models import CBOW, Model, SkipGram, load
 from w2v.training.settings import Settings
-from w2v.training.storage import file_size
+from w2v.training.storage import corpus_beside, file_size
 from w2v.vectors.vectors import Vectors
 
 
@@ -84,6 +87,7 @@ def train(
     batch_size: Annotated[
         int, typer.Option(min=1, help="Sentences that a thread takes at a time.")
     ] = 128,
+    force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
@@ -100,12 +104,16 @@ def train(
         raise typer.BadParameter("--workers needs --ray; on one machine, pass --threads")
     format = choose_format(output, format)
     written = files_of(output, format)
-    files = corpus_files(corpus or [], written)
-    if initial_vectors:
-        for file in written:
-            check_output(file, [initial_vectors], "the file for --initial-vectors")
-    if checkpoint and not resume:
-        _check_unused(checkpoint, [*(corpus or []), *filter(None, (update, initial_vectors))])
+    files = list_files(corpus or [])
+    check_spared([initial_vectors], written, "the file for --initial-vectors")
+    if update and not (format == "w2v" and is_same_file(update, output)):
+        check_spared([update], written, "read for --update, which only a whole model may replace")
+    if checkpoint:
+        _check_apart(checkpoint, written, format)
+        if not resume:
+            _check_unused(checkpoint, [*(corpus or []), update, initial_vectors])
+        force |= is_same_file(checkpoint, output)  # the run's own, which its model supersedes
+    check_output(output, "model" if format == "w2v" else format, corpus or [], force)
 
     new_kind: str | None = kind
     if checkpoint and resume:
@@ -134,10 +142,11 @@ def train(
         model._resume(checkpoint)
     if format != "w2v":
         encode_keys(model.idx2word, model.w0.shape[1], format)  # so as to fail before training
-    check_room(output, file_size(model._state, format))
+    is_compressed = bool(split_suffixes(output)[2])
+    check_room(output, file_size(model._state, format) // (2 if is_compressed else 1))
 
     if model._state.run:
-        with _for_results_only(cluster), _telling_how_to_resume(checkpoint):
+        with _for_results_only(cluster), _telling_how_to_resume(checkpoint, model):
             model.train(
                 batch_size,
                 checkpoint=checkpoint,
@@ -146,7 +155,8 @@ def train(
                 backend=settings.get("backend"),
                 cluster=cluster,
             )
-    with activity("Writing"):
+    savers = {"model": model.save, "vectors": model.vectors.save}  # a third of the size may fit
+    with activity("Writing"), kept_on_failure(format, **savers):
         if format == "w2v":
             model.save(output)
         else:
@@ -161,9 +171,18 @@ def train(
         print_table([*summary, ("Trained", describe_training(model)), ("Wrote", wrote)])
 
 
-def _check_unused(checkpoint: Path, inputs: list[Path]) -> None:
-    if any(checkpoint.resolve().is_relative_to(path.resolve()) for path in inputs):
-        raise ValueError(f"{checkpoint} is part of the input; put the checkpoint elsewhere")
+def _check_apart(checkpoint: Path, written: list[str], format: str) -> None:
+    for file in written:
+        if is_same_file(file, corpus_beside(checkpoint)):
+            raise ValueError(f"{file} is the corpus of the checkpoint; write to another file")
+        if is_same_file(file, checkpoint) and format != "w2v":
+            raise ValueError(
+                f"{file} is the checkpoint, and would keep only its vectors; write to another file"
+            )
+
+
+def _check_unused(checkpoint: Path, inputs: list[Path | None]) -> None:
+    check_spared(inputs, [checkpoint, corpus_beside(checkpoint)])
     check_writable(checkpoint)
     if checkpoints.is_unfinished(checkpoint):
         raise FileExistsError(
@@ -177,12 +196,16 @@ def _for_results_only(cluster: RayCluster | None) -> AbstractContextManager[obje
 
 
 @contextmanager
-def _telling_how_to_resume(checkpoint: Path | None) -> Iterator[None]:
+def _telling_how_to_resume(checkpoint: Path | None, model: Model) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, SystemExit):
         if checkpoint and checkpoints.is_unfinished(checkpoint):
-            tell("stopped", f"the run is saved in {checkpoint}; add --resume to go on")
+            if checkpoints.is_up_to_date(checkpoint, model._state):
+                tell("stopped", f"the run is saved in {checkpoint}; add --resume to go on")
+            else:
+                behind = f"the last save failed, so {checkpoint} holds an earlier point of the run"
+                tell("stopped", f"{behind}; add --resume to go on from there")
         raise
 
 
