@@ -1,8 +1,12 @@
+import csv
+import lzma
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import fractional_matrix_power
 from scipy.stats import spearmanr
 from sklearn.base import clone
 from sklearn.decomposition import TruncatedSVD
@@ -26,7 +30,7 @@ def plain_means(weight):
     return np.array([np.mean([weight(w) * VECTORS[w] for w in t], axis=0) for t in TOKENS], float)
 
 
-def sif(word, smoothing=1e-3):
+def sif(word, smoothing=1e-2):
     return smoothing / (smoothing + VECTORS.counts[int(word[1:])] / VECTORS.counts.sum())
 
 
@@ -37,9 +41,9 @@ def trained(lines, **settings):
 
 @pytest.mark.parametrize("given", [SENTENCES, TOKENS, np.array(SENTENCES), SENTENCES[:5]])
 def test_the_mean_and_sif_are_their_formulas(given):
-    mean, weighted = SentenceEncoder(VECTORS, "mean"), SentenceEncoder(VECTORS, smoothing=0.01)
+    mean, weighted = SentenceEncoder(VECTORS, "mean"), SentenceEncoder(VECTORS, smoothing=1e-3)
     assert_allclose(mean.transform(iter(given)), plain_means(lambda _: 1)[: len(given)], atol=1e-5)
-    expected = plain_means(lambda word: sif(word, 0.01))[: len(given)]
+    expected = plain_means(lambda word: sif(word, 1e-3))[: len(given)]
     assert_allclose(weighted.transform(given), expected, atol=1e-5)
 
 
@@ -72,22 +76,88 @@ def test_the_common_components_are_those_of_the_fitted_sentences_uncentred():
     ],
 )
 def test_little_text_has_little_removed(sentences, components):
-    encoder = SentenceEncoder(VECTORS).fit(sentences)
+    encoder = SentenceEncoder(VECTORS, components=None).fit(sentences)
     assert encoder.components_.shape == (components, 20)
     assert np.linalg.norm(encoder.transform(sentences), axis=1).min() > 1e-3
 
 
+def test_the_default_whitens_by_shrunk_moments_and_removes_nothing():
+    means = units(plain_means(sif))
+    distinct = np.unique(means[:100], axis=0)
+    share = 2 / 3 * len(distinct) / (len(distinct) + 200)
+    moments = share * 20 * distinct.T @ distinct / len(distinct) + (1 - share) * np.eye(20)
+    expected = units(means @ fractional_matrix_power(moments, -0.5))
+    encoder = SentenceEncoder(VECTORS)
+    assert_allclose(encoder.fit_transform(SENTENCES[:100]), expected[:100], atol=1e-5)
+    assert_allclose(encoder.transform(SENTENCES), expected, atol=1e-5)
+    assert encoder.components_.shape == (0, 20)
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
+def test_a_classifier_finds_labels_that_lie_along_the_top_direction(scale):
+    vectors = Vectors(VECTORS.keys, scale * VECTORS.matrix, VECTORS.counts)
+    means = plain_means(lambda _: 1)
+    along = units(means) @ TruncatedSVD(1, algorithm="arpack").fit(means).components_[0]
+    labels = along > np.median(along)
+    pipeline = make_pipeline(SentenceEncoder(vectors), LogisticRegression())
+    assert pipeline.fit(SENTENCES[:200], labels[:200]).score(SENTENCES[200:], labels[200:]) > 0.8
+
+
+def test_real_reviews_are_classified_as_well_as_by_the_plain_mean(real_data):
+    with lzma.open(real_data / "documents" / "imdb-10k.csv.xz", "rt", encoding="utf-8") as file:
+        reviews, labels = zip(*list(csv.reader(file))[1:3001], strict=True)
+    vectors = w2v.SkipGram(reviews, epochs=5, reproducible=True).train().vectors
+    default, plain = (
+        make_pipeline(encoder, LogisticRegression(max_iter=1000))
+        .fit(reviews[:1500], labels[:1500])
+        .score(reviews[1500:], labels[1500:])
+        for encoder in (SentenceEncoder(vectors), SentenceEncoder(vectors, "mean", 0))
+    )
+    assert default > max(plain - 0.01, 0.7)
+
+
+@pytest.mark.parametrize(("count", "cosine"), [(1, 0.999), (2, 0.999), (10, 0.99), (50, 0.9)])
+def test_a_fit_on_few_sentences_changes_any_text_little(count, cosine):
+    found = SentenceEncoder(VECTORS).fit(SENTENCES[:count]).transform(SENTENCES)
+    assert (found * units(plain_means(sif))).sum(axis=1).min() > cosine
+
+
+def test_a_direction_that_the_fitted_text_lacks_is_neither_lost_nor_blown_up():
+    vectors = Vectors(["a", "b", "c"], np.eye(3))
+    text = [["a"] * m + ["b"] * n for m in range(1, 30) for n in range(1, 30)]
+    [(a, _, c)] = SentenceEncoder(vectors, "mean").fit(text).transform(["a c"])
+    assert 1 < c / a < 2
+
+
+def test_repeated_and_empty_sentences_do_not_sway_the_fit():
+    once, often = (
+        SentenceEncoder(VECTORS).fit(text).transform(SENTENCES)
+        for text in (SENTENCES[:50], SENTENCES[:50] + [SENTENCES[0], "", "xyz"] * 500)
+    )
+    assert_allclose(often, once, atol=1e-6)
+
+
+def test_encoders_that_an_earlier_version_pickled_give_the_same_numbers():
+    kept = pickle.loads((Path(__file__).parents[1] / "data/sentence-encoders.pickle").read_bytes())
+    text, asked = [f"w{a} w{b}" for a in range(12) for b in range(a)], ["w0 w11", "w3"]
+    assert_allclose(kept["unfitted"].transform(asked), kept["before"], atol=1e-6)
+    anew = SentenceEncoder(kept["fitted"].vectors, components=None, smoothing=1e-3)
+    for encoder in kept["fitted"], kept["unfitted"].fit(text), anew.fit(text):
+        assert_allclose(encoder.transform(asked), kept["after"], atol=1e-6)
+
+
 def test_with_no_counts_frequencies_come_from_ranks():
     shares = 1 / (np.arange(60) + 3.7)
-    expected = plain_means(lambda word: 1e-3 / (1e-3 + shares[int(word[1:])] / shares.sum()))
+    expected = plain_means(lambda word: 1e-2 / (1e-2 + shares[int(word[1:])] / shares.sum()))
     encoder = SentenceEncoder(Vectors(VECTORS.keys, VECTORS.matrix))
     assert_allclose(encoder.transform(SENTENCES), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("weighting", ["mean", "tfidf", "sif"])
-@pytest.mark.parametrize("others", [20, 300])
-def test_a_sentence_with_no_known_word_is_zero_and_counted(weighting, others):
-    encoder, sentences = SentenceEncoder(VECTORS, weighting, 2), ["", *SENTENCES[:others], "? xyz"]
+@pytest.mark.parametrize(("others", "components"), [(20, 2), (300, 2), (20, "whiten")])
+def test_a_sentence_with_no_known_word_is_zero_and_counted(weighting, others, components):
+    encoder = SentenceEncoder(VECTORS, weighting, components)
+    sentences = ["", *SENTENCES[:others], "? xyz"]
     with pytest.warns(UserWarning, match=f"2 of {others + 2} sentences have no known word"):
         matrix = encoder.fit_transform(sentences)
     assert matrix.any(axis=1).tolist() == [False, *[True] * others, False]
@@ -195,7 +265,14 @@ def test_what_is_not_a_list_of_sentences_is_refused(given, message):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"weighting": "idf"}, {"components": 20}, {"smoothing": 0}, {"tokenizer": "x"}]
+    "setting",
+    [
+        {"weighting": "idf"},
+        {"components": 20},
+        {"components": "all"},
+        {"smoothing": 0},
+        {"tokenizer": "x"},
+    ],
 )
 def test_bad_settings_are_refused_at_once(setting):
     with pytest.raises(ValueError, match=f"`{next(iter(setting))}` must be"):

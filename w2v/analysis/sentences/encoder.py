@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, blocks
-from w2v._support.options import number, one_of, whole_number
+from w2v._support.options import Rule, number, one_of, whole_number
 from w2v.analysis.bootstrap import Values
 from w2v.analysis.linear import principal_axes
 from w2v.analysis.sentences.lookup import Known, look_up, respelt, warn_if_untidy, warn_of_empty
@@ -22,21 +22,25 @@ from w2v.vectors.vectors import Vectors
 WEIGHTINGS = "sif", "tfidf", "mean"
 
 _PARAMETERS = "vectors", "weighting", "components", "smoothing", "tokenizer"
-# By default; docs/experiments.md has the reasons.
+# docs/experiments.md has the reasons for these figures.
+_LEAST_SHRINKAGE, _PRIOR_SENTENCES = 1 / 3, 200
 _DIMENSIONS_PER_COMPONENT, _SENTENCES_PER_COMPONENT, _MOST_COMPONENTS = 10, 50, 15
 
 
 class _Fit(NamedTuple):
     weights: Values  # (V + 1,) the last is for a word that is spelt from n-grams
     common: Floats  # (components, d)
+    whitening: Floats | None = None  # (d, d)
 
 
 class SentenceEncoder:
-    """Turns sentences into weighted means of their words' vectors, less their common components.
+    """Turns sentences into weighted means of their words' vectors, and damps what they share.
 
     `weighting` is "sif" (Arora et al. 2017), a / (a + frequency) with a = `smoothing`; "tfidf"; or
-    "mean". `fit` learns the components and the document frequencies. `components=None` chooses
-    how many to remove, which is none before `fit`. `tokenizer` replaces that of the model.
+    "mean". `fit` learns the document frequencies and the singular directions of the means.
+    `components="whiten"` damps the strong directions, removes none, and gives rows of length 1.
+    A number removes that many, and None chooses the number. Before `fit` the means are left as
+    they are. `tokenizer` replaces that of the model.
     """
 
     _fit: _Fit | None = None
@@ -46,9 +50,9 @@ class SentenceEncoder:
         self,
         vectors: Vectors,
         weighting: str = "sif",
-        components: int | None = None,
+        components: int | Literal["whiten"] | None = "whiten",
         *,
-        smoothing: float = 1e-3,
+        smoothing: float = 1e-2,
         tokenizer: str | CustomTokenizer | None = None,
     ) -> None:
         self.vectors, self.weighting, self.components = vectors, weighting, components
@@ -101,7 +105,11 @@ class SentenceEncoder:
     def _check(self) -> None:
         dimension = checked(self.vectors).matrix.shape[1]
         one_of(*WEIGHTINGS).check("weighting", self.weighting)
-        whole_number(0, dimension - 1).or_none().check("components", self.components)
+        count = whole_number(0, dimension - 1).or_none()
+        allowed = f"'whiten', None or {count.allowed}"
+        Rule(str, allowed, lambda n: count.accepts(n) or n == "whiten").check(
+            "components", self.components
+        )
         number("above 0", lambda a: 0 < a < math.inf).check("smoothing", self.smoothing)
         self.vectors._pipeline_with(self.tokenizer)
 
@@ -125,12 +133,16 @@ class SentenceEncoder:
             )
         weights = self._weights(known)
         means = _means(known, weights)
-        self._fit, self._is_fitted = _Fit(weights, _common(means, self.components)), True
-        return self._without_common(means)
+        if self.components == "whiten":
+            self._fit = _Fit(weights, _common(means, 0), _whitening(means))
+        else:
+            self._fit = _Fit(weights, _common(means, self.components))
+        self._is_fitted = True
+        return self._adjusted(means)
 
     def _fitted(self) -> _Fit:
         if self._fit is None:
-            if self.weighting == "tfidf" or self.components:
+            if self.weighting == "tfidf" or self.components not in ("whiten", None, 0):
                 raise RuntimeError(
                     "`weighting='tfidf'` and `components` are learnt from sentences; call fit first"
                 )
@@ -148,12 +160,15 @@ class SentenceEncoder:
         return np.ones(len(self.vectors) + 1)
 
     def _encode(self, known: Known) -> Floats:
-        return self._without_common(_means(known, self._fitted().weights))
+        return self._adjusted(_means(known, self._fitted().weights))
 
-    def _without_common(self, means: Floats) -> Floats:
+    def _adjusted(self, means: Floats) -> Floats:
         """In place. Nothing is centred, so a zero vector stays one."""
-        if len(common := self._fitted().common):
-            for block in blocks(len(means), 4096):
+        _, common, whitening = self._fitted()
+        for block in blocks(len(means), 4096):
+            if whitening is not None:
+                means[block] = unit_rows(means[block] @ whitening)
+            elif len(common):
                 means[block] -= means[block] @ common.T @ common
         return means
 
@@ -207,15 +222,29 @@ def _means(known: Known, weights: Values) -> Floats:
     return sums
 
 
+def _whitening(means: Floats) -> Floats:
+    """(d, d): the inverse square root of the sentences' second moments, shrunk to the identity.
+
+    The fewer the sentences, the more it is shrunk. So a direction that they do not span is neither
+    lost nor blown up. It is symmetric, and each column of a result keeps its meaning.
+    """
+    dimension, distinct = means.shape[1], _distinct(means)
+    units = unit_rows(means[distinct[means.any(axis=1)[distinct]]])
+    variances, directions = principal_axes(units, np.zeros(dimension))
+    share = (1 - _LEAST_SHRINKAGE) * len(units) / (len(units) + _PRIOR_SENTENCES)
+    shrunk = share * dimension * variances + (1 - share)  # (d,) their mean is 1
+    return np.asarray(directions / np.sqrt(shrunk) @ directions.T, np.float32)
+
+
 def _common(means: Floats, components: int | None) -> Floats:
     """The top singular directions. Text that repeats itself spans few, and must keep most."""
     dimension = means.shape[1]
-    distinct = len(np.unique(np.einsum("ij,j", means, np.linspace(1, 2, dimension, dtype="f4"))))
-    if components == 0 or (components is None and distinct < _SENTENCES_PER_COMPONENT):
+    if components == 0:
         return np.empty((0, dimension), np.float32)
     variances, directions = principal_axes(means, np.zeros(dimension))
     spanned = int(np.count_nonzero(variances))
     if components is None:
+        distinct = len(_distinct(means))
         by_size = spanned // _DIMENSIONS_PER_COMPONENT, distinct // _SENTENCES_PER_COMPONENT
         components = min(*by_size, _MOST_COMPONENTS)
     elif components >= spanned:
@@ -224,6 +253,12 @@ def _common(means: Floats, components: int | None) -> Floats:
             f"`components={components}` would leave nothing; lower it, or give more varied text"
         )
     return directions.T[:components].astype(np.float32)
+
+
+def _distinct(means: Floats) -> Integers:
+    """The first of each set of equal rows, which one product tells apart."""
+    marks = np.einsum("ij,j", means, np.linspace(1, 2, means.shape[1], dtype="f4"))
+    return np.unique(marks, return_index=True)[1]
 
 
 def _document_counts(known: Known, size: int) -> Integers:
