@@ -214,13 +214,26 @@ def test_a_token_is_split_only_if_no_form_of_it_is_a_key_and_never_in_a_list():
     assert encoder.transform([["US", "well"]]).tolist() == [[0, 0, 1, 0]]
 
 
-def test_raw_text_for_a_model_of_tidied_text_gets_a_warning():
+def test_raw_text_loses_nothing_to_a_model_of_tidied_text():
     vectors = trained(["a fox ran"], tokenizer="whitespace")
-    with pytest.warns(UserWarning, match="2 of 3 tokens, such as 'A'.*`tokenizer='clean'`"):
-        found = SentenceEncoder(vectors, "mean").transform(["A fox ran."])
-    assert_allclose(found, [vectors["fox"]])
-    found = SentenceEncoder(vectors, "mean", tokenizer="clean").transform(["A fox ran."])
-    assert_allclose(found[0], vectors.matrix.mean(axis=0), atol=1e-6)
+    for copies in 1, 500:
+        found = SentenceEncoder(vectors, "mean").transform(["A fox ran."] * copies)
+        assert_allclose(found[-1], vectors.matrix.mean(axis=0), atol=1e-6)
+    exact = SentenceEncoder(vectors, "mean", tokenizer="whitespace")
+    assert_allclose(exact.transform(["A fox ran."]), [vectors["fox"]])
+
+
+def test_the_phrases_of_tidied_text_are_found_in_raw_text():
+    phrases = w2v.Phrases(["new york"] * 9, threshold=0.01, tokenizer="whitespace")
+    vectors = trained(["new york fox"], tokenizer="whitespace", phrases=phrases)
+    found = SentenceEncoder(vectors, "mean").transform(["(New York)"])
+    assert_allclose(found, [vectors["new_york"]])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sentence_is_read_alike_whatever_comes_with_it(order):
+    encoder = SentenceEncoder(Vectors(["a", "b"], np.eye(2)), "mean")
+    assert encoder.transform(["A b", ["A", "b"]][::order]).tolist() == [[0.5, 0.5], [0, 1]][::order]
 
 
 def test_search_ranks_by_cosine_and_skips_empty_sentences():

@@ -12,7 +12,7 @@ from w2v._support.arrays import Floats, Integers, blocks
 from w2v._support.options import Rule, number, one_of, whole_number
 from w2v.analysis.bootstrap import Values
 from w2v.analysis.linear import principal_axes
-from w2v.analysis.sentences.lookup import Known, look_up, respelt, warn_if_untidy, warn_of_empty
+from w2v.analysis.sentences.lookup import Known, look_up, respelt_bags, warn_of_empty
 from w2v.analysis.vocabulary import checked, frequencies
 from w2v.text.bags import Sentence, bags_of, inverse_frequencies, listed
 from w2v.text.pipeline import CustomTokenizer
@@ -114,14 +114,11 @@ class SentenceEncoder:
         self.vectors._pipeline_with(self.tokenizer)
 
     def _read(self, sentences: list[Sentence]) -> Known:
-        own, pipeline = self.vectors._pipeline, self.vectors._pipeline_with(self.tokenizer)
-        bags = bags_of(sentences, pipeline)
-        if self.tokenizer is None and isinstance(next(iter(sentences), None), str):
-            if own is None:  # nothing says how another program's text was tokenised
-                bags = respelt(bags, self.vectors)
-            elif own.tokenizer == "whitespace" and not own.delimiter:
-                warn_if_untidy(bags, self.vectors)
-        return look_up(bags, self.vectors)
+        pipeline = self.vectors._pipeline_with(self.tokenizer)
+        # Such a model's text may have been tidied beforehand, and nothing says how.
+        if self.tokenizer is None and pipeline.tokenizer == "whitespace" and not pipeline.delimiter:
+            return look_up(respelt_bags(sentences, pipeline, self.vectors), self.vectors)
+        return look_up(bags_of(sentences, pipeline), self.vectors)
 
     def _learn(self, known: Known) -> Floats:
         """Returns the sentences encoded, since it needs their means anyway."""
@@ -228,8 +225,8 @@ def _whitening(means: Floats) -> Floats:
     The fewer the sentences, the more it is shrunk. So a direction that they do not span is neither
     lost nor blown up. It is symmetric, and each column of a result keeps its meaning.
     """
-    dimension, distinct = means.shape[1], _distinct(means)
-    units = unit_rows(means[distinct[means.any(axis=1)[distinct]]])
+    dimension, distinct = means.shape[1], means[_distinct(means)]
+    units = unit_rows(distinct[distinct.any(axis=1)])
     variances, directions = principal_axes(units, np.zeros(dimension))
     share = (1 - _LEAST_SHRINKAGE) * len(units) / (len(units) + _PRIOR_SENTENCES)
     shrunk = share * dimension * variances + (1 - share)  # (d,) their mean is 1

@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,12 +11,13 @@ import numpy as np
 
 from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, Key
-from w2v.text.bags import Bags
+from w2v.text.bags import Bags, Sentence, bags_of
+from w2v.text.phrases import Phrases
+from w2v.text.pipeline import Pipeline
 from w2v.vectors.vectors import Vectors
 
 _BETWEEN_PUNCTUATION = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 _PART = re.compile(r"\w+")
-_SUSPICIOUS_SHARE_OF_TOKENS = 0.1
 
 
 class Known(NamedTuple):
@@ -46,31 +48,21 @@ def look_up(bags: Bags, vectors: Vectors) -> Known:
     return Known(table[is_known], rows[is_known], (np.cumsum(is_known) - 1)[ids], offsets)
 
 
-def respelt(bags: Bags, vectors: Vectors) -> Bags:
-    """A token that is no key loses its capitals or its punctuation, and may become several."""
-    spellings = [_respellings(word, vectors) for word in bags.words]
-    sizes = np.array(list(map(len, spellings)), np.int64)
-    firsts, repeats = (sizes.cumsum() - sizes)[bags.ids], sizes[bags.ids]
-    starts = np.concatenate([[0], repeats.cumsum()])  # of each old token, among the new
-    ids = np.repeat(firsts - starts[:-1], repeats) + np.arange(starts[-1])
-    return Bags(list(chain.from_iterable(spellings)), ids.astype(np.uint32), starts[bags.offsets])
+def respelt_bags(sentences: list[Sentence], pipeline: Pipeline, vectors: Vectors) -> Bags:
+    """In a string, an unknown token loses its capitals or punctuation, and may become several."""
+    in_phrases = _words_in(pipeline.phrases) if pipeline.phrases else ()
 
+    @cache
+    def respell(token: Key) -> list[Key]:
+        return _respellings(token, lambda form: form in in_phrases or _find(form, vectors) >= 0)
 
-def warn_if_untidy(bags: Bags, vectors: Vectors) -> None:
-    """For raw text that meets a model of tidied text, which was split at white space."""
-    counts = np.bincount(bags.ids, minlength=len(bags.words))
-    untidy = [
-        n
-        for n, word in enumerate(bags.words)
-        if _find(word, vectors) < 0 <= _find(_respellings(word, vectors)[0], vectors)
-    ]
-    if (lost := counts[untidy].sum()) > _SUSPICIOUS_SHARE_OF_TOKENS * len(bags.ids):
-        warnings.warn(
-            f"{lost:,} of {len(bags.ids):,} tokens, such as {bags.words[untidy[0]]!r:.60}, are "
-            "unknown only for their capitals or punctuation, since the model split its text at "
-            "white space; pass `tokenizer='clean'` or `tokenizer='words'`",
-            stacklevel=2,
-        )
+    def split(line: str) -> Iterable[Key]:
+        return chain.from_iterable(map(respell, next(pipeline._split_all([line]))))
+
+    if in_phrases or not all(isinstance(sentence, str) for sentence in sentences):
+        return bags_of(sentences, pipeline._with(split))
+    bags = bags_of(sentences, pipeline)  # the same, but split in C
+    return _replaced(bags, list(map(respell, bags.words)))
 
 
 def warn_of_empty(known: Known, sentences: Sequence[object]) -> None:
@@ -86,13 +78,28 @@ def _find(word: Key, vectors: Vectors) -> int:
     return vectors._keys.find(vectors._keys.typed(word))
 
 
-def _respellings(word: Key, vectors: Vectors) -> list[Key]:
-    """The first of its forms that is a key; or else its parts between punctuation, likewise."""
-    if _find(word, vectors) >= 0 or not (bare := _BETWEEN_PUNCTUATION.search(text := str(word))):
+@lru_cache(1)
+def _words_in(phrases: Phrases) -> set[str]:
+    """Some are no keys, for they never came alone."""
+    return {word for scores in phrases._rules.passes for words in scores for word in words}
+
+
+def _respellings(word: Key, is_known: Callable[[Key], bool]) -> list[Key]:
+    """The first of its forms that is known; or else its parts between punctuation, likewise."""
+    if is_known(word) or not (bare := _BETWEEN_PUNCTUATION.search(text := str(word))):
         return [word]
     for form in text.lower(), bare[0], bare[0].lower():
-        if _find(form, vectors) >= 0:
+        if is_known(form):
             return [form]
     if len(parts := _PART.findall(text)) == 1:
         return [*parts]
-    return [key for part in parts for key in _respellings(part, vectors)]
+    return [key for part in parts for key in _respellings(part, is_known)]
+
+
+def _replaced(bags: Bags, spellings: Sequence[Sequence[Key]]) -> Bags:
+    """With the tokens spellings[n] in place of each word n."""
+    sizes = np.array(list(map(len, spellings)), np.int64)
+    firsts, repeats = (sizes.cumsum() - sizes)[bags.ids], sizes[bags.ids]
+    starts = np.concatenate([[0], repeats.cumsum()])  # of each old token, among the new
+    ids = np.repeat(firsts - starts[:-1], repeats) + np.arange(starts[-1])
+    return Bags(list(chain.from_iterable(spellings)), ids.astype(np.uint32), starts[bags.offsets])
