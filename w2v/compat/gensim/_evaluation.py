@@ -15,6 +15,7 @@ from w2v._support.files import PathLike, check_readable
 from w2v._support.options import one_of
 from w2v.analysis.vocabulary import rows_in_any_case
 from w2v.compat.gensim._notices import logger
+from w2v.compat.gensim._overrides import is_overridden
 from w2v.compat.gensim._queries import Queries
 from w2v.vectors.search import QUERIES_AT_A_TIME, Search, unit_rows
 
@@ -52,7 +53,7 @@ class Evaluation(Queries):
         if not known.any():
             raise ValueError(f"no pair of {pairs} has both its words in the vocabulary")
         cosines = np.zeros(len(listed))
-        cosines[known] = np.einsum("ij,ij->i", *unit_rows(self.vectors[rows[known].T]))
+        cosines[known] = [self.similarity(*self._keys_at(pair)) for pair in rows[known]]
         columns = np.array([[score for *_, score in listed], cosines])[:, known | dummy4unknown]
         pearson, spearman = pearsonr(*columns), spearmanr(*columns)
         unknown = 100 * float(np.mean(~known))
@@ -80,11 +81,13 @@ class Evaluation(Queries):
         names, asked = _read_questions(analogies, str.upper if case_insensitive else str)
         rows = self._rows_of([question for _, question in asked], restrict_vocab, case_insensitive)
         known = (rows >= 0).all(axis=1)
+        if not (known.any() or dummy4unknown):
+            raise ValueError(f"no question of {analogies} has all its words in the vocabulary")
         right = np.zeros(len(asked), bool)
         if known.any():
             keys = [[key] for key in self.index_to_key[:restrict_vocab]]
             words = self._rows_of(keys, restrict_vocab, case_insensitive)[:, 0]
-            answers = self._answers(rows[known, :3], words, similarity_function != "most_similar")
+            answers = self._answers(rows[known, :3], words, similarity_function)
             right[known] = answers == rows[known, 3]
 
         sections: list[dict[str, Any]] = [
@@ -97,7 +100,10 @@ class Evaluation(Queries):
         for section in sections:
             name, correct, incorrect = section.values()
             logger.info("%s: %d right, %d wrong", name, len(correct), len(incorrect))
-        return int(right.sum()) / (int((known | dummy4unknown).sum()) or 1), sections
+        return int(right.sum()) / int((known | dummy4unknown).sum()), sections
+
+    def _keys_at(self, rows: Integers) -> list[Any]:
+        return [self.index_to_key[row] for row in rows.tolist()]
 
     def _rows_of(
         self, items: Sequence[Sequence[Any]], restrict: int | None, fold: bool
@@ -108,21 +114,38 @@ class Evaluation(Queries):
         rows = np.array([[self.key_to_index.get(word, -1) for word in item] for item in items])
         return np.where(rows < len(keys), rows, -1)
 
-    def _answers(self, given: Integers, words: Integers, by_product: bool) -> Integers:
+    def _answers(self, given: Integers, words: Integers, function: str) -> Integers:
         """For each of (n, 3). `words` has, for each row that may answer, the row of its word."""
-        matrix = np.ascontiguousarray(self.vectors[: len(words)], np.float32)
+        if is_overridden(query := getattr(self, function), getattr(Queries, function)):
+            rows = self._nearest_by(query, given, len(words))
+        else:
+            rows = self._nearest(given, len(words), function != "most_similar")
+        found = np.where(rows >= 0, words[rows], -1)
+        usable = (found[:, :, None] != given[:, None]).all(axis=2)
+        usable[:, -1] = True
+        return np.take_along_axis(found, usable.argmax(axis=1)[:, None], axis=1)[:, 0]
+
+    def _nearest(self, given: Integers, restrict: int, by_product: bool) -> Integers:
+        """(n, _ANSWERS_TRIED) rows, best first; -1 where there are too few."""
+        matrix = np.ascontiguousarray(self.vectors[:restrict], np.float32)
         search = Search.of(matrix, row_lengths(matrix))
-        found = np.empty((len(given), _ANSWERS_TRIED), np.int64)
+        rows = np.empty((len(given), _ANSWERS_TRIED), np.int64)
         for block in blocks(len(given), 1 if by_product else QUERIES_AT_A_TIME):
             units = unit_rows(matrix[given[block]])
             if by_product:
                 best = search.nearest_by_product(units[0], _SIGNS, given[block], _ANSWERS_TRIED)
             else:
                 best = search.nearest(unit_rows(_SIGNS @ units), given[block], _ANSWERS_TRIED)
-            found[block] = np.where(best[0] >= 0, words[best[0]], -1)
-        usable = (found[:, :, None] != given[:, None]).all(axis=2)
-        usable[:, -1] = True
-        return np.take_along_axis(found, usable.argmax(axis=1)[:, None], axis=1)[:, 0]
+            rows[block] = best[0]
+        return rows
+
+    def _nearest_by(self, query: Callable[..., Any], given: Integers, restrict: int) -> Integers:
+        """The same from a subclass's own query, one question at a time."""
+        rows = np.full((len(given), _ANSWERS_TRIED), -1)
+        for out, (a, b, c) in zip(rows, map(self._keys_at, given), strict=True):
+            best = query(positive=[b, c], negative=[a], topn=len(out), restrict_vocab=restrict)
+            out[: len(best)] = [self.get_index(key) for key, _ in best]
+        return rows
 
 
 def _read_questions(

@@ -63,6 +63,7 @@ class Queries(Table):
         if not above:
             raise ValueError("`positive` is empty; give a key or a vector")
         terms = [self._as_vector(item, norm=True) for item in above + below]
+        self._check_known(*above, *below)
         rows = range(len(self.vectors))[: restrict_vocab or None]
         weights = np.repeat([1.0, -1.0], [len(above), len(below)])
         return self._best(
@@ -88,7 +89,7 @@ class Queries(Table):
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Array:
-        """The weighted mean of keys or vectors; zeros if no key is known."""
+        """The weighted mean of keys or vectors. One at least must be known."""
         if not len(keys):
             raise ValueError("there is nothing to take the mean of; give a key or a vector")
         shares = np.ones(len(keys)) if weights is None else np.asarray(weights, np.float64)
@@ -96,8 +97,11 @@ class Queries(Table):
             raise ValueError(f"`weights` must be {len(keys)} numbers, one for each key")
         used = [isinstance(key, np.ndarray) or not ignore_missing or key in self for key in keys]
         items, shares = list(itertools.compress(keys, used)), shares[used]
+        if not ignore_missing:
+            self._check_known(*items)
+        elif not any(isinstance(item, np.ndarray) or self._is_known(item) for item in items):
+            raise KeyError(f"none of {list(keys)!r:.200} is in the vocabulary; give a key that is")
         rows = np.array([self._as_vector(item, norm=False) for item in items], self.vectors.dtype)
-        rows = rows.reshape(-1, self.vector_size)
         if pre_normalize:
             are_keys = np.array([isinstance(item, ONE_KEY) for item in items], bool)
             rows[are_keys] = at_length_one(rows[are_keys])
@@ -105,6 +109,7 @@ class Queries(Table):
         return np.asarray(at_length_one(mean) if post_normalize else mean, self.vectors.dtype)
 
     def similarity(self, w1: Any, w2: Any) -> np.float32:
+        self._check_known(w1, w2)
         return _cosine(self[w1], self[w2])
 
     def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> np.float32:
@@ -119,6 +124,7 @@ class Queries(Table):
     def distances(self, word_or_vector: Any, other_words: Iterable[Any] = ()) -> Array:
         """One minus the cosine to each of `other_words`, or else to every row."""
         vector, others = self._as_vector(word_or_vector, norm=False), list(other_words)
+        self._check_known(word_or_vector, *others)
         if others:
             return 1 - self.cosine_similarities(vector, self[others])
         cosines: Array = self._products([at_length_one(vector)], range(len(self.vectors)))[0]
@@ -178,11 +184,19 @@ class Queries(Table):
         shares = (np.array(list(bag.values())) / bag.total() for bag in bags)
         return float(emd2(*shares, cdist(np.array(first), np.array(second))))
 
+    def _is_known(self, key: Any) -> bool:
+        return key in self
+
+    def _check_known(self, *items: Any) -> None:
+        for item in items:
+            if isinstance(item, ONE_KEY) and not self._is_known(item):
+                raise KeyError(f"{item!r} is not in the vocabulary")
+
     def _known(self, words: Iterable[Any]) -> list[Any]:
         given = list(words)
-        if unknown := [word for word in given if word not in self]:
+        if unknown := [word for word in given if not self._is_known(word)]:
             logger.warning("left out, for having no vector: %.200r", unknown)
-        return [word for word in given if word in self]
+        return [word for word in given if self._is_known(word)]
 
     def _as_vector(self, item: Any, norm: bool) -> Array:
         """`norm` is for a key; a vector is taken as it is."""

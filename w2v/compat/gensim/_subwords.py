@@ -115,6 +115,10 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
         rows = self.vectors_ngrams[self._spell([key]).rows]
         return np.asarray(rows.sum(axis=0) / max(len(rows), 1))
 
+    def _is_known(self, key: Any) -> bool:
+        """Every string is `in` this table, but one with no trained n-gram has only zeros."""
+        return self.has_index_for(key) or (key in self and bool(self._vector(key).any()))
+
     @property
     def _own_rows(self) -> Array:
         return self.vectors_vocab

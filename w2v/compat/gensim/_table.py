@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from w2v._support.arrays import Integers, read_only
 from w2v._support.keys import Keys
 from w2v.compat.gensim._notices import warn_of_old_name
+from w2v.compat.gensim._overrides import refuse_overrides
 from w2v.compat.gensim._saving import Saved
 from w2v.formats import native
 from w2v.training.weights import fill_at_random
@@ -45,6 +46,7 @@ class Table(Saved):
         mapfile_path: None = None,
     ) -> None:
         """`count` rows are set aside for `add_vector`."""
+        refuse_overrides(self)
         if mapfile_path is not None:
             raise ValueError("`mapfile_path` is not supported; save, and load with `mmap='r'`")
         self.vector_size, self.mapfile_path, self.next_index = vector_size, mapfile_path, 0
@@ -282,6 +284,7 @@ class Table(Saved):
         return native.Contents(Keys.of(self.index_to_key), arrays, {})
 
     def _restore(self, keys: Keys) -> None:
+        refuse_overrides(self)
         saved = vars(self).get("key_to_index")
         self._set_keys(keys.all)
         self.key_to_index = self.key_to_index if saved is None else saved

@@ -9,6 +9,7 @@ import numpy as np
 
 from w2v._support.arrays import Floats
 from w2v.compat.gensim._notices import logger, warn_of_idle
+from w2v.compat.gensim._overrides import refuse_overrides
 from w2v.compat.gensim._reading import Scan, the_one_given
 from w2v.compat.gensim._vocabulary import ALWAYS_KEPT, Vocabulary
 from w2v.compat.job import Job, Network, Outputs, Text
@@ -50,6 +51,7 @@ class Training(Vocabulary):
 
         The text is read once. The rate falls by its true size; the totals are only checked.
         """
+        refuse_overrides(self)
         sentences, hooks = the_one_given(corpus_iterable, corpus_file), checked_hooks(callbacks)
         if not len(self.wv):
             raise RuntimeError(
@@ -147,10 +149,20 @@ class Training(Vocabulary):
                 logger.warning("the corpus has %d %s, not %d; all are trained", true, unit, told)
         rows = np.array([self.wv.key_to_index.get(key, -1) for key in scan.keys], np.int64)
         if not (text := Text.of(scan.tally, rows)):
-            logger.warning("nothing is trained, since no word of the corpus is in the vocabulary")
+            self._report_nothing_learnt(scan, "no word of the corpus is in the vocabulary")
         elif text.corpus._longest_sentence == 1:
-            logger.warning("nothing is learnt, since no sentence has two words of the vocabulary")
+            self._report_nothing_learnt(scan, "no sentence has two words of the vocabulary")
         return text
+
+    def _report_nothing_learnt(self, scan: Scan, reason: str) -> None:
+        """An error if the vectors would stay random. One small batch of many may well be idle."""
+        is_new = not any(np.any(vars(self).get(name, 0)) for name in ("syn1", "syn1neg"))
+        if is_new and scan.words >= self.corpus_total_words:
+            raise ValueError(
+                f"nothing can be learnt, since {reason}; give each sentence as one list of words, "
+                "spelt as they were for build_vocab, or lower `min_count`"
+            )
+        logger.warning("nothing is learnt, since %s", reason)
 
     def _run(self, text: Text, epochs: Iterable[int], of: int, report_delay: float) -> None:
         self._check_fits_together()

@@ -8,6 +8,7 @@ import numpy as np
 from w2v._support.arrays import Floats, Integers, ragged
 from w2v._support.room import check_memory
 from w2v.compat.gensim._notices import logger
+from w2v.compat.gensim._overrides import refuse_overrides
 from w2v.compat.gensim._reading import PROGRESS_PER, Scan, TrimRule, is_kept, the_one_given
 from w2v.compat.gensim._settings import Configured
 from w2v.compat.gensim._table import Array
@@ -73,6 +74,7 @@ class Vocabulary(Configured):
         trim_rule: TrimRule = None,
     ) -> tuple[int, int]:
         """Fill `raw_vocab`. Returns the numbers of words and of sentences."""
+        refuse_overrides(self)
         sentences = the_one_given(corpus_iterable, corpus_file)
         self._configure()
         scan = Scan(sentences, workers or self.workers, progress_per)

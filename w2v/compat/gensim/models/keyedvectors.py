@@ -1,6 +1,5 @@
 """A table of vectors that can be changed."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
@@ -108,13 +107,15 @@ class KeyedVectors(Evaluation, stored=True):
                 f"{fname} has vectors of size {matrix.shape[1]}, not {self.vector_size}"
             )
         rows = np.array([self.key_to_index.get(key, -1) for key in keys], np.int64)
-        shared = rows >= 0
+        if not (shared := rows >= 0).any():
+            raise ValueError(
+                f"{fname} has none of the {len(self):,} keys; call build_vocab first, and spell "
+                "the words as the file does"
+            )
         self._set_rows(rows[shared], matrix[shared])
         self.vectors_lockf = np.resize(getattr(self, "vectors_lockf", REAL(1)), len(self))
         self.vectors_lockf[rows[shared]] = lockf
         logger.info("%d of %d keys took their vectors from %s", shared.sum(), len(self), fname)
-        if not shared.any():
-            warnings.warn(f"{fname} has none of the {len(self):,} keys", stacklevel=2)
 
     def vectors_for_all(
         self, keys: Iterable[Any], allow_inference: bool = True, copy_vecattrs: bool = False

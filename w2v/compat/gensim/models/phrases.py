@@ -11,6 +11,7 @@ from w2v._support.keys import Keys
 from w2v._support.options import Rule, number
 from w2v.compat.gensim import _scoring
 from w2v.compat.gensim._notices import logger
+from w2v.compat.gensim._overrides import is_overridden, refuse_overrides
 from w2v.compat.gensim._reading import PROGRESS_PER, Scan
 from w2v.compat.gensim._saving import Saved
 from w2v.compat.gensim._scoring import npmi_scorer, original_scorer
@@ -62,6 +63,7 @@ class _PhrasesTransformation(Saved):
     _table: ClassVar[str]  # the attribute that maps each string to a number
 
     def __init__(self, connector_words: Iterable[str]) -> None:
+        refuse_overrides(self)
         if isinstance(connector_words, str):
             raise TypeError("`connector_words` must be several words, not one string; split it")
         self.connector_words = frozenset(connector_words)
@@ -142,6 +144,7 @@ class _PhrasesTransformation(Saved):
         return vars(self) | {self._table: values, "scoring": _scoring.name_of(self.scoring)}
 
     def _restore(self, keys: Keys) -> None:
+        refuse_overrides(self)
         attributes = vars(self)
         attributes[self._table] = dict(zip(keys.all, attributes[self._table].tolist(), strict=True))
         self.scoring = _scoring.named(attributes["scoring"])
@@ -178,6 +181,7 @@ class Phrases(_PhrasesTransformation, stored=True):
             self.add_vocab(sentences)
 
     def add_vocab(self, sentences: Any) -> None:
+        refuse_overrides(self)
         scan = Scan(sentences, progress_per=self.progress_per)
         check_words(scan.tally)
         vocab = self.vocab
@@ -230,6 +234,7 @@ class Phrases(_PhrasesTransformation, stored=True):
     def export_phrases(self) -> dict[str, float]:
         """Each candidate that scores above the threshold, taken as cut at every delimiter."""
         is_built_in = self.scoring in _scoring.BY_NAME.values() and self.threshold >= 0
+        is_built_in &= not is_overridden(self.score_candidate, Phrases.score_candidate)
         least = self.min_count if is_built_in else 0  # they accept nothing rarer
         candidates = (key.split(self.delimiter) for key, n in self.vocab.items() if n >= least)
         scored = (self.score_candidate(w[0], w[-1], w[1:-1]) for w in candidates if len(w) > 1)

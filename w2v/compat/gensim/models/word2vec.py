@@ -19,6 +19,7 @@ from w2v.compat.gensim._corpora import (
 )
 from w2v.compat.gensim._loans import Share, gathered
 from w2v.compat.gensim._notices import logger, warn_of_idle, warn_of_old_name
+from w2v.compat.gensim._overrides import refuse_overrides
 from w2v.compat.gensim._queries import highest
 from w2v.compat.gensim._reading import TrimRule
 from w2v.compat.gensim._training import Training, checked_hooks
@@ -38,6 +39,7 @@ __all__ = [
 
 MAX_WORDS_IN_BATCH = LONGEST_SENTENCE
 FAST_VERSION = 1  # scripts assert that it is not -1, which meant that the compiled code was missing
+_ALL_SENTENCES = 1_000_000  # gensim's default is the size of its buffer, and is no limit here
 
 if TYPE_CHECKING:
     _class_only = classmethod
@@ -86,6 +88,7 @@ class Word2Vec(Training, stored=True):
         shrink_windows: bool = True,
     ) -> None:
         self._configure(**{name: value for name, value in locals().items() if name != "self"})
+        refuse_overrides(self)
         warn_of_idle("`seed` alone decides the first vectors", hashfxn=(hashfxn, hash))
         self.hashfxn, self.comment, self.compute_loss = hashfxn, comment, compute_loss
         self.layer1_size, self.min_alpha_yet_reached = self.vector_size, self.alpha
@@ -140,12 +143,12 @@ class Word2Vec(Training, stored=True):
     def score(
         self,
         sentences: Iterable[Iterable[Any]],
-        total_sentences: int = 1_000_000,
+        total_sentences: int = _ALL_SENTENCES,
         chunksize: int = 100,
         queue_factor: int = 2,
         report_delay: float = 1,
     ) -> Floats:
-        """The log probability of each of the first `total_sentences`: minus its loss, untrained."""
+        """Each sentence's log probability: minus its loss. Unknown words are left out."""
         if not (self.hs and len(self.wv)):
             raise RuntimeError("this needs a model trained with `hs=1`")
         warn_of_idle(
@@ -156,9 +159,15 @@ class Word2Vec(Training, stored=True):
         )
         self._check_fits_together()
         ids, ends, rows, rest = [], [0], self.wv.key_to_index, iter(sentences)
-        for sentence in itertools.islice(rest, int(total_sentences)):
-            words = sentence.split() if isinstance(sentence, str) else sentence
+        most = None if total_sentences == _ALL_SENTENCES else int(total_sentences)
+        for number, sentence in enumerate(itertools.islice(rest, most)):
+            words = sentence.split() if isinstance(sentence, str) else list(sentence)
             ids += [rows[word] for word in words if word in rows]
+            if words and len(ids) == ends[-1]:  # it would get 0, the best score of all
+                raise KeyError(
+                    f"no word of sentence {number}, {words!r:.200}, is in the vocabulary; "
+                    "leave such sentences out"
+                )
             ends.append(len(ids))
         if next(rest, None) is not None:
             logger.warning(
@@ -231,5 +240,6 @@ class Word2Vec(Training, stored=True):
         return self.wv._contents()
 
     def _restore(self, keys: Keys) -> None:
+        refuse_overrides(self)
         self.hashfxn, self._views = hash, {}
         self._configure()
