@@ -1,10 +1,13 @@
 """The corpora, models and scores that the studies share."""
 
+import csv
+import json
+import lzma
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from benchmarking import SMALL_LINES, tidy_lines
@@ -18,6 +21,12 @@ WORD_SCORES = "WordSim", "MEN", "SimLex", "Analogy: meaning", "Analogy: grammar"
 
 _SIMILARITY = [f"similarity/{name}.txt" for name in ("wordsim353-all", "men", "simlex999")]
 _ANALOGY = "analogy/questions-words.txt"
+
+
+class Documents(NamedTuple):
+    texts: list[str]
+    labels: list[str]
+    split: int  # those before it are to learn from, and the others to test on
 
 
 @dataclass
@@ -57,6 +66,19 @@ class Material:
         """The default tokenizer would make one word of "l'homme"."""
         novels = self.data / "corpora/french-novels.txt.xz"
         return w2v.SkipGram(novels, tokenizer="words").train().vectors
+
+    @cached_property
+    def reviews(self) -> Documents:
+        with lzma.open(self.data / "documents/imdb-10k.csv.xz", "rt", encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        return Documents([row["review"] for row in rows], [row["sentiment"] for row in rows], 5000)
+
+    @cached_property
+    def newsgroups(self) -> Documents:
+        with lzma.open(self.data / "documents/20newsgroups.jsonl.xz") as file:
+            rows = list(map(json.loads, file))
+        split = sum(row["split"] == "train" for row in rows)
+        return Documents([row["text"] for row in rows], [row["label"] for row in rows], split)
 
     @cached_property
     def words_tested(self) -> set[str]:
