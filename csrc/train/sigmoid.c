@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-static double tail(double place) { return 1 / (1 + exp(place / W2V_PIECES_PER_UNIT)); }
+/* It ends at 0. With any gradient left, rows that always predict each other would grow for ever. */
+static double tail(double place) {
+    return place < W2V_PIECES ? 1 / (1 + exp(place / W2V_PIECES_PER_UNIT)) : 0;
+}
 
 /* Each piece is the cubic through the tail at Chebyshev's points: 0, 1/4, 3/4 and 1 of it. */
 void w2v_fill_sigmoid(w2v_sigmoid *table) {

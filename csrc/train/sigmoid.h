@@ -18,7 +18,7 @@ enum { W2V_PIECES = 8, W2V_TERMS = 4 };
 
 /* |x| is at the place min(|x| W2V_PIECES_PER_UNIT, W2V_LAST_PLACE), and in piece floor(place). */
 #define W2V_PIECES_PER_UNIT 0.8f
-#define W2V_LAST_PLACE 7.999f
+#define W2V_LAST_PLACE 7.99999f
 
 /* q = sum over k of terms[k][piece] (place - piece)^k */
 typedef struct {

@@ -37,7 +37,7 @@ def test_each_line_is_read_once(tmp_path_factory, texts, readers, encoding, pack
     files = [folder / str(number) for number in range(len(texts))]
     for path, text in zip(files, texts, strict=True):
         path.write_bytes((gzip.compress if packed else bytes)(text.encode(encoding)))
-    whole = "".join(read_files(files, encoding, "strict"))
+    whole = "".join(read_files(files, encoding, "strict", None))
     with (
         patch("w2v.text.pieces.BLOCK_SIZE", 2 * block),
         patch("w2v._support.packing.BLOCK_SIZE", 2 * block),

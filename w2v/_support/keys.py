@@ -53,12 +53,8 @@ class Keys:
         return cls({"utf8": np.frombuffer(b"".join(keys), np.uint8), "offsets": offsets})
 
     @classmethod
-    def from_file(cls, arrays: Mapping[str, NDArray[Any]], limit: int | None) -> Self:
-        """The first `limit` keys, checked so that none can fail to decode later."""
-        if "integers" in arrays:
-            return cls({"integers": arrays["integers"][:limit]})
-        offsets = arrays["offsets"][: limit and limit + 1]
-        text = arrays["utf8"][: offsets[-1] if len(offsets) < len(arrays["offsets"]) else None]
+    def from_file(cls, text: NDArray[Any], offsets: NDArray[Any]) -> Self:
+        """Strings, checked so that none can fail to decode later."""
         keys = cls({"utf8": text, "offsets": offsets})
         codecs.decode(text.data, "utf-8", "surrogatepass")
         if (text[offsets[offsets < len(text)]] >> 6 == 0b10).any():
@@ -97,14 +93,6 @@ class Keys:
             return self._index.find(number.to_bytes(8, "little", signed=True))
         return -1
 
-    def row(self, key: object) -> int:
-        if (row := self.find(key)) < 0:
-            raise UnknownKeyError(key, self)
-        return row
-
-    def rows(self, keys: Iterable[Key]) -> list[int]:
-        return [self.row(key) for key in ([keys] if isinstance(keys, str) else keys)]
-
     def near(self, key: Key) -> Sequence[Key]:
         """What may have been meant by an unknown key."""
         if self.are_integers:
@@ -122,14 +110,20 @@ class Keys:
 class UnknownKeyError(KeyError):
     """Looks for near spellings only if its message is read, so that a miss stays cheap."""
 
-    def __init__(self, key: object, known: Keys | None = None) -> None:
+    def __init__(self, key: object, known: Keys | None = None, tokens: Sequence[Key] = ()) -> None:
+        """`tokens` are what the model's tokenizer makes of the key."""
         super().__init__(key)
-        self._known = known
+        self._known, self._tokens = known, tokens
 
     def __str__(self) -> str:
         if (key := as_key(self.args[0])) is None:
             return f"{self.args[0]!r:.200} is not a key; give a vector as a NumPy array"
-        near = self._known.near(key) if self._known else []
+        if len(self._tokens) > 1:
+            return (
+                f"{key!r} is not in the vocabulary, since the model's tokenizer splits it into "
+                f"{list(self._tokens)!r:.200}; ask for one of those, or for their sum"
+            )
+        near = self._known.near(self._tokens[0] if self._tokens else key) if self._known else []
         hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
         return f"{key!r} is not in the vocabulary{hint}"
 

@@ -1,8 +1,8 @@
 """Word similarity and analogies.
 
-Words match in any letter case, and the earliest such row stands for a word. Items with an unknown
-word are left out, and show in `covered` against `total`. For similarity, vectors with n-grams
-also cover the unseen words that they can spell.
+Words match in any letter case, and the earliest such row stands for a word; any other word goes
+through the model's tokenizer. Items with an unknown word are left out, and show in `covered`
+against `total`. For similarity, vectors with n-grams also cover the words that they can spell.
 """
 
 import math
@@ -19,7 +19,7 @@ from w2v._support.files import PathLike
 from w2v._support.options import whole_number
 from w2v.analysis import bootstrap
 from w2v.analysis.bootstrap import Interval, Statistic, Values
-from w2v.analysis.vocabulary import checked, rows_in_any_case
+from w2v.analysis.vocabulary import checked, rows_in_any_case, rows_of_items
 from w2v.formats.benchmarks import Question, read_analogies, read_pairs
 from w2v.vectors.search import QUERIES_AT_A_TIME, Search, unit_rows
 from w2v.vectors.vectors import Vectors
@@ -94,7 +94,7 @@ def evaluate_similarity(
     `score_column`, from 1, is needed only if several columns could be the score.
     """
     pairs = read_pairs(path, whole_number(1).or_none().check("score_column", score_column))
-    rows = rows_in_any_case(checked(vectors).keys, [pair[:2] for pair in pairs])
+    rows = rows_of_items(checked(vectors), [pair[:2] for pair in pairs])
     known = np.flatnonzero((rows >= 0).all(axis=1))
     cosines = np.full(len(pairs), np.nan)
     for block in blocks(len(known), QUERIES_AT_A_TIME):
@@ -112,10 +112,9 @@ def evaluate_similarity(
 
 
 def _cosine_by_spelling(vectors: Vectors, words: Sequence[str], rows: Integers) -> float:
-    """For a pair with an unseen word, which is spelt in lower case if the model's text was."""
-    fold = str.lower if vectors._pipeline and vectors._pipeline._lowers_case else str
+    """For a pair with an unseen word."""
     found = [
-        vectors.matrix[row] if row >= 0 else vectors._spelt(fold(word))
+        vectors.matrix[row] if row >= 0 else vectors._spelt(word)
         for word, row in zip(words, rows, strict=True)
     ]
     first, second = found
@@ -136,7 +135,8 @@ def evaluate_analogies(
     # Every casing of a word answers to the row that stands for it, and is excluded with it.
     words = rows_in_any_case(keys, [[key] for key in keys]).reshape(-1)
     search = vectors._search.among(np.arange(len(keys), dtype=np.int64), words)
-    outcomes = _answer(search, rows_in_any_case(keys, questions))
+    rows = rows_of_items(vectors, questions)
+    outcomes = _answer(search, np.where(rows < len(keys), rows, -1))
 
     ends = np.cumsum([len(section) for section in by_section.values()])
     parts = zip(by_section.items(), np.split(outcomes, ends[:-1]), strict=True)

@@ -11,7 +11,7 @@ import numpy as np
 from w2v._support.arrays import Integers, Key, as_key
 from w2v._support.files import PathLike
 from w2v._support.keys import UnknownKeyError
-from w2v.analysis.vocabulary import commonest, rows_in_any_case
+from w2v.analysis.vocabulary import commonest, rows_of_items
 from w2v.formats.dictionaries import read_dictionary
 from w2v.vectors.queries import as_list
 from w2v.vectors.vectors import Vectors
@@ -38,10 +38,10 @@ def listed_pairs(pairs: Pairs) -> list[tuple[Key, Key]]:
 
 
 def rows_of_words(vectors: Vectors, words: Sequence[Key]) -> Integers:
-    """-1 for an unknown word. One that is no key may be one in another letter case, or an id."""
+    """-1 for an unknown word. One that is no key is found as a benchmark's would be."""
     rows = np.array([vectors._keys.find(word) for word in words], np.int64)
     if len(missing := np.flatnonzero(rows < 0)):
-        rows[missing] = rows_in_any_case(vectors.keys, [[words[n]] for n in missing.tolist()])[:, 0]
+        rows[missing] = rows_of_items(vectors, [[words[n]] for n in missing.tolist()])[:, 0]
     return rows
 
 

@@ -4,6 +4,7 @@ import itertools
 import operator
 import warnings
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -32,6 +33,14 @@ def rows_in_any_case(keys: Sequence[Key], items: Sequence[Sequence[Key]]) -> Int
         if rows.get(key) == -1:
             rows[key] = row
     return np.array([[rows[word] for word in item] for item in folded], np.int64)
+
+
+def rows_of_items(vectors: Vectors, items: Sequence[Sequence[Key]]) -> Integers:
+    """`rows_in_any_case`. A word that is no key in any case goes through the model's tokenizer."""
+    rows, row_of = rows_in_any_case(vectors.keys, items), cache(vectors._row)
+    for item, place in np.argwhere(rows < 0).tolist():
+        rows[item, place] = row_of(items[item][place])
+    return rows
 
 
 def frequencies(vectors: Vectors) -> Values:

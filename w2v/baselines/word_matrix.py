@@ -30,8 +30,8 @@ class WordMatrix:
 
     def __getitem__(self, pair: tuple[Key, Key]) -> float:
         """The cell of a word and a context."""
-        word, context = pair
-        value: float = self.matrix[self._words.keys.row(word), self._words.keys.row(context)].item()
+        word, context = (self._words.reading._known_row_of(each, self._words.keys) for each in pair)
+        value: float = self.matrix[word, context].item()
         return value
 
     def vectors(self, **settings: Any) -> Vectors:

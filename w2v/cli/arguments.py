@@ -79,6 +79,7 @@ def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:
     if lines is None:
         return None
     keys = [line if line in vectors else typed_key(line.strip(), vectors) for line in lines]
+    keys = list(map(vectors._key, keys))
     unknown = [key for key in keys if key not in vectors]
     if len(unknown) == len(keys):
         raise ValueError("no line of the --among file is a key; put one key on each line")

@@ -96,7 +96,8 @@ def describe_reading(
     corpus: Corpus | Shards, seconds: float, context: str | None = "window"
 ) -> Iterator[tuple[str, str]]:
     read, distinct = corpus._tokens_read, corpus._distinct_tokens
-    yield "Read", f"{read:,} words, {distinct:,} distinct, in {seconds:.1f} s"
+    how = ", segmented by ICU" if corpus._settings.segment else ""
+    yield "Read", f"{read:,} words, {distinct:,} distinct{how}, in {seconds:.1f} s"
 
     settings, rare = corpus._settings, distinct - len(corpus._vocabulary)
     reason = f"seen fewer than {settings.min_count} times"
@@ -107,7 +108,7 @@ def describe_reading(
     if corpus._tokens_pruned:
         dropped.append(f"{corpus._tokens_pruned:,} words pruned to fit --counting-memory")
     if corpus._numbers_deleted:
-        dropped.append(f"{corpus._numbers_deleted:,} numbers (--tokenizer words keeps them)")
+        dropped.append(f"{corpus._numbers_deleted:,} numbers (the default tokenizer keeps them)")
     if settings.errors == "ignore":
         dropped.append("any bytes that could not be decoded")
     yield "Dropped", "; ".join(dropped) or "nothing"

@@ -24,7 +24,7 @@ def demo() -> None:
     """Train on the docstrings of Python, NumPy and SciPy."""
     started = time.perf_counter()
     with activity("Reading the docstrings of Python, NumPy and SciPy"):
-        corpus = Corpus(_paragraphs(), tokenizer="words")
+        corpus = Corpus(_paragraphs())
     reading = list(describe_reading(corpus, time.perf_counter() - started))
     model = SkipGram(corpus).train()
     print_table([*reading, ("Trained", describe_training(model))])

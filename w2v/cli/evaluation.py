@@ -129,9 +129,9 @@ def _score_sentences(path: Path, pairs: list[Pair], vectors: Vectors) -> Score:
         return evaluate_similarity(vectors, path)
     tokenizer = None
     if vectors._pipeline and callable(vectors._pipeline.tokenizer):
-        message = f"a custom tokenizer is not saved, so {path} is split by the tokenizer 'words'"
+        message = f"a custom tokenizer is not saved, so {path} is split by the tokenizer 'unicode'"
         warnings.warn(message, stacklevel=1)
-        tokenizer = "words"
+        tokenizer = "unicode"
     return evaluate_sentences(SentenceEncoder(vectors, tokenizer=tokenizer), path)
 
 

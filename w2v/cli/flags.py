@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -15,11 +16,19 @@ from w2v.text.phrases import Phrases
 
 Command = Callable[..., None]
 
+
+def _number_or_word(text: str) -> float | str:
+    with suppress(ValueError):
+        return float(text)
+    return text.lower()
+
+
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
 _FROM_TYPED: dict[str, Callable[[Any], object]] = {
     "connectors": lambda words: words.replace(",", " ").split(),
     "delimiter": lambda character: "\t" if character in (r"\t", "tab") else character,
     "phrases": Phrases.load,
+    "subsampling": _number_or_word,
 }
 
 

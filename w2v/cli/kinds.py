@@ -37,7 +37,7 @@ _STARTS = {
     "npy": rb"\x93NUMPY....\{'descr': '<f4', 'fortran_order': False, 'shape': \(\d+, \d+\)",
     "neighbours": rb'key([,\t])rank\1neighbour\1score\n|\[?%b"neighbours": \[' % _JSON_KEY,
     "classes": rb'key([,\t])class\n%b\1"?-?\d"?\n|\[%b"class": -?\d\}' % (_CELL, _JSON_KEY),
-    "picture": rb"(?:\x89PNG.{,99}Software\0|<\?xml.{,999}<dc:title>)Matplotlib",
+    "picture": rb"(?:\x89PNG.{,99}Software\0|<\?xml.{,999}<dc:title>)w2v",
     "report": rb'<!doctype html>.*<canvas [^>]*"A map of the keys',
 }
 

@@ -90,8 +90,12 @@ def analogy(
 
 
 def note_unseen(keys: Iterable[Key], vectors: Vectors) -> None:
+    """Say what stands in for a word that is no key, unless only its capitals were lost."""
     for key in keys:
-        if key not in vectors and vectors._spelt(key) is not None:
+        if (known := vectors._key(key)) in vectors:
+            if known not in (key, str(key).lower()):
+                tell("note", f"the model's tokenizer reads {key!r:.60} as {known!r:.60}")
+        elif vectors._spelt(key) is not None:
             tell("note", f"{key!r:.60} is not in the vocabulary; its vector comes from its n-grams")
 
 

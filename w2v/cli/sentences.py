@@ -53,11 +53,11 @@ def sentences(
     weighting: Annotated[str, typer.Option(help="sif, tfidf or mean.")] = "sif",
     components: Annotated[
         int | None,
-        typer.Option(help="Common components to remove; by default, by the text's size."),
+        typer.Option(help="Remove this many top directions; by default they are only damped."),
     ] = None,
-    smoothing: Annotated[float, typer.Option(help="The a of SIF's a / (a + frequency).")] = 1e-3,
+    smoothing: Annotated[float, typer.Option(help="The a of SIF's a / (a + frequency).")] = 1e-2,
     tokenizer: Annotated[
-        str | None, typer.Option(help="clean, words or whitespace; by default, the model's.")
+        str | None, typer.Option(help="Such as unicode or whitespace; by default, the model's.")
     ] = None,
     top: Top = 10,
     format: Format = None,
@@ -85,9 +85,9 @@ def sentences(
     examples = _read_sentences(fit) if fit and fit != file else lines
 
     vectors = open_vectors(model, limit, encoding)
-    encoder = SentenceEncoder(
-        vectors, weighting, components, smoothing=smoothing, tokenizer=tokenizer
-    )
+    encoder = SentenceEncoder(vectors, weighting, smoothing=smoothing, tokenizer=tokenizer)
+    if components is not None:
+        encoder.set_params(components=components)
     if output is not None:
         encode = encoder.fit_transform if examples is lines else encoder.fit(examples).transform
         _write_embedded(encode(lines), destination or output, as_json)

@@ -29,7 +29,7 @@ def parse_query(text: str, vectors: Vectors) -> dict[Key, float]:
     weights: dict[Key, float] = defaultdict(float)
     for term in _TERM.finditer(text.strip()):
         name = term["quoted"] if term["bare"] is None else term["bare"].strip()
-        if (key := typed_key(name, vectors)) not in vectors:
+        if vectors._row(key := typed_key(name, vectors)) < 0:
             _check_operators(name, vectors)
         weights[key] += float(term["weight"] or 1) * (1 if term["sign"] in (None, "+") else -1)
     return weights
@@ -41,5 +41,5 @@ def _check_operators(name: str, vectors: Vectors) -> None:
         raise ValueError(f"a key is missing after {name}")
     spaced = re.sub(rf"\s*({_SIGN})\s*|\s+", lambda gap: f" {gap[1] or '+'} ", name)
     pieces = spaced.split(" ")[::2]
-    if len(pieces) > 1 and all(typed_key(piece, vectors) in vectors for piece in pieces):
+    if len(pieces) > 1 and all(vectors._row(typed_key(each, vectors)) >= 0 for each in pieces):
         raise ValueError(f"{name!r} is not in the vocabulary; for algebra, write {spaced!r}")

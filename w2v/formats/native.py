@@ -42,6 +42,7 @@ _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the l
     "w1": (("float32",), "Vd"),
     "unpaired": (("bool",), "V"),
     "frozen": (("bool",), "V"),
+    "rates": (("float32",), "V"),
     "centre": (("float32",), "d"),
     "ngrams": (("float32",), "Gd"),
     "ngrams.buckets": (("uint32",), "G"),
@@ -194,10 +195,10 @@ def _find_tensors(entries: dict[str, Any], data: NDArray[np.uint8]) -> dict[str,
 def _first_keys(packed: Arrays, limit: int | None) -> Keys:
     """In memory, since C goes on trusting the offsets that it has checked."""
     if "integers" in packed:
-        return Keys.from_file({"integers": in_memory(packed["integers"][:limit])}, None)
+        return Keys({"integers": in_memory(packed["integers"][:limit])})
     offsets = in_memory(packed["offsets"][: limit and limit + 1])
     text = packed["utf8"][: offsets[-1] if len(offsets) < len(packed["offsets"]) else None]
-    return Keys.from_file({"utf8": in_memory(text), "offsets": offsets}, None)
+    return Keys.from_file(in_memory(text), offsets)
 
 
 def _check_shapes(arrays: Arrays, size: int) -> None:

@@ -17,6 +17,7 @@ from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.room import check_room
 from w2v.formats import native
+from w2v.formats.mapping import check_unchanged
 from w2v.text.blocks import blocks_of
 from w2v.text.counting import IDS_AT_A_TIME, Tally, count
 from w2v.text.encoding import encode
@@ -112,11 +113,18 @@ class Corpus:
         both = chain.from_iterable(blocks_of(each._as_source(), settings) for each in (self, other))
         return Corpus._of_tally(count(both, settings.counting_memory), settings)
 
+    def _check_file(self) -> None:
+        """Comes before any reading of the ids, which may be mapped."""
+        check_unchanged(self._ids)
+        check_unchanged(self._offsets)
+
     def _as_source(self) -> Numbers:
+        self._check_file()
         return Numbers(self._ids, self._offsets, self._vocabulary.words)
 
     def save(self, path: PathLike) -> None:
         """Write the ids, vocabulary and settings, so that the text need not be read again."""
+        self._check_file()
         check_room(path, self._bytes)
         facts = {name: getattr(self, f"_{name}") for name in FIGURES}
         facts |= {"checksum": self._checksum, "files": self._stamps}
@@ -131,7 +139,7 @@ class Corpus:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The ids stay on disk, as a memory map."""
+        """The ids of a very large one stay on disk, as a memory map."""
         keys, arrays, metadata = native.read(path, "corpus")
         corpus = object.__new__(cls)
         with native.blaming(path):
@@ -245,6 +253,7 @@ def as_corpus(sentences: Sentences | Corpus, settings: Mapping[str, Any]) -> Cor
 
 def check_agreement(corpus: Corpus, keywords: Mapping[str, Any]) -> None:
     ReadingSettings._from_keywords(keywords)
+    corpus._check_file()
     for name, value in keywords.items():
         is_free = name == "threads" or (name == "segment" and value is None)
         if not is_free and value != (used := getattr(corpus._settings, name)):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self, TypeAlias
 
 from w2v._support.arrays import Key
+from w2v._support.keys import Keys, UnknownKeyError
 from w2v._support.options import TRUE_OR_FALSE, Options, Rule, one_of, option
 from w2v.formats.native import Arrays
 from w2v.text import linguistic
@@ -103,6 +104,23 @@ class Pipeline(Options):
 
     def _tokenize(self, line: str) -> list[Key]:
         return self._joined(next(self._split_all([line])))
+
+    def _tokens_of(self, word: object) -> list[Key]:
+        """What a word that is asked for would have been in the text, as far as we can tell."""
+        if not isinstance(word, str) or isinstance(self.tokenizer, _UnsavedTokenizer):
+            return []
+        return self._tokenize(word)
+
+    def _row_of(self, word: object, keys: Keys) -> int:
+        """Its row if it is a key; or else that of the one token that it gives; or else -1."""
+        if (row := keys.find(word)) < 0 and len(tokens := self._tokens_of(word)) == 1:
+            return keys.find(tokens[0])
+        return row
+
+    def _known_row_of(self, word: object, keys: Keys) -> int:
+        if (row := self._row_of(word, keys)) < 0:
+            raise UnknownKeyError(word, keys, self._tokens_of(word))
+        return row
 
     def _with(self, tokenizer: str | CustomTokenizer | None) -> Self:
         """Another tokenizer, if one is given. It takes the place of a delimiter too."""

@@ -55,17 +55,20 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     renumbered = corpus._vocabulary.words != vocabulary.words
     windows = make_windows(corpus, settings, usage.drops, usage.words if renumbered else None)
     if settings.backend == "cuda":
-        return EpochLoop(settings, windows, Walkers(state, run, usage))
+        return EpochLoop(
+            settings, windows, Walkers(state, run, usage), check_corpus=corpus._check_file
+        )
     trainer = make_trainer(state, run, usage.chances)
     work = work_per_word(corpus, settings, len(vocabulary))
     # Neither lanes nor batches of parts may depend on `batch_size`, which must change nothing.
-    has_parts = state.ngrams is not None or run.frozen is not None
+    has_parts = state.ngrams is not None or run.input_rates is not None
     span = chunk_span(corpus, work, 1 if has_parts or settings.reproducible else batch_size)
     racing = 1 if settings.reproducible else min(threads, math.ceil(len(windows) / span))
 
     if has_parts:
         ngram_count, shares = len(state.weights.ngrams), usage.kept / usage.kept.sum()
-        trainer.set_parts(*lay_out_parts(state.spellings, ngram_count, run.frozen, shares, racing))
+        parts = lay_out_parts(state.spellings, ngram_count, run.input_rates, shares, racing)
+        trainer.set_parts(*parts)
     centres = usage.kept / corpus._vocabulary.total  # a shard has the counts of the whole corpus
     crew: Crew | None = None
     # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
@@ -75,7 +78,8 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
             trainer, state.weights, loads, settings, len(windows), centres.sum(), work
         )
     hot = HotRows.of(trainer, settings, centres * len(windows), usage.met * len(windows), racing)
-    return EpochLoop(settings, windows, crew or LockFree([hot], racing, span))
+    crew = crew or LockFree([hot], racing, span)
+    return EpochLoop(settings, windows, crew, check_corpus=corpus._check_file)
 
 
 def make_windows(
@@ -108,6 +112,6 @@ def make_trainer(state: State, run: Run, chances: NDArray[np.float64]) -> core.T
         chances=chances,
         kernel=choose_kernel(settings.backend),
     )
-    if (frozen := run.frozen_outputs(settings)) is not None:
-        trainer.set_output_rates((~frozen).astype(np.float32))
+    if (rates := run.output_rates(settings)) is not None:
+        trainer.set_output_rates(rates)
     return trainer

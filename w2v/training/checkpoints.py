@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
@@ -103,6 +103,7 @@ def resumed(state: State, run: Run, path: PathLike) -> State:
             f"{_START_ANEW}"
         )
     check_same_workers(path, _identity(run).get("workers"))
+    _check_same_settings(path, saved.settings, state.settings, ["tokenizer"])
     if saved.identity["corpus"] != run.corpus._checksum:
         raise ValueError(
             f"the corpus has changed since the checkpoint {path} was made, or is read with other "
@@ -164,13 +165,15 @@ def _describe(path: PathLike) -> _Description:
         return _Description(metadata["model"], settings, identity, progress)
 
 
-def _check_same_settings(path: PathLike, saved: Settings, wanted: Settings) -> None:
+def _check_same_settings(
+    path: PathLike, saved: Settings, wanted: Settings, names: Iterable[str] = ()
+) -> None:
     old, new = (each._stored() | {"phrases": each.phrases} for each in (saved, wanted))
-    for name in old:
+    for name in names or old:
         if name not in _FREE_SETTINGS and old[name] != new[name]:
             raise ValueError(
                 f"the checkpoint {path} has `{name}={old[name]!r}`, not `{name}={new[name]!r}`; "
-                f"{_START_ANEW}"
+                f"to go on, pass the first, or resume with no corpus; {_START_ANEW}"
             )
 
 

@@ -5,11 +5,13 @@ import warnings
 
 import numpy as np
 
+from w2v._support.arrays import Floats
 from w2v._support.room import check_memory
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings
 from w2v.training.state import EncodedText, Run, State
 from w2v.training.weights import Weights, row_bytes
+from w2v.vectors.search import unit_rows
 
 MOST_SOFTMAX_WORDS = 20_000
 LONGEST_BASKET = 10_000
@@ -18,6 +20,8 @@ _LARGEST_SANE_WEIGHT = 1000  # trained ones stay below about 20
 _LARGEST_SANE_LOSS = 3  # times the loss of a model that knows nothing
 _NOTABLE_SHARE_OF_LONE_WORDS = 0.01  # headings make a few in any real text
 _COMMON_WORDS = 1000
+_HIGHEST_MEAN_COSINE = 0.9  # all rows first move the same way; trained ones are below about 0.5
+_FEWEST_TO_COME_APART = 100  # fewer words may really be all alike
 
 
 def check_settings_suit(corpus: EncodedText, vocabulary: Vocabulary, settings: Settings) -> None:
@@ -107,13 +111,20 @@ def describe_ruin(loss: float, ignorant: float, largest: float, rate: str) -> st
 
 
 def warn_if_barely_trained(state: State) -> None:
-    """Have the commonest words moved further than the length that they started with?"""
+    """Have the commonest words moved further than their starting length, and then come apart?"""
     settings, now = state.settings, state.word_inputs(_COMMON_WORDS)
     start = Weights.initial(len(now), settings.embedding_dimension, settings.seed).inputs
     if np.linalg.norm(now - start) < np.linalg.norm(start):
-        remedy = "pass `subsampling=0`, " if settings.subsampling else ""
-        warnings.warn(
-            "training barely moved the vectors, so they are still mostly random; "
-            f"{remedy}raise `epochs` or `stepsize`, or give more text",
-            stacklevel=4,
-        )
+        problem = "training barely moved the vectors, so they are still mostly random"
+    elif len(now) >= _FEWEST_TO_COME_APART and _mean_cosine(now) > _HIGHEST_MEAN_COSINE:
+        problem = "the vectors have not come apart, so all words look alike"
+    else:
+        return
+    remedy = "pass `subsampling=0`, " if settings.subsampling else ""
+    warnings.warn(
+        f"{problem}; {remedy}raise `epochs` or `stepsize`, or give more text", stacklevel=4
+    )
+
+
+def _mean_cosine(rows: Floats) -> float:
+    return float(np.square(unit_rows(rows).mean(axis=0)).sum())

@@ -105,13 +105,18 @@ class LockFree(NamedTuple):
 
 class EpochLoop:
     def __init__(
-        self, settings: Settings, windows: Windows, crew: Crew, last_step: float = LAST_STEP
+        self,
+        settings: Settings,
+        windows: Windows,
+        crew: Crew,
+        last_step: float = LAST_STEP,
+        check_corpus: Callable[[], None] = lambda: None,
     ) -> None:
         if not (settings.epochs and settings.stepsize):
             raise ValueError("the epoch loop needs settings with nothing left out")
         self.epochs, self.words = settings.epochs, len(windows)
         self._windows, self._crew, self._seed = windows, crew, settings.seed
-        self._first_step = settings.stepsize
+        self._first_step, self._check_corpus = settings.stepsize, check_corpus
         self._step_fall = settings.stepsize * (1 - last_step) / (self.epochs * self.words)
 
     def run(
@@ -134,8 +139,12 @@ class EpochLoop:
         planner = Planner(self._windows, seed, epoch, self._first_step, self._step_fall)
         bounds = totals.words_read, until or self.words
         remaining = shuffled_chunks(self.words, self._crew.span, order, *bounds)
-        chunks = takewhile(lambda _: math.isfinite(totals.loss), remaining)
 
+        def may_go_on(_: Chunk) -> bool:
+            self._check_corpus()
+            return math.isfinite(totals.loss)
+
+        chunks = takewhile(may_go_on, remaining)
         started = time.perf_counter()
         try:
             with self._crew.at_work(chunks, planner, totals) as ended:

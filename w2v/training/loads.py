@@ -28,8 +28,8 @@ def usage_of(state: State, corpus: EncodedText) -> Usage:
     settings, vocabulary, own = state.settings, state.vocabulary, corpus._vocabulary
     renumbered = own.words != vocabulary.words
     words = vocabulary.ids_of(own.words) if renumbered else np.arange(len(vocabulary))
-    # Subsampling goes by all the text so far, or a short update would lose nearly every word.
-    drops = drop_probability(vocabulary.counts[words] / vocabulary.total, settings.subsampling)
+    # As shares of all the text so far: a short update hardly moves common words, and thins few.
+    drops = drop_probability(own.counts / vocabulary.total, settings._threshold)
     # Negatives follow this run's text, so that an update pushes no word that it does not pull.
     kept, chances = (
         np.asarray(np.bincount(words, values, len(vocabulary)), np.float64)

@@ -1,4 +1,4 @@
-"""Words as the means of several input rows, each with a rate: for n-grams, and for freezing."""
+"""Words as the means of several input rows, each with a rate: for n-grams, and for updates."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v._support.arrays import Floats, Ids, Integers
-from w2v.training.state import Mask
 from w2v.vectors.ngrams import Spellings
 
 _LONGEST_BATCH = 64  # windows; their rows fit a core's own cache
@@ -28,11 +27,14 @@ class Parts(NamedTuple):
 def lay_out_parts(
     spellings: Spellings,
     ngram_count: int,
-    frozen: Mask | None,
+    rates: Floats | None,
     shares: NDArray[np.float64],
     threads: int,
 ) -> Parts:
-    """`shares` (V,) is each word's share of the tokens that are trained."""
+    """`shares` (V,) is each word's share of the tokens that are trained.
+
+    `rates` (V,) is the share of the step that each takes. An n-gram goes at its slowest word's.
+    """
     size, (starts, ngrams) = len(shares), spellings
     owners = np.repeat(np.arange(size), spellings.lengths)
 
@@ -40,13 +42,13 @@ def lay_out_parts(
     np.maximum.at(commonest, ngrams, shares[owners])
     of_others = np.bincount(ngrams, shares[owners], ngram_count) - commonest
     ngram_rates = _WIDELY_SHARED / np.maximum(of_others, _WIDELY_SHARED)
-    if frozen is not None:
-        ngram_rates[ngrams[frozen[owners]]] = 0
+    rates = np.ones(size, np.float32) if rates is None else rates
+    slowest = np.ones(ngram_count, np.float32)
+    np.minimum.at(slowest, ngrams, rates[owners])
+    ngram_rates *= slowest
 
-    # A word's own row makes up for its slowed n-grams, so that its mean takes the whole step.
-    own_rates = 1 + np.bincount(owners, 1 - ngram_rates[ngrams], size)
-    if frozen is not None:
-        own_rates[frozen] = 0
+    # A word's own row makes up for its slowed n-grams, so that its mean takes its whole step.
+    own_rates = rates + np.bincount(owners, rates[owners] - ngram_rates[ngrams], size)
 
     return Parts(
         starts + np.arange(size + 1),

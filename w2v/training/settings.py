@@ -2,6 +2,9 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
 
 from w2v._support.options import TRUE_OR_FALSE, Rule, number, one_of, option, whole_number
 from w2v.text.settings import ReadingSettings
@@ -18,6 +21,15 @@ _LENGTHS = Rule(
         and 1 <= pair[0] <= pair[1] <= _LONGEST_NGRAM
     ),
 )
+_THRESHOLD = number("from 0 (off) to below 1, such as 1e-4", lambda x: 0 <= x < 1).or_none()
+_SUBSAMPLING = Rule(
+    str,
+    f"'auto' or {_THRESHOLD.allowed}",
+    lambda value: _THRESHOLD.accepts(value) or (isinstance(value, str) and value == "auto"),
+)
+
+# CBOW's step, summed over a run for a word of middling count; and the least that this may leave.
+_MOST_SUMMED_STEP, _LEAST_STEP = 1000, 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +67,11 @@ class Settings(ReadingSettings):
         number("from -10 to 10", lambda x: -10 <= x <= 10),
         "Negatives are drawn from counts to this power.",
     )
-    subsampling: float | None = option(
-        1e-4,
-        number("from 0 (off) to below 1, such as 1e-4", lambda x: 0 <= x < 1).or_none(),
-        "The frequency above which words are thinned out; 0 turns that off.",
+    subsampling: float | Literal["auto"] | None = option(
+        "auto",
+        _SUBSAMPLING,
+        "The frequency above which words are thinned out, such as 1e-4; 0 turns that off, and "
+        "auto chooses it for the vocabulary.",
     )
     epochs: int | None = option(
         None,
@@ -91,6 +104,11 @@ class Settings(ReadingSettings):
             )
 
     @property
+    def _threshold(self) -> float:
+        """Of subsampling, once it is chosen."""
+        return float(self.subsampling or 0)
+
+    @property
     def _sides(self) -> tuple[bool, bool]:
         """Is a centre's context on its left, and on its right?
 
@@ -99,10 +117,20 @@ class Settings(ReadingSettings):
         return self.context != "left", self.context != "right"
 
 
+def with_subsampling(settings: Settings, vocabulary: Vocabulary) -> Settings:
+    """Only a word that is well above the mean frequency is thinned, however few there are."""
+    if settings.subsampling != "auto":
+        return settings
+    threshold = min(max(2 / len(vocabulary), 1e-4), 0.5)
+    return replace(settings, subsampling=float(f"{threshold:.2g}"))
+
+
 def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:
     """Fill in `epochs` and `stepsize`. docs/training.md has the measurements behind the rule."""
-    epochs = min(max(round(1500 / math.cbrt(vocabulary.total)), 5), 30)
-    stepsize = (0.075 if kind == "cbow" else 0.05) / (1 if settings.loss == "negative" else 2)
-    return replace(
-        settings, epochs=settings.epochs or epochs, stepsize=settings.stepsize or stepsize
-    )
+    epochs = settings.epochs or min(max(round(1500 / math.cbrt(vocabulary.total)), 5), 30)
+    stepsize = 0.05
+    if kind == "cbow":  # rows that are trained without end grow, until the usual step overshoots
+        enough = _MOST_SUMMED_STEP / (epochs * np.median(vocabulary.counts))
+        stepsize = float(f"{min(max(enough, _LEAST_STEP), 0.075):.2g}")
+    stepsize /= 1 if settings.loss == "negative" else 2
+    return replace(settings, epochs=epochs, stepsize=settings.stepsize or stepsize)

@@ -19,14 +19,14 @@ from w2v.training import checks
 from w2v.training.cluster.reading import read_shards
 from w2v.training.cluster.team import Team
 from w2v.training.cuda.card import check_fits_on_card
-from w2v.training.settings import Settings, with_schedule
+from w2v.training.settings import Settings, with_schedule, with_subsampling
 from w2v.training.state import EncodedText, Readout, Run, State
 from w2v.training.weights import Weights
 from w2v.vectors.ngrams import NgramIndex, Spellings, own_rows_for
 from w2v.vectors.vectors import Vectors
 
 FOR_UPDATES = [name for name in ReadingSettings._names() if name != "phrases"]
-FOR_UPDATES += ["epochs", "stepsize", "backend"]
+FOR_UPDATES += ["epochs", "stepsize", "subsampling", "backend"]
 
 _ROWS_AT_A_TIME = 1 << 14
 
@@ -124,6 +124,7 @@ def from_earlier(
     readout = Readout(old.readout.context_share, unpaired, old.blend()[1] if freeze else None)
 
     run = Run(corpus, len(old.history), frozen=frozen if freeze else None)
+    run.rates = _rates(old, corpus._vocabulary, vocabulary)
     held = old.weights.nbytes
     state = _untrained(old.kind, settings, vocabulary, readout, run, held)
     state.history = old.history
@@ -136,9 +137,23 @@ def from_earlier(
     return state
 
 
+def _rates(old: State, text: Vocabulary, both: Vocabulary) -> Floats | None:
+    """A trained word's step follows the text's share of its count, or a little would undo a lot."""
+    trained = ~old.readout.unpaired
+    if old.run and not old.epochs_done:  # its text is part of this one
+        if old.run.rates is None:
+            return None
+        trained &= old.run.rates < 1
+    shares = np.bincount(both.ids_of(text.words), text.counts, len(both)) / both.counts
+    rates, slowed = np.ones(len(both), np.float32), both.ids_of(old.vocabulary.words)[trained]
+    rates[slowed] = shares[slowed]
+    return rates
+
+
 def _untrained(
     kind: str, settings: Settings, vocabulary: Vocabulary, readout: Readout, run: Run, held: int = 0
 ) -> State:
+    settings = with_subsampling(settings, vocabulary)
     checks.check_settings_suit(run.corpus, vocabulary, settings)
     ngrams = None
     if settings.subwords:

@@ -51,16 +51,26 @@ class Run:
     totals: Totals = field(default_factory=Totals)
     frozen: Mask | None = None  # (V,) the words whose vectors must stay as they are
     origin: int = 0  # a checksum of the starting weights, unless the seed gave them
+    rates: Floats | None = None  # (V,) in an update, the share of the step that each word takes
 
     @property
     def corpus(self) -> EncodedText:
         if isinstance(self.text, StoredCorpus):
             self.text = self.text.open()
+        elif isinstance(self.text, Corpus):
+            self.text._check_file()
         return self.text
 
-    def frozen_outputs(self, settings: Settings) -> Mask | None:
-        """They are held too, if they are the words' own and have been trained."""
-        return self.frozen if self.first_epoch > 0 and settings.loss != "hierarchical" else None
+    @property
+    def input_rates(self) -> Floats | None:
+        """(V,), or None if every row takes the whole step."""
+        if self.frozen is None:
+            return self.rates
+        return np.where(self.frozen, 0, 1 if self.rates is None else self.rates).astype(np.float32)
+
+    def output_rates(self, settings: Settings) -> Floats | None:
+        """The same, if the outputs are the words' own and have been trained."""
+        return self.input_rates if self.first_epoch and settings.loss != "hierarchical" else None
 
 
 class Readout(NamedTuple):

@@ -28,7 +28,7 @@ def corpus_beside(checkpoint: PathLike) -> Path:
 
 def file_size(state: State, format: str = "w2v") -> int:
     """About that of the model's file, or of its vectors in another format."""
-    matrices = {"w2v": 3, "binary": 1}.get(format, 2.5)
+    matrices = {"w2v": 3, "binary": 1}.get(format, 3.2)
     size = int(matrices * state.weights.inputs.nbytes)
     if format != "w2v":
         return size + 24 * len(state.vocabulary)
@@ -55,8 +55,9 @@ def write_model(
     }
     if identity:
         metadata["run"] = {**identity, "totals": state.run and asdict(state.run.totals)}
-        if state.run and state.run.frozen is not None:
-            arrays["frozen"] = state.run.frozen
+        for name in "frozen", "rates":
+            if state.run and (array := getattr(state.run, name)) is not None:
+                arrays[name] = array
     contents = native.Contents(keys, {**of_vectors, **arrays}, {**about_vectors, **metadata})
     native.write(path, contents)
 
@@ -136,6 +137,7 @@ def _run(stored: Mapping[str, Any], arrays: native.Arrays, path: PathLike) -> Ru
         totals,
         arrays["frozen"].copy() if "frozen" in arrays else None,
         stored["origin"],
+        arrays["rates"].copy() if "rates" in arrays else None,
     )
 
 

@@ -13,7 +13,7 @@ from w2v._core.vectors import row_lengths
 from w2v._support.arrays import Floats, Integers, Key, as_key, blocks, read_only
 from w2v._support.decoding import ENCODING
 from w2v._support.files import PathLike
-from w2v._support.keys import Keys, UnknownKeyError
+from w2v._support.keys import Keys
 from w2v._support.options import one_of, whole_number
 from w2v.formats import native
 from w2v.formats.mapping import check_unchanged
@@ -26,6 +26,7 @@ from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, unit_rows
 
 _TOP = whole_number(1)
 _BYTES_CHECKED_ON_OPENING = 1 << 25
+_AT_WHITE_SPACE = Pipeline(tokenizer="whitespace")  # for other programs' vectors
 
 
 class Vectors:
@@ -88,13 +89,12 @@ class Vectors:
         return self._keys.find(key) >= 0
 
     def __getitem__(self, key: Key) -> Floats:
-        """With n-grams, a word that is not a key gets its vector from them."""
-        if (row := self._keys.find(key)) >= 0:
-            self._check_file()
-            return read_only(np.array(self._stored[row], np.float32))  # it may outlive the file
-        if (vector := self._spelt(key)) is None:
-            raise UnknownKeyError(key, self._keys)
-        return vector
+        """A word that is no key goes through the model's tokenizer, and then to any n-grams."""
+        if self._ngrams and self._row(key) < 0 and (vector := self._spelt(key)) is not None:
+            return vector
+        [row] = self._rows([key])
+        self._check_file()
+        return read_only(np.array(self._stored[row], np.float32))  # it may outlive the file
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self._stored.shape[1]} dimensions>"
@@ -113,7 +113,7 @@ class Vectors:
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
         self._check_file()
-        rows = self._keys.rows(keys)
+        rows = self._rows(keys)
         counts = None if self._counts is None else self._counts[rows]
         subset = self._around(Keys.of(self._keys.at(rows)), self._stored[rows], counts)
         return subset._carrying(self._pipeline, self._ngrams)
@@ -187,7 +187,7 @@ class Vectors:
         """The key with the lowest cosine to the mean of them all, each taken at length 1."""
         given = [keys] if isinstance(keys, str) else list(keys)
         self._check_known(given)
-        group = list(dict.fromkeys(key for key in map(as_key, given) if key is not None))
+        group = list({self._key(k): k for k in map(as_key, given) if k is not None}.values())
         if len(group) < 3:
             raise ValueError(f"the odd one out needs three keys or more, not {group}")
         units = unit_rows(np.array([self._vector(key) for key in group]))
@@ -214,8 +214,7 @@ class Vectors:
         with native.blaming(path):
             pipeline = ngrams = None
             if settings := metadata.get("settings"):
-                stored = {name: settings.get(name) for name in Pipeline._names()}
-                pipeline = Pipeline._from_stored(stored, arrays)
+                pipeline = Pipeline._from_stored(Pipeline._among(settings), arrays)
             if "ngrams" in metadata:
                 ngrams = Ngrams.from_stored(metadata["ngrams"], arrays)
             if ngrams and "vectors" not in arrays:  # fastText stores only the parts
@@ -226,8 +225,20 @@ class Vectors:
                 matrix = arrays["vectors"]
             return cls._around(keys, matrix, arrays.get("counts"))._carrying(pipeline, ngrams)
 
-    def _pipeline_with(self, tokenizer: str | CustomTokenizer | None) -> Pipeline:
-        return (self._pipeline or Pipeline(tokenizer="whitespace"))._with(tokenizer)
+    def _pipeline_with(self, tokenizer: str | CustomTokenizer | None = None) -> Pipeline:
+        return (self._pipeline or _AT_WHITE_SPACE)._with(tokenizer)
+
+    def _row(self, word: object) -> int:
+        """Or -1. Every query finds its words by this or the next."""
+        return self._pipeline_with()._row_of(word, self._keys)
+
+    def _rows(self, words: Iterable[Key]) -> list[int]:
+        row_of = self._pipeline_with()._known_row_of
+        return [row_of(word, self._keys) for word in ([words] if isinstance(words, str) else words)]
+
+    def _key(self, word: Key) -> Key:
+        """The key that a word stands for, if any does."""
+        return word if (row := self._row(word)) < 0 else self._keys.at([row])[0]
 
     def _carrying(self, pipeline: Pipeline | None, ngrams: Ngrams | None) -> Self:
         self._pipeline, self._ngrams = pipeline, ngrams
@@ -244,12 +255,13 @@ class Vectors:
             check_unchanged(self._ngrams.rows)
 
     def _check_known(self, keys: Iterable[Key]) -> None:
-        for key in keys:
-            if key not in self and self._spelt(key) is None:
-                raise UnknownKeyError(key, self._keys)
+        self._rows(key for key in keys if key not in self and self._spelt(key) is None)
 
     def _spelt(self, word: object) -> Floats | None:
-        return self._ngrams.vector(word) if self._ngrams and isinstance(word, str) else None
+        if not (self._ngrams and isinstance(word, str)):
+            return None
+        tokens = self._pipeline._tokens_of(word) if self._pipeline else []
+        return self._ngrams.vector(" ".join(map(str, tokens)) or word)
 
     def _contents(self) -> native.Contents:
         _ = self._lengths
@@ -294,7 +306,7 @@ class Vectors:
     def _prepare(self, among: Iterable[Key] | None, top: int) -> tuple[Search, int]:
         top, search = _TOP.check("top", top), self._search
         if among is not None:
-            search = search.among(np.unique(np.array(self._keys.rows(among), np.int64)))
+            search = search.among(np.unique(np.array(self._rows(among), np.int64)))
         return search, min(top, len(search.candidates) or 1)
 
     def _vector(self, item: Item) -> NDArray[np.floating[Any]]:
@@ -317,7 +329,7 @@ class Vectors:
             for item, weight in terms:
                 if isinstance(item, np.ndarray):
                     total += weight * self._vector(item)
-                elif (row := self._keys.find(item)) < 0:
+                elif (row := self._row(item)) < 0:
                     total += weight * unit_rows(self._vector(item))
                 elif length := self._lengths[row]:
                     total += weight / length * self.matrix[row]
@@ -332,7 +344,7 @@ class Vectors:
         rows = np.full((len(queries), max(map(len, queries))), -1, np.int64)
         for own, terms in zip(rows, queries, strict=True):
             keys = [item for item, _ in terms if not isinstance(item, np.ndarray)]
-            own[: len(keys)] = [self._keys.find(key) for key in keys]
+            own[: len(keys)] = list(map(self._row, keys))
         return rows
 
 

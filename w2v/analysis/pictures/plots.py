@@ -40,11 +40,11 @@ def plot_words(
     check_installed()
     from w2v.analysis.pictures.labels import add_labels
 
-    asked = list(dict.fromkeys(as_list(words)))
+    asked = list(dict.fromkeys(map(checked(vectors)._key, as_list(words))))
     neighbours = whole_number(0).check("neighbours", neighbours)
     seed = whole_number(0, 2**32 - 1).check("seed", seed)
     _check_size(len(asked) * (1 + neighbours), "give fewer words, or lower `neighbours`")
-    groups = _with_neighbours(checked(vectors), asked, neighbours)
+    groups = _with_neighbours(vectors, asked, neighbours)
     keys = list(groups)
     places, method = by_neighbours(units_of(vectors, keys), max(3 * neighbours, 15), seed)
 

@@ -25,7 +25,8 @@ def rendered(figure: "Figure", format: str) -> bytes:
 
     file = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "w2v"}):
-        figure.savefig(file, format=format, metadata={"Date": None} if format == "svg" else {})
+        metadata = {"Creator": "w2v", "Date": None} if format == "svg" else {"Software": "w2v"}
+        figure.savefig(file, format=format, metadata=metadata)
     return file.getvalue()
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from w2v._core.vectors import sum_rows
-from w2v._support.arrays import Floats, Integers, Key
+from w2v._support.arrays import Floats, Integers, Key, ragged_take
 from w2v.text.bags import Bags, Sentence, bags_of
 from w2v.text.phrases import Phrases
 from w2v.text.pipeline import Pipeline
@@ -98,8 +98,6 @@ def _respellings(word: Key, is_known: Callable[[Key], bool]) -> list[Key]:
 
 def _replaced(bags: Bags, spellings: Sequence[Sequence[Key]]) -> Bags:
     """With the tokens spellings[n] in place of each word n."""
-    sizes = np.array(list(map(len, spellings)), np.int64)
-    firsts, repeats = (sizes.cumsum() - sizes)[bags.ids], sizes[bags.ids]
-    starts = np.concatenate([[0], repeats.cumsum()])  # of each old token, among the new
-    ids = np.repeat(firsts - starts[:-1], repeats) + np.arange(starts[-1])
-    return Bags(list(chain.from_iterable(spellings)), ids.astype(np.uint32), starts[bags.offsets])
+    words, firsts = list(chain.from_iterable(spellings)), np.cumsum([0, *map(len, spellings)])
+    ids, starts = ragged_take(firsts, np.arange(len(words), dtype=np.uint32), bags.ids)
+    return Bags(words, ids, starts[bags.offsets])

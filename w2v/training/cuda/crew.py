@@ -18,7 +18,7 @@ from w2v.training.chunks import Chunk, Planner
 from w2v.training.cuda.batches import Courier
 from w2v.training.cuda.card import check_fits_on_card, kernels_for
 from w2v.training.cuda.memory import copy_to_card
-from w2v.training.cuda.pacing import pace_of
+from w2v.training.cuda.pacing import caps_for, pace_of
 from w2v.training.cuda.windows import CardWindows
 from w2v.training.epochs import Totals
 from w2v.training.loads import Usage
@@ -33,9 +33,11 @@ class Walkers:
         check_fits_on_card(size, settings.embedding_dimension)
         pace = pace_of(state, corpus, usage, self._kernels.most_walkers)
         self.count, self.span, self._chunks_in_batch = pace.walkers, pace.span, pace.chunks_in_batch
-        for caps, frozen in zip(pace.caps, (run.frozen, run.frozen_outputs(settings)), strict=True):
-            if frozen is not None:
-                caps[frozen] = 0
+        for caps, rates in zip(
+            pace.caps, (run.input_rates, run.output_rates(settings)), strict=True
+        ):
+            if rates is not None:
+                np.minimum(caps, caps_for(rates, settings.stepsize or 1), out=caps)
 
         import cupy
 
