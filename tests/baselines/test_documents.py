@@ -42,7 +42,7 @@ def test_each_weighting_worked_by_hand():
 def test_the_same_as_scikit_learn(weighting, kind, documents, others):
     ours, theirs = (
         document_term_matrix(documents, weighting=weighting, min_count=1),
-        kind(analyzer=w2v.preprocess_line),
+        kind(token_pattern=r"\w+"),
     )
     expected = theirs.fit_transform(documents).toarray()
     assert set(ours.words) == set(theirs.vocabulary_)
@@ -108,7 +108,7 @@ def test_other_documents_may_be_encoded_or_split_in_another_way(tmp_path):
 
 def test_text_is_not_lost_in_silence(memory_of):
     with pytest.warns(UserWarning, match="deleted 2 numbers"):
-        dense(["a 101", "a 202"])
+        dense(["a 101", "a 202"], tokenizer="clean")
     with pytest.raises(ValueError, match="no word reaches `min_count=5`"):
         document_term_matrix(TINY)
     with pytest.raises(ValueError, match="holds no words"):

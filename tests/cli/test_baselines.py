@@ -18,7 +18,7 @@ def typed(monkeypatch):
 def test_baseline_writes_what_the_library_gives(run, method):
     result = run(f"baseline corpus.txt -o counted.bin --method {method}")
     assert (result.status, result.err) == (0, "")
-    assert "3 words (0.0%; 3 distinct) seen fewer than 5 times; 1 numbers" in result.out
+    assert "4 words (0.1%; 4 distinct) seen fewer than 5 times" in result.out
     assert "counted.bin: 16 vectors" in result.out
     expected = count_vectors("corpus.txt", method=method)
     assert w2v.Vectors.load("counted.bin").matrix == pytest.approx(expected.matrix, abs=1e-5)

@@ -16,7 +16,7 @@ def _without_ray(monkeypatch):
 
 def test_the_report_of_reading_is_one_machines(run):
     here, there = (run(f"{TRAIN} {flags}").out.splitlines() for flags in ("", "--ray local"))
-    assert here[1].startswith("Dropped  3 words")
+    assert here[1].startswith("Dropped  4 words")
     assert there[1] == here[1]
     assert "on Ray" in there[2]
 

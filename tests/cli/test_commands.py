@@ -23,8 +23,8 @@ def test_train_is_the_python_api_with_a_summary(run):
     status, out, err = run(f"train corpus.txt -o new.w2v --model CBOW --no-dynamic-window {QUICK}")
     assert (status, err) == (0, "")
     read, dropped, trained, wrote = out.splitlines()
-    assert "6,003 words, 19 distinct" in read
-    assert all(part in dropped for part in ("3 words", "fewer than 5 times", "1 numbers"))
+    assert "6,004 words, 20 distinct" in read
+    assert all(part in dropped for part in ("4 words", "fewer than 5 times"))
     assert "cbow, epochs 2" in trained
     assert "new.w2v: 16 vectors of 8 dimensions" in wrote
 

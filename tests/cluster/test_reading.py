@@ -40,6 +40,7 @@ def phrases():
     "settings",
     [
         {"tokenizer": "clean"},
+        {"tokenizer": "unicode", "segment": False},
         {"max_vocabulary": 40, "context": "left"},
         {"delimiter": " ", "min_count": 1},
         {"tokenizer": lambda line: map(ord, line), "context": "right"},
@@ -53,10 +54,22 @@ def test_the_same_vocabulary_and_text(folder, workers, settings):
     assert list(model.word2count.items()) == list(corpus._vocabulary.counts_by_word.items())
     texts = [decode(worker._corpus) for worker in model._team._workers if worker._corpus]
     assert [sentence for text in texts for sentence in text] == decode(corpus)
+    assert sorted(zip(*shards._vocabulary.rare, strict=True)) == sorted(
+        zip(*corpus._vocabulary.rare, strict=True)
+    )
     for name in *FIGURES, "longest_sentence":
         assert getattr(shards, f"_{name}") == getattr(corpus, f"_{name}")
     context = model.settings.context
     np.testing.assert_array_equal(shards._unpaired(context), corpus._unpaired(context))
+
+
+@pytest.mark.parametrize(("chinese", "segment"), [(10, False), (100, True)])
+def test_the_whole_text_decides_if_it_is_segmented(tmp_path, chinese, segment):
+    pytest.importorskip("icu4py")
+    (path := tmp_path / "text").write_text(TEXT + "我们今天去北京\n" * chinese, "utf-8")
+    model = on_cluster(path, 8, tokenizer="unicode")
+    assert model.settings.segment is ("北京" in model.idx2word) is segment
+    assert model.word2count == w2v.SkipGram(path).word2count
 
 
 def test_phrases_come_after_words_of_their_count(tmp_path):

@@ -23,7 +23,9 @@ from w2v.training.weights import Weights
 @pytest.mark.parametrize("scale", [1, 10**8], ids=["small counts", "counts past 32 bits"])
 def test_negatives_fit_counts_to_the_exponent(exponent, scale):
     counts = scale * (5000 // np.arange(1, 301))
-    settings = Settings(embedding_dimension=1, negative_rate=10_000, negative_exponent=exponent)
+    settings = Settings(
+        subsampling=None, embedding_dimension=1, negative_rate=10_000, negative_exponent=exponent
+    )
     vocabulary = Vocabulary(range(300), counts)
     state = State("skip-gram", settings, vocabulary, Weights(300, 1), None, None)
     run = Run(SimpleNamespace(_vocabulary=vocabulary))

@@ -122,3 +122,12 @@ def test_only_what_is_kept_is_read(tmp_path, read, most):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < most * matrix.nbytes
+
+
+def test_a_large_corpus_that_changes_under_training_is_an_error(tmp_path, monkeypatch):
+    monkeypatch.setattr("w2v.formats.mapping.MOST_READ", 0)
+    w2v.Corpus([["a", "b"]] * 5000).save(path := tmp_path / "corpus")
+    model = w2v.SkipGram(path)
+    with pytest.raises(OSError, match="changed while it was open"):
+        model.train(callback=lambda *_: path.write_bytes(b"short"))
+    assert len(model.history) == 1

@@ -70,19 +70,19 @@ def test_a_file_of_one_line_is_counted_in_many_blocks(tmp_path, monkeypatch):
         ([], "holds no words"),
         (["", " ... "], "holds no words"),
         (["a b a"], "no word reaches `min_count=5`.*'a', has a count of 2"),
-        (["101 202"] * 9, "deleted 18 numbers.*tokenizer='words'"),
+        (["101 202"] * 9, "deleted 18 numbers.*tokenizer='unicode'"),
     ],
 )
 def test_an_empty_vocabulary_says_why(lines, reason):
     with pytest.raises(ValueError, match=f"the vocabulary is empty: .*{reason}"):
-        w2v.Corpus(lines)
+        w2v.Corpus(lines, tokenizer="clean")
 
 
 def test_product_codes_are_not_merged_in_silence():
     lines = ["sku101 sku202"] * 9
     with pytest.warns(UserWarning, match="tokenizer='whitespace'"):
-        w2v.Corpus(lines)
-    assert w2v.Corpus(lines, tokenizer="whitespace")._vocabulary.words == ("sku101", "sku202")
+        w2v.Corpus(lines, tokenizer="clean")
+    assert w2v.Corpus(lines)._vocabulary.words == ("sku101", "sku202")
 
 
 def test_counts_past_32_bits():

@@ -109,7 +109,8 @@ def test_pruning_is_reported_and_is_the_same_on_any_threads():
 
 
 @pytest.mark.parametrize("sentences", [two_topics(30), [[5, -7, 2**62]] * 5], ids=["str", "int"])
-def test_an_encoded_corpus_comes_back_whole_and_mapped(sentences, tmp_path):
+def test_an_encoded_corpus_comes_back_whole_and_mapped(sentences, tmp_path, monkeypatch):
+    monkeypatch.setattr("w2v.formats.mapping.MOST_READ", 0)
     corpus = w2v.Corpus(sentences, min_count=2)
     corpus.save(path := tmp_path / "encoded")
     for loaded in w2v.Corpus.load(path), w2v.Corpus(path), w2v.Corpus([path], min_count=2):

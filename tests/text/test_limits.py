@@ -34,6 +34,24 @@ def test_an_endless_token_is_refused_without_being_read(monkeypatch):
     assert len(list(pieces)) > 600
 
 
+@pytest.mark.parametrize(
+    ("settings", "part"),
+    [
+        ({}, "x"),
+        ({"delimiter": ","}, "x "),
+        ({"tokenizer": "stem"}, "x,"),
+        ({"tokenizer": list}, "x"),
+    ],
+)
+def test_an_endless_token_in_a_file_is_refused_with_its_line(settings, part, monkeypatch):
+    blocks = itertools.chain([b"a b\r\nc,d\n"], itertools.repeat(part.encode() * 100, 100))
+    monkeypatch.setattr("w2v._support.decoding.read_bytes", lambda _: blocks)
+    monkeypatch.setattr("w2v._support.decoding.LONGEST_TOKEN", 1000)
+    with pytest.raises(ValueError, match=r"test_limits\.py, line 3: a token may take up to 1,000"):
+        w2v.Corpus(__file__, **settings)
+    assert len(list(blocks)) > 80
+
+
 def test_an_endless_token_is_refused_by_gensims_reader_too(monkeypatch):
     pieces = itertools.repeat("x" * 2**18, 1000)
     monkeypatch.setattr("w2v.compat.gensim._corpora._pieces", lambda _: pieces)

@@ -39,7 +39,8 @@ def split_in_c(text):
         ("BRCA1 binds BRCA2 near CO2 and CO₂", "brca1 binds brca2 near co2 and co₂"),
         ("3.14 and 1,000 or 1,000,000.5, v2.1.", "3.14 and 1,000 or 1,000,000.5 v2.1"),
         ("3,14 und 1.000,50; ٣.١٤", "3,14 und 1.000,50 ٣.١٤"),
-        ("1,2,3 85123,71053 1,000,20 in 1999,2000. 3.Then", "1 2 3 85123 71053 1 000 20 in 1999 2000 3 then"),
+        ("1,2,3 85123,71053 1,000,20", "1 2 3 85123 71053 1 000 20"),
+        ("in 1999,2000. 3.Then", "in 1999 2000 3 then"),
         ("Vie\u0323\u0302t Việt VIE\u0302\u0323T", "việt việt việt"),
         ("İSTANBUL I\u0307zmir i\u0307yi J\u030c", "istanbul izmir iyi ǰ"),
         ("ΟΔΟΣ ΣΟΦΟΣ, οδος Straße", "οδος σοφος οδος straße"),
@@ -47,12 +48,13 @@ def split_in_c(text):
         (f"می{ZWNJ}{ZWNJ}خواهم{ZWNJ}، {ZWJ}क्{ZWJ}ष", f"می{ZWNJ}خواهم क्{ZWJ}ष"),
         ("हिन्दी भाषा। \u0301alone", "हिन्दी भाषा alone"),
         ("\u1112\u1161\u11ab\u1100\u1173\u11af 한글", "한글 한글"),
-        (f"good😀😀bad ❤\ufe0f❤ a{TONE} 👍{TONE}{FAMILY}", f"good 😀 😀 bad ❤ ❤ a {TONE} 👍{TONE} {FAMILY}"),
+        (f"good😀😀bad ❤\ufe0f❤ a{TONE}", f"good 😀 😀 bad ❤ ❤ a {TONE}"),
+        (f"👍{TONE}{FAMILY}", f"👍{TONE} {FAMILY}"),
         ("🇫🇷🇩🇪ok\U0001fa77 $5 5€ 20°C a+b<c", "🇫🇷 🇩🇪 ok \U0001fa77 $ 5 5 € 20 ° c a b c"),
         ("it\x92s\x1bfine\xa0now\u3000then", "it s fine now then"),
         ("iPhone手机2008年、ภาษาไทย", "iphone 手机 2008 年 ภาษาไทย"),
     ],
-)  # fmt: skip
+)
 def test_an_example(line, tokens):
     assert split(line) == tokens.split()
     assert decode(w2v.Corpus([line], min_count=1, segment=False)) == [tokens.split()]

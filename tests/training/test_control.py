@@ -97,7 +97,10 @@ def test_a_corpus_with_nothing_to_learn(lines, reason):
 
 @pytest.mark.parametrize(
     ("settings", "remedy"),
-    [({}, "pass `subsampling=0`"), ({"subsampling": 0, "stepsize": 1e-9}, "raise .* `stepsize`")],
+    [
+        ({"subsampling": 1e-4}, "pass `subsampling=0`"),
+        ({"subsampling": 0, "stepsize": 1e-9}, "raise .* `stepsize`"),
+    ],
 )
 def test_a_run_that_learns_next_to_nothing_warns(settings, remedy):
     with pytest.warns(UserWarning, match=f"mostly random; {remedy}"):

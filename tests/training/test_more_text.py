@@ -87,8 +87,9 @@ def test_a_corpus_that_was_read_otherwise_is_not_added_in_silence():
     corpus = w2v.Corpus(["A b"] * 5 + ["rare"], tokenizer="whitespace")
     with pytest.raises(ValueError, match="`min_count=1` conflicts"):
         model.update(corpus, min_count=1)
-    with pytest.warns(UserWarning, match="two spellings"):
-        assert model.update(corpus)._state.run.corpus._tokens_read == 11
+    with pytest.raises(ValueError, match=r"`tokenizer='clean'`.*two spellings"):
+        model.update(w2v.Corpus(["A b"] * 5, tokenizer="clean"))
+    assert model.update(corpus)._state.run.corpus._tokens_read == 11
 
 
 def test_an_update_may_change_its_reading_and_its_schedule():

@@ -7,6 +7,8 @@ import w2v
 from tests.corpora import many_topics, topic_accuracy
 from w2v.training import copies, lanes
 
+pytestmark = pytest.mark.filterwarnings("ignore:the vectors have not come apart")
+
 PLAIN = {"embedding_dimension": 16, "subsampling": None, "epochs": 2}
 
 

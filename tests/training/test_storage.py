@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -181,3 +182,30 @@ def test_pickles_of_the_time_of_format_version_1_open():
     model, vectors = objects["unfinished"], objects["its vectors"]
     np.testing.assert_allclose(model.vectors.matrix, vectors.matrix, atol=1e-7)
     assert [epoch.words_read for epoch in model.train().history] == [45, 45]
+
+
+@pytest.mark.filterwarnings("ignore:training barely moved", "ignore:.*deleted 12 numbers")
+def test_files_from_when_clean_was_the_default_keep_it(tmp_path):
+    lines = ["Don't e-mail B52 to New York, l'été!"] * 12
+    for path in DATA.glob("version-3-clean*"):
+        shutil.copy(path, tmp_path)
+    checkpoint = tmp_path / "version-3-clean.w2v"
+    tokens = ["dont", "email", "b", "to", "new", "york", "lété"]
+    assert w2v.Vectors.load(checkpoint).tokenize(lines[0]) == tokens
+
+    with pytest.raises(ValueError, match="has `tokenizer='clean'`, not `tokenizer='unicode'`"):
+        w2v.SkipGram(lines).train(checkpoint=checkpoint)
+    assert w2v.SkipGram(f"{checkpoint}.checkpoint-corpus").settings.tokenizer == "clean"
+    model = w2v.load(checkpoint).train(checkpoint=checkpoint).update(lines).train()
+    assert (model.word2count, model.settings.subsampling) == (dict.fromkeys(tokens, 24), 1e-4)
+
+    phrases = w2v.Phrases.load(tmp_path / "version-3-clean-phrases.w2v")
+    assert w2v.SkipGram(lines, phrases=phrases).idx2word[1:] == ("dont_email", "b_to", "new_york")
+
+
+def test_format_version_6_opens():
+    model = w2v.load(DATA / "version-6.w2v")
+    assert model.word2count == {"北京": 16, "co2": 15, "我们": 10, "去": 10, "new": 5}
+    assert (model.settings.tokenizer, model.settings.segment) == ("unicode", True)
+    np.testing.assert_array_equal(model._state.run.rates, np.float32([5 / 16, 1 / 3, 0, 0, 1]))
+    assert model.train().update([["rare"] * 4]).word2count["rare"] == 5

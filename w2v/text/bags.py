@@ -26,7 +26,7 @@ AnyPipeline = TypeVar("AnyPipeline", bound=Pipeline)
 
 _FEWEST_FOR_C = 200  # fewer sentences do not repay its threads and its table of phrases
 _SENTENCES_AT_A_TIME = 4096
-_NEVER_PRUNE = {"counting_memory": 1 << 40}
+_NEVER_PRUNE = 1 << 40
 # A token between sentences, since C reports no line that has no tokens. It is no character.
 _SEPARATOR = "\uffff"
 
@@ -124,7 +124,9 @@ def _split_in_c(sentences: list[str], pipeline: Pipeline) -> tuple[Tally, Bags]:
 
 
 def _count(source: Source, pipeline: Pipeline) -> Tally:
-    return tally_of(source, ReadingSettings(**vars(pipeline) | _NEVER_PRUNE))[0]
+    return tally_of(
+        source, replace(ReadingSettings(**vars(pipeline)), counting_memory=_NEVER_PRUNE)
+    )[0]
 
 
 def _bags(tally: Tally, stream: Ids, separator: int, sentences: int) -> Bags:

@@ -75,7 +75,7 @@ def _check_not_baskets(tally: Tally) -> None:
         if "," in word:
             raise ValueError(
                 f"the text is nearly all numbers, and {word!r:.60} may be one or several; if "
-                "commas separate items, pass `delimiter=','`, and otherwise `tokenizer='whitespace'`"
+                "commas separate items, pass `delimiter=','`, or else `tokenizer='whitespace'`"
             )
 
 

@@ -203,7 +203,7 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     reset: dict[str, Any] = {"tokenizer": "whitespace"} if changes.get("delimiter") else {}
     reset |= {"delimiter": None} if changes.get("tokenizer") else {}
     # Text that had only a trace of the unspaced scripts may be followed by some that has more.
-    if not settings.segment or (reset | changes).get("tokenizer", "unicode") != "unicode":
+    if not settings.segment or {**reset, **changes}.get("tokenizer", "unicode") != "unicode":
         reset["segment"] = None
     return Settings._from_keywords(vars(settings) | reset | dict(changes))
 

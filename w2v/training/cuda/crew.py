@@ -18,7 +18,7 @@ from w2v.training.chunks import Chunk, Planner
 from w2v.training.cuda.batches import Courier
 from w2v.training.cuda.card import check_fits_on_card, kernels_for
 from w2v.training.cuda.memory import copy_to_card
-from w2v.training.cuda.pacing import caps_for, pace_of
+from w2v.training.cuda.pacing import pace_of
 from w2v.training.cuda.windows import CardWindows
 from w2v.training.epochs import Totals
 from w2v.training.loads import Usage
@@ -33,17 +33,17 @@ class Walkers:
         check_fits_on_card(size, settings.embedding_dimension)
         pace = pace_of(state, corpus, usage, self._kernels.most_walkers)
         self.count, self.span, self._chunks_in_batch = pace.walkers, pace.span, pace.chunks_in_batch
-        for caps, rates in zip(
-            pace.caps, (run.input_rates, run.output_rates(settings)), strict=True
-        ):
-            if rates is not None:
-                np.minimum(caps, caps_for(rates, settings.stepsize or 1), out=caps)
+        all_rates = run.input_rates, run.output_rates(settings)
+        limits = [  # (V, 2) as in step.cu
+            np.column_stack([np.ones_like(caps) if rates is None else rates, caps])
+            for rates, caps in zip(all_rates, pace.caps, strict=True)
+        ]
 
         import cupy
 
         self._device, self._stream = cupy.cuda.Device(), cupy.cuda.Stream()
         self._weights = state.weights.padded
-        arrays = *self._weights, *pace.caps, alias_table(usage.chances)
+        arrays = *self._weights, *limits, alias_table(usage.chances)
         self._model: list[Any] = [*map(copy_to_card, arrays), np.uint32(size)]  # as `walk` has it
         self._windows = CardWindows(self._kernels, corpus, settings, usage)
         self._couriers = deque(Courier(self.count, self._stream) for _ in range(2))  # in turn

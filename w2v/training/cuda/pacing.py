@@ -52,11 +52,6 @@ def pace_of(state: State, corpus: Corpus, usage: Usage, most_walkers: int) -> Pa
     return Pace(walkers, caps, span, max(1, int(chunks)))
 
 
-def caps_for(rates: Floats, stepsize: float) -> Floats:
-    """Those that leave each row this share of a falling step, summed over the run."""
-    return np.asarray(stepsize * (1 - np.sqrt(1 - rates)), np.float32)
-
-
 def _usual_sentence(corpus: Corpus) -> float:
     """The mean length of the one that a word is in."""
     lengths = (ends - starts for starts, ends in corpus._sentence_bounds())

@@ -18,10 +18,20 @@ struct __align__(8) Column {
     u32 share, alias;
 };
 
-struct Matrix {
-    float *rows;       /* (V, STRIDE) */
-    const float *caps; /* (V) the highest step that each row takes; see pacing.py */
+/* A row takes the share `rate` of the step, but no more than `cap`; see pacing.py. */
+struct __align__(8) Limit {
+    float rate, cap;
 };
+
+struct Matrix {
+    float *rows;         /* (V, STRIDE) */
+    const Limit *limits; /* (V) */
+};
+
+INLINE float step_of(const Matrix &matrix, u32 row, float step) {
+    const Limit limit = matrix.limits[row];
+    return fminf(limit.rate * step, limit.cap);
+}
 
 struct Model {
     Matrix inputs, outputs;
@@ -81,7 +91,7 @@ INLINE void logistic_step(const Model &model, const Slice (&inputs)[ROWS], int c
                           const Goal &goal, float &loss, Correct correct) {
     _Pragma("unroll 1") for (int tile = 0; tile < TILES; tile++) {
         const Target target = draw_target(model, goal, tile * TILE + lane() % TILE);
-        const float step = fminf(goal.step, model.outputs.caps[target.row]);
+        const float step = step_of(model.outputs, target.row, goal.step);
         Slice outputs[TILE];
         UNROLL for (int j = 0; j < TILE; j++) {
             outputs[j] = load(model.outputs.rows, of_lane(target.row, j));

@@ -18,7 +18,7 @@ INLINE Group take_group(const Model &model, const u32 *words, const Window &wind
     const int count = min((u32)GROUP, context_size(window) - done);
     const u32 at = window.first + done + min(lane(), count - 1);
     const u32 word = words[at + (at >= window.centre)];
-    return {count, word, fminf(step, model.inputs.caps[word])};
+    return {count, word, step_of(model.inputs, word, step)};
 }
 
 /* As in csrc/train/fused/loop.h, a step ends early if words repeat, modulo 64. */
@@ -77,10 +77,10 @@ struct Totals {
 
 /* The step falls by `step_fall` for each word that any walker reads. `totals` has one for each. */
 extern "C" __global__ void __launch_bounds__(THREADS)
-    walk(float *inputs, float *outputs, const float *input_caps, const float *output_caps,
+    walk(float *inputs, float *outputs, const Limit *input_limits, const Limit *output_limits,
          const Column *sampler, u32 size, const u32 *words, const Window *windows, u32 count,
          float first_step, float step_fall, Totals *totals) {
-    const Model model = {{inputs, input_caps}, {outputs, output_caps}, sampler, size};
+    const Model model = {{inputs, input_limits}, {outputs, output_limits}, sampler, size};
     const u32 begin = (u64)count * blockIdx.x / gridDim.x;
     const u32 end = (u64)count * (blockIdx.x + 1) / gridDim.x;
     u32 survivors = 0, predictions = 0;
