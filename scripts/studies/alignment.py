@@ -1,7 +1,6 @@
 """Translation between the halves of a corpus and between two languages, and finding drift."""
 
 import time
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -41,7 +40,7 @@ def without_pairs(material: Material) -> Table:
         "Halves, the second by CBOW": w2v.CBOW(text, seed=1).train().vectors,
         "A half, and a million words": w2v.SkipGram(text[-len(material.small) :]).train().vectors,
     }
-    yield "Task", "Pairs", "At 1", "Seconds", "Warned of failure"
+    yield "Task", "Pairs", "At 1", "Seconds"
     for task, second in others.items():
         numbers = np.random.default_rng(0).permutation(len(second))
         names = {word: f"#{number}" for word, number in zip(second, numbers, strict=True)}
@@ -80,9 +79,11 @@ def _shared(first: w2v.Vectors, second: w2v.Vectors) -> list[str]:
 def _unaided(
     source: w2v.Vectors, target: w2v.Vectors, tested: Pairs, spellings: bool
 ) -> Sequence[str]:
-    with warnings.catch_warnings(record=True, action="always") as warned:
-        started = time.perf_counter()
+    started = time.perf_counter()
+    try:
         alignment = align(source, target, spellings=spellings)
-        seconds = time.perf_counter() - started
+    except ValueError:
+        return "self-learning", "Refused", f"{time.perf_counter() - started:.0f}"
+    seconds = time.perf_counter() - started
     precision = evaluate_translation(alignment, tested).precision
-    return alignment.method, f"{precision:.3f}", f"{seconds:.0f}", "Yes" if warned else "No"
+    return alignment.method, f"{precision:.3f}", f"{seconds:.0f}"

@@ -63,9 +63,7 @@ class Material:
 
     @cached_property
     def french(self) -> w2v.Vectors:
-        """The default tokenizer would make one word of "l'homme"."""
-        novels = self.data / "corpora/french-novels.txt.xz"
-        return w2v.SkipGram(novels, tokenizer="words").train().vectors
+        return w2v.SkipGram(self.data / "corpora/french-novels.txt.xz").train().vectors
 
     @cached_property
     def reviews(self) -> Documents:

@@ -32,6 +32,6 @@ def changes(material: Material) -> Table:
     for kind, vectors in ("`vectors`", model.vectors), ("Raw `w0`", raw):
         for name, change in _CHANGES.items():
             changed = change(vectors)
-            encoder = SentenceEncoder(changed, "mean", 0, tokenizer="clean")
+            encoder = SentenceEncoder(changed, "mean", 0, tokenizer="unicode")
             sentences = evaluate_sentences(encoder, material.data / "sts/sts-dev.csv").spearman
             yield kind, name, *means([[*material.word_scores(changed), sentences]])

@@ -97,9 +97,9 @@ def test_a_few_spellings_are_the_last_resort():
 
 
 @pytest.mark.parametrize("call", [align, drift])
-def test_keys_that_mean_different_things_get_a_warning(call):
+def test_keys_that_mean_different_things_are_refused(call):
     shuffled = Vectors(SOURCE.keys, np.random.default_rng(0).permutation(SOURCE.matrix))
-    with pytest.warns(UserWarning, match="no map fits these 400 pairs of keys better than chance"):
+    with pytest.raises(ValueError, match="no map fits these 400 pairs of keys better than chance"):
         call(SOURCE, shuffled)
 
 
@@ -120,7 +120,7 @@ def test_self_learning_needs_neither_names_nor_order():
 @pytest.mark.parametrize(("size", "dimension"), [(500, 4), (300, 10), (169, 32)])
 def test_self_learning_says_when_it_has_failed(size, dimension):
     first, second = np.random.default_rng(0).normal(size=(2, size, dimension))
-    with pytest.warns(UserWarning, match="self-learning has probably failed"):
+    with pytest.raises(ValueError, match="self-learning has failed"):
         align(Vectors(range(size), first), Vectors(range(size), second), spellings=False)
 
 
@@ -164,8 +164,8 @@ def test_what_cannot_be_aligned_is_refused_with_the_numbers(call, message):
         call()
 
 
-def test_a_dictionary_that_fits_better_backwards_gets_a_warning():
-    with pytest.warns(UserWarning, match="wrong way round"):
+def test_a_dictionary_that_fits_better_backwards_is_refused():
+    with pytest.raises(ValueError, match="wrong way round"):
         align(SOURCE, TARGET, PAIRS[:20] + [pair[::-1] for pair in PAIRS])
 
 

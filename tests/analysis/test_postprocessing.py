@@ -48,9 +48,9 @@ def test_weighted_whitening_is_white_over_the_corpus(counts):
     assert_allclose(np.cov(white.T, aweights=weights, bias=True), np.eye(8), atol=1e-5)
 
 
-def test_ranks_are_not_taken_for_frequencies_in_silence_if_the_keys_are_sorted():
-    with pytest.warns(UserWarning, match="alphabetical order"):
-        whiten(Vectors(sorted(VECTORS.keys), MATRIX), weighted=True)
+def test_ranks_are_not_taken_for_frequencies_if_the_keys_are_sorted():
+    alphabetical = Vectors(sorted(VECTORS.keys), MATRIX)
+    assert centre(alphabetical, weighted=True).matrix == pytest.approx(centre(alphabetical).matrix)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16"])

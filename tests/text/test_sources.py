@@ -142,7 +142,7 @@ def test_a_tokenizer_that_returns_a_string_is_refused():
 def test_paths_and_text_are_not_taken_for_each_other(write):
     with pytest.raises(FileNotFoundError, match="put it in a list"):
         read("the quick brown fox")
-    with pytest.warns(UserWarning, match="pathlib.Path"):
+    with pytest.raises(TypeError, match=r"pathlib\.Path"):
         read(iter([str(write(TEXT)), "missing.txt"]), tokenizer="whitespace")
 
 

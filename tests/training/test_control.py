@@ -114,8 +114,8 @@ def test_an_epoch_with_no_window_has_no_loss(tmp_path):
     assert np.isnan([model.history[0].loss, w2v.load(tmp_path / "model").history[0].loss]).all()
 
 
-def test_vectors_before_training_come_with_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match=r"train\(\) has not run"):
+def test_vectors_before_training_are_refused(tmp_path):
+    with pytest.raises(RuntimeError, match=r"call train\(\) first"):
         w2v.SkipGram(["a b"] * 5).save(tmp_path / "model")
 
 

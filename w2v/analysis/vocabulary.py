@@ -2,7 +2,6 @@
 
 import itertools
 import operator
-import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -47,8 +46,9 @@ def frequencies(vectors: Vectors) -> Values:
     """Each key's share of the corpus: by its count, or else by Zipf's law from its row."""
     if vectors.counts is not None and vectors.counts.max(initial=0) > 0:
         shares = vectors.counts.clip(min=0).astype(np.float64)
+    elif _is_alphabetical(vectors):  # then the rows say nothing of it
+        shares = np.ones(len(vectors))
     else:
-        _warn_if_sorted(vectors)
         shares = 1 / (np.arange(1, len(vectors) + 1) + _MANDELBROT_SHIFT)
     return shares / float(shares.sum())
 
@@ -69,13 +69,8 @@ def units_of(vectors: Vectors, words: Iterable[Key]) -> Floats:
     return unit_rows(rows.reshape(-1, vectors.matrix.shape[1]))
 
 
-def _warn_if_sorted(vectors: Vectors) -> None:
+def _is_alphabetical(vectors: Vectors) -> bool:
     if len(vectors) < _KEYS_TO_TELL_SORTING or vectors._keys.are_integers:
-        return
+        return False
     keys = vectors._keys.at(range(_KEYS_TO_TELL_SORTING))
-    if all(map(operator.lt, keys, keys[1:])):
-        warnings.warn(
-            "these vectors have no counts, so their first keys are taken for the commonest, but "
-            "they are in alphabetical order; give them counts, or sort them by frequency",
-            stacklevel=2,
-        )
+    return all(map(operator.lt, keys, keys[1:]))

@@ -3,7 +3,6 @@
 import itertools
 import os
 import reprlib
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -18,6 +17,7 @@ from w2v._support.packing import BLOCK_SIZE, STANDARD_INPUT
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
 
+_LINES_SAMPLED = 10
 _NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
 _ADVICE = (
     "pass the file's encoding, such as `encoding='cp1252'` or `encoding='utf-16'`, "
@@ -62,14 +62,11 @@ def open_source(
         )
     rest: Iterator[Any] = iter(sentences)
     head = list(itertools.islice(rest, 1))
+    if head and isinstance(head[0], str):
+        head += itertools.islice(rest, _LINES_SAMPLED - 1)
+        _check_not_file_names(head)
     items = itertools.chain(head, rest)
 
-    if head and isinstance(head[0], str) and os.path.exists(head[0]):
-        warnings.warn(
-            f"strings in a list are lines of text, but {head[0]!r} names a file or folder; "
-            "to read files, pass pathlib.Path objects",
-            stacklevel=2,
-        )
     if not head or isinstance(head[0], str):
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
@@ -131,6 +128,15 @@ def read_files(
 
 def lines_in(files: Iterable[Path], encoding: str, errors: str) -> list[str]:
     return [line for path in files for line in all_lines(path, encoding, errors, _ADVICE)]
+
+
+def _check_not_file_names(lines: list[Any]) -> None:
+    names = [line for line in lines if isinstance(line, str) and os.path.isfile(line)]
+    if 2 * len(names) >= len(lines):
+        raise TypeError(
+            f"strings in a list are lines of text, but these name files, such as {names[0]!r}; "
+            "to read the files, pass pathlib.Path objects"
+        )
 
 
 def _as_path(name: PathLike) -> Path:

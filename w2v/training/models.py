@@ -204,7 +204,7 @@ class Model(Views):
             self._check_not_diverged()
             state, run = self._state, self._state.run
             if not (state.history or (run and (run.totals.words_read or run.origin))):
-                warnings.warn("these vectors are random, since train() has not run", stacklevel=2)
+                raise RuntimeError("there are no vectors yet; call train() first")
             self._vectors = state.snapshot(state.vectors())
         return self._vectors
 

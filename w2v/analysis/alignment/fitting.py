@@ -1,7 +1,5 @@
 """`align`: choosing the pairs of words to go by, and mapping both tables."""
 
-import warnings
-
 import numpy as np
 
 from w2v._support.arrays import Floats, Integers, Key
@@ -68,10 +66,9 @@ def maps_between(
     means = mean_of(source.matrix), mean_of(target.matrix)
     x, y = _units(source, rows[:, 0], means[0]), _units(target, rows[:, 1], means[1])
     if are_unrelated(x, y):
-        warnings.warn(
-            f"no map fits these {len(rows):,} pairs of keys better than chance, so the result is "
-            "random; do the keys mean the same on both sides, and are the vectors trained?",
-            stacklevel=3,
+        raise ValueError(
+            f"no map fits these {len(rows):,} pairs of keys better than chance; check that the "
+            "keys mean the same on both sides, and that the vectors are trained"
         )
     maps = reweighted(x, y) if reweight else (procrustes(x, y), None)
     return Affine(means[0], maps[0]), Affine(means[1], maps[1])
@@ -102,7 +99,7 @@ def _from_dictionary(source: Vectors, target: Vectors, pairs: list[tuple[Key, Ke
         )
     if hint:
         message = f"{len(rows):,} of the dictionary's {len(pairs):,} pairs are usable, but {hint}"
-        warnings.warn(f"{message}; is it the wrong way round?", stacklevel=3)
+        raise ValueError(f"{message}; it seems the wrong way round, so swap them or the vectors")
     return rows
 
 
@@ -119,10 +116,9 @@ def _without_dictionary(
     if has_failed and len(shared) >= needed:
         return "spellings", shared
     if has_failed:
-        warnings.warn(
-            "self-learning has probably failed: hardly more words found a mutual match than from "
-            "a random start. It needs large texts on like subjects; give a dictionary",
-            stacklevel=3,
+        raise ValueError(
+            "self-learning has failed: hardly more words found a mutual match than from a random "
+            "start. It needs large texts on like subjects; give a dictionary"
         )
     return "self-learning", rows
 
