@@ -17,9 +17,7 @@ from w2v.cli import app
 from w2v.training.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = {
-    path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-}
+PAGES = {path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
 EXAMPLE = re.compile(r"^(<!-- not run: .+ -->\n)?```(sh|python)\n((?s:.*?))^```", re.MULTILINE)
 PREAMBLE = """import subprocess, w2v
 def shell(code): subprocess.run(["bash", "-euxo", "pipefail", "-c", code], check=True)"""
@@ -91,5 +89,5 @@ def test_the_reference_has_every_public_name_setting_and_command():
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"^\| \[.+\]\((docs/.+)\) \|", PAGES[ROOT / "README.md"], re.MULTILINE))
+    listed = set(re.findall(r"^\| \[.+\]\((.+\.md)\) \|", PAGES[ROOT / "README.md"], re.MULTILINE))
     assert {ROOT / name for name in listed} == set(PAGES) - {ROOT / "README.md"}

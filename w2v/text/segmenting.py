@@ -19,7 +19,7 @@ from w2v.text.sources import Source
 from w2v.text.tokenizers import TOKENIZERS
 from w2v.text.unicode import check_can_segment, is_unspaced, segment
 
-_TRACE = 1 / 200  # of the characters. English Wikipedia has 1 in 8,000
+_TRACE = 1 / 200  # of the characters. English Wikipedia has 1 in 16,000
 _PLENTY = 2_000_000  # characters; runs are nearly all distinct, so more would crowd the lexicon
 
 

@@ -90,8 +90,8 @@ class Model(Views):
         """Add new text, with its words and counts; `train` then learns from it.
 
         `freeze` keeps the vectors of the known words as they are. The settings of reading,
-        `epochs`, `stepsize` and `backend` may be changed; otherwise they are the model's. The new
-        text is read and trained on this machine, unless a `cluster` is given here.
+        `epochs`, `stepsize`, `subsampling` and `backend` may be changed; otherwise they are the
+        model's. The text is read and trained on this machine, unless a `cluster` is given here.
         """
         freeze = TRUE_OR_FALSE.check("freeze", freeze)
         self._check_not_diverged()
