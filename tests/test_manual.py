@@ -17,7 +17,9 @@ from w2v.cli import app
 from w2v.training.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
+PAGES = {
+    path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+}
 EXAMPLE = re.compile(r"^(<!-- not run: .+ -->\n)?```(sh|python)\n((?s:.*?))^```", re.MULTILINE)
 PREAMBLE = """import subprocess, w2v
 def shell(code): subprocess.run(["bash", "-euxo", "pipefail", "-c", code], check=True)"""

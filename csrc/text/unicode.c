@@ -45,7 +45,8 @@ static size_t end_of_number(const reader *r, size_t comma) {
         end = skip(r, first, DIGIT, DIGIT);
         are_thousands &= end - first == 3;
     }
-    const bool is_decimal = groups == 1 && end - comma <= 3;
+    const bool has_point = kind(r, end) == POINT && kind(r, end + 1) == DIGIT;
+    const bool is_decimal = groups == 1 && end - comma <= 3 && !has_point;
     return are_thousands || is_decimal ? end : comma;
 }
 

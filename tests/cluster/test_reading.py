@@ -68,7 +68,7 @@ def test_the_whole_text_decides_if_it_is_segmented(tmp_path, chinese, segment):
     pytest.importorskip("icu4py")
     (path := tmp_path / "text").write_text(TEXT + "我们今天去北京\n" * chinese, "utf-8")
     model = on_cluster(path, 8, tokenizer="unicode")
-    assert model.settings.segment is ("北京" in model.idx2word) is segment
+    assert bool(model.settings.segment) is ("北京" in model.idx2word) is segment
     assert model.word2count == w2v.SkipGram(path).word2count
 
 

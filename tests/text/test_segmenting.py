@@ -7,7 +7,9 @@ import pytest
 
 import w2v
 from tests.corpora import TEXT, decode
+from w2v.analysis import SentenceEncoder
 from w2v.baselines import document_term_matrix
+from w2v.cli import main
 from w2v.text import segmenting
 
 needs_icu = pytest.mark.skipif(find_spec("icu4py") is None, reason="needs the extra `segment`")
@@ -64,8 +66,9 @@ def test_a_trace_stays_unsplit_whatever_is_installed(has_icu, request):
     if not has_icu:
         request.getfixturevalue("without_icu")
     model = w2v.SkipGram([LINE + " cat", *ENGLISH], min_count=1, epochs=2).train()
-    assert model.settings.segment is False
+    assert not model.settings.segment
     assert model.vectors.tokenize(LINE) == [LINE[:-1]]
+    assert SentenceEncoder(model.vectors).transform([LINE] * 300).any(axis=1).all()
     assert LINE[:-1] in model.vectors
 
 
@@ -73,6 +76,23 @@ def test_a_trace_stays_unsplit_whatever_is_installed(has_icu, request):
 def test_more_than_a_trace_is_refused_without_the_extra(read, without_icu):
     with pytest.raises(ModuleNotFoundError, match=r"Chinese.*`segment=False`.*`segment` extra"):
         read([*ENGLISH, *[LINE] * 50])
+
+
+def test_the_command_line_names_its_own_flag_and_the_extra(without_icu, tmp_path, capsys):
+    (path := tmp_path / "text").write_text(LINE, "utf-8")
+    with pytest.raises(SystemExit, match="1"):
+        main(["train", str(path), "-o", str(tmp_path / "m.w2v")])
+    assert (
+        "pass --no-segment; otherwise they need icu4py, of w2v's `segment` extra"
+        in capsys.readouterr().err
+    )
+
+
+def test_a_segmented_model_is_asked_without_the_extra(without_icu, request):
+    vectors = w2v.Vectors.load(request.path.parents[1] / "data" / "version-6.w2v")
+    assert vectors.most_similar("北京", among=["CO2"])[0][0] == "co2"
+    with pytest.raises(KeyError, match="not in the vocabulary"):
+        vectors["上海"]
 
 
 def test_the_refusal_does_not_wait_for_the_end_of_the_text(without_icu):
@@ -87,6 +107,14 @@ def test_text_that_is_split_already_needs_no_extra(without_icu):
     assert decode(w2v.Corpus([WORDS], min_count=1)) == [WORDS]
 
 
+def test_updates_and_phrases_keep_to_a_text_that_was_split_already(without_icu):
+    lines = ["北京大学 自然语言处理 很 好"] * 20
+    model = w2v.SkipGram(lines, segment=False).train().update(lines)
+    assert model.word2count == dict.fromkeys(lines[0].split(), 40)
+    phrases = w2v.Phrases(lines, threshold=0.1, segment=False)
+    assert w2v.SkipGram(lines, phrases=phrases).idx2word == ("北京大学_自然语言处理", "很_好")
+
+
 def test_only_the_default_tokenizer_segments():
     with pytest.raises(ValueError, match="`segment` needs `tokenizer='unicode'`"):
         w2v.Corpus([LINE], tokenizer="words", segment=True)
@@ -99,6 +127,8 @@ def test_an_update_is_segmented_if_it_or_the_model_needs_that():
     assert set(WORDS) < set(model.idx2word)
     model.update([*ENGLISH, LINE]).train()
     assert model.word2count["北京"] == 6
+    with pytest.raises(ValueError, match=r"`segment=False`.*two spellings"):
+        model.update(w2v.Corpus([LINE] * 5, segment=False))
     assert model.update(ENGLISH, tokenizer="words").settings.segment is False
 
 

@@ -38,8 +38,10 @@ def split_in_c(text):
         ("L'une et l’amour sous la lune", "l une et l amour sous la lune"),
         ("BRCA1 binds BRCA2 near CO2 and CO₂", "brca1 binds brca2 near co2 and co₂"),
         ("3.14 and 1,000 or 1,000,000.5, v2.1.", "3.14 and 1,000 or 1,000,000.5 v2.1"),
-        ("3,14 und 1.000,50; ٣.١٤", "3,14 und 1.000,50 ٣.١٤"),
+        ("3,14 und 1.000,50; ٣٫١٤", "3,14 und 1.000,50 ٣٫١٤"),
+        ("ภาษา\u200bไทย 中\u200b国", "ภาษา ไทย 中国"),
         ("1,2,3 85123,71053 1,000,20", "1 2 3 85123 71053 1 000 20"),
+        ("1.5,2.5,3.5 1.5,2.5", "1.5 2.5 3.5 1.5 2.5"),
         ("in 1999,2000. 3.Then", "in 1999 2000 3 then"),
         ("Vie\u0323\u0302t Việt VIE\u0302\u0323T", "việt việt việt"),
         ("İSTANBUL I\u0307zmir i\u0307yi J\u030c", "istanbul izmir iyi ǰ"),
@@ -110,8 +112,15 @@ def test_baskets_without_their_delimiter_are_never_glued():
         ["85123a", "71053", "22752"],
     ]
     numbered = [f"{n},{n + 1},{n + 2}" for n in range(500)]
-    with pytest.raises(ValueError, match=r"'99,100,101' may be one or several.*`delimiter=','`"):
-        w2v.Corpus(numbered, min_count=1)
+    for lines in numbered, ["a,b,c,d,e,f,g,h,i,j,k", *(f"user {line}" for line in numbered)]:
+        with pytest.raises(
+            ValueError, match=r"'99,100,101' may be one or several.*`delimiter=','`"
+        ):
+            w2v.Corpus(lines, min_count=1)
+    with pytest.raises(ValueError, match="`delimiter=','`"):
+        w2v.Corpus([f"user8,{line}" for line in numbered])
+    prose = [" ".join(map(str, range(50))), *["the town has 1,000 people in it"] * 500]
+    assert "1,000" in w2v.Corpus(prose)._vocabulary.words
     assert len(w2v.Corpus([line.replace(",", " ") for line in numbered], min_count=1)) == 500
 
 

@@ -46,6 +46,19 @@ def test_a_words_step_follows_the_new_texts_share_of_its_count():
     assert rates == {"a": 0.5, "b": 0, "x": 0, "y": 0, "c": 1, "lone": 1}
 
 
+@pytest.mark.parametrize(("given", "threshold"), [("auto", 0.01), (1e-3, 1e-3), (None, None)])
+def test_subsampling_that_was_chosen_follows_the_vocabulary(given, threshold):
+    model = w2v.SkipGram(BASE, subsampling=given, min_count=1, **QUICK)
+    assert model.update([list(map(str, range(198)))]).settings.subsampling == threshold
+
+
+def test_an_update_cannot_be_saved_until_it_is_trained(tmp_path):
+    model = w2v.SkipGram(BASE, **QUICK).train().update([["a", "c"]] * 9)
+    with pytest.raises(RuntimeError, match=r"call train\(\) first"):
+        model.save(tmp_path / "model")
+    assert "c" in model.train().vectors
+
+
 def test_an_update_resumes_to_the_same_bits(tmp_path):
     def updated():
         return w2v.SkipGram(BASE, **QUICK).train().update([["a", "c", "b"]] * 20)

@@ -38,7 +38,6 @@ def test_every_query_gives_the_keys_answer(vectors, word, key):
         lambda w: vectors.analogy("cow", w, "blue"),
         lambda w: vectors.neighbours([w])[0].tolist(),
         lambda w: vectors.similarity(w, "cow"),
-        lambda w: vectors.subset([w]).keys,
         lambda w: vectors.odd_one_out([w, "pink", "blue", "teal"]) == w,
         lambda w: analysis.project(vectors, ["cow", "blue"], "pink", w),
         lambda w: analysis.Relation(vectors, [(w, "cow")]).apply(w),
@@ -71,7 +70,9 @@ def test_a_stemmed_model_answers_for_the_stem_in_queries_and_benchmarks(tmp_path
 
     def scores(run, king):
         (pairs := tmp_path / "pairs").write_text(f"{run} cow 9\n{king} cow 1\n{king} blue 8\n")
-        (questions := tmp_path / "questions").write_text(f": a\n{run} cow {king} blue\n")
+        (questions := tmp_path / "questions").write_text(
+            f": a\n{run} cow {king} blue\ncow cows run {run}\n"
+        )
         similarity = analysis.evaluate_similarity(vectors, pairs)
         analogies = analysis.evaluate_analogies(vectors, questions)
         return similarity.covered, analogies.covered, similarity.spearman, analogies.correct
@@ -86,6 +87,15 @@ def test_a_tokenizer_that_was_not_saved_leaves_an_ordinary_error(tmp_path):
     model.save(tmp_path / "m.w2v")
     with pytest.raises(KeyError, match="did you mean 'COW'"):
         w2v.Vectors.load(tmp_path / "m.w2v")["cow"]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"delimiter": " "}, {"tokenizer": lambda s: [s.split()[1], "x"]}]
+)
+def test_a_word_that_the_tokenizer_fails_on_is_simply_unknown(settings):
+    vectors = w2v.SkipGram(LINES, **settings, **QUICK).train().vectors
+    with pytest.raises(KeyError, match="not in the vocabulary"):
+        vectors['"milk']
 
 
 def test_counts_are_asked_for_alike():

@@ -118,13 +118,10 @@ class UnknownKeyError(KeyError):
     def __str__(self) -> str:
         if (key := as_key(self.args[0])) is None:
             return f"{self.args[0]!r:.200} is not a key; give a vector as a NumPy array"
-        if len(self._tokens) > 1:
-            return (
-                f"{key!r} is not in the vocabulary, since the model's tokenizer splits it into "
-                f"{list(self._tokens)!r:.200}; ask for one of those, or for their sum"
-            )
-        near = self._known.near(self._tokens[0] if self._tokens else key) if self._known else []
-        hint = f"; did you mean {' or '.join(map(repr, near))}?" if near else ""
+        spelling = self._tokens[0] if len(self._tokens) == 1 else key
+        if near := self._known and self._known.near(spelling):
+            return f"{key!r} is not in the vocabulary; did you mean {' or '.join(map(repr, near))}?"
+        hint = f"; the tokenizer splits it into {self._tokens!r:.200}" * (len(self._tokens) > 1)
         return f"{key!r} is not in the vocabulary{hint}"
 
 

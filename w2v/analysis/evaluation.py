@@ -136,7 +136,9 @@ def evaluate_analogies(
     words = rows_in_any_case(keys, [[key] for key in keys]).reshape(-1)
     search = vectors._search.among(np.arange(len(keys), dtype=np.int64), words)
     rows = rows_of_items(vectors, questions)
-    outcomes = _answer(search, np.where(rows < len(keys), rows, -1))
+    # In a model of stems, the answer to "walk walking run" is part of the question.
+    rows[(rows >= len(keys)) | (rows[:, :3] == rows[:, 3:]).any(axis=1, keepdims=True)] = -1
+    outcomes = _answer(search, rows)
 
     ends = np.cumsum([len(section) for section in by_section.values()])
     parts = zip(by_section.items(), np.split(outcomes, ends[:-1]), strict=True)

@@ -11,7 +11,7 @@ _OF_TRAINING = "checkpoint", "checkpoint_interval", "freeze", "initial_vectors",
 _OF_ANALYSIS = "classes", "components", "dimension", "neighbours", "smoothing", "weighting", "words"
 _OTHERS = *_ARGUMENTS, *_OF_TRAINING, *_OF_ANALYSIS, "min_cosine", "workers"
 _NAMES = "|".join([*Settings._names(), *PhraseSettings._names(), *CountSettings._names(), *_OTHERS])
-_MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`")
+_MENTION = re.compile(rf"`({_NAMES})(?:='?([^`']*)'?)?`(?! extra)")
 
 
 def flag(name: str) -> str:
@@ -22,4 +22,10 @@ def in_flags(message: str) -> str:
     """Reword the library's message for someone at the command line."""
     message = message.replace("`pca`", "`w2v postprocess --dimension`")
     message = re.sub(r"(?:\ba )?`cluster`", "--ray", message).replace("`address`", "--ray")
-    return _MENTION.sub(lambda found: f"{flag(found[1])} {found[2] or ''}".rstrip(), message)
+    return _MENTION.sub(lambda found: _as_typed(found[1], found[2]), message)
+
+
+def _as_typed(name: str, value: str | None) -> str:
+    if value == "False":
+        return flag(f"no_{name}")
+    return f"{flag(name)} {value}" if value and value != "True" else flag(name)

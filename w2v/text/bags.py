@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ from w2v.text.sources import Source, Text, TokenLists, as_tokens
 from w2v.text.vocabulary import Vocabulary
 
 Sentence: TypeAlias = str | Iterable[Key]
-AnyPipeline = TypeVar("AnyPipeline", bound=Pipeline)
 
 _FEWEST_FOR_C = 200  # fewer sentences do not repay its threads and its table of phrases
 _SENTENCES_AT_A_TIME = 4096
@@ -59,7 +58,7 @@ def listed(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 def bags_of(sentences: list[Any], pipeline: Pipeline) -> Bags:
     """A string is tokenised, and a list of tokens is not. Phrases are joined in both."""
-    return _read(sentences, _decided(sentences, pipeline), _FEWEST_FOR_C)[1]
+    return _read(sentences, pipeline, _FEWEST_FOR_C)[1]
 
 
 def bags_with_vocabulary(
@@ -78,13 +77,13 @@ def inverse_frequencies(holders: Integers, sentences: int) -> NDArray[np.float64
     return 1 + math.log1p(sentences) - np.log1p(holders, dtype=np.float64)
 
 
-def _decided(sentences: list[Any], pipeline: AnyPipeline) -> AnyPipeline:
+def _decided(sentences: list[Any], settings: ReadingSettings) -> ReadingSettings:
     """With `segment` chosen, if it was left open."""
-    if pipeline.segment is not None:
-        return pipeline
+    if settings.segment is not None:
+        return settings
     texts = (sentence for sentence in sentences if isinstance(sentence, str))
-    tally = _count(Text(f"{text}\n" for text in texts), Pipeline(segment=False))
-    return replace(pipeline, segment=needs_segmenting(tally.unspaced, tally.characters))
+    tally = _count(Text(f"{text}\n" for text in texts), Pipeline())
+    return replace(settings, segment=needs_segmenting(tally.unspaced, tally.characters))
 
 
 def _read(sentences: list[Any], pipeline: Pipeline, fewest_for_c: int) -> tuple[Tally, Bags]:
@@ -124,9 +123,10 @@ def _split_in_c(sentences: list[str], pipeline: Pipeline) -> tuple[Tally, Bags]:
 
 
 def _count(source: Source, pipeline: Pipeline) -> Tally:
-    return tally_of(
-        source, replace(ReadingSettings(**vars(pipeline)), counting_memory=_NEVER_PRUNE)
-    )[0]
+    """How a sentence is split must not depend on the others, so `segment` is not chosen here."""
+    settings = ReadingSettings(**vars(pipeline))
+    fixed = replace(settings, segment=bool(pipeline.segment), counting_memory=_NEVER_PRUNE)
+    return tally_of(source, fixed)[0]
 
 
 def _bags(tally: Tally, stream: Ids, separator: int, sentences: int) -> Bags:

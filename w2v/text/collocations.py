@@ -62,7 +62,7 @@ def find_phrases(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> 
         raise TypeError(f"`{misplaced[0]}` is a setting of a Corpus or a model, not of Phrases")
     settings = PhraseSettings._from_keywords(keywords)
     source = _open(sentences, keywords)
-    tally, _ = tally_of(source, settings)
+    tally, reading = tally_of(source, settings)
     check_words(tally)
     if not len(tally.lexicon):
         raise ValueError("there are no phrases to find: the corpus holds no words")
@@ -72,7 +72,9 @@ def find_phrases(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> 
         join(tally, passes[-1], settings.connectors, settings.joiner)
         passes.append(best_candidates(tally, settings))
     tokenizer = settings._stored()["tokenizer"] if isinstance(source, Text) else None
-    return Rules(passes, frozenset(settings.connectors), settings.joiner, tokenizer)
+    return Rules(
+        passes, frozenset(settings.connectors), settings.joiner, tokenizer, reading.segment
+    )
 
 
 def _open(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Source:

@@ -255,8 +255,9 @@ def check_agreement(corpus: Corpus, keywords: Mapping[str, Any]) -> None:
     ReadingSettings._from_keywords(keywords)
     corpus._check_file()
     for name, value in keywords.items():
-        is_free = name == "threads" or (name == "segment" and value is None)
-        if not is_free and value != (used := getattr(corpus._settings, name)):
+        used = getattr(corpus._settings, name)
+        is_free = name == "threads" or (name == "segment" and value in (None, bool(used)))
+        if not is_free and value != used:
             raise ValueError(
                 f"`{name}={value!r}` conflicts with the Corpus, which was read with "
                 f"`{name}={used!r}`; leave it out, or make a new Corpus"

@@ -15,8 +15,8 @@ from w2v.text.vocabulary import RareCounts, Vocabulary
 # Deleted numbers per token kept. Encyclopedic prose has about 0.04.
 _SUSPICIOUS_SHARE_OF_NUMBERS = 0.2
 _KEEP_DIGITS = "to keep digits, pass `tokenizer='unicode'` or `tokenizer='whitespace'`"
-_NUMBER = re.compile(r"[\d,]+")
-_WORDS_SAMPLED = 40
+_NUMBER = re.compile(r"[\d.]+")
+_TOKENS_SAMPLED, _FEWEST_NUMBERS = 1000, 20
 
 
 def encode(
@@ -57,7 +57,7 @@ def choose_words(
 ) -> Integers:
     """The ids in `tally` of the vocabulary, which is never empty."""
     if settings.tokenizer == "unicode":
-        _check_not_baskets(tally)
+        _check_not_baskets(tally, counts)
     kept = _commonest(tally, counts, settings, known)
     if not len(kept):
         raise ValueError(f"the vocabulary is empty: {_why_empty(tally, counts, settings)}")
@@ -66,16 +66,19 @@ def choose_words(
     return kept
 
 
-def _check_not_baskets(tally: Tally) -> None:
-    """In a text of nothing but numbers, 101,205 is two items."""
-    first = tally.words(np.arange(min(len(tally.lexicon), _WORDS_SAMPLED)))
-    if sum(bool(_NUMBER.fullmatch(str(word))) for word in first) < 0.75 * _WORDS_SAMPLED:
+def _check_not_baskets(tally: Tally, counts: Integers) -> None:
+    """In a text of little but numbers, 101,205 is two items."""
+    places = np.linspace(0, counts.sum(), min(_TOKENS_SAMPLED, counts.sum()), endpoint=False)
+    sample = list(map(str, tally.words(counts.cumsum().searchsorted(places, "right"))))
+    numbers = [word for word in sample if "," in word or _NUMBER.fullmatch(word)]
+    is_usual = len(numbers) < 0.9 * len(sample) and sum("," in n for n in numbers) < len(sample) / 4
+    if is_usual or len(set(numbers)) < _FEWEST_NUMBERS:
         return
-    for word in map(str, tally.words(np.arange(len(tally.lexicon)))):
+    for word in map(str, tally.words(np.arange(len(counts)))):
         if "," in word:
             raise ValueError(
-                f"the text is nearly all numbers, and {word!r:.60} may be one or several; if "
-                "commas separate items, pass `delimiter=','`, or else `tokenizer='whitespace'`"
+                f"the text is largely numbers, and {word!r:.60} may be one or several; pass "
+                "`delimiter=','` if commas separate items, or else `tokenizer='whitespace'`"
             )
 
 

@@ -28,7 +28,7 @@ def roles_in(tally: Tally, members: Integers, connectors: Iterable[str]) -> NDAr
 
 def join_all(tally: Tally, phrases: Phrases | None) -> None:
     if phrases is not None:
-        passes, connectors, joiner, _ = phrases._rules
+        passes, connectors, joiner, *_ = phrases._rules
         for scores in passes:
             join(tally, scores, connectors, joiner)
 

@@ -25,6 +25,7 @@ class Rules(NamedTuple):
     connectors: frozenset[str]
     joiner: str
     tokenizer: str | None  # that they were found with; None if the text came as tokens
+    segment: bool | None = None
 
 
 class Phrases:
@@ -100,25 +101,27 @@ class Phrases:
 
     @cached_property
     def _packed(self) -> NDArray[np.uint8]:
-        passes, connectors, joiner, tokenizer = self._rules
+        passes, connectors, *_ = self._rules
         rows = [[[*words, score] for words, score in scores.items()] for scores in passes]
-        fields = zip(Rules._fields, (rows, sorted(connectors), joiner, tokenizer), strict=True)
-        return np.frombuffer(json.dumps(dict(fields), separators=(",", ":")).encode(), np.uint8)
+        fields = self._rules._asdict() | {"passes": rows, "connectors": sorted(connectors)}
+        if self._rules.tokenizer != "unicode":  # no other has the choice
+            del fields["segment"]
+        return np.frombuffer(json.dumps(fields, separators=(",", ":")).encode(), np.uint8)
 
     @cached_property
     def _rules(self) -> Rules:
         try:
-            rows, connectors, joiner, tokenizer = Rules(**json.loads(self._packed.tobytes()))
-            passes = [{tuple(row[:-1]): float(row[-1]) for row in found} for found in rows]
+            stored = Rules(**json.loads(self._packed.tobytes()))
+            passes = [{tuple(row[:-1]): float(row[-1]) for row in found} for found in stored.passes]
         except (LookupError, RecursionError, TypeError, ValueError) as error:
             raise ValueError(f"the stored phrases are damaged ({error})") from error
-        return Rules(passes, frozenset(connectors), joiner, tokenizer)
+        return stored._replace(passes=passes, connectors=frozenset(stored.connectors))
 
     @property
-    def _reading(self) -> dict[str, str]:
-        """The default for text that they are to be joined in."""
-        tokenizer = self._rules.tokenizer
-        return {"tokenizer": tokenizer} if tokenizer and tokenizer != "custom" else {}
+    def _reading(self) -> dict[str, Any]:
+        """The defaults for text that they are to be joined in."""
+        *_, tokenizer, segment = self._rules
+        return {} if tokenizer in (None, "custom") else {"tokenizer": tokenizer, "segment": segment}
 
     def __len__(self) -> int:
         return len(self.scores)

@@ -14,7 +14,7 @@ from w2v.formats.native import Arrays
 from w2v.text import linguistic
 from w2v.text.phrases import Phrases
 from w2v.text.tokenizers import TOKENIZERS, Tokenizer
-from w2v.text.unicode import is_unspaced, segment
+from w2v.text.unicode import segment
 
 CustomTokenizer: TypeAlias = Callable[[str], Iterable[Key]]
 
@@ -72,7 +72,9 @@ class Pipeline(Options):
             if keywords["tokenizer"] != "whitespace":
                 raise ValueError("`delimiter` takes the place of `tokenizer`; pass only one")
         elif isinstance(phrases := keywords.get("phrases"), Phrases):
-            keywords = {**phrases._reading, **keywords}
+            theirs = phrases._reading
+            if keywords.get("tokenizer", theirs.get("tokenizer")) == theirs.get("tokenizer"):
+                keywords = {**theirs, **keywords}
         return super()._from_keywords(keywords)
 
     def __post_init__(self) -> None:
@@ -96,7 +98,7 @@ class Pipeline(Options):
         if split is None:
             return linguistic.split_all(str(self.tokenizer), lines)
         if self.segment:
-            return (_segmented(split(line)) for line in lines)
+            return (" ".join(segment(TOKENIZERS["unicode"](line))).split() for line in lines)
         return (split(line) for line in lines)  # map would take a StopIteration for the end
 
     def _joined(self, tokens: Iterable[Any]) -> list[Key]:
@@ -107,9 +109,12 @@ class Pipeline(Options):
 
     def _tokens_of(self, word: object) -> list[Key]:
         """What a word that is asked for would have been in the text, as far as we can tell."""
-        if not isinstance(word, str) or isinstance(self.tokenizer, _UnsavedTokenizer):
+        try:
+            return self._tokenize(word) if isinstance(word, str) else []
+        except Exception as error:  # a tokenizer is made for lines, and may fail on a word
+            if isinstance(error, ImportError) and not self.segment:  # ICU would only split it
+                raise
             return []
-        return self._tokenize(word)
 
     def _row_of(self, word: object, keys: Keys) -> int:
         """Its row if it is a key; or else that of the one token that it gives; or else -1."""
@@ -126,7 +131,7 @@ class Pipeline(Options):
         """Another tokenizer, if one is given. It takes the place of a delimiter too."""
         if tokenizer in (None, self.tokenizer) and not (tokenizer and self.delimiter):
             return self
-        return replace(self, tokenizer=tokenizer, segment=None, delimiter=None)
+        return replace(self, tokenizer=tokenizer, segment=tokenizer == "unicode", delimiter=None)
 
     def _only(self, base: type[Options]) -> dict[str, Any]:
         """The settings that a base class has."""
@@ -143,7 +148,7 @@ class Pipeline(Options):
 
     @classmethod
     def _from_stored(cls, stored: Mapping[str, Any], arrays: Arrays | None = None) -> Self:
-        restored = {"segment": False, **stored}  # before format version 6, no text was
+        restored = dict(stored)
         if stored["tokenizer"] == "custom":
             restored["tokenizer"] = _UnsavedTokenizer("custom")
         if stored.get("phrases") is not None:
@@ -152,11 +157,6 @@ class Pipeline(Options):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._from_stored, (self._stored(), self._arrays())
-
-
-def _segmented(tokens: Iterable[Any]) -> list[str]:
-    runs = iter(segment(list(filter(is_unspaced, tokens))))
-    return " ".join([next(runs) if is_unspaced(token) else token for token in tokens]).split()
 
 
 def _split_items(line: str, delimiter: str) -> list[str]:

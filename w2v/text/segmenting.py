@@ -12,25 +12,30 @@ import numpy as np
 
 from w2v._core.text import DROPPED, SENTENCE_END, Lexicon, Tokens
 from w2v._support.arrays import blocks, ragged_take
+from w2v._support.extras import require
 from w2v.text.blocks import Block, blocks_of
 from w2v.text.counting import IDS_AT_A_TIME, Tally, count
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Source
 from w2v.text.tokenizers import TOKENIZERS
-from w2v.text.unicode import check_can_segment, is_unspaced, segment
+from w2v.text.unicode import segment
 
 _TRACE = 1 / 200  # of the characters. English Wikipedia has 1 in 16,000
 _PLENTY = 2_000_000  # characters; runs are nearly all distinct, so more would crowd the lexicon
+_WHO_NEEDS_IT = (
+    "this text has Chinese, Japanese, Thai or another script without spaces. If its words are "
+    "split already, pass `segment=False`; otherwise they"
+)
 
 
 def tally_of(source: Source, settings: ReadingSettings) -> tuple[Tally, ReadingSettings]:
-    """The settings come back with `segment` decided."""
+    """The settings come back with `segment=True` if that was chosen."""
     found, pruned = blocks_of(source, settings), 0
     if settings.segment is None:
         tally = count(_until_plenty(found), settings.counting_memory)
-        settings = replace(settings, segment=needs_segmenting(tally.unspaced, tally.characters))
-        if not settings.segment:
+        if not needs_segmenting(tally.unspaced, tally.characters):
             return tally, settings
+        settings = replace(settings, segment=True)
         found, pruned = chain(_again(tally), found), tally.tokens_pruned
     tally = count(map(_segmented, found) if settings.segment else found, settings.counting_memory)
     tally.tokens_pruned += pruned
@@ -40,7 +45,7 @@ def tally_of(source: Source, settings: ReadingSettings) -> tuple[Tally, ReadingS
 def needs_segmenting(unspaced: int, characters: int) -> bool:
     """Raises if it does, and ICU is missing."""
     if needed := unspaced > _TRACE * characters:
-        check_can_segment()
+        require("icu4py", "segment", _WHO_NEEDS_IT)
     return needed
 
 
@@ -67,8 +72,7 @@ def _segmented(block: Block) -> Block:
     used, places = np.unique(np.append(block.ids, SENTENCE_END), return_inverse=True)
     spellings = block.lexicon.words(used[:-1].astype(np.int64))
     words = [spelling.decode("utf-8", "surrogatepass") for spelling in spellings]
-    runs = iter(segment(list(filter(is_unspaced, words))))
-    lines = "".join([f"{next(runs) if is_unspaced(word) else word}\n" for word in words])
+    lines = "\n".join([*segment(words), ""])
 
     lexicon = Lexicon()
     tokens, ends = Tokens.of_text(lines, TOKENIZERS["whitespace"].table())

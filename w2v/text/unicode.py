@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     r"""  u [um]*
         | (?: ff | [sft] ) [mt]* (?: js [mt]* )*
         | (?= [ld] ) (?: [lm]+
-                       | (?<!d) (?<!d,) (?: d{1,3} (?: ,ddd )+ | d+,dd? ) (?! ,?d )
+                       | (?<!d) (?<!d,) (?: d{1,3} (?: ,ddd )+ | d+,dd? (?!\.d) ) (?! ,?d )
                        | d+
                        | (?<=d) \. (?=d)
                        | j (?= [lm] ) )++""",
@@ -39,6 +39,7 @@ _UNSPACED_SCRIPTS = {  # those that ICU has dictionaries for
     "Han": [(0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF)],
 }
 _EMOJI, _FLAGS, _SKIN_TONES = (0x1F000, 0x1FAFF), (0x1F1E6, 0x1F1FF), (0x1F3FB, 0x1F3FF)
+_IN_NUMBERS = {".\N{ARABIC DECIMAL SEPARATOR}": ".", ",\N{ARABIC THOUSANDS SEPARATOR}": ","}
 _JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 # One lower-cases according to its neighbours, and the other to two characters.
 _SIGMA, _DOTTED_I = "\N{GREEK CAPITAL LETTER SIGMA}", "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}"
@@ -51,6 +52,8 @@ _INVISIBLE = re.compile(
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
+# Thai, Lao, Burmese and Khmer may be typed with a zero-width space after each word.
+_HIDDEN_SPACE = re.compile("\u200b(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff].)")
 _IDLE_JOINER = re.compile(f"[{_JOINERS}](?<=[\0-\u058f\u1e00-\u1fff{_JOINERS}].)")
 
 _VARIED = 0x20000  # past this, Unicode has only Han, invisible tags and private use
@@ -62,33 +65,22 @@ def normalised(text: str) -> str:
     >>> normalised("İSTANBUL co\xadoperates")
     'istanbul cooperates'
     """
-    visible = _IDLE_JOINER.sub("", _INVISIBLE.sub("", text))
+    visible = _IDLE_JOINER.sub("", _INVISIBLE.sub("", _HIDDEN_SPACE.sub(" ", text)))
     lower = unicodedata.normalize("NFC", visible).lower().replace(_DOTTED_I.lower(), "i")
     return unicodedata.normalize("NFC", lower)  # some letters compose only in lower case
 
 
-def is_unspaced(token: str) -> bool:
-    """Whether it is a run of Chinese, Thai or the like, which may be several words."""
-    return _kinds()[ord(token[0])] == "u"
-
-
-def segment(runs: list[str]) -> list[str]:
-    """Each of those runs, with spaces between its words."""
-    if not runs:
-        return []
-    check_can_segment()
+def segment(tokens: list[str]) -> list[str]:
+    """The same tokens, with spaces between the words of each run of Chinese, Thai or the like."""
+    kinds = _kinds()
+    if not (runs := [token for token in tokens if kinds[ord(token[0])] == "u"]):
+        return tokens
+    require("icu4py", "segment", "the words of Chinese, Japanese, Thai and the like")
     from icu4py.breakers import WordBreaker
 
-    return " ".join(WordBreaker("\n".join(runs), "und")).split(" \n ")
-
-
-def check_can_segment() -> None:
-    require(
-        "icu4py",
-        "segment",
-        "this text has Chinese, Japanese, Thai or another script without spaces. If its words are "
-        "split already, pass `segment=False`; otherwise they",
-    )
+    spaced = " ".join(WordBreaker("\n".join(runs), "und")).split(" \n ")
+    by_run = dict(zip(runs, spaced, strict=True))
+    return [by_run.get(token, token) for token in tokens]
 
 
 class UnicodeTokenizer:
@@ -148,13 +140,7 @@ def _kinds() -> str:
             block[block == b"l"] = "u"
     for (first, last), kind in (_EMOJI, "s"), (_FLAGS, "f"), (_SKIN_TONES, "t"):
         kinds[first : last + 1] = kind  # with the emoji that are newer than this Python
-    for some, kind in (
-        (string.punctuation, " "),
-        ("$", "s"),
-        (_JOINERS, "j"),
-        (".", "."),
-        (",", ","),
-    ):
+    for some, kind in (string.punctuation, " "), ("$", "s"), (_JOINERS, "j"), *_IN_NUMBERS.items():
         kinds[_code_points(some)] = kind
     return kinds.tobytes().decode()
 

@@ -203,8 +203,9 @@ class Model(Views):
         if self._vectors is None:
             self._check_not_diverged()
             state, run = self._state, self._state.run
-            if not (state.history or (run and (run.totals.words_read or run.origin))):
-                raise RuntimeError("there are no vectors yet; call train() first")
+            is_waiting = run and not (state.epochs_done or run.totals.words_read)
+            if run and is_waiting and (run.first_epoch or not run.origin):  # or they were given
+                raise RuntimeError("the text has been read, but not learnt; call train() first")
             self._vectors = state.snapshot(state.vectors())
         return self._vectors
 

@@ -117,12 +117,9 @@ class Settings(ReadingSettings):
         return self.context != "left", self.context != "right"
 
 
-def with_subsampling(settings: Settings, vocabulary: Vocabulary) -> Settings:
-    """Only a word that is well above the mean frequency is thinned, however few there are."""
-    if settings.subsampling != "auto":
-        return settings
-    threshold = min(max(2 / len(vocabulary), 1e-4), 0.5)
-    return replace(settings, subsampling=float(f"{threshold:.2g}"))
+def threshold_for(vocabulary: Vocabulary) -> float:
+    """`subsampling="auto"` thins only words that are well above the mean frequency."""
+    return float(f"{min(max(2 / len(vocabulary), 1e-4), 0.5):.2g}")
 
 
 def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:

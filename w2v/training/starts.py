@@ -19,7 +19,7 @@ from w2v.training import checks
 from w2v.training.cluster.reading import read_shards
 from w2v.training.cluster.team import Team
 from w2v.training.cuda.card import check_fits_on_card
-from w2v.training.settings import Settings, with_schedule, with_subsampling
+from w2v.training.settings import Settings, threshold_for, with_schedule
 from w2v.training.state import EncodedText, Readout, Run, State
 from w2v.training.weights import Weights
 from w2v.vectors.ngrams import NgramIndex, Spellings, own_rows_for
@@ -111,8 +111,10 @@ def from_earlier(
         more = _read_more(sentences, settings, changes, old.vocabulary)
         corpus, added = more if earlier is None else earlier._followed_by(more), more._vocabulary
     vocabulary = old.vocabulary.plus(added)
-    segment = settings.tokenizer == "unicode" and (settings.segment or corpus._settings.segment)
-    settings = replace(settings, segment=segment)
+    if corpus._settings.segment:
+        settings = replace(settings, segment=True)
+    if "subsampling" not in changes and settings.subsampling == threshold_for(old.vocabulary):
+        settings = replace(settings, subsampling="auto")  # it goes on following the vocabulary
     settings = with_schedule(settings, old.kind, corpus._vocabulary)
 
     known = vocabulary.ids_of(old.vocabulary.words)
@@ -153,7 +155,8 @@ def _rates(old: State, text: Vocabulary, both: Vocabulary) -> Floats | None:
 def _untrained(
     kind: str, settings: Settings, vocabulary: Vocabulary, readout: Readout, run: Run, held: int = 0
 ) -> State:
-    settings = with_subsampling(settings, vocabulary)
+    if settings.subsampling == "auto":
+        settings = replace(settings, subsampling=threshold_for(vocabulary))
     checks.check_settings_suit(run.corpus, vocabulary, settings)
     ngrams = None
     if settings.subwords:
@@ -202,8 +205,7 @@ def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
             )
     reset: dict[str, Any] = {"tokenizer": "whitespace"} if changes.get("delimiter") else {}
     reset |= {"delimiter": None} if changes.get("tokenizer") else {}
-    # Text that had only a trace of the unspaced scripts may be followed by some that has more.
-    if not settings.segment or {**reset, **changes}.get("tokenizer", "unicode") != "unicode":
+    if {**reset, **changes}.get("tokenizer", settings.tokenizer) != settings.tokenizer:
         reset["segment"] = None
     return Settings._from_keywords(vars(settings) | reset | dict(changes))
 
@@ -226,6 +228,11 @@ def _read_more(
             f"the Corpus was read with `tokenizer={theirs!r}`, and the model's text with "
             f"`tokenizer={ours!r}`, so one word could get two spellings; give `update` the text "
             "itself, or the Corpus's tokenizer if that is meant"
+        )
+    if theirs == "unicode" and {text._settings.segment, reading.segment} == {True, False}:
+        raise ValueError(
+            f"the Corpus was read with `segment={text._settings.segment}`, and the model's text "
+            "was not, so one word could get two spellings; give `update` the text itself"
         )
     # Its phrases are joined already.
     return text._sifted(replace(reading, phrases=None), known)

@@ -113,7 +113,7 @@ class Vectors:
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
         self._check_file()
-        rows = self._rows(keys)
+        rows = self._rows(keys, exactly=True)
         counts = None if self._counts is None else self._counts[rows]
         subset = self._around(Keys.of(self._keys.at(rows)), self._stored[rows], counts)
         return subset._carrying(self._pipeline, self._ngrams)
@@ -232,8 +232,8 @@ class Vectors:
         """Or -1. Every query finds its words by this or the next."""
         return self._pipeline_with()._row_of(word, self._keys)
 
-    def _rows(self, words: Iterable[Key]) -> list[int]:
-        row_of = self._pipeline_with()._known_row_of
+    def _rows(self, words: Iterable[Key], exactly: bool = False) -> list[int]:
+        row_of = (_AT_WHITE_SPACE if exactly else self._pipeline_with())._known_row_of
         return [row_of(word, self._keys) for word in ([words] if isinstance(words, str) else words)]
 
     def _key(self, word: Key) -> Key:

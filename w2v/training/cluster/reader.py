@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -63,7 +64,9 @@ class Reader:
 
     @cached_property
     def _tally(self) -> Tally:
-        settings = self._settings
+        settings = replace(
+            self._settings, segment=bool(self._settings.segment)
+        )  # the driver chooses
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             source = open_pieces(self._pieces, settings)

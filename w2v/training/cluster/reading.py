@@ -92,15 +92,14 @@ def _count(
     team: Team, stamps: Stamps, settings: ReadingSettings
 ) -> tuple[list[Notes], ReadingSettings]:
     """No worker can tell if the whole text needs segmenting. If it does, they all read again."""
-    decided = replace(settings, segment=bool(settings.segment))
-    team.hire(stamps, decided)
+    team.hire(stamps, settings)
     notes: list[Notes] = team.ask("count")
     if settings.segment is None and needs_segmenting(
         sum(note.unspaced for note in notes), sum(note.characters for note in notes)
     ):
         team.dismiss()
         return _count(team, stamps, replace(settings, segment=True))
-    return notes, decided
+    return notes, settings
 
 
 def _add_up(team: Team, notes: list[Notes], settings: ReadingSettings) -> tuple[Tally, int]:
@@ -122,7 +121,7 @@ def _add_up(team: Team, notes: list[Notes], settings: ReadingSettings) -> tuple[
             list(pruner.prune())
     pruner.report("words")
     if settings.phrases is not None:  # one machine numbers these last, in this order
-        passes, _, joiner, _ = settings.phrases._rules
+        passes, _, joiner, *_ = settings.phrases._rules
         names = [joiner.join(phrase) for scores in passes for phrase in scores]
         tally.lexicon.count(Tokens.of_strings(names), weight=0)
     for note in notes:

@@ -266,7 +266,7 @@ class FrozenPhrases(_PhrasesTransformation, stored=True):
 
     @classmethod
     def from_native(cls, found: phrases.Phrases) -> Self:
-        passes, connectors, joiner, _ = found._rules
+        passes, connectors, joiner, *_ = found._rules
         if any(passes[1:]):
             raise ValueError("these phrases take several passes; find them with `passes=1`")
         frozen = cls(Phrases(delimiter=joiner, connector_words=connectors))
