@@ -106,7 +106,7 @@ def test_a_new_word_starts_from_its_ngrams(model, freeze):
     updated = pickle.loads(pickle.dumps(model)).update(more, freeze=freeze)
     restarted = w2v.SkipGram(more, **PLAIN, initial_vectors=model.vectors, freeze=freeze)
     for each in updated, restarted:
-        assert each.vectors.similarity("girafes", model.vectors["girafes"]) > 0.9
+        assert each._state.vectors().similarity("girafes", model.vectors["girafes"]) > 0.9
 
 
 @pytest.mark.parametrize("freeze", [False, True])
