@@ -203,8 +203,9 @@ class Model(Views):
         if self._vectors is None:
             self._check_not_diverged()
             state, run = self._state, self._state.run
-            is_waiting = run and not (state.epochs_done or run.totals.words_read)
-            if run and is_waiting and (run.first_epoch or not run.origin):  # or they were given
+            is_unread = run and not (state.epochs_done or run.totals.words_read)
+            has_initial_vectors = run and run.origin and not run.first_epoch
+            if is_unread and not has_initial_vectors:
                 raise RuntimeError("the text has been read, but not learnt; call train() first")
             self._vectors = state.snapshot(state.vectors())
         return self._vectors

@@ -64,9 +64,8 @@ class Reader:
 
     @cached_property
     def _tally(self) -> Tally:
-        settings = replace(
-            self._settings, segment=bool(self._settings.segment)
-        )  # the driver chooses
+        # Only the driver can tell if the whole text needs segmenting.
+        settings = replace(self._settings, segment=bool(self._settings.segment))
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             source = open_pieces(self._pieces, settings)
