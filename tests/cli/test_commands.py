@@ -44,7 +44,7 @@ def test_train_tells_of_lone_words(run):
     Path("folder/text").write_text(TEXT + "heading\n" * 5)
     status, out, _ = run(f"train folder -o new.vec {QUICK}")
     assert status == 0
-    assert "Untrained  1 words with no neighbour, such as 'heading'" in out
+    assert "Untrained  1 word with no neighbour, such as 'heading'" in out
 
 
 def test_info(run, model):

@@ -115,4 +115,5 @@ def describe_reading(
 
     if context and len(lone := np.flatnonzero(corpus._unpaired(context))):
         example = corpus._vocabulary.words[lone[0]]
-        yield "Untrained", f"{len(lone):,} words with no neighbour, such as {example!r:.60}"
+        words = "1 word" if len(lone) == 1 else f"{len(lone):,} words"
+        yield "Untrained", f"{words} with no neighbour, such as {example!r:.60}"
