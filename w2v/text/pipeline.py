@@ -124,8 +124,11 @@ class Pipeline(Options):
 
     def _known_row_of(self, word: object, keys: Keys) -> int:
         if (row := self._row_of(word, keys)) < 0:
-            raise UnknownKeyError(word, keys, self._tokens_of(word))
+            raise self._unknown(word, keys)
         return row
+
+    def _unknown(self, word: object, keys: Keys) -> UnknownKeyError:
+        return UnknownKeyError(word, keys, self._tokens_of(word))
 
     def _with(self, tokenizer: str | CustomTokenizer | None) -> Self:
         """Another tokenizer, if one is given. It takes the place of a delimiter too."""

@@ -103,6 +103,7 @@ def resumed(state: State, run: Run, path: PathLike) -> State:
             f"{_START_ANEW}"
         )
     check_same_workers(path, _identity(run).get("workers"))
+    # Another tokenizer changes the corpus too, and is the better cause to name.
     _check_same_settings(path, saved.settings, state.settings, ["tokenizer"])
     if saved.identity["corpus"] != run.corpus._checksum:
         raise ValueError(

@@ -90,11 +90,12 @@ class Vectors:
 
     def __getitem__(self, key: Key) -> Floats:
         """A word that is no key goes through the model's tokenizer, and then to any n-grams."""
-        if self._ngrams and self._row(key) < 0 and (vector := self._spelt(key)) is not None:
-            return vector
-        [row] = self._rows([key])
-        self._check_file()
-        return read_only(np.array(self._stored[row], np.float32))  # it may outlive the file
+        if (row := self._row(key)) >= 0:
+            self._check_file()
+            return read_only(np.array(self._stored[row], np.float32))  # it may outlive the file
+        if (vector := self._spelt(key)) is None:
+            raise self._pipeline_with()._unknown(key, self._keys)
+        return vector
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self._stored.shape[1]} dimensions>"
@@ -255,7 +256,9 @@ class Vectors:
             check_unchanged(self._ngrams.rows)
 
     def _check_known(self, keys: Iterable[Key]) -> None:
-        self._rows(key for key in keys if key not in self and self._spelt(key) is None)
+        for key in keys:
+            if self._row(key) < 0 and self._spelt(key) is None:
+                raise self._pipeline_with()._unknown(key, self._keys)
 
     def _spelt(self, word: object) -> Floats | None:
         if not (self._ngrams and isinstance(word, str)):
