@@ -10,6 +10,7 @@ from setuptools.command.build_ext import build_ext
 # No -march: each kernel names its own instruction set, and one is chosen at run time.
 FLAGS = {"msvc": ["/std:c11", "/O2"]}
 GNU_FLAGS = ["-std=c11", "-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fvisibility=hidden"]
+GNU_FLAGS += ["-ffp-contract=off"]  # so that 16-bit training gives the same bits everywhere
 # These win over ours, unlike CFLAGS, which many systems set to something slower.
 LAST_FLAGS = os.environ.get("W2V_CFLAGS", "").split()
 

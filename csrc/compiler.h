@@ -10,6 +10,7 @@
 #define W2V_PREFETCH(address) __builtin_prefetch(address, 1)
 #define W2V_PREFETCH_TO_READ(address) __builtin_prefetch(address, 0)
 #define W2V_UNROLL _Pragma("GCC unroll 16")
+#define W2V_KEEP_LOOP _Pragma("GCC unroll 1")
 #else
 #define W2V_INLINE static inline
 #define W2V_TARGET(features)
@@ -18,6 +19,7 @@
 #define W2V_PREFETCH(address) ((void)(address))
 #define W2V_PREFETCH_TO_READ(address) ((void)(address))
 #define W2V_UNROLL
+#define W2V_KEEP_LOOP
 #endif
 
 /* The x86 kernels rely on the compiler's CPU detection; other compilers get the portable one. */

@@ -7,7 +7,7 @@
 #ifndef W2V_COPIES_H
 #define W2V_COPIES_H
 
-#include "train/model.h"
+#include "train/rows.h"
 
 typedef struct {
     uint32_t row;
@@ -15,14 +15,15 @@ typedef struct {
 } w2v_due;
 
 typedef struct {
-    float *base;   /* (rows, stride) each row as it was last merged */
-    float *copies; /* (lanes, rows, stride) */
-    float *result; /* (rows, stride) also receives the merged rows, unless it is NULL */
-    size_t lanes, rows, stride;
-    const float *direction; /* (stride) */
+    w2v_layout layout; /* whose dimension takes in the padding */
+    char *base;   /* (rows) each row as it was last merged */
+    char *copies; /* (lanes, rows) */
+    char *result; /* (rows) also receives the merged rows, unless it is NULL */
+    size_t lanes, rows;
+    const float *direction; /* (dimension) */
 } w2v_copies;
 
-/* Each row that is due ends the same in all of the matrices. `sum` (stride) is scratch. */
+/* Each row that is due ends the same in all of the matrices. `sum` is scratch, like `direction`. */
 void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, float *sum);
 
 #endif

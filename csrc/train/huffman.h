@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { W2V_LONGEST_PATH = 128 }; /* counts that add up within 64 bits make none so long */
+
 typedef struct {
     int64_t *starts; /* (V + 1) word w's path is turns[starts[w] .. starts[w + 1]) */
     uint32_t *turns; /* each a w2v_target: an inner node's output row, and the branch taken there */

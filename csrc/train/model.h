@@ -3,11 +3,9 @@
 #define W2V_MODEL_H
 
 #include "train/huffman.h"
+#include "train/rows.h"
 #include "train/sampler.h"
 #include "train/sigmoid.h"
-
-/* Floats in a cache line. Rows start on a line, and are padded with zeros to whole lines. */
-enum { W2V_LINE = 16 };
 
 typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
 
@@ -17,13 +15,14 @@ typedef struct {
     const int64_t *starts; /* (V + 1) NULL if each word is simply its row */
     const uint32_t *rows;  /* word w has rows[starts[w] .. starts[w + 1]), and at least one */
     uint32_t batch;        /* the windows that may share one taking of the means */
+    uint32_t unit;         /* of their rows, in units of the means; more than 1 only in fixed point */
 } w2v_parts;
 
 enum { W2V_LEVELS = 16 };
 
 /* The first rows of a matrix, as one thread has them; see hot_rows.h. */
 typedef struct {
-    float *rows;         /* (2, count, stride): as they are now, and as they were last exchanged */
+    char *rows;          /* (2, count) rows: as they are now, and as they were last exchanged */
     uint32_t count;      /* 0 if the thread has none */
     const uint32_t *due; /* (W2V_LEVELS) the first due[n] are exchanged every 2^n ticks */
 } w2v_hot_rows;
@@ -33,12 +32,12 @@ typedef struct {
 } w2v_clock;
 
 typedef struct {
-    float *inputs, *outputs; /* (size, stride) each; the inputs may have more rows, as parts */
+    w2v_layout layout;
+    char *inputs, *outputs; /* (size) rows each; the inputs may have more rows, as parts */
     const float *input_rates,
         *output_rates; /* the share of a change that each row takes, or NULL */
     w2v_parts parts;
     uint32_t size; /* V, below 2^31 */
-    size_t dimension, stride;
     bool cbow;   /* the context predicts as one mean row, not row by row */
     bool summed; /* for CBOW: as the rows' sum, and they share its change between them */
     w2v_loss loss;
@@ -53,19 +52,19 @@ typedef struct {
 } w2v_model;
 
 /* Whether a row is hot is a coin toss. With both matrices at hand, the choice needs no branch. */
-W2V_INLINE float *w2v_row(float *shared, const w2v_hot_rows *hot, uint32_t row, size_t stride) {
-    float *own = hot->rows;
+W2V_INLINE void *w2v_row(char *shared, const w2v_hot_rows *hot, uint32_t row, size_t stride) {
+    char *own = hot->rows;
     W2V_IN_REGISTER(own);
     W2V_IN_REGISTER(shared);
     return (row < hot->count ? own : shared) + row * stride;
 }
 
-W2V_INLINE float *w2v_input_row(const w2v_model *model, uint32_t row) {
-    return w2v_row(model->inputs, &model->hot_inputs, row, model->stride);
+W2V_INLINE void *w2v_input_row(const w2v_model *model, uint32_t row) {
+    return w2v_row(model->inputs, &model->hot_inputs, row, model->layout.stride);
 }
 
-W2V_INLINE float *w2v_output_row(const w2v_model *model, uint32_t row) {
-    return w2v_row(model->outputs, &model->hot_outputs, row, model->stride);
+W2V_INLINE void *w2v_output_row(const w2v_model *model, uint32_t row) {
+    return w2v_row(model->outputs, &model->hot_outputs, row, model->layout.stride);
 }
 
 W2V_INLINE float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }

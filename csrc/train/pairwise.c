@@ -1,10 +1,9 @@
 #include "train/pairwise.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "train/scratch.h"
+#include "train/arena.h"
 #include "train/softmax.h"
 #include "train/targets.h"
 
@@ -16,17 +15,17 @@ typedef struct {
     float *correction; /* (dimension) what the input rows will gain; word2vec.c's neu1e */
     float *scores;     /* (V) for exact softmax */
     w2v_target *drawn; /* (1 + negatives) */
-    double loss;
+    w2v_totals totals;
 } trainer;
 
 static float dot(const trainer *t, float *x, float *y) {
-    int n = (int)t->model->dimension, one = 1;
+    int n = (int)t->model->layout.dimension, one = 1;
     return t->blas->sdot(&n, x, &one, y, &one);
 }
 
 /* y += a x */
 static void axpy(const trainer *t, float a, float *x, float *y) {
-    int n = (int)t->model->dimension, one = 1;
+    int n = (int)t->model->layout.dimension, one = 1;
     t->blas->saxpy(&n, &a, x, &one, y, &one);
 }
 
@@ -39,8 +38,8 @@ static float logistic_gradient(trainer *t, float score, float label) {
     for (int k = W2V_TERMS; k-- > 0;)
         q = q * (place - (float)piece) + t->model->sigmoid.terms[k][piece];
 
-    t->loss += (fabsf(margin) - margin) / 2;
-    t->loss += q * (1 + q * (W2V_LOG_A + q * (W2V_LOG_B + q * W2V_LOG_C)));
+    t->totals.loss += (fabsf(margin) - margin) / 2;
+    t->totals.loss += q * (1 + q * (W2V_LOG_A + q * (W2V_LOG_B + q * W2V_LOG_C)));
     return label * (0.5f - copysignf(0.5f - q, margin));
 }
 
@@ -77,7 +76,7 @@ static void correct_input(const trainer *t, uint32_t word, float share) {
 /* The word's own row, or else the mean of its parts. */
 static float *input_of(const trainer *t, uint32_t word) {
     if (!t->model->parts.starts) return w2v_input_row(t->model, word);
-    memset(t->mean, 0, t->model->dimension * sizeof(float));
+    memset(t->mean, 0, t->model->layout.dimension * sizeof(float));
     add_input(t, word, 1);
     return t->mean;
 }
@@ -85,12 +84,13 @@ static float *input_of(const trainer *t, uint32_t word) {
 /* Predict the centre word from `input`: move the output rows, and leave t->correction. */
 static void predict(trainer *t, float *input, uint32_t centre, w2v_window *window) {
     const w2v_model *model = t->model;
-    memset(t->correction, 0, model->dimension * sizeof(float));
+    memset(t->correction, 0, model->layout.dimension * sizeof(float));
+    t->totals.predictions++;
 
     if (model->loss == W2V_SOFTMAX) {
         for (uint32_t word = 0; word < model->size; word++)
             t->scores[word] = dot(t, input, w2v_output_row(model, word));
-        t->loss += w2v_softmax_gradients(t->scores, model->size, centre, window->step);
+        t->totals.loss += w2v_softmax_gradients(t->scores, 1, model->size, centre, window->step);
         for (uint32_t word = 0; word < model->size; word++)
             descend(t, t->scores[word], input, word);
         return;
@@ -104,42 +104,43 @@ static void predict(trainer *t, float *input, uint32_t centre, w2v_window *windo
     }
 }
 
-static void skip_gram(trainer *t, const uint32_t *words, w2v_window window) {
-    for (uint32_t i = window.first; i < window.end; i++) {
+static void skip_gram(trainer *t, const uint32_t *words, w2v_window window, w2v_context context) {
+    for (uint32_t i = context.first; i < context.end; i++) {
         if (i == window.centre) continue;
         predict(t, input_of(t, words[i]), words[window.centre], &window);
         correct_input(t, words[i], 1);
     }
 }
 
-static void cbow(trainer *t, const uint32_t *words, w2v_window window) {
-    const float share = 1.0f / (float)w2v_context_size(&window);
-    memset(t->mean, 0, t->model->dimension * sizeof(float));
-    for (uint32_t i = window.first; i < window.end; i++)
+static void cbow(trainer *t, const uint32_t *words, w2v_window window, w2v_context context) {
+    const float share = 1.0f / (float)w2v_context_size(context);
+    memset(t->mean, 0, t->model->layout.dimension * sizeof(float));
+    for (uint32_t i = context.first; i < context.end; i++)
         if (i != window.centre) add_input(t, words[i], t->model->summed ? 1 : share);
 
     predict(t, t->mean, words[window.centre], &window);
 
     /* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. */
-    for (uint32_t i = window.first; i < window.end; i++)
+    for (uint32_t i = context.first; i < context.end; i++)
         if (i != window.centre) correct_input(t, words[i], t->model->summed ? share : 1);
 }
 
 bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_blas *blas,
-                        double *loss) {
-    w2v_scratch scratch;
-    if (!w2v_allocate_scratch(model, 2, 1, 1, &scratch)) return false;
-    trainer t = {.model = model,
-                 .blas = blas,
-                 .mean = scratch.rows,
-                 .correction = scratch.rows + model->stride,
-                 .scores = scratch.scores,
-                 .drawn = scratch.drawn};
+                        w2v_totals *totals) {
+    const size_t stride = model->layout.stride;
+    const size_t scores = model->loss == W2V_SOFTMAX ? model->size : 0;
+    w2v_arena arena = {0};
+    trainer t = {.model = model, .blas = blas};
+    t.mean = w2v_take(&arena, 1, stride);
+    t.correction = w2v_take(&arena, 1, stride);
+    t.scores = w2v_take(&arena, scores, sizeof *t.scores);
+    t.drawn = w2v_take(&arena, 1 + model->negatives, sizeof *t.drawn);
 
-    for (size_t w = 0; w < plan->window_count; w++)
-        (model->cbow ? cbow : skip_gram)(&t, plan->words, plan->windows[w]);
-
-    *loss += t.loss;
-    free(scratch.memory);
-    return true;
+    for (size_t w = 0; !arena.failed && w < plan->window_count; w++) {
+        const w2v_context context = w2v_draw_context(&plan->shape, &plan->windows[w]);
+        if (w2v_context_size(context) > 0)
+            (model->cbow ? cbow : skip_gram)(&t, plan->words, plan->windows[w], context);
+    }
+    *totals = t.totals;
+    return w2v_release(&arena);
 }

@@ -14,8 +14,8 @@ typedef struct {
     w2v_saxpy saxpy;
 } w2v_blas;
 
-/* Train the plan's windows and add their loss to *loss. Returns false when memory runs out. */
+/* Train the plan's windows, on rows of floats. Returns false when memory runs out. */
 bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_blas *blas,
-                        double *loss);
+                        w2v_totals *totals);
 
 #endif

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "train/random.h"
-
 static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
 static size_t sentence_at(const w2v_corpus *corpus, int64_t position) {
@@ -25,10 +23,10 @@ void w2v_widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin,
     const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
     const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
     *begin = chunk->begin;
-    for (uint32_t found = 0; found < corpus->reach && *begin > lowest;)
+    for (uint32_t found = 0; found < corpus->shape.reach && *begin > lowest;)
         found += survives(corpus, chunk->seed, --*begin);
     *end = chunk->end;
-    for (uint32_t found = 0; found < corpus->reach && *end < highest;)
+    for (uint32_t found = 0; found < corpus->shape.reach && *end < highest;)
         found += survives(corpus, chunk->seed, (*end)++);
 }
 
@@ -39,40 +37,35 @@ void w2v_copy_marked(const w2v_corpus *corpus, int64_t begin, int64_t end, uint3
 }
 
 /* Add the windows of one sentence, whose survivors are words[first .. end), from `positions`. */
-static void add_windows(const w2v_corpus *corpus, const w2v_chunk *chunk, const int64_t *positions,
-                        uint32_t first, uint32_t end, w2v_plan *plan) {
+static void add_windows(const w2v_chunk *chunk, const int64_t *positions, uint32_t first,
+                        uint32_t end, w2v_plan *plan) {
+    const uint32_t reach = plan->shape.reach;
+    w2v_window *const start = plan->windows + plan->window_count, *window = start;
     for (uint32_t centre = first; centre < end; centre++) {
         const int64_t position = positions[centre];
         if (position < chunk->begin || position >= chunk->end) continue;
-        plan->survivors++;
-
-        const uint64_t bits = w2v_random_at(chunk->seed, (uint64_t)position);
-        const uint32_t reach =
-            corpus->dynamic ? 1 + w2v_random_below(bits, corpus->reach) : corpus->reach;
-        const uint32_t left = corpus->left ? (uint32_t)smaller(reach, centre - first) : 0;
-        const uint32_t right = corpus->right ? (uint32_t)smaller(reach, end - centre - 1) : 0;
-        if (left + right == 0) continue;
-
         const int64_t clock = chunk->words_before + position - chunk->begin;
-        plan->pairs += left + right;
-        plan->windows[plan->window_count++] = (w2v_window){
-            .first = centre - left,
+        *window++ = (w2v_window){
+            .low = centre - w2v_least(reach, centre - first),
             .centre = centre,
-            .end = centre + right + 1,
+            .high = w2v_least(centre + 1 + reach, end),
             .step = (float)(chunk->first_step - chunk->step_fall * (double)clock),
-            .random = bits,
+            .random = w2v_random_at(chunk->seed, (uint64_t)position),
         };
     }
+    plan->survivors += window - start;
+    if (end - first > 1) plan->window_count += (size_t)(window - start);
 }
 
 bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *plan) {
     int64_t position, end;
     w2v_widen(corpus, chunk, &position, &end);
     const size_t length = (size_t)(chunk->end - chunk->begin);
-    const size_t room = 1 + (size_t)smaller(end - position, length + 2 * (int64_t)corpus->reach);
+    const size_t room = 1 + (size_t)smaller(end - position, length + 2 * (int64_t)corpus->shape.reach);
     int64_t *positions = malloc(room * sizeof *positions);
     *plan = (w2v_plan){.words = malloc(room * sizeof *plan->words),
-                       .windows = malloc(length * sizeof *plan->windows)};
+                       .windows = malloc(length * sizeof *plan->windows),
+.shape = corpus->shape};
     const bool allocated = positions && plan->words && plan->windows;
 
     uint32_t kept = 0;
@@ -85,7 +78,8 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
             positions[kept] = position;
             kept += survives(corpus, chunk->seed, position);
         }
-        add_windows(corpus, chunk, positions, first, kept, plan);
+        add_windows(chunk, positions, first, kept, plan);
+        if (kept - first == 1) kept = first;
     }
     plan->word_count = kept;
     if (corpus->words)

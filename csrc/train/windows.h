@@ -10,7 +10,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "compiler.h"
+#include "train/random.h"
+
+typedef struct {
+    uint32_t reach;   /* on each side */
+    bool left, right; /* the sides of the centre that its context is on */
+    bool dynamic;     /* each window's reach is drawn from 1 .. reach */
+} w2v_shape;
 
 typedef struct {
     const uint32_t *ids;    /* (offsets[sentences]) */
@@ -18,9 +24,7 @@ typedef struct {
     size_t sentences;
     const uint32_t *drop_below; /* by id: an occurrence is dropped if 32 random bits are below it */
     const uint32_t *words;      /* by id: the model's number for it; NULL if that is the id */
-    uint32_t reach;             /* on each side */
-    bool left, right;           /* the sides of the centre that its context is on */
-    bool dynamic;               /* draw each window's reach from 1 .. reach */
+    w2v_shape shape;
 } w2v_corpus;
 
 typedef struct {
@@ -31,24 +35,42 @@ typedef struct {
     double first_step, step_fall;
 } w2v_chunk;
 
-/* The context is words[first .. end) of the plan, without words[centre]. It is never empty. */
+/* The plan's words[low .. high) are those of its sentence within the full reach, on both sides. */
 typedef struct {
-    uint32_t first, centre, end;
+    uint32_t low, centre, high;
     float step;
-    uint64_t random; /* the state that its negatives are drawn from */
+    uint64_t random; /* the state that its reach and its negatives are drawn from */
 } w2v_window;
 
-W2V_INLINE uint32_t w2v_context_size(const w2v_window *window) {
-    return window->end - window->first - 1;
-}
-
 typedef struct {
-    uint32_t *words; /* the survivors, with those next to the chunk that its windows reach */
+    uint32_t *words; /* the survivors that are not alone, and those that the windows reach */
     w2v_window *windows;
     size_t word_count, window_count;
-    int64_t survivors; /* within the chunk, whether or not they have a context */
-    int64_t pairs;     /* the context words of all windows */
+    int64_t survivors; /* within the chunk, alone or not */
+    w2v_shape shape;
 } w2v_plan;
+
+/* The plan's words[first .. end), without the centre. On one side only, it may be empty. */
+typedef struct {
+    uint32_t first, end;
+} w2v_context;
+
+W2V_INLINE uint32_t w2v_least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+W2V_INLINE w2v_context w2v_draw_context(const w2v_shape *shape, const w2v_window *window) {
+    const uint32_t centre = window->centre;
+    const uint32_t reach =
+        shape->dynamic ? 1 + w2v_random_below(window->random, shape->reach) : shape->reach;
+    return (w2v_context){centre - (shape->left ? w2v_least(reach, centre - window->low) : 0),
+                         centre + 1 + (shape->right ? w2v_least(reach, window->high - centre - 1) : 0)};
+}
+
+W2V_INLINE uint32_t w2v_context_size(w2v_context context) { return context.end - context.first - 1; }
+
+/* What training a plan adds to. A prediction is a pair, or one of CBOW's windows. */
+typedef struct {
+    double loss, predictions;
+} w2v_totals;
 
 /* Returns false when memory runs out; free the plan either way. */
 bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *plan);

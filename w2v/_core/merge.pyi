@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -5,13 +7,13 @@ DUE: np.dtype[np.void]
 """A `row` to merge, and the scales of its change `along` a direction and `across` it."""
 
 def merge_rows(
-    base: NDArray[np.float32],
-    copies: NDArray[np.float32],
-    result: NDArray[np.float32] | None,
+    base: NDArray[Any],
+    copies: NDArray[Any],
+    result: NDArray[Any] | None,
     due: NDArray[np.void],
     direction: NDArray[np.float32],
 ) -> None:
-    """See csrc/merge/copies.h. Threads may merge different rows at once."""
+    """See csrc/merge/copies.h; rows are float32 or int16. Threads may merge different rows at once."""
 
 def rows_in_share(size: int, shares: int) -> int:
     """At most."""

@@ -1,7 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
 """Adding up what lanes and a cluster's workers have trained, from csrc/merge."""
 
-from libc.stdint cimport uint16_t, uint32_t
+from libc.stdint cimport int16_t, uint16_t, uint32_t
 
 from w2v._core.checks cimport require
 
@@ -18,13 +18,18 @@ cdef extern from "merge/copies.h" nogil:
         float along
         float across
 
+    ctypedef struct w2v_layout:
+        bint fixed
+        size_t dimension
+        size_t stride
+
     ctypedef struct w2v_copies:
-        float *base
-        float *copies
-        float *result
+        w2v_layout layout
+        char *base
+        char *copies
+        char *result
         size_t lanes
         size_t rows
-        size_t stride
         const float *direction
 
     void w2v_merge_rows(const w2v_copies *, const w2v_due *, size_t count, float *sum)
@@ -44,17 +49,25 @@ cdef extern from "merge/changes.h" nogil:
     void w2v_add_changes(float *matrix, float *mirror, size_t stride, const w2v_changes *)
 
 
-def merge_rows(float[:, ::1] base not None, float[:, :, ::1] copies not None, float[:, ::1] result,
-               const w2v_due[::1] due not None, const float[::1] direction not None):
+ctypedef fused weight:
+    float
+    int16_t
+
+
+def merge_rows(weight[:, ::1] base not None, weight[:, :, ::1] copies not None,
+               weight[:, ::1] result, const w2v_due[::1] due not None,
+               const float[::1] direction not None):
     cdef Py_ssize_t rows = base.shape[0], stride = base.shape[1], d
     require(copies.shape[1] == rows and copies.shape[2] == direction.shape[0] == stride
-            and stride % W2V_LINE == 0
+            and stride * sizeof(weight) % W2V_LINE == 0
             and (result is None or (result.shape[0] == rows and result.shape[1] == stride)),
             "copies of one padded matrix")
-    cdef w2v_copies matrix = w2v_copies(&base[0, 0], &copies[0, 0, 0], NULL, copies.shape[0], rows,
-                                        stride, &direction[0])
-    if result is not None:
-        matrix.result = &result[0, 0]
+    cdef w2v_copies matrix
+    matrix.layout.fixed, matrix.layout.dimension = weight is int16_t, stride
+    matrix.layout.stride = stride * sizeof(weight)
+    matrix.base, matrix.copies = <char *>&base[0, 0], <char *>&copies[0, 0, 0]
+    matrix.result = NULL if result is None else <char *>&result[0, 0]
+    matrix.lanes, matrix.rows, matrix.direction = copies.shape[0], rows, &direction[0]
     cdef float[::1] scratch = np.empty(stride, np.float32)
     cdef uint32_t highest = 0
     with nogil:

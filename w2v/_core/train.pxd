@@ -1,10 +1,31 @@
 # Declarations of csrc/train; the headers have the comments.
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int64_t, uint32_t, uint64_t
+
+
+cdef extern from "train/rows.h" nogil:
+    enum: W2V_LINE, W2V_ONE, W2V_NGRAM_UNIT
+
+    ctypedef struct w2v_layout:
+        bint fixed
+        size_t dimension
+        size_t stride
+
+    ctypedef struct w2v_twins:
+        float *floats
+        int16_t *fixed
+        size_t rows
+        size_t float_stride
+        size_t fixed_stride
+        float one
+
+    bint w2v_to_fixed(const w2v_twins *)
+    void w2v_to_floats(const w2v_twins *)
+    int w2v_peak(const int16_t *values, size_t count)
 
 
 cdef extern from "train/targets.h" nogil:
-    enum: W2V_LINE, W2V_LEVELS
+    enum: W2V_LEVELS, W2V_LONGEST_PATH
 
     ctypedef enum w2v_loss: W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX
 
@@ -21,10 +42,10 @@ cdef extern from "train/targets.h" nogil:
     ctypedef struct w2v_parts:
         const int64_t *starts
         const uint32_t *rows
-        uint32_t batch
+        uint32_t batch, unit
 
     ctypedef struct w2v_hot_rows:
-        float *rows
+        char *rows
         uint32_t count
         const uint32_t *due
 
@@ -32,13 +53,13 @@ cdef extern from "train/targets.h" nogil:
         uint32_t ticks, pairs, pairs_per_tick
 
     ctypedef struct w2v_model:
-        float *inputs
-        float *outputs
+        w2v_layout layout
+        char *inputs
+        char *outputs
         const float *input_rates
         const float *output_rates
         w2v_parts parts
         uint32_t size
-        size_t dimension, stride
         bint cbow, summed
         w2v_loss loss
         uint32_t negatives
@@ -67,14 +88,19 @@ cdef extern from "train/hot_rows.h" nogil:
 
 
 cdef extern from "train/windows.h" nogil:
+    ctypedef struct w2v_shape:
+        uint32_t reach
+        bint left
+        bint right
+        bint dynamic
+
     ctypedef struct w2v_corpus:
         const uint32_t *ids
         const int64_t *offsets
         size_t sentences
         const uint32_t *drop_below
         const uint32_t *words
-        uint32_t reach
-        bint left, right, dynamic
+        w2v_shape shape
 
     ctypedef struct w2v_chunk:
         int64_t begin
@@ -85,7 +111,7 @@ cdef extern from "train/windows.h" nogil:
         double step_fall
 
     ctypedef struct w2v_window:
-        uint32_t first, centre, end
+        uint32_t centre
         float step
         uint64_t random
 
@@ -93,9 +119,17 @@ cdef extern from "train/windows.h" nogil:
         uint32_t *words
         w2v_window *windows
         size_t word_count, window_count
-        int64_t survivors, pairs
+        int64_t survivors
+        w2v_shape shape
+
+    ctypedef struct w2v_context:
+        uint32_t first, end
+
+    ctypedef struct w2v_totals:
+        double loss, predictions
 
     bint w2v_plan_chunk(const w2v_corpus *, const w2v_chunk *, w2v_plan *)
+    w2v_context w2v_draw_context(const w2v_shape *, const w2v_window *)
     void w2v_widen(const w2v_corpus *, const w2v_chunk *, int64_t *begin, int64_t *end)
     void w2v_copy_marked(const w2v_corpus *, int64_t begin, int64_t end, uint32_t *ids)
     void w2v_free_plan(w2v_plan *)
@@ -109,16 +143,50 @@ cdef extern from "train/pairwise.h" nogil:
         w2v_sdot sdot
         w2v_saxpy saxpy
 
-    bint w2v_train_pairwise(const w2v_model *, const w2v_plan *, const w2v_blas *, double *loss)
+    bint w2v_train_pairwise(const w2v_model *, const w2v_plan *, const w2v_blas *, w2v_totals *)
 
 
 cdef extern from "train/fused/kernels.h" nogil:
     enum: W2V_MOST_KERNELS
 
-    ctypedef bint w2v_fused_loop(const w2v_model *, const w2v_plan *, double *loss) noexcept nogil
-
     ctypedef struct w2v_kernel:
         const char *name
-        w2v_fused_loop *train
 
-    int w2v_list_kernels(w2v_kernel *kernels)
+    int w2v_list_kernels(const w2v_kernel **kernels)
+
+
+cdef extern from "train/fused/batch.h" nogil:
+    int w2v_peak_of_means(const w2v_model *)
+
+
+cdef extern from "train/fused/loop.h" nogil:
+    bint w2v_train_fused(const w2v_model *, const w2v_plan *, const w2v_kernel *, w2v_totals *)
+
+
+cdef extern from "train/fused/tiles.h" nogil:
+    enum: W2V_ROWS
+
+    ctypedef struct w2v_arena:
+        bint failed
+
+    ctypedef struct w2v_cells:
+        float row[W2V_ROWS]
+
+    ctypedef struct w2v_columns:
+        size_t count
+        uint32_t *rows
+        w2v_cells *weights
+
+    ctypedef struct w2v_tile:
+        int row_count
+        w2v_columns inputs, outputs
+        float step
+        uint64_t random
+
+    ctypedef struct w2v_tiler:
+        pass
+
+    bint w2v_release(w2v_arena *)
+    void w2v_start_tiler(w2v_tiler *, const w2v_model *, const w2v_plan *, w2v_arena *)
+    w2v_tile w2v_empty_tile(const w2v_tiler *, w2v_arena *)
+    bint w2v_next_tile(w2v_tiler *, w2v_tile *)

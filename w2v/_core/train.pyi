@@ -1,16 +1,29 @@
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 LINE: int
-"""Floats in a cache line. Rows of weights are aligned to it, and padded to it with zeros."""
+"""Bytes in a cache line. Rows of weights are aligned to it, and padded to it with zeros."""
+
+ONE: int
+"""In fixed point; see csrc/train/rows.h."""
+
+NGRAM_UNIT: int
+"""How many times coarser than that the inputs of a model with n-grams are."""
 
 LEVELS: int
 """Hot rows are exchanged every 1, 2, 4, ... ticks, and there are this many such periods."""
 
 def kernels() -> list[str]:
     """The fused kernels that this machine can run, fastest first."""
+
+def to_fixed(floats: NDArray[np.float32], fixed: NDArray[np.int16], one: int) -> bool:
+    """Returns whether every value was held exactly."""
+
+def to_floats(floats: NDArray[np.float32], fixed: NDArray[np.int16], one: int) -> None:
+    """Rows whose floats still round to `fixed` keep their bits."""
 
 def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
     """The starts and turns of csrc/train/huffman.h, for falling counts."""
@@ -61,15 +74,17 @@ class Plan:
     @property
     def survivors(self) -> int: ...
     def __iter__(self) -> Iterator[tuple[int, list[int], float, int]]:
-        """Each window's centre, context, step and random state, for a reference to replay."""
+        """Each window's centre, drawn context, step and random state, for a reference to replay."""
 
 class Trainer:
     """Updates the weights in place. Threads may share one."""
 
+    matrices: tuple[NDArray[Any], NDArray[Any]]
+
     def __init__(
         self,
-        inputs: NDArray[np.float32],
-        outputs: NDArray[np.float32],
+        inputs: NDArray[Any],
+        outputs: NDArray[Any],
         *,
         dimension: int,
         cbow: bool,
@@ -81,7 +96,17 @@ class Trainer:
         summed: bool = False,
     ) -> None:
         """`kernel` is one of `kernels()`, or "blas". Negative sampling needs `chances`, and
-        hierarchical softmax `paths`."""
+        hierarchical softmax `paths`. The rows are float32, or int16 for fixed point."""
+
+    def on(self, inputs: NDArray[Any], outputs: NDArray[Any]) -> Trainer:
+        """The same trainer on other matrices of as many rows, of either kind."""
+
+    @property
+    def ones(self) -> tuple[int, int]:
+        """What stands for 1 in the inputs, and in the outputs."""
+
+    def peak(self) -> int:
+        """In fixed point, the greatest magnitude in any row, or in any mean of parts."""
 
     def set_parts(
         self,
@@ -95,16 +120,17 @@ class Trainer:
     @property
     def has_parts(self) -> bool: ...
     def set_output_rates(self, rates: NDArray[np.float32]) -> None: ...
-    def train(self, plan: Plan) -> tuple[float, int]:
+    def train(self, plan: Plan) -> tuple[float, float]:
         """Returns the summed loss, and the number of predictions."""
 
-    def train_copy(
-        self, plan: Plan, inputs: NDArray[np.float32], outputs: NDArray[np.float32]
-    ) -> tuple[float, int]:
-        """The same, on other weights than its own."""
+    def tiles(
+        self, plan: Plan
+    ) -> Iterator[tuple[list[int], NDArray[np.float32], list[int], NDArray[np.float32], float, int]]:
+        """Each tile's inputs and their weights, its outputs and theirs, its step and its random
+        state, for a reference to replay. Weights are (columns, rows); see csrc/train/fused/tiles.h."""
 
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
-        """The output rows and labels that a prediction meets, and the next random state."""
+        """Pair by pair: the output rows and labels that a prediction meets, and the next state."""
 
 class Replica:
     """One thread's use of a trainer, with copies of its hot rows; see csrc/train/hot_rows.h."""
@@ -112,14 +138,14 @@ class Replica:
     def __init__(
         self,
         trainer: Trainer,
-        inputs: NDArray[np.float32],
-        outputs: NDArray[np.float32],
+        inputs: NDArray[Any],
+        outputs: NDArray[Any],
         due_inputs: NDArray[np.uint32],
         due_outputs: NDArray[np.uint32],
         pairs_per_tick: int,
     ) -> None:
         """`inputs` and `outputs` are zeros, with room for each hot row twice."""
 
-    def train(self, plan: Plan) -> tuple[float, int]: ...
+    def train(self, plan: Plan) -> tuple[float, float]: ...
     def exchange(self) -> None:
         """Pass on every change that it still holds."""

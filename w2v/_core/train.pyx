@@ -2,17 +2,18 @@
 """The trainer, from csrc/train. Arrays are checked here once, so that C can trust them."""
 
 from cpython.pycapsule cimport PyCapsule_GetName, PyCapsule_GetPointer
-from libc.stdint cimport uintptr_t
+from libc.stdint cimport uint8_t, uintptr_t
+from libc.string cimport memset
 
 from w2v._core.checks cimport require, spans
 
 import numpy as np
 
-LINE, LEVELS = W2V_LINE, W2V_LEVELS
+LINE, ONE, NGRAM_UNIT, LEVELS = W2V_LINE, W2V_ONE, W2V_NGRAM_UNIT, W2V_LEVELS
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
                     "softmax": W2V_SOFTMAX}
-cdef w2v_kernel KERNELS[W2V_MOST_KERNELS]
+cdef const w2v_kernel *KERNELS[W2V_MOST_KERNELS]
 cdef int KERNEL_COUNT = w2v_list_kernels(KERNELS)
 
 
@@ -25,8 +26,38 @@ cdef allocated(bint success):
         raise MemoryError("the trainer ran out of memory")
 
 
-cdef bint is_aligned(const float[:, ::1] matrix) noexcept:
-    return <uintptr_t>&matrix[0, 0] % (4 * W2V_LINE) == 0
+cdef w2v_layout layout_of(matrix, size_t dimension) except *:
+    require(matrix.dtype in (np.float32, np.int16) and matrix.ndim == 2
+            and 0 < dimension <= matrix.shape[1] < 2**29, "rows of floats or of fixed point")
+    return w2v_layout(matrix.dtype == np.int16, dimension, matrix.shape[1] * matrix.itemsize)
+
+
+cdef char *start_of(matrix, w2v_layout layout) except? NULL:
+    cdef uint8_t[:, ::1] rows = matrix.view(np.uint8)
+    require(layout_of(matrix, layout.dimension).fixed == layout.fixed
+            and <size_t>rows.shape[1] == layout.stride and layout.stride % W2V_LINE == 0
+            and (len(rows) == 0 or <uintptr_t>&rows[0, 0] % W2V_LINE == 0),
+            "rows of one kind, which are aligned and padded to cache lines")
+    return <char *>&rows[0, 0]
+
+
+cdef w2v_twins twins(float[:, ::1] floats, int16_t[:, ::1] fixed, float one) except *:
+    require(len(floats) == len(fixed) and floats.shape[1] <= fixed.shape[1], "twin matrices")
+    return w2v_twins(&floats[0, 0], &fixed[0, 0], len(floats), floats.shape[1], fixed.shape[1], one)
+
+
+def to_fixed(floats not None, fixed not None, one):
+    cdef w2v_twins matrix = twins(floats, fixed, one)
+    cdef bint is_exact
+    with nogil:
+        is_exact = w2v_to_fixed(&matrix)
+    return is_exact
+
+
+def to_floats(floats not None, fixed not None, one):
+    cdef w2v_twins matrix = twins(floats, fixed, one)
+    with nogil:
+        w2v_to_floats(&matrix)
 
 
 cdef void *blas_function(str name) except NULL:
@@ -77,8 +108,7 @@ cdef class Windows:
         self.corpus.offsets = &offsets[0]
         self.corpus.sentences = len(offsets) - 1
         self.corpus.drop_below = &drop_below[0]
-        self.corpus.reach = reach
-        self.corpus.left, self.corpus.right, self.corpus.dynamic = left, right, dynamic
+        self.corpus.shape = w2v_shape(reach, left, right, dynamic)
 
     def __len__(self):
         return self.corpus.offsets[self.corpus.sentences]
@@ -130,37 +160,37 @@ cdef class Plan:
 
     def __iter__(self):
         cdef w2v_window window
+        cdef w2v_context drawn
         cdef uint32_t i
         for w in range(self.plan.window_count):
             window = self.plan.windows[w]
-            context = [self.plan.words[i] for i in range(window.first, window.end)]
-            centre = context.pop(window.centre - window.first)
-            yield centre, context, window.step, window.random
+            drawn = w2v_draw_context(&self.plan.shape, &window)
+            context = [self.plan.words[i] for i in range(drawn.first, drawn.end)]
+            centre = context.pop(window.centre - drawn.first)
+            if context:
+                yield centre, context, window.step, window.random
+
+
+cdef tuple listed(w2v_columns columns, int row_count):
+    weights = [[columns.weights[c].row[r] for r in range(row_count)] for c in range(columns.count)]
+    rows = [columns.rows[c] for c in range(columns.count)]
+    return rows, np.array(weights, np.float32).reshape(len(rows), row_count)
 
 
 cdef class Trainer:
     cdef w2v_model model
-    cdef w2v_kernel *kernel  # NULL for the BLAS backend
+    cdef const w2v_kernel *kernel  # NULL for the BLAS backend
     cdef w2v_blas blas
     cdef Py_ssize_t input_rows
-    cdef list arrays  # keeps alive what `model` points into
+    cdef readonly tuple matrices
+    cdef list arrays  # keeps alive what else `model` points into
 
-    def __cinit__(self, float[:, ::1] inputs not None, float[:, ::1] outputs not None, *,
-                  size_t dimension, bint cbow, str loss, uint32_t negatives,
-                  str kernel, chances=None, paths=None, bint summed=False):
-        cdef size_t size = outputs.shape[0], stride = inputs.shape[1]
+    def __init__(self, inputs not None, outputs not None, *, size_t dimension, bint cbow, str loss,
+                 uint32_t negatives, str kernel, chances=None, paths=None, bint summed=False):
         require(0 < len(outputs) <= len(inputs) < 2**31, "an input and an output row per word")
-        require(0 < dimension <= stride < 2**31 and stride == <size_t>outputs.shape[1]
-                and stride % W2V_LINE == 0 and is_aligned(inputs) and is_aligned(outputs),
-                "rows that are aligned and padded to cache lines")
         require(negatives < 2**24, "fewer negatives")
-        self.arrays = [inputs, outputs]
-        self.input_rows = len(inputs)
-        self.model.inputs = &inputs[0, 0]
-        self.model.outputs = &outputs[0, 0]
-        self.model.size = size
-        self.model.dimension = dimension
-        self.model.stride = stride
+        self.arrays = []
+        self.input_rows, self.model.size = len(inputs), len(outputs)
         self.model.cbow, self.model.summed = cbow, summed
         self.model.loss = LOSSES[loss]
         self.model.negatives = negatives
@@ -176,13 +206,47 @@ cdef class Trainer:
             self.blas.sdot = <w2v_sdot>blas_function("sdot")
             self.blas.saxpy = <w2v_saxpy>blas_function("saxpy")
         else:
-            self.kernel = &KERNELS[<int>kernels().index(kernel)]
+            self.kernel = KERNELS[<int>kernels().index(kernel)]
+        self.take_matrices(inputs, outputs, dimension)
+
+    cdef take_matrices(self, inputs, outputs, size_t dimension):
+        cdef w2v_layout layout = layout_of(inputs, dimension)
+        require(len(inputs) == self.input_rows and len(outputs) == self.model.size,
+                "as many rows as its weights have")
+        require(not layout.fixed or (self.kernel != NULL and self.model.loss != W2V_SOFTMAX),
+                "floats for BLAS and for exact softmax")
+        self.model.inputs, self.model.outputs = start_of(inputs, layout), start_of(outputs, layout)
+        self.model.layout, self.matrices = layout, (inputs, outputs)
+        self.model.parts.unit = W2V_NGRAM_UNIT if layout.fixed and len(inputs) > len(outputs) else 1
+
+    @property
+    def ones(self):
+        one = W2V_ONE if self.model.layout.fixed else 1
+        return one // self.model.parts.unit, one
+
+    def peak(self):
+        require(self.model.layout.fixed, "rows in fixed point")
+        cdef size_t width = self.model.layout.stride // sizeof(int16_t)
+        cdef int found
+        with nogil:
+            found = max(w2v_peak(<int16_t *>self.model.inputs, self.input_rows * width),
+                        w2v_peak(<int16_t *>self.model.outputs, self.model.size * width))
+            if self.model.parts.starts:
+                found = max(found, w2v_peak_of_means(&self.model))
+        return found
+
+    def on(self, inputs not None, outputs not None):
+        cdef Trainer other = Trainer.__new__(Trainer)
+        other.model, other.kernel, other.blas = self.model, self.kernel, self.blas
+        other.input_rows, other.arrays = self.input_rows, list(self.arrays)
+        other.take_matrices(inputs, outputs, self.model.layout.dimension)
+        return other
 
     cdef take_paths(self, const int64_t[::1] starts, const uint32_t[::1] turns):
         require(len(starts) == self.model.size + 1 and spans(starts, len(turns), 0)
+                and np.diff(starts).max() <= W2V_LONGEST_PATH
                 and w2v_target_row(np.max(turns, initial=0)) < self.model.size,
                 "a path through the output rows for each word")
-        turns = np.append(turns, np.uint32(0))  # an empty path's first turn is prefetched too
         self.arrays += [starts, turns]
         self.model.tree = w2v_tree(<int64_t *>&starts[0], <uint32_t *>&turns[0])
 
@@ -197,7 +261,7 @@ cdef class Trainer:
                 and np.max(rows) < len(rates) == self.input_rows and batch > 0,
                 "parts for each word, and a rate for each input row")
         self.arrays += [starts, rows, rates]
-        self.model.parts = w2v_parts(&starts[0], &rows[0], batch)
+        self.model.parts = w2v_parts(&starts[0], &rows[0], batch, self.model.parts.unit)
         self.model.input_rates = &rates[0]
 
     @property
@@ -212,26 +276,31 @@ cdef class Trainer:
     def train(self, Plan plan not None):
         return self.run(&self.model, plan)
 
-    def train_copy(self, Plan plan not None, float[:, ::1] inputs not None,
-                   float[:, ::1] outputs not None):
-        cdef w2v_model model = self.model
-        require(len(inputs) == self.input_rows and len(outputs) == model.size
-                and inputs.shape[1] == outputs.shape[1] == <Py_ssize_t>model.stride
-                and is_aligned(inputs) and is_aligned(outputs), "copies laid out like its weights")
-        model.inputs, model.outputs = &inputs[0, 0], &outputs[0, 0]
-        return self.run(&model, plan)
-
     cdef run(self, const w2v_model *model, Plan plan):
         require(plan.vocabulary_size <= model.size, "a plan over its own vocabulary")
-        cdef double loss = 0
+        cdef w2v_totals totals
         cdef bint success
         with nogil:
             if self.kernel:
-                success = self.kernel.train(model, &plan.plan, &loss)
+                success = w2v_train_fused(model, &plan.plan, self.kernel, &totals)
             else:
-                success = w2v_train_pairwise(model, &plan.plan, &self.blas, &loss)
+                success = w2v_train_pairwise(model, &plan.plan, &self.blas, &totals)
         allocated(success)
-        return loss, <int64_t>plan.plan.window_count if model.cbow else plan.plan.pairs
+        return totals.loss, totals.predictions
+
+    def tiles(self, Plan plan not None):
+        require(plan.vocabulary_size <= self.model.size, "a plan over its own vocabulary")
+        cdef w2v_arena arena
+        cdef w2v_tiler tiler
+        memset(&arena, 0, sizeof(arena))
+        w2v_start_tiler(&tiler, &self.model, &plan.plan, &arena)
+        cdef w2v_tile tile = w2v_empty_tile(&tiler, &arena)
+        try:
+            while not arena.failed and w2v_next_tile(&tiler, &tile):
+                yield (*listed(tile.inputs, tile.row_count), *listed(tile.outputs, tile.row_count),
+                       tile.step, tile.random)
+        finally:
+            allocated(w2v_release(&arena))
 
     def targets(self, uint32_t centre, uint64_t random):
         require(centre < self.model.size, "a word within the vocabulary")
@@ -259,13 +328,12 @@ cdef class Replica:
         self.model.hot_outputs = self.hold(outputs, due_outputs)
         self.exchange()
 
-    cdef w2v_hot_rows hold(self, float[:, ::1] rows, const uint32_t[::1] due) except *:
-        require(rows is not None and due is not None and len(due) == W2V_LEVELS
-                and len(rows) == 2 * np.max(due) == 2 * due[W2V_LEVELS - 1] <= 2 * self.model.size
-                and rows.shape[1] == <Py_ssize_t>self.model.stride
-                and (len(rows) == 0 or is_aligned(rows)), "two aligned copies of each hot row")
+    cdef w2v_hot_rows hold(self, rows, const uint32_t[::1] due) except *:
+        require(due is not None and len(due) == W2V_LEVELS
+                and len(rows) == 2 * np.max(due) == 2 * due[W2V_LEVELS - 1] <= 2 * self.model.size,
+                "two copies of each hot row")
         self.arrays += [rows, due]
-        return w2v_hot_rows(&rows[0, 0], len(rows) // 2, &due[0])
+        return w2v_hot_rows(start_of(rows, self.model.layout), len(rows) // 2, &due[0])
 
     def train(self, Plan plan not None):
         return self.trainer.run(&self.model, plan)

@@ -16,10 +16,11 @@ from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
 from w2v.training import checks
 from w2v.training.backends import choose_kernel, make_windows
-from w2v.training.chunks import chunk_span, work_per_word
+from w2v.training.chunks import chunk_span, widest_context, work_per_word
 from w2v.training.epochs import Epoch, EpochLoop, LockFree, Totals
 from w2v.training.hot_rows import HotRows
 from w2v.training.parts import lay_out_parts
+from w2v.training.precision import crew_at_precision, obstacle
 from w2v.training.progress import Report
 from w2v.training.settings import Settings
 from w2v.training.tree import Paths
@@ -73,6 +74,7 @@ class Network:
         summed: bool = False,
     ) -> None:
         self.settings, self.outputs, self.size = settings, outputs, len(outputs[0].padded)
+        self.kind, self.summed = "cbow" if cbow else "skip-gram", summed and cbow
         self.ignorant_loss = sum(
             checks.ignorant_loss(each.loss, settings.negative_rate, self.size) for each in outputs
         )
@@ -122,15 +124,24 @@ class Job:
             for trainer in network.trainers:
                 trainer.set_parts(*laid_out._replace(rates=laid_out.rates * locks))
         # One thread copies no rows, and a short text should not pay for a walk over the tree.
-        met = (
+        met = [
             each.met(centres, settings.negative_rate) if self.threads > 1 else centres
             for each in network.outputs
-        )
-        losses = [
-            HotRows.of(trainer, settings, centres, rows, self.threads)
-            for trainer, rows in zip(network.trainers, met, strict=True)
         ]
-        self._loop = EpochLoop(settings, windows, LockFree(losses, self.threads, span), last_step)
+
+        def make_crew(trainers: Sequence[Trainer]) -> LockFree:
+            losses = [
+                HotRows.of(trainer, settings, centres, rows, self.threads)
+                for trainer, rows in zip(trainers, met, strict=True)
+            ]
+            return LockFree(losses, self.threads, span)
+
+        context = widest_context(corpus, settings)
+        suits = not obstacle(network.kind, settings, False, context, ngrams=bool(parts))
+        # A sum of rows could pass the limit of fixed point unseen.
+        suits &= not (network.summed or (parts and (parts[1] != 1).any()))
+        crew = crew_at_precision(make_crew, network.trainers, settings, len(windows), suits)
+        self._loop = EpochLoop(settings, windows, crew, last_step)
 
     def run(self, epoch: int, number: int, report: Report) -> tuple[Epoch, float]:
         """As `EpochLoop.run`. Returns the epoch's record, and its summed loss."""

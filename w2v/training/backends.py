@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from w2v._core import train as core
 from w2v._support.arrays import Integers
 from w2v.text.corpus import Corpus
-from w2v.training.chunks import chunk_span, reach_of, work_per_word
+from w2v.training.chunks import chunk_span, reach_of, widest_context, work_per_word
 from w2v.training.cuda.card import kernels_for
 from w2v.training.cuda.crew import Walkers
 from w2v.training.epochs import Crew, EpochLoop, LockFree
@@ -17,6 +18,7 @@ from w2v.training.hot_rows import HotRows
 from w2v.training.lanes import Lanes
 from w2v.training.loads import is_dynamic, loads_of, usage_of
 from w2v.training.parts import lay_out_parts
+from w2v.training.precision import check_precision, crew_at_precision, obstacle
 from w2v.training.sampling import drop_thresholds
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
@@ -26,6 +28,7 @@ KERNEL_VARIABLE = "W2V_KERNEL"
 
 def check_backend(kind: str, settings: Settings, on_cluster: bool) -> None:
     """So that one which cannot train is refused before the corpus is read."""
+    check_precision(kind, settings, on_cluster)
     if settings.backend != "cuda":
         choose_kernel(settings.backend)
     elif on_cluster:
@@ -60,25 +63,31 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
         )
     trainer = make_trainer(state, run, usage.chances)
     work = work_per_word(corpus, settings, len(vocabulary))
-    # Neither lanes nor batches of parts may depend on `batch_size`, which must change nothing.
-    has_parts = state.ngrams is not None or run.input_rates is not None
-    span = chunk_span(corpus, work, 1 if has_parts or settings.reproducible else batch_size)
-    racing = 1 if settings.reproducible else min(threads, math.ceil(len(windows) / span))
+    # Tiles end where chunks do, so `batch_size` is only for runs that would not repeat anyway.
+    may_race = threads > 1 and not settings.reproducible
+    span = chunk_span(corpus, work, batch_size if may_race else 1)
+    racing = min(threads, math.ceil(len(windows) / span)) if may_race else 1
 
-    if has_parts:
+    if state.ngrams is not None or run.input_rates is not None:
         ngram_count, shares = len(state.weights.ngrams), usage.kept / usage.kept.sum()
         parts = lay_out_parts(state.spellings, ngram_count, run.input_rates, shares, racing)
         trainer.set_parts(*parts)
     centres = usage.kept / corpus._vocabulary.total  # a shard has the counts of the whole corpus
-    crew: Crew | None = None
-    # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
-    if settings.reproducible and state.ngrams is None:
-        loads = loads_of(state, corpus, usage)
-        crew = Lanes.if_worthwhile(
-            trainer, state.weights, loads, settings, len(windows), centres.sum(), work
-        )
-    hot = HotRows.of(trainer, settings, centres * len(windows), usage.met * len(windows), racing)
-    crew = crew or LockFree([hot], racing, span)
+
+    def make_crew(trainers: Sequence[core.Trainer]) -> Crew:
+        (own,), words = trainers, len(windows)
+        # With n-grams there are twenty times the rows to merge, and lanes cost more than they gain.
+        if settings.reproducible and state.ngrams is None:
+            loads = loads_of(state, corpus, usage)
+            if lanes := Lanes.if_worthwhile(own, loads, settings, words, centres.sum(), work):
+                return lanes
+        hot = HotRows.of(own, settings, centres * words, usage.met * words, racing)
+        return LockFree([hot], racing, span)
+
+    context = widest_context(corpus, settings)
+    check_precision(state.kind, settings, False, context)
+    suits = not (obstacle(state.kind, settings, False, context) or run.origin)
+    crew = crew_at_precision(make_crew, [trainer], settings, len(windows), suits)
     return EpochLoop(settings, windows, crew, check_corpus=corpus._check_file)
 
 

@@ -18,7 +18,7 @@ from w2v.training.state import Run, State
 from w2v.training.storage import corpus_beside, file_size, read_model, write_model
 
 # These change neither the windows nor the schedule, except through the corpus, which is compared.
-_FREE_SETTINGS = "threads", "backend", "counting_memory", "encoding", "errors"
+_FREE_SETTINGS = "threads", "backend", "precision", "counting_memory", "encoding", "errors"
 
 _START_ANEW = "to start anew, delete the checkpoint or name another"
 

@@ -38,19 +38,19 @@ class Planner(NamedTuple):
     step_fall: float
 
     def step(self, chunk: Chunk) -> float:
-        return self.first_step - self.step_fall * self._clock(chunk)
+        return self.first_step - self.step_fall * self.clock(chunk)
 
     def plan(self, chunk: Chunk) -> Plan:
         return self.windows.plan(
             chunk.begin,
             chunk.end,
             seed=self.seed,
-            words_before=self._clock(chunk),
+            words_before=self.clock(chunk),
             first_step=self.first_step,
             step_fall=self.step_fall,
         )
 
-    def _clock(self, chunk: Chunk) -> int:
+    def clock(self, chunk: Chunk) -> int:
         return self.epoch * len(self.windows) + chunk.words_before
 
 
@@ -69,13 +69,17 @@ def reach_of(corpus: Corpus | Shards, settings: Settings) -> int:
     return corpus._longest_sentence if settings.context == "sentence" else settings.window_size
 
 
+def widest_context(corpus: Corpus, settings: Settings) -> int:
+    return min(2 * reach_of(corpus, settings), corpus._longest_sentence)
+
+
 def work_per_word(corpus: Corpus, settings: Settings, vocabulary_size: int) -> int:
     output_rows = {
         "negative": 1 + settings.negative_rate,
         "hierarchical": vocabulary_size.bit_length(),
         "softmax": vocabulary_size,
     }[settings.loss]
-    input_rows = min(2 * reach_of(corpus, settings), corpus._longest_sentence)
+    input_rows = widest_context(corpus, settings)
     return input_rows * output_rows * (settings.embedding_dimension + _ROW_OVERHEAD)
 
 

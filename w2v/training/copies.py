@@ -9,9 +9,10 @@ would mend more than the whole error, their sum is scaled down, as far as their 
 import numpy as np
 
 from w2v._core.merge import DUE, merge_rows
-from w2v._support.arrays import Floats
+from w2v._core.train import ONE
+from w2v._support.arrays import Floats, Integers
 from w2v.training.loads import Loads
-from w2v.training.weights import aligned_zeros
+from w2v.training.weights import Rows, aligned_zeros
 
 _SLOPE = 0.1
 _LEAST_ALONG, LEAST_ACROSS = 0.25, 0.05  # per unit of step size: the rows grow within a cycle
@@ -20,11 +21,11 @@ _SAMPLED_ROWS = 512
 
 
 class Copies:
-    def __init__(self, result: Floats, loads: Loads, lanes: int) -> None:
+    def __init__(self, result: Rows, loads: Loads, lanes: int) -> None:
         """`result` is the model's matrix, and `loads` are per round and lane."""
         rows, stride = result.shape
         self._result, self._base = result, result.copy()
-        self.copies = aligned_zeros(lanes * rows, stride).reshape(lanes, rows, stride)
+        self.copies = aligned_zeros(lanes * rows, stride, result.dtype).reshape(lanes, rows, stride)
         self.copies[:] = result
         self._due = np.empty(rows, DUE)
         self._due["row"] = order = np.argsort(-loads, kind="stable")
@@ -34,14 +35,14 @@ class Copies:
 
     def main_direction(self) -> Floats:
         """That of the rows, as often as training meets them."""
-        return _main_direction(self._base[self._sample[::8]], 2)[0]
+        return _main_direction(self._as_floats(self._sample[::8]), 2)[0]
 
     def spreads(self) -> tuple[float, float]:
         """Their mean square along that direction, and the highest across it."""
-        rows = self._base[self._sample]
+        rows = self._as_floats(self._sample)
         direction, along = _main_direction(rows, 2)
         with np.errstate(all="ignore"):
-            rest = rows - np.outer(np.einsum("ij,j", rows, direction), direction)
+            rest = rows - np.outer(_products(rows, direction), direction)
         return along, _main_direction(rest, 4)[1]
 
     def schedule(self, step: float, rounds: int, spreads: tuple[float, float]) -> None:
@@ -61,13 +62,21 @@ class Copies:
         due = self._due[share * count // shares : (share + 1) * count // shares]
         merge_rows(self._base, self.copies, result, due, direction)
 
+    def _as_floats(self, rows: Integers) -> Floats:
+        return self._base[rows] / np.float32(ONE if self._base.dtype == np.int16 else 1)
+
+
+def _products(rows: Floats, vector: Floats) -> Floats:
+    """rows @ vector. BLAS and einsum add up in an order that depends on the machine."""
+    return np.asarray((rows * vector).sum(axis=1))
+
 
 def _main_direction(rows: Floats, iterations: int) -> tuple[Floats, float]:
-    """With the mean square along it, by power iteration. BLAS might not repeat its bits."""
+    """With the mean square along it, by power iteration."""
     direction, length = rows.sum(axis=0), 0.0
     with np.errstate(all="ignore"):  # divergence is reported after the epoch
         for _ in range(iterations):
-            direction = np.einsum("i,ij", np.einsum("ij,j", rows, direction), rows)
+            direction = _products(rows.T, _products(rows, direction))
             length = np.sqrt(np.square(direction).sum())
             direction /= length or 1
     return direction, float(length) / len(rows)

@@ -38,7 +38,7 @@ class Totals:
 
     words_read: int = 0
     words_trained: int = 0
-    predictions: int = 0
+    predictions: float = 0  # as many as word2vec.c would expect to make
     loss: float = 0
     seconds: float = 0
 
@@ -137,19 +137,20 @@ class EpochLoop:
         seeds = np.random.SeedSequence(self._seed, spawn_key=[number])
         seed, order = seeds.generate_state(2, np.uint64).tolist()
         planner = Planner(self._windows, seed, epoch, self._first_step, self._step_fall)
-        bounds = totals.words_read, until or self.words
-        remaining = shuffled_chunks(self.words, self._crew.span, order, *bounds)
+        until = until or self.words
 
         def may_go_on(_: Chunk) -> bool:
             self._check_corpus()
             return math.isfinite(totals.loss)
 
-        chunks = takewhile(may_go_on, remaining)
-        started = time.perf_counter()
+        started, is_paused = time.perf_counter(), False
         try:
-            with self._crew.at_work(chunks, planner, totals) as ended:
-                while not (ended.wait(_SECONDS_BETWEEN_REPORTS) or pause()):
-                    report(epoch, totals.words_read, totals.mean_loss)
+            # A crew may stop short, to go on in another way.
+            while totals.words_read < until and math.isfinite(totals.loss) and not is_paused:
+                rest = shuffled_chunks(self.words, self._crew.span, order, totals.words_read, until)
+                with self._crew.at_work(takewhile(may_go_on, rest), planner, totals) as ended:
+                    while not (ended.wait(_SECONDS_BETWEEN_REPORTS) or (is_paused := pause())):
+                        report(epoch, totals.words_read, totals.mean_loss)
         finally:
             totals.seconds += time.perf_counter() - started
         report(epoch, totals.words_read, totals.mean_loss)

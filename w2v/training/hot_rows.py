@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from w2v._core.train import LEVELS, Replica, Trainer
 from w2v._support.arrays import Ids
 from w2v.training.settings import Settings
-from w2v.training.weights import aligned_zeros, row_bytes
+from w2v.training.weights import aligned_zeros
 
 # A row lags by about this many logistic steps, of all threads together, at up to this step size.
-_LAG, _AT_STEP = 384, 0.025
+import os
+_LAG, _AT_STEP = int(os.environ.get("LAG",384)), 0.025
 _HIGHEST_STEP = 0.08  # above it, threads' changes overshoot however short the lag
 _FEWEST_EXCHANGES = 128  # in a run; with fewer, a short one learns less
-_BYTES = 1 << 24  # of each matrix's rows, over all threads; a thread holds its share twice
+_BYTES = int(os.environ.get("HOT",1<<24))  # of each matrix's rows, over all threads; a thread holds its share twice
 _MOST_WASTE = 2  # times the exchanges that rows in order of their loads would need
 # With more threads, a copy is exchanged about as often as it is used.
 _MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32
@@ -26,7 +27,6 @@ _MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32
 
 class HotRows(NamedTuple):
     trainer: Trainer
-    dimension: int
     due_inputs: Ids  # (LEVELS,) as in csrc/train/model.h
     due_outputs: Ids
     pairs_per_tick: int
@@ -41,22 +41,23 @@ class HotRows(NamedTuple):
         threads: int,
     ) -> Self:
         """An epoch has centres[w] windows around word w, and met[r] that meet output row r."""
-        dimension, step, room = settings.embedding_dimension, settings.stepsize or _AT_STEP, 0
+        step, room = settings.stepsize or _AT_STEP, 0
         suits = settings.backend == "fused" and settings.loss != "softmax"
         if suits and threads > 1 and step <= _HIGHEST_STEP:
-            room = _BYTES // threads // row_bytes(dimension)
+            room = _BYTES // threads // trainer.matrices[0][0].nbytes
         inputs = centres[: room if threads <= _MOST_FOR_INPUTS and not trainer.has_parts else 0]
         outputs = met[: room if threads <= _MOST_FOR_OUTPUTS else 0]
 
         lag, windows = _LAG * min(1, _AT_STEP / step), centres.sum()
         ticks = (settings.epochs or 1) * windows * min(settings.window_size, 5) / lag
         dues = (_due(steps / windows, ticks) for steps in (inputs * met.sum() / windows, outputs))
-        return cls(trainer, dimension, next(dues), next(dues), math.ceil(lag / threads))
+        return cls(trainer, next(dues), next(dues), math.ceil(lag / threads))
 
     def replica(self) -> Replica:
         """For the calling thread, in whose own memory it then lies."""
         dues = self.due_inputs, self.due_outputs
-        inputs, outputs = (aligned_zeros(2 * int(due[-1]), self.dimension) for due in dues)
+        row = self.trainer.matrices[0][0]
+        inputs, outputs = (aligned_zeros(2 * int(due[-1]), len(row), row.dtype) for due in dues)
         return Replica(self.trainer, inputs, outputs, *dues, self.pairs_per_tick)
 
 

@@ -25,7 +25,7 @@ from w2v.training.copies import LEAST_ACROSS, Copies
 from w2v.training.epochs import Totals
 from w2v.training.loads import Loads
 from w2v.training.settings import Settings
-from w2v.training.weights import Weights
+from w2v.training.weights import row_bytes
 
 _MOST_LANES = 8
 _BYTES_FOR_LANES = 1 << 32  # a larger model gets fewer, but two at least
@@ -40,16 +40,16 @@ class Lanes:
     def __init__(
         self,
         trainer: core.Trainer,
-        weights: Weights,
         loads: tuple[Loads, Loads],
         count: int,
         span: int,
         threads: int,
     ) -> None:
-        self.span, self._count, self._trainer = span, count, trainer
+        self.span, self._count = span, count
         self._threads = range(min(threads, count))
-        self._inputs = Copies(weights.padded_inputs, span * loads[0], count)
-        self._outputs = Copies(weights.padded_outputs, span * loads[1], count)
+        self._inputs = Copies(trainer.matrices[0], span * loads[0], count)
+        self._outputs = Copies(trainer.matrices[1], span * loads[1], count)
+        self._trainers = list(map(trainer.on, self._inputs.copies, self._outputs.copies))
         self._rounds_in_cycle = max(1, _CYCLE * sum(map(len, loads)) // (count * span))
         self._rounds_done, self._cycle = 0, Totals()  # these outlast a pause, so it loses nothing
 
@@ -57,7 +57,6 @@ class Lanes:
     def if_worthwhile(
         cls,
         trainer: core.Trainer,
-        weights: Weights,
         loads: tuple[Loads, Loads],
         settings: Settings,
         words: int,
@@ -68,7 +67,7 @@ class Lanes:
 
         One thread does those better. The choice depends on nothing but the job.
         """
-        size = weights.nbytes
+        size = sum(map(len, loads)) * row_bytes(settings.embedding_dimension)  # as floats
         count = min(max(_BYTES_FOR_LANES // size, 2), _MOST_LANES)
         span = min(_LONGEST_SPAN, MOST_WORK // work_per_word)
         busy = 1 / (LEAST_ACROSS * (settings.stepsize or 1) * count)
@@ -83,7 +82,7 @@ class Lanes:
             f"`reproducible=True`, with its {count + 1} copies of the weights,",
             "train on one thread without it, which repeats as well",
         )
-        return cls(trainer, weights, loads, count, span, settings.threads or 1)
+        return cls(trainer, loads, count, span, settings.threads or 1)
 
     @contextmanager
     def at_work(
@@ -135,8 +134,7 @@ class Lanes:
     ) -> None:
         for lane in range(thread, len(dealt), len(self._threads)):
             plan = planner.plan(dealt[lane])
-            copies = self._inputs.copies[lane], self._outputs.copies[lane]
-            loss, predictions = self._trainer.train_copy(plan, *copies)
+            loss, predictions = self._trainers[lane].train(plan)
             results[lane] = Totals(dealt[lane].length, plan.survivors, predictions, loss)
 
     def _merge(self, round: int | None, directions: list[Floats], thread: int) -> None:

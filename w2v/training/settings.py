@@ -88,6 +88,11 @@ class Settings(ReadingSettings):
         one_of("fused", "blas", "cuda"),
         "fused (fast), blas (word2vec.c's loop), or cuda (an NVIDIA GPU).",
     )
+    precision: str = option(
+        "auto",
+        one_of("auto", "int16", "float32"),
+        "Train in int16 (fixed point, faster) or float32; auto uses int16 where it loses nothing.",
+    )
     reproducible: bool = option(
         False, TRUE_OR_FALSE, "Give the same bits from the same seed at any thread count."
     )

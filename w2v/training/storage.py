@@ -127,7 +127,7 @@ def _raw_rows(vectors: Floats, inputs: Floats) -> Mask:
 
 def _run(stored: Mapping[str, Any], arrays: native.Arrays, path: PathLike) -> Run:
     totals = Totals(**stored["totals"])
-    counts = totals.words_read, totals.words_trained, totals.predictions
+    counts = totals.words_read, totals.words_trained
     are_numbers = all(type(each) in (int, float) and each >= 0 for each in vars(totals).values())
     if not are_numbers or float in map(type, counts):
         raise ValueError("the totals of its epoch are impossible")

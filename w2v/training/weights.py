@@ -1,12 +1,15 @@
 """The two matrices, laid out for the kernels."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from w2v._core.train import LINE
 from w2v._support.arrays import Floats, blocks
+
+Rows: TypeAlias = NDArray[Any]  # padded, of float32 or of int16; see csrc/train/rows.h
 
 _HUGE_PAGE = 1 << 21
 _ROWS_AT_A_TIME = 4096
@@ -68,21 +71,15 @@ def fill_at_random(matrix: Floats, seed: int | Sequence[int] | None) -> None:
         matrix[block] = (2 * random.random(matrix[block].shape, np.float32) - 1) / matrix.shape[1]
 
 
-def row_bytes(dimension: int) -> int:
-    return 4 * -(-dimension // LINE) * LINE
+def row_bytes(dimension: int, dtype: DTypeLike = np.float32) -> int:
+    return -(-dimension * np.dtype(dtype).itemsize // LINE) * LINE
 
 
-def aligned_zeros(size: int, dimension: int) -> Floats:
-    matrix = aligned_empty(size, dimension)
-    matrix.fill(0)
-    return matrix
-
-
-def aligned_empty(size: int, dimension: int) -> Floats:
-    stride = row_bytes(dimension) // 4
-    length = 4 * size * stride
+def aligned_zeros(size: int, dimension: int, dtype: DTypeLike = np.float32) -> Rows:
+    """Large ones take no memory until they are written."""
+    stride = row_bytes(dimension, dtype)
     # NumPy asks for huge pages for large arrays. Starting on one puts the busiest rows there too.
-    alignment = _HUGE_PAGE if length >= _HUGE_PAGE else 4 * LINE
-    memory = np.empty(length + alignment, np.uint8)
+    alignment = _HUGE_PAGE if size * stride >= _HUGE_PAGE else LINE
+    memory = np.zeros(size * stride + alignment, np.uint8)
     start = -memory.ctypes.data % alignment
-    return memory[start : start + length].view(np.float32).reshape(size, stride)
+    return memory[start : start + size * stride].reshape(size, stride).view(dtype)

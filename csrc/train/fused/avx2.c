@@ -3,13 +3,12 @@
 #ifdef W2V_X86
 #include <immintrin.h>
 
-#define KERNEL w2v_train_avx2
 /* prfchw fetches lines ready for writing. Haswell lacks it, and ignores the instruction. */
 #define SIMD_ENTRY W2V_TARGET("avx2,fma,prfchw")
 #define SIMD W2V_INLINE SIMD_ENTRY
 
 typedef __m256 vec;
-enum { LANES = 8, TILE = 6 };
+enum { LANES = 8 };
 
 SIMD vec vec_load(const float *from) { return _mm256_load_ps(from); }
 SIMD void vec_store(float *to, vec a) { _mm256_store_ps(to, a); }
@@ -37,5 +36,54 @@ SIMD vec vec_sums(const vec v[LANES]) {
     return vec_add(_mm256_blend_ps(low, high, 0xF0), _mm256_permute2f128_ps(low, high, 0x21));
 }
 
-#include "train/fused/loop.h"
+/* Not __m256i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass. */
+typedef int32_t ints __attribute__((vector_size(32)));
+typedef __m256i shorts;
+typedef struct {
+    shorts low, high;
+} shorts_pair;
+
+SIMD ints ints_splat(int32_t value) { return (ints)_mm256_set1_epi32(value); }
+SIMD shorts shorts_load(const int16_t *from) { return _mm256_load_si256((const shorts *)from); }
+SIMD void shorts_store(int16_t *to, shorts a) { _mm256_store_si256((shorts *)to, a); }
+SIMD ints shorts_dot(ints sum, shorts a, shorts b) { return sum + (ints)_mm256_madd_epi16(a, b); }
+
+SIMD void shorts_round(int16_t *to, vec a) {
+    const __m256i whole = _mm256_cvtps_epi32(a);
+    _mm_store_si128((__m128i *)to, _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+}
+
+SIMD void shorts_interleave(int16_t *to, const int16_t *from) {
+    const __m128i eight = _mm_load_si128((const __m128i *)from);
+    _mm_store_si128((__m128i *)to, _mm_unpacklo_epi16(eight, _mm_srli_si128(eight, 8)));
+}
+
+SIMD shorts_pair shorts_zip(shorts a, shorts b) {
+    return (shorts_pair){_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)};
+}
+
+SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
+    const shorts both = _mm256_broadcastd_epi32(_mm_loadu_si32(weights));
+    sum[0] = shorts_dot(sum[0], pair.low, both);
+    sum[1] = shorts_dot(sum[1], pair.high, both);
+}
+
+/* Packing undoes the order that unpacking made. */
+SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
+    const __m256i by = _mm256_set1_epi32(shift);
+    return _mm256_adds_epi16(a, _mm256_packs_epi32(_mm256_srav_epi32((__m256i)sum[0], by), _mm256_srav_epi32((__m256i)sum[1], by)));
+}
+
+SIMD ints fold_ints(ints a, ints b) { return (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0x88) + (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0xDD); }
+
+SIMD vec ints_sums(const ints v[LANES]) {
+    const __m256i low = (__m256i)fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3]));
+    const __m256i high = (__m256i)fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7]));
+    return _mm256_cvtepi32_ps(_mm256_add_epi32(_mm256_blend_epi32(low, high, 0xF0), _mm256_permute2x128_si256(low, high, 0x21)));
+}
+
+#include "train/fused/logistic.h"
+#include "train/fused/products.h"
+
+const w2v_kernel w2v_avx2 = {"avx2", score, logistic, gather, scatter};
 #endif

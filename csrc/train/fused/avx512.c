@@ -3,12 +3,11 @@
 #ifdef W2V_X86
 #include <immintrin.h>
 
-#define KERNEL w2v_train_avx512
-#define SIMD_ENTRY W2V_TARGET("avx512f,prfchw")
+#define SIMD_ENTRY W2V_TARGET("avx512f,avx512bw,avx512vnni,prfchw")
 #define SIMD W2V_INLINE SIMD_ENTRY
 
 typedef __m512 vec;
-enum { LANES = 16, TILE = 8 };
+enum { LANES = 16 };
 
 SIMD vec vec_load(const float *from) { return _mm512_load_ps(from); }
 SIMD void vec_store(float *to, vec a) { _mm512_store_ps(to, a); }
@@ -51,5 +50,61 @@ SIMD vec vec_sums(const vec v[LANES]) {
                          fold_quarters(fold_four(v + 8), fold_four(v + 12)));
 }
 
-#include "train/fused/loop.h"
+/* Not __m512i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass. */
+typedef int32_t ints __attribute__((vector_size(64)));
+typedef __m512i shorts;
+typedef struct {
+    shorts low, high;
+} shorts_pair;
+
+SIMD ints ints_splat(int32_t value) { return (ints)_mm512_set1_epi32(value); }
+SIMD shorts shorts_load(const int16_t *from) { return _mm512_load_si512((const shorts *)from); }
+SIMD void shorts_store(int16_t *to, shorts a) { _mm512_store_si512((shorts *)to, a); }
+SIMD ints shorts_dot(ints sum, shorts a, shorts b) { return (ints)_mm512_dpwssd_epi32((__m512i)sum, a, b); }
+
+SIMD void shorts_round(int16_t *to, vec a) {
+    _mm256_store_si256((__m256i *)to, _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)));
+}
+
+SIMD void shorts_interleave(int16_t *to, const int16_t *from) {
+    const __m128i eight = _mm_load_si128((const __m128i *)from);
+    _mm_store_si128((__m128i *)to, _mm_unpacklo_epi16(eight, _mm_srli_si128(eight, 8)));
+}
+
+SIMD shorts_pair shorts_zip(shorts a, shorts b) {
+    return (shorts_pair){_mm512_unpacklo_epi16(a, b), _mm512_unpackhi_epi16(a, b)};
+}
+
+SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
+    const shorts both = _mm512_broadcastd_epi32(_mm_loadu_si32(weights));
+    sum[0] = shorts_dot(sum[0], pair.low, both);
+    sum[1] = shorts_dot(sum[1], pair.high, both);
+}
+
+/* Packing undoes the order that unpacking made. */
+SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
+    const __m512i by = _mm512_set1_epi32(shift);
+    return _mm512_adds_epi16(a, _mm512_packs_epi32(_mm512_srav_epi32((__m512i)sum[0], by), _mm512_srav_epi32((__m512i)sum[1], by)));
+}
+
+SIMD ints fold_ints(ints a, ints b) {
+    return (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0x88) + (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0xDD);
+}
+
+SIMD ints fold_int_quarters(ints a, ints b) {
+    return (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0x88) + (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0xDD);
+}
+
+SIMD ints fold_eight(const ints v[8]) {
+    return fold_int_quarters(fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3])), fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7])));
+}
+
+SIMD vec ints_sums(const ints v[LANES]) {
+    return _mm512_cvtepi32_ps((__m512i)fold_int_quarters(fold_eight(v), fold_eight(v + 8)));
+}
+
+#include "train/fused/logistic.h"
+#include "train/fused/products.h"
+
+const w2v_kernel w2v_avx512 = {"avx512", score, logistic, gather, scatter};
 #endif

@@ -3,12 +3,11 @@
 #ifdef W2V_ARM
 #include <arm_neon.h>
 
-#define KERNEL w2v_train_neon
 #define SIMD_ENTRY
 #define SIMD W2V_INLINE
 
 typedef float32x4_t vec;
-enum { LANES = 4, TILE = 8 };
+enum { LANES = 4 };
 
 SIMD vec vec_load(const float *from) { return vld1q_f32(from); }
 SIMD void vec_store(float *to, vec a) { vst1q_f32(to, a); }
@@ -37,5 +36,44 @@ SIMD vec vec_sums(const vec v[LANES]) {
     return vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3]));
 }
 
-#include "train/fused/loop.h"
+typedef int32x4_t ints;
+typedef int16x8_t shorts;
+typedef struct {
+    shorts a, b;
+} shorts_pair;
+
+SIMD ints ints_splat(int32_t value) { return vdupq_n_s32(value); }
+SIMD shorts shorts_load(const int16_t *from) { return vld1q_s16(from); }
+SIMD void shorts_store(int16_t *to, shorts a) { vst1q_s16(to, a); }
+SIMD void shorts_round(int16_t *to, vec a) { vst1_s16(to, vqmovn_s32(vcvtnq_s32_f32(a))); }
+SIMD shorts_pair shorts_zip(shorts a, shorts b) { return (shorts_pair){a, b}; }
+
+SIMD void shorts_interleave(int16_t *to, const int16_t *from) {
+    vst2_s16(to, vld1_s16_x2(from));
+}
+
+SIMD ints shorts_dot(ints sum, shorts a, shorts b) {
+    return vmlal_high_s16(vmlal_s16(sum, vget_low_s16(a), vget_low_s16(b)), a, b);
+}
+
+SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
+    sum[0] = vmlal_n_s16(sum[0], vget_low_s16(pair.a), weights[0]);
+    sum[1] = vmlal_high_n_s16(sum[1], pair.a, weights[0]);
+    sum[0] = vmlal_n_s16(sum[0], vget_low_s16(pair.b), weights[1]);
+    sum[1] = vmlal_high_n_s16(sum[1], pair.b, weights[1]);
+}
+
+SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
+    const ints by = ints_splat(-shift);
+    return vqaddq_s16(a, vqmovn_high_s32(vqmovn_s32(vshlq_s32(sum[0], by)), vshlq_s32(sum[1], by)));
+}
+
+SIMD vec ints_sums(const ints v[LANES]) {
+    return vcvtq_f32_s32(vpaddq_s32(vpaddq_s32(v[0], v[1]), vpaddq_s32(v[2], v[3])));
+}
+
+#include "train/fused/logistic.h"
+#include "train/fused/products.h"
+
+const w2v_kernel w2v_neon = {"neon", score, logistic, gather, scatter};
 #endif

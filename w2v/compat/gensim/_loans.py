@@ -8,7 +8,7 @@ import numpy as np
 
 from w2v._support.arrays import Floats, Integers, blocks
 from w2v.compat.gensim._table import Array
-from w2v.training.weights import aligned_empty
+from w2v.training.weights import aligned_zeros
 from w2v.vectors.ngrams import Spellings
 
 _ROWS_AT_A_TIME = 1 << 12
@@ -31,7 +31,7 @@ class Share(NamedTuple):
 def gathered(size: int, *shares: Share) -> Floats:
     """Other rows are never touched, so that a short text costs little on a large model."""
     dimension = shares[0].matrix.shape[1]
-    inputs = aligned_empty(size, dimension)
+    inputs = aligned_zeros(size, dimension)
     for matrix, rows, places in shares:
         inputs[places, dimension:] = 0
         for block in blocks(len(rows), _ROWS_AT_A_TIME):

@@ -97,6 +97,7 @@ class Worker(Reader):
                 seed=int(seeds.generate_state(1, np.uint64)[0]),
                 threads=1 if settings.reproducible else self._threads,
                 reproducible=False,  # one thread repeats itself, and needs no lanes
+                precision="float32",  # the others' changes come in as floats, after every round
             )
             self._loop = make_loop(
                 replace(state, settings=own),

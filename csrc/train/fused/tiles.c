@@ -1,0 +1,301 @@
+#include "train/fused/tiles.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "train/targets.h"
+
+static double env(const char *n, double d) { const char *v = getenv(n); return v ? atof(v) : d; }
+static double SHARED = 2.4, SHARED_CBOW = 2, MOST_PULL = 0.35;
+static int POOL = 1024, ROUNDS = 8;
+
+enum { MOST_CENTRES = 32 };
+
+void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *plan,
+                     w2v_arena *arena) {
+    SHARED = env("SH", 2.4), SHARED_CBOW = env("SHC", 2), MOST_PULL = env("PULL", .35), POOL = env("POOL", 1024), ROUNDS = env("ROUNDS", 8);
+    *tiler = (w2v_tiler){.model = model, .plan = plan, .inputs = plan->words, .end = plan->window_count};
+    if (model->loss != W2V_NEGATIVE || plan->window_count == 0) return;
+    const w2v_shape shape = plan->shape;
+    const float reach = (float)shape.reach;
+    tiler->fall = shape.dynamic ? 1 / reach : 0;
+    tiler->pairs = (float)(shape.left + shape.right) * (shape.dynamic ? (1 + reach) / 2 : reach);
+    tiler->negatives = (uint32_t)ceil((model->cbow ? SHARED_CBOW : SHARED) * model->negatives - 1e-6);
+    tiler->share = tiler->negatives ? (float)model->negatives / (float)tiler->negatives : 0;
+    const size_t tiles = (plan->window_count + W2V_ROWS - 1) / W2V_ROWS;
+    const size_t each = (tiles + ROUNDS - 1) / ROUNDS, most = 1 + POOL / (tiler->negatives + 1);
+    const size_t pools = (each + most - 1) / most;
+    tiler->pool_size = (each + pools - 1) / pools * tiler->negatives;
+    tiler->pool = w2v_take(arena, tiler->pool_size, sizeof *tiler->pool);
+    tiler->next = tiler->pool_size;
+    tiler->point = w2v_random_at(plan->windows[0].random, 2);
+}
+
+size_t w2v_most_inputs(const w2v_tiler *tiler) {
+    const size_t reached = W2V_ROWS + 2 * (size_t)tiler->plan->shape.reach;
+    const size_t words = tiler->plan->word_count;
+    return w2v_padded(!tiler->model->cbow ? W2V_ROWS : reached < words ? reached : words);
+}
+
+size_t w2v_most_outputs(const w2v_tiler *tiler) {
+    const w2v_model *model = tiler->model;
+    return w2v_padded(model->loss == W2V_NEGATIVE       ? MOST_CENTRES + tiler->negatives
+                      : model->loss == W2V_HIERARCHICAL ? W2V_LONGEST_PATH
+                                                        : model->size);
+}
+
+static w2v_columns empty_columns(size_t most, w2v_arena *arena) {
+    return (w2v_columns){0, w2v_take(arena, most, sizeof(uint32_t)), w2v_take(arena, most, sizeof(w2v_cells))};
+}
+
+w2v_tile w2v_empty_tile(const w2v_tiler *tiler, w2v_arena *arena) {
+    return (w2v_tile){.inputs = empty_columns(w2v_most_inputs(tiler), arena),
+                      .outputs = empty_columns(w2v_most_outputs(tiler), arena)};
+}
+
+W2V_INLINE void add_column(w2v_columns *columns, uint32_t row, w2v_cells weights) {
+    columns->rows[columns->count] = row;
+    columns->weights[columns->count++] = weights;
+}
+
+static void pad(w2v_columns *columns) {
+    for (size_t c = columns->count; c < w2v_padded(columns->count); c++)
+        columns->weights[c] = (w2v_cells){{0}};
+}
+
+W2V_INLINE w2v_cells scaled(w2v_cells cells, float factor) {
+    W2V_EACH_ROW(r) cells.row[r] *= factor;
+    return cells;
+}
+
+W2V_INLINE float greatest(w2v_cells cells) {
+    float found = 0;
+    for (int r = 0; r < W2V_ROWS; r++) found = cells.row[r] > found ? cells.row[r] : found;
+    return found;
+}
+
+/* For each row of a tile, the plan's words [first, end) but for `own`. Spare rows have none. */
+typedef struct {
+    int32_t first[W2V_ROWS], own[W2V_ROWS], end[W2V_ROWS];
+    uint32_t low, high; /* of them all */
+} spans;
+
+W2V_INLINE void set_span(spans *all, int r, uint32_t first, uint32_t own, uint32_t end) {
+    all->first[r] = (int32_t)first, all->own[r] = (int32_t)own, all->end[r] = (int32_t)end;
+    all->low = r == 0 || first < all->low ? first : all->low;
+    all->high = end > all->high ? end : all->high;
+}
+
+/* 1 for a row's neighbour, and less by `fall` for each word between. */
+W2V_INLINE w2v_cells weights_at(const spans *all, uint32_t word, float fall) {
+    const int32_t at = (int32_t)word;
+    w2v_cells cells;
+    W2V_EACH_ROW(r) {
+        const int within = (at >= all->first[r]) & (at < all->end[r]) & (at != all->own[r]);
+        const float between = fabsf((float)(at - all->own[r])) - 1;
+        cells.row[r] = (float)within * (1 - fall * between);
+    }
+    return cells;
+}
+
+/* The next windows, up to one whose centre repeats: a word's copies in a tile would all move it from
+ * the same old value, and overshoot. */
+static int count_windows(const w2v_tiler *tiler) {
+    const w2v_window *windows = tiler->plan->windows + tiler->window;
+    const uint32_t *words = tiler->plan->words;
+    const size_t left = tiler->end - tiler->window;
+    const int most = left < W2V_ROWS ? (int)left : W2V_ROWS;
+    for (int r = 1; r < most; r++)
+        for (int other = 0; other < r; other++)
+            if (words[windows[r].centre] == words[windows[other].centre]) return r;
+    return most;
+}
+
+static const uint32_t *next_negatives(w2v_tiler *tiler) {
+    if (tiler->next == tiler->pool_size) {
+        tiler->next = 0;
+        if (tiler->rounds_left-- == 0) {
+            tiler->rounds_left = ROUNDS - 1;
+            const w2v_model *model = tiler->model;
+            uint64_t point = tiler->point;
+            for (size_t k = 0; k < tiler->pool_size; k++)
+                tiler->pool[k] = w2v_sample_at(model->sampler, model->size, point += W2V_RANDOM_INCREMENT);
+            tiler->point = point;
+        }
+    }
+    tiler->next += tiler->negatives;
+    return tiler->pool + tiler->next - tiler->negatives;
+}
+
+/* After the centres, of which each row has `pairs` in weight. */
+W2V_INLINE void add_negatives(w2v_tiler *tiler, w2v_tile *tile, w2v_cells pairs) {
+    w2v_columns outputs = tile->outputs;
+    const size_t centres = outputs.count;
+    const uint32_t count = tiler->negatives, *negatives = next_negatives(tiler);
+    const float share = tiler->share;
+    const uint8_t mark = ++tiler->mark;
+    for (size_t c = 0; c < centres; c++) tiler->marks[outputs.rows[c] % W2V_MARKS] = mark;
+
+    for (uint32_t k = 0; k < count; k++) {
+        w2v_cells against = pairs;
+        /* A pair skips a negative that is its own centre, as in word2vec.c. */
+        if (!W2V_LIKELY(tiler->marks[negatives[k] % W2V_MARKS] != mark)) {
+            against = (w2v_cells){{0}};
+            for (size_t c = 0; c < centres; c++)
+                W2V_EACH_ROW(r)
+                    against.row[r] += (float)(outputs.rows[c] != negatives[k]) * outputs.weights[c].row[r];
+        }
+        add_column(&outputs, negatives[k], scaled(against, -share));
+    }
+    tile->outputs.count = outputs.count;
+    const float heaviest = greatest(pairs) * share;
+    tile->heaviest = heaviest > 1 ? heaviest : 1;
+    tile->predictions = w2v_total(pairs);
+}
+
+/* A row takes all of its pairs from the same old value. With too many it would overshoot, so wide
+ * windows are dealt out to several tiles. */
+static uint32_t tiles_for(const w2v_tiler *tiler, uint32_t words, float step) {
+    const float pairs = (float)(words - 1) < tiler->pairs ? (float)(words - 1) : tiler->pairs;
+    const float pull = pairs * (step < 0.025f ? 0.025f : step < 0.25f ? step : 0.25f);
+    const uint32_t for_pull = (uint32_t)(pull * (float)(1 / MOST_PULL));
+    const uint32_t for_room = (words - 1) / MOST_CENTRES;
+    return 1 + (for_pull > for_room ? for_pull : for_room);
+}
+
+static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_plan *plan = tiler->plan;
+    const w2v_window *windows = plan->windows + tiler->window;
+    const int count = tile->row_count = count_windows(tiler);
+    spans all = {.end = {1, 1, 1, 1}};
+    for (int r = 0; r < count; r++) {
+        /* A word that is to the left of its centres has them to its right. */
+        const uint32_t own = windows[r].centre;
+        set_span(&all, r, plan->shape.right ? windows[r].low : own, own, plan->shape.left ? windows[r].high : own + 1);
+        tile->inputs.rows[r] = tiler->inputs[own];
+    }
+    tile->inputs.count = (size_t)count;
+
+    const float fall = tiler->fall;
+    const uint32_t tiles = tiles_for(tiler, all.high - all.low, tile->step);
+    w2v_columns outputs = tile->outputs;
+    w2v_cells pairs = {{0}};
+    for (uint32_t at = all.low + tiler->done; at < all.high; at += tiles) {
+        const w2v_cells weights = weights_at(&all, at, fall);
+        W2V_EACH_ROW(r) pairs.row[r] += weights.row[r];
+        add_column(&outputs, plan->words[at], weights);
+    }
+    tile->outputs.count = outputs.count;
+    add_negatives(tiler, tile, pairs);
+    if (++tiler->done == tiles) tiler->done = 0, tiler->window += (size_t)count;
+}
+
+/* Returns 1 for each row whose context is not empty. */
+W2V_INLINE w2v_cells add_means(w2v_tiler *tiler, w2v_tile *tile, int count) {
+    const w2v_window *windows = tiler->plan->windows + tiler->window;
+    spans all = {0};
+    w2v_cells predicts = tile->sizes = (w2v_cells){{0}};
+    for (int r = 0; r < count; r++) {
+        const w2v_context context = w2v_draw_context(&tiler->plan->shape, &windows[r]);
+        set_span(&all, r, context.first, windows[r].centre, context.end);
+        tile->sizes.row[r] = (float)w2v_context_size(context);
+        predicts.row[r] = (float)(w2v_context_size(context) > 0);
+    }
+    w2v_columns inputs = tile->inputs;
+    for (uint32_t at = all.low; at < all.high; at++)
+        add_column(&inputs, tiler->inputs[at], weights_at(&all, at, 0));
+    pad(&inputs);
+    tile->inputs.count = inputs.count;
+    tile->row_count = count;
+    tiler->window += (size_t)count;
+    return predicts;
+}
+
+static void lay_out_means(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_window *windows = tiler->plan->windows + tiler->window;
+    const w2v_cells predicts = add_means(tiler, tile, count_windows(tiler));
+    static const w2v_cells only[W2V_ROWS] = {{{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
+    for (int r = 0; r < tile->row_count; r++)
+        add_column(&tile->outputs, tiler->plan->words[windows[r].centre], scaled(only[r], predicts.row[r]));
+    add_negatives(tiler, tile, predicts);
+}
+
+/* The window's next context words, up to one that repeats. */
+static void add_context_words(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_window *window = &tiler->plan->windows[tiler->window];
+    const w2v_context context = w2v_draw_context(&tiler->plan->shape, window);
+    const uint32_t size = w2v_context_size(context);
+    uint32_t *rows = tile->inputs.rows;
+    int count = 0;
+    for (bool repeats = false; !repeats && count < W2V_ROWS && tiler->done < size;) {
+        const uint32_t at = context.first + tiler->done;
+        rows[count] = tiler->inputs[at + (at >= window->centre)];
+        for (int other = 0; other < count; other++) repeats |= rows[other] == rows[count];
+        if (!repeats) count++, tiler->done++;
+    }
+    if (tiler->done == size) tiler->done = 0, tiler->window++;
+    tile->inputs.count = (size_t)(tile->row_count = count);
+}
+
+/* A rare word's path is two cache misses away, and a tile cannot be laid out without it. */
+static void fetch_paths(const w2v_tiler *tiler) {
+    const w2v_plan *plan = tiler->plan;
+    const w2v_tree tree = tiler->model->tree;
+    if (tiler->done > 0 || tiler->window + 4 >= plan->window_count) return;
+    const w2v_window *windows = plan->windows + tiler->window;
+    W2V_PREFETCH_TO_READ(tree.starts + plan->words[windows[4].centre]);
+    const int64_t *start = tree.starts + plan->words[windows[2].centre];
+    W2V_PREFETCH_TO_READ(tree.turns + start[0]);
+    W2V_PREFETCH_TO_READ(tree.turns + start[1]);
+}
+
+static void add_mean(w2v_tiler *tiler, w2v_tile *tile) {
+    if (add_means(tiler, tile, 1).row[0] == 0) tile->row_count = 0;
+}
+
+/* 1 for each. */
+W2V_INLINE w2v_cells first_rows(int count) {
+    w2v_cells cells;
+    W2V_EACH_ROW(r) cells.row[r] = (float)(r < count);
+    return cells;
+}
+
+/* For the two softmaxes, whose columns depend on the centre. */
+static void lay_out_window(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_model *model = tiler->model;
+    const uint32_t centre = tiler->plan->words[tiler->plan->windows[tiler->window].centre];
+    if (model->loss == W2V_HIERARCHICAL) fetch_paths(tiler);
+    (model->cbow ? add_mean : add_context_words)(tiler, tile);
+    const w2v_cells predicts = first_rows(tile->row_count);
+    w2v_columns outputs = tile->outputs;
+    if (model->loss == W2V_SOFTMAX) {
+        for (uint32_t word = 0; word < model->size; word++)
+            add_column(&outputs, word, scaled(predicts, word == centre));
+    } else {
+        const w2v_target *turn = model->tree.turns + model->tree.starts[centre];
+        for (const w2v_target *end = model->tree.turns + model->tree.starts[centre + 1]; turn < end; turn++)
+            add_column(&outputs, w2v_target_row(*turn), scaled(predicts, w2v_target_label(*turn)));
+    }
+    tile->outputs.count = outputs.count;
+    tile->heaviest = 1;
+    tile->predictions = (float)tile->row_count;
+}
+
+bool w2v_next_tile(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_model *model = tiler->model;
+    while (tiler->window < tiler->end) {
+        const w2v_window *window = &tiler->plan->windows[tiler->window];
+        tile->step = window->step;
+        tile->random = w2v_random_at(window->random, 1 + tiler->done);
+        tile->inputs.count = tile->outputs.count = 0;
+        if (model->loss != W2V_NEGATIVE)
+            lay_out_window(tiler, tile);
+        else if (model->cbow)
+            lay_out_means(tiler, tile);
+        else
+            lay_out_words(tiler, tile);
+        pad(&tile->outputs);
+        if (tile->predictions > 0) return true;
+    }
+    return false;
+}

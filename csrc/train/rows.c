@@ -1,0 +1,41 @@
+#include "train/rows.h"
+
+static int16_t to_fixed(float value, float one) {
+    const float scaled = value * one, capped = scaled < INT16_MAX ? scaled : INT16_MAX;
+    return (int16_t)w2v_round(capped > INT16_MIN ? capped : INT16_MIN);
+}
+
+bool w2v_to_fixed(const w2v_twins *matrix) {
+    const float one = matrix->one, unit = 1 / one;
+    int inexact = 0;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        const float *restrict floats = matrix->floats + row * matrix->float_stride;
+        int16_t *restrict fixed = matrix->fixed + row * matrix->fixed_stride;
+        for (size_t at = 0; at < matrix->float_stride; at++) {
+            fixed[at] = to_fixed(floats[at], one);
+            inexact |= (float)fixed[at] * unit != floats[at];
+        }
+    }
+    return !inexact;
+}
+
+void w2v_to_floats(const w2v_twins *matrix) {
+    const float one = matrix->one, unit = 1 / one;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        float *restrict floats = matrix->floats + row * matrix->float_stride;
+        const int16_t *restrict fixed = matrix->fixed + row * matrix->fixed_stride;
+        size_t same = 0;
+        while (same < matrix->float_stride && to_fixed(floats[same], one) == fixed[same]) same++;
+        if (same == matrix->float_stride) continue;
+        for (size_t at = 0; at < matrix->float_stride; at++) floats[at] = (float)fixed[at] * unit;
+    }
+}
+
+int32_t w2v_peak(const int16_t *values, size_t count) {
+    int16_t lowest = 0, highest = 0;
+    for (size_t at = 0; at < count; at++) {
+        lowest = values[at] < lowest ? values[at] : lowest;
+        highest = values[at] > highest ? values[at] : highest;
+    }
+    return highest > -lowest ? highest : -lowest;
+}

@@ -1,0 +1,157 @@
+"""Training in 16-bit fixed point, on twins of the float32 weights, for as long as that loses nothing.
+
+Which of the two trains next follows from the weights alone, so a resumed run needs no record of it:
+weights that fixed point has left are multiples of its unit, and those that floats have left are not.
+"""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, takewhile
+from typing import TypeAlias
+
+import numpy as np
+
+from w2v._core.train import NGRAM_UNIT, ONE, Trainer, to_fixed, to_floats
+from w2v._support.arrays import Floats
+from w2v.training.chunks import Chunk, Planner
+from w2v.training.epochs import Crew, Totals
+from w2v.training.settings import Settings
+from w2v.training.weights import Rows, aligned_zeros
+
+# From a trainer for each loss, which share their inputs.
+CrewMaker: TypeAlias = Callable[[Sequence[Trainer]], Crew]
+
+_FULL = 2**15 - 1
+_NEAR_FULL = _FULL * 3 // 4
+_WORDS_BETWEEN_CHECKS = 64  # for each row of the weights; a check then takes a hundredth of the time
+_LOWEST_STEP, _HIGHEST_STEP = 0.005, 0.2
+_WIDEST_MEAN = 1024  # a row's share of a wider one is not held to within 3%
+_FEWEST_WORDS = 2  # in an epoch, for each row; with fewer, rounding them outweighs training them
+
+
+def obstacle(
+    kind: str, settings: Settings, on_cluster: bool, context: int = 0, ngrams: bool = False
+) -> str | None:
+    """What rules fixed point out, if anything does. `context` is the most words in a window."""
+    # With more, starting weights of 1/d would round to 0.
+    dimensions = ONE // NGRAM_UNIT if ngrams or settings.subwords else ONE
+    obstacles = {
+        f"`backend={settings.backend!r}`": settings.backend != "fused",
+        "a `cluster`": on_cluster,
+        "`loss='softmax'`": settings.loss == "softmax",
+        f"over {dimensions:,} dimensions": settings.embedding_dimension > dimensions,
+        f"CBOW on windows of over {_WIDEST_MEAN:,} words": kind == "cbow" and context > _WIDEST_MEAN,
+    }
+    return next((name for name, applies in obstacles.items() if applies), None)
+
+
+def check_precision(kind: str, settings: Settings, on_cluster: bool, context: int = 0) -> None:
+    if settings.precision == "int16" and (cause := obstacle(kind, settings, on_cluster, context)):
+        raise ValueError(f"`precision='int16'` cannot be used with {cause}; leave out `precision`")
+
+
+def crew_at_precision(
+    make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings, words: int, suits: bool
+) -> Crew:
+    """For an epoch of `words`. A job that `suits` has no obstacle, and no rows with rates."""
+    suits &= _LOWEST_STEP <= (settings.stepsize or 0) <= _HIGHEST_STEP
+    suits &= words >= _FEWEST_WORDS * sum(map(len, _matrices_of(trainers)))
+    if settings.precision == "int16" or (settings.precision == "auto" and suits):
+        return FixedPoint(make_crew, trainers, settings)
+    return make_crew(trainers)
+
+
+class Twins:
+    """The trainers' matrices in fixed point, and trainers on those."""
+
+    def __init__(self, trainers: Sequence[Trainer], dimension: int) -> None:
+        floats = _matrices_of(trainers)
+        inputs, *outputs = (aligned_zeros(len(matrix), dimension, np.int16) for matrix in floats)
+        self.trainers = [each.on(inputs, rows) for each, rows in zip(trainers, outputs, strict=True)]
+        ones = [self.trainers[0].ones[0]] + [ONE] * len(outputs)
+        self._pairs = list(zip(floats, [inputs, *outputs], ones, strict=True))
+
+    def round_inputs(self) -> None:
+        """The floats as well as their twin."""
+        floats, fixed, one = self._pairs[0]
+        to_fixed(floats, fixed, one)
+        np.multiply(fixed[:, : floats.shape[1]], np.float32(1 / one), out=floats)
+
+    def load(self) -> bool:
+        """Returns whether they hold the floats exactly."""
+        return all([to_fixed(*pair) for pair in self._pairs])
+
+    def store(self) -> None:
+        for pair in self._pairs:
+            to_floats(*pair)
+
+    def peak(self) -> int:
+        return max(trainer.peak() for trainer in self.trainers)
+
+
+class FixedPoint:
+    """A crew on the twins. Unless it is forced, it stops short when they near their limit, and the
+    rest of the run goes to a crew on the floats."""
+
+    def __init__(self, make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings) -> None:
+        self._make_crew, self._trainers = make_crew, trainers
+        self._is_forced, matrices = settings.precision == "int16", _matrices_of(trainers)
+        self._interval = _WORDS_BETWEEN_CHECKS * sum(map(len, matrices))
+
+        twins = Twins(trainers, settings.embedding_dimension)
+        if is_new := _are_new(matrices, settings.embedding_dimension):
+            twins.round_inputs()
+        self._twins = twins if is_new or twins.load() or self._is_forced else None
+        if self._is_forced and not is_new and twins.peak() >= _FULL:
+            raise ValueError(
+                f"`precision='int16'` holds weights of up to {_FULL / ONE:.0f} in size, and this "
+                "model has larger ones; leave out `precision`"
+            )
+        self._crew, self._is_loaded = make_crew(twins.trainers if self._twins else trainers), True
+        self.span = self._crew.span
+
+    @contextmanager
+    def at_work(
+        self, chunks: Iterator[Chunk], planner: Planner, totals: Totals
+    ) -> Iterator[threading.Event]:
+        if self._twins and (first := next(chunks, None)):
+            chunks = chain([first], chunks)
+            is_exact = self._is_loaded or self._twins.load()
+            if not (self._is_forced or (is_exact and self._has_room(planner, first))):
+                self._twins = None
+                del self._crew  # its copies, before the next one makes its own
+                self._crew = self._make_crew(self._trainers)
+        self._is_loaded = False  # a callback may change the floats
+        allowed = takewhile(partial(self._has_room, planner), chunks)
+        try:
+            with self._crew.at_work(allowed, planner, totals) as ended:
+                yield ended
+        finally:
+            if self._twins:
+                self._twins.store()
+        if self._twins and self._twins.peak() >= _FULL:
+            warnings.warn(
+                f"some weights reached the limit of 16-bit training, {_FULL / ONE:.0f} in size, and "
+                "were held there; pass `precision='float32'`, or lower `stepsize`",
+                stacklevel=1,
+            )
+
+    def _has_room(self, planner: Planner, chunk: Chunk) -> bool:
+        """Checks fall on the same chunks however often the run is paused."""
+        is_due = -planner.clock(chunk) % self._interval < chunk.length
+        return self._is_forced or not (is_due and self._twins and self._twins.peak() >= _NEAR_FULL)
+
+
+def _matrices_of(trainers: Sequence[Trainer]) -> list[Rows]:
+    return [trainers[0].matrices[0], *(trainer.matrices[1] for trainer in trainers)]
+
+
+def _are_new(matrices: Sequence[Floats], dimension: int) -> bool:
+    """Nothing is trained or given: the inputs are as small as random ones, and the outputs zero."""
+    inputs, *outputs = matrices
+    if any(matrix[0].any() or matrix.any() for matrix in outputs):
+        return False
+    return bool(max(inputs.max(), -inputs.min()) <= np.float32(1 / dimension))
