@@ -9,7 +9,11 @@
 #define W2V_IN_REGISTER(variable) __asm__("" : "+r"(variable))
 #define W2V_PREFETCH(address) __builtin_prefetch(address, 1)
 #define W2V_PREFETCH_TO_READ(address) __builtin_prefetch(address, 0)
+#ifdef __clang__ /* given a count, it would unroll a template before its bounds are known */
+#define W2V_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define W2V_UNROLL _Pragma("GCC unroll 16")
+#endif
 #define W2V_KEEP_LOOP _Pragma("GCC unroll 1")
 #else
 #define W2V_INLINE static inline

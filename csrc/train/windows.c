@@ -65,7 +65,7 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
     int64_t *positions = malloc(room * sizeof *positions);
     *plan = (w2v_plan){.words = malloc(room * sizeof *plan->words),
                        .windows = malloc(length * sizeof *plan->windows),
-.shape = corpus->shape};
+.shape = corpus->shape, .first_step = chunk->first_step};
     const bool allocated = positions && plan->words && plan->windows;
 
     uint32_t kept = 0;

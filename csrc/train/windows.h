@@ -48,6 +48,7 @@ typedef struct {
     size_t word_count, window_count;
     int64_t survivors; /* within the chunk, alone or not */
     w2v_shape shape;
+    double first_step; /* of the whole run */
 } w2v_plan;
 
 /* The plan's words[first .. end), without the centre. On one side only, it may be empty. */

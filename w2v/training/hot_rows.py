@@ -15,11 +15,10 @@ from w2v.training.settings import Settings
 from w2v.training.weights import aligned_zeros
 
 # A row lags by about this many logistic steps, of all threads together, at up to this step size.
-import os
-_LAG, _AT_STEP = int(os.environ.get("LAG",384)), 0.025
+_LAG, _AT_STEP = 384, 0.025
 _HIGHEST_STEP = 0.08  # above it, threads' changes overshoot however short the lag
 _FEWEST_EXCHANGES = 128  # in a run; with fewer, a short one learns less
-_BYTES = int(os.environ.get("HOT",1<<24))  # of each matrix's rows, over all threads; a thread holds its share twice
+_BYTES = 1 << 24  # of each matrix's rows, over all threads; a thread holds its share twice
 _MOST_WASTE = 2  # times the exchanges that rows in order of their loads would need
 # With more threads, a copy is exchanged about as often as it is used.
 _MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32

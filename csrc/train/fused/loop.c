@@ -83,7 +83,7 @@ static void skip_gram(trainer *t, const located *at) {
 /* Each input's share of each mean. */
 static const w2v_cells *shares(trainer *t, const w2v_tile *tile) {
     w2v_cells share;
-    W2V_EACH_ROW(r) share.row[r] = 1 / (tile->sizes.row[r] > 1 ? tile->sizes.row[r] : 1);
+    W2V_EACH_ROW(r) share.row[r] = 1 / (tile->sizes.row[r] + (float)(tile->sizes.row[r] == 0));
     w2v_cells *restrict cells = t->cells;
     for (size_t c = 0; c < w2v_padded(tile->inputs.count); c++)
         W2V_EACH_ROW(r) cells[c].row[r] = tile->inputs.weights[c].row[r] * share.row[r];

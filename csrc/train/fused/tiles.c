@@ -1,33 +1,30 @@
 #include "train/fused/tiles.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "train/targets.h"
 
-static double env(const char *n, double d) { const char *v = getenv(n); return v ? atof(v) : d; }
-static double SHARED = 2.4, SHARED_CBOW = 2, MOST_PULL = 0.35;
-static int POOL = 1024, ROUNDS = 8;
+enum { MOST_CENTRES = 32, DRAWN_AT_ONCE = 128 };
 
-enum { MOST_CENTRES = 32 };
+/* A tile's negatives, for each of a pair's. With fewer, each is pushed harder, and that noise costs
+ * quality; more so at a large step. docs/training.md has the figures. */
+static double negatives_for_each(const w2v_model *model, double first_step) {
+    return model->cbow ? 2 : fmin(fmax(2.8, 80 * first_step), 4);
+}
 
 void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *plan,
                      w2v_arena *arena) {
-    SHARED = env("SH", 2.4), SHARED_CBOW = env("SHC", 2), MOST_PULL = env("PULL", .35), POOL = env("POOL", 1024), ROUNDS = env("ROUNDS", 8);
     *tiler = (w2v_tiler){.model = model, .plan = plan, .inputs = plan->words, .end = plan->window_count};
     if (model->loss != W2V_NEGATIVE || plan->window_count == 0) return;
     const w2v_shape shape = plan->shape;
     const float reach = (float)shape.reach;
     tiler->fall = shape.dynamic ? 1 / reach : 0;
     tiler->pairs = (float)(shape.left + shape.right) * (shape.dynamic ? (1 + reach) / 2 : reach);
-    tiler->negatives = (uint32_t)ceil((model->cbow ? SHARED_CBOW : SHARED) * model->negatives - 1e-6);
+    tiler->negatives = (uint32_t)lround(negatives_for_each(model, plan->first_step) * model->negatives);
     tiler->share = tiler->negatives ? (float)model->negatives / (float)tiler->negatives : 0;
-    const size_t tiles = (plan->window_count + W2V_ROWS - 1) / W2V_ROWS;
-    const size_t each = (tiles + ROUNDS - 1) / ROUNDS, most = 1 + POOL / (tiler->negatives + 1);
-    const size_t pools = (each + most - 1) / most;
-    tiler->pool_size = (each + pools - 1) / pools * tiler->negatives;
-    tiler->pool = w2v_take(arena, tiler->pool_size, sizeof *tiler->pool);
-    tiler->next = tiler->pool_size;
+    tiler->drawn_count = (1 + DRAWN_AT_ONCE / (tiler->negatives + 1)) * tiler->negatives;
+    tiler->drawn = w2v_take(arena, tiler->drawn_count, sizeof *tiler->drawn);
+    tiler->next = tiler->drawn_count;
     tiler->point = w2v_random_at(plan->windows[0].random, 2);
 }
 
@@ -111,20 +108,18 @@ static int count_windows(const w2v_tiler *tiler) {
     return most;
 }
 
+/* Equal strides of the golden ratio cover the sampler more evenly than chance does. Many are drawn at
+ * once, so that their cache misses overlap. */
 static const uint32_t *next_negatives(w2v_tiler *tiler) {
-    if (tiler->next == tiler->pool_size) {
-        tiler->next = 0;
-        if (tiler->rounds_left-- == 0) {
-            tiler->rounds_left = ROUNDS - 1;
-            const w2v_model *model = tiler->model;
-            uint64_t point = tiler->point;
-            for (size_t k = 0; k < tiler->pool_size; k++)
-                tiler->pool[k] = w2v_sample_at(model->sampler, model->size, point += W2V_RANDOM_INCREMENT);
-            tiler->point = point;
-        }
+    if (tiler->next == tiler->drawn_count) {
+        const w2v_model *model = tiler->model;
+        uint64_t point = tiler->point;
+        for (size_t k = 0; k < tiler->drawn_count; k++)
+            tiler->drawn[k] = w2v_sample_at(model->sampler, model->size, point += W2V_RANDOM_INCREMENT);
+        tiler->point = point, tiler->next = 0;
     }
     tiler->next += tiler->negatives;
-    return tiler->pool + tiler->next - tiler->negatives;
+    return tiler->drawn + tiler->next - tiler->negatives;
 }
 
 /* After the centres, of which each row has `pairs` in weight. */
@@ -156,11 +151,27 @@ W2V_INLINE void add_negatives(w2v_tiler *tiler, w2v_tile *tile, w2v_cells pairs)
 /* A row takes all of its pairs from the same old value. With too many it would overshoot, so wide
  * windows are dealt out to several tiles. */
 static uint32_t tiles_for(const w2v_tiler *tiler, uint32_t words, float step) {
+    const float most_pull = 0.35f; /* pairs times step */
     const float pairs = (float)(words - 1) < tiler->pairs ? (float)(words - 1) : tiler->pairs;
     const float pull = pairs * (step < 0.025f ? 0.025f : step < 0.25f ? step : 0.25f);
-    const uint32_t for_pull = (uint32_t)(pull * (float)(1 / MOST_PULL));
+    const uint32_t for_pull = (uint32_t)(pull * (1 / most_pull));
     const uint32_t for_room = (words - 1) / MOST_CENTRES;
     return 1 + (for_pull > for_room ? for_pull : for_room);
+}
+
+/* Beyond a tile's own words, [first, last], it draws a reach on each side. They are opposites, so that
+ * tiles are of one size. */
+W2V_INLINE void draw_reaches(spans *all, uint32_t first, uint32_t last, uint32_t reach, uint64_t random) {
+    const uint32_t before = 1 + w2v_random_below(random, reach), after = 1 + reach - before;
+    all->low = first - w2v_least(first - all->low, before);
+    all->high = w2v_least(all->high, last + 1 + after);
+}
+
+/* That those take the word in. */
+W2V_INLINE float chance_of(uint32_t word, uint32_t first, uint32_t last, float fall) {
+    const int32_t before = (int32_t)(first - word), after = (int32_t)(word - last);
+    const int32_t distance = before > after ? before : after;
+    return 1 - fall * (float)(distance > 1 ? distance - 1 : 0);
 }
 
 static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
@@ -176,12 +187,14 @@ static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
     }
     tile->inputs.count = (size_t)count;
 
+    const uint32_t first = windows[0].centre, last = windows[count - 1].centre;
+    if (plan->shape.dynamic) draw_reaches(&all, first, last, plan->shape.reach, windows->random);
     const float fall = tiler->fall;
     const uint32_t tiles = tiles_for(tiler, all.high - all.low, tile->step);
     w2v_columns outputs = tile->outputs;
     w2v_cells pairs = {{0}};
     for (uint32_t at = all.low + tiler->done; at < all.high; at += tiles) {
-        const w2v_cells weights = weights_at(&all, at, fall);
+        const w2v_cells weights = scaled(weights_at(&all, at, fall), 1 / chance_of(at, first, last, fall));
         W2V_EACH_ROW(r) pairs.row[r] += weights.row[r];
         add_column(&outputs, plan->words[at], weights);
     }

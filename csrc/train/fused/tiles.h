@@ -6,10 +6,10 @@
  *     on a tree    four context words, or one mean   the path to one centre
  *     softmax      the same                          every word
  *
- * Each cell has a weight, which is how often word2vec.c would expect to train that pair. So a pair
- * that is in no window has 0, and skip-gram draws no reach: a pair has the chance that the reach
- * takes it in. The rows share their negatives, and each spreads over them what its pairs would have
- * drawn. The expected gradient is thus word2vec.c's.
+ * Each cell has a weight, whose mean is how often word2vec.c would expect to train that pair. A pair
+ * that is in no window has 0. In skip-gram, any other has the chance that a drawn reach takes it in,
+ * over the chance that the tile does. The rows share their negatives, and each spreads over them what
+ * its pairs would have drawn. The expected gradient is thus word2vec.c's.
  */
 #ifndef W2V_TILES_H
 #define W2V_TILES_H
@@ -47,8 +47,8 @@ typedef struct {
     float fall, pairs;  /* in a pair's weight, for each word between; and a whole window's weight */
     uint32_t negatives; /* in a tile */
     float share;        /* the weight of each, for each pair */
-    uint32_t *pool;     /* (pool_size) negatives, which tiles take in turn */
-    size_t pool_size, next, rounds_left;
+    uint32_t *drawn;    /* (drawn_count) negatives for the next few tiles */
+    size_t drawn_count, next;
     uint64_t point; /* along the sampler, of the last negative drawn */
 
     uint8_t marks[W2V_MARKS], mark; /* by word, modulo; equal if the word may be in this tile */
