@@ -10,10 +10,11 @@
 typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
 
 /* A word's input is the mean of several rows, such as its own and its n-grams', and each of them
- * gains the whole of its change, as in fastText. Input rows have rates only if words have parts. */
+ * gains its change, times a rate, as in fastText. Only parts have such rates among the inputs. */
 typedef struct {
     const int64_t *starts; /* (V + 1) NULL if each word is simply its row */
     const uint32_t *rows;  /* word w has rows[starts[w] .. starts[w + 1]), and at least one */
+    const float *rates;    /* for each of `rows` */
     uint32_t batch;        /* the windows that may share one taking of the means */
     uint32_t unit;         /* of their rows, in units of the means; more than 1 only in fixed point */
 } w2v_parts;
@@ -34,8 +35,7 @@ typedef struct {
 typedef struct {
     w2v_layout layout;
     char *inputs, *outputs; /* (size) rows each; the inputs may have more rows, as parts */
-    const float *input_rates,
-        *output_rates; /* the share of a change that each row takes, or NULL */
+    const float *output_rates; /* the share of a change that each row takes, or NULL */
     w2v_parts parts;
     uint32_t size; /* V, below 2^31 */
     bool cbow;   /* the context predicts as one mean row, not row by row */
@@ -66,7 +66,5 @@ W2V_INLINE void *w2v_input_row(const w2v_model *model, uint32_t row) {
 W2V_INLINE void *w2v_output_row(const w2v_model *model, uint32_t row) {
     return w2v_row(model->outputs, &model->hot_outputs, row, model->layout.stride);
 }
-
-W2V_INLINE float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }
 
 #endif

@@ -46,7 +46,8 @@ static float logistic_gradient(trainer *t, float score, float label) {
 static void descend(const trainer *t, float gradient, float *input, uint32_t row) {
     float *output = w2v_output_row(t->model, row);
     axpy(t, gradient, output, t->correction);
-    axpy(t, gradient * w2v_rate(t->model->output_rates, row), input, output);
+    const float *rates = t->model->output_rates;
+    axpy(t, rates ? gradient * rates[row] : gradient, input, output);
 }
 
 /* t->mean += share * the word's input */
@@ -69,7 +70,7 @@ static void correct_input(const trainer *t, uint32_t word, float share) {
         return;
     }
     for (int64_t p = parts->starts[word]; p < parts->starts[word + 1]; p++)
-        axpy(t, share * w2v_rate(t->model->input_rates, parts->rows[p]), t->correction,
+        axpy(t, share * parts->rates[p], t->correction,
              w2v_input_row(t->model, parts->rows[p]));
 }
 

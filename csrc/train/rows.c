@@ -30,12 +30,3 @@ void w2v_to_floats(const w2v_twins *matrix) {
         for (size_t at = 0; at < matrix->float_stride; at++) floats[at] = (float)fixed[at] * unit;
     }
 }
-
-int32_t w2v_peak(const int16_t *values, size_t count) {
-    int16_t lowest = 0, highest = 0;
-    for (size_t at = 0; at < count; at++) {
-        lowest = values[at] < lowest ? values[at] : lowest;
-        highest = values[at] > highest ? values[at] : highest;
-    }
-    return highest > -lowest ? highest : -lowest;
-}

@@ -57,7 +57,4 @@ bool w2v_to_fixed(const w2v_twins *matrix);
 /* Rows whose floats still round to what they are in fixed point are left as they are. */
 void w2v_to_floats(const w2v_twins *matrix);
 
-/* The greatest magnitude. */
-int32_t w2v_peak(const int16_t *values, size_t count);
-
 #endif

@@ -1,6 +1,6 @@
 # Declarations of csrc/train; the headers have the comments.
 
-from libc.stdint cimport int16_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "train/rows.h" nogil:
@@ -21,7 +21,6 @@ cdef extern from "train/rows.h" nogil:
 
     bint w2v_to_fixed(const w2v_twins *)
     void w2v_to_floats(const w2v_twins *)
-    int w2v_peak(const int16_t *values, size_t count)
 
 
 cdef extern from "train/targets.h" nogil:
@@ -42,6 +41,7 @@ cdef extern from "train/targets.h" nogil:
     ctypedef struct w2v_parts:
         const int64_t *starts
         const uint32_t *rows
+        const float *rates
         uint32_t batch, unit
 
     ctypedef struct w2v_hot_rows:
@@ -56,7 +56,6 @@ cdef extern from "train/targets.h" nogil:
         w2v_layout layout
         char *inputs
         char *outputs
-        const float *input_rates
         const float *output_rates
         w2v_parts parts
         uint32_t size
@@ -155,8 +154,8 @@ cdef extern from "train/fused/kernels.h" nogil:
     int w2v_list_kernels(const w2v_kernel **kernels)
 
 
-cdef extern from "train/fused/batch.h" nogil:
-    int w2v_peak_of_means(const w2v_model *)
+cdef extern from "train/peak.h" nogil:
+    int32_t w2v_peak(const w2v_model *, size_t input_rows, int32_t *peaks)
 
 
 cdef extern from "train/fused/loop.h" nogil:

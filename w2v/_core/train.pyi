@@ -106,7 +106,7 @@ class Trainer:
         """What stands for 1 in the inputs, and in the outputs."""
 
     def peak(self) -> int:
-        """In fixed point, the greatest magnitude in any row, or in any mean of parts."""
+        """In fixed point, a magnitude that no row and no mean of parts is above."""
 
     def set_parts(
         self,

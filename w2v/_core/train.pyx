@@ -226,13 +226,10 @@ cdef class Trainer:
 
     def peak(self):
         require(self.model.layout.fixed, "rows in fixed point")
-        cdef size_t width = self.model.layout.stride // sizeof(int16_t)
-        cdef int found
+        cdef int32_t[::1] peaks = np.empty(self.input_rows, np.int32)
+        cdef int32_t found
         with nogil:
-            found = max(w2v_peak(<int16_t *>self.model.inputs, self.input_rows * width),
-                        w2v_peak(<int16_t *>self.model.outputs, self.model.size * width))
-            if self.model.parts.starts:
-                found = max(found, w2v_peak_of_means(&self.model))
+            found = w2v_peak(&self.model, self.input_rows, &peaks[0])
         return found
 
     def on(self, inputs not None, outputs not None):
@@ -260,9 +257,9 @@ cdef class Trainer:
         require(len(starts) == self.model.size + 1 and spans(starts, len(rows), 1)
                 and np.max(rows) < len(rates) == self.input_rows and batch > 0,
                 "parts for each word, and a rate for each input row")
+        rates = np.asarray(rates)[rows]
         self.arrays += [starts, rows, rates]
-        self.model.parts = w2v_parts(&starts[0], &rows[0], batch, self.model.parts.unit)
-        self.model.input_rates = &rates[0]
+        self.model.parts = w2v_parts(&starts[0], &rows[0], &rates[0], batch, self.model.parts.unit)
 
     @property
     def has_parts(self):

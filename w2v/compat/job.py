@@ -94,6 +94,14 @@ class Network:
             for each in outputs
         ]
 
+    @property
+    def has_given_vectors(self) -> bool:
+        """Nothing is trained, and yet the inputs are larger than any peer's random ones."""
+        if any(each.padded[0].any() for each in self.outputs):
+            return False
+        inputs = self.trainers[0].matrices[0]
+        return bool(max(inputs.max(), -inputs.min()) > 1.001 / self.settings.embedding_dimension)
+
 
 class Job:
     def __init__(
@@ -139,7 +147,7 @@ class Job:
         context = widest_context(corpus, settings)
         suits = not obstacle(network.kind, settings, False, context, ngrams=bool(parts))
         # A sum of rows could pass the limit of fixed point unseen.
-        suits &= not (network.summed or (parts and (parts[1] != 1).any()))
+        suits &= not (network.summed or network.has_given_vectors or (parts and (parts[1] != 1).any()))
         crew = crew_at_precision(make_crew, network.trainers, settings, len(windows), suits)
         self._loop = EpochLoop(settings, windows, crew, last_step)
 

@@ -56,7 +56,7 @@ def check_precision(kind: str, settings: Settings, on_cluster: bool, context: in
 def crew_at_precision(
     make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings, words: int, suits: bool
 ) -> Crew:
-    """For an epoch of `words`. A job that `suits` has no obstacle, and no rows with rates."""
+    """For an epoch of `words`. A job that `suits` has no obstacle, and no given or slowed rows."""
     suits &= _LOWEST_STEP <= (settings.stepsize or 0) <= _HIGHEST_STEP
     suits &= words >= _FEWEST_WORDS * sum(map(len, _matrices_of(trainers)))
     if settings.precision == "int16" or (settings.precision == "auto" and suits):
@@ -75,9 +75,8 @@ class Twins:
         self._pairs = list(zip(floats, [inputs, *outputs], ones, strict=True))
 
     def round_inputs(self) -> None:
-        """The floats as well as their twin."""
+        """Make the floats what their twin holds."""
         floats, fixed, one = self._pairs[0]
-        to_fixed(floats, fixed, one)
         np.multiply(fixed[:, : floats.shape[1]], np.float32(1 / one), out=floats)
 
     def load(self) -> bool:
@@ -102,10 +101,12 @@ class FixedPoint:
         self._interval = _WORDS_BETWEEN_CHECKS * sum(map(len, matrices))
 
         twins = Twins(trainers, settings.embedding_dimension)
-        if is_new := _are_new(matrices, settings.embedding_dimension):
-            twins.round_inputs()
-        self._twins = twins if is_new or twins.load() or self._is_forced else None
-        if self._is_forced and not is_new and twins.peak() >= _FULL:
+        is_exact = twins.load()
+        if not (is_exact or self._is_forced or _are_trained(matrices) or twins.peak() >= _NEAR_FULL):
+            twins.round_inputs()  # they are random
+            is_exact = True
+        self._twins = twins if is_exact or self._is_forced else None
+        if self._is_forced and twins.peak() >= _FULL:
             raise ValueError(
                 f"`precision='int16'` holds weights of up to {_FULL / ONE:.0f} in size, and this "
                 "model has larger ones; leave out `precision`"
@@ -149,9 +150,5 @@ def _matrices_of(trainers: Sequence[Trainer]) -> list[Rows]:
     return [trainers[0].matrices[0], *(trainer.matrices[1] for trainer in trainers)]
 
 
-def _are_new(matrices: Sequence[Floats], dimension: int) -> bool:
-    """Nothing is trained or given: the inputs are as small as random ones, and the outputs zero."""
-    inputs, *outputs = matrices
-    if any(matrix[0].any() or matrix.any() for matrix in outputs):
-        return False
-    return bool(max(inputs.max(), -inputs.min()) <= np.float32(1 / dimension))
+def _are_trained(matrices: Sequence[Floats]) -> bool:
+    return any(outputs[0].any() or outputs.any() for outputs in matrices[1:])

@@ -1,104 +1,118 @@
 #include "train/fused/batch.h"
 
-#include <math.h>
 #include <string.h>
 
-enum { AT_ONCE = 64 }; /* parts of a word; nearly all words have fewer */
-
-typedef struct {
-    size_t end_window;
-    uint32_t first, end; /* the plan's words that are those windows' inputs */
-} extent;
-
-static extent extent_from(const w2v_model *model, const w2v_plan *plan, size_t window) {
-    const size_t left = plan->window_count - window;
-    const size_t end = window + (left < model->parts.batch ? left : model->parts.batch);
-    const w2v_window *first = &plan->windows[window], *last = &plan->windows[end - 1];
-    if (model->loss == W2V_NEGATIVE && !model->cbow) /* see tiles.h */
-        return (extent){end, first->centre, last->centre + 1};
-    return (extent){end, first->low, last->high};
+static size_t part_count(const w2v_model *model, uint32_t word) {
+    return (size_t)(model->parts.starts[word + 1] - model->parts.starts[word]);
 }
 
-w2v_batch w2v_start_batches(const w2v_model *model, const w2v_plan *plan, const w2v_kernel *kernel,
-                            w2v_arena *arena) {
-    size_t capacity = 1;
-    for (size_t w = 0; w < plan->window_count; w += model->parts.batch) {
-        const extent covered = extent_from(model, plan, w);
-        if (covered.end - covered.first > capacity) capacity = covered.end - covered.first;
-    }
-    if (capacity > model->size) capacity = model->size;
-    w2v_batch batch = {.model = model, .plan = plan, .kernel = kernel, .capacity = capacity};
-    if (plan->window_count > 0) batch.random = w2v_random_at(plan->windows[0].random, 0);
-    batch.words = w2v_take(arena, capacity, sizeof *batch.words);
-    batch.places = w2v_take(arena, plan->word_count, sizeof *batch.places);
-    batch.table = w2v_take(arena, 4 * capacity, sizeof *batch.table);
-    batch.means = w2v_take(arena, capacity, model->layout.stride);
-    batch.taken = w2v_take(arena, capacity, model->layout.stride);
-    batch.spare = w2v_take(arena, 1, model->layout.stride);
-    return batch;
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+static void cover(const w2v_batches *all, size_t window, w2v_batch *batch) {
+    const w2v_model *model = all->model;
+    const size_t left = all->plan->window_count - window;
+    batch->end = window + (left < model->parts.batch ? left : model->parts.batch);
+    batch->low = batch->high = 0;
+    if (left == 0) return;
+    const w2v_window *first = &all->plan->windows[window], *last = &all->plan->windows[batch->end - 1];
+    const bool are_centres = model->loss == W2V_NEGATIVE && !model->cbow; /* see tiles.h */
+    batch->low = are_centres ? first->centre : first->low;
+    batch->high = are_centres ? last->centre + 1 : last->high;
 }
 
-static void find_words(w2v_batch *batch) {
-    const extent covered = extent_from(batch->model, batch->plan, batch->end);
-    const uint32_t slots = (uint32_t)(4 * batch->capacity);
-    memset(batch->table, 0, slots * sizeof *batch->table);
-    batch->end = covered.end_window;
+static void find_words(w2v_batches *all, w2v_batch *batch) {
+    const uint32_t slots = (uint32_t)(4 * all->capacity);
+    memset(all->table, 0, slots * sizeof *all->table);
     batch->count = 0;
-    for (uint32_t at = covered.first; at < covered.end; at++) {
-        const uint32_t word = batch->plan->words[at];
+    for (uint32_t at = batch->low; at < batch->high; at++) {
+        const uint32_t word = all->plan->words[at];
         uint32_t slot = w2v_random_below(word * W2V_RANDOM_INCREMENT, slots);
-        while (batch->table[slot] && batch->words[batch->table[slot] - 1] != word)
+        while (all->table[slot] && batch->words[all->table[slot] - 1] != word)
             slot = slot + 1 < slots ? slot + 1 : 0;
-        if (!batch->table[slot]) {
+        if (!all->table[slot]) {
+            W2V_PREFETCH_TO_READ(all->model->parts.rows + all->model->parts.starts[word]);
             batch->words[batch->count++] = word;
-            batch->table[slot] = batch->count;
+            all->table[slot] = batch->count;
         }
-        batch->places[at] = batch->table[slot] - 1;
+        batch->places[at - batch->low] = all->table[slot] - 1;
     }
 }
 
-/* Some of a word's parts, as the columns of a product with its one row. */
-typedef struct {
-    _Alignas(W2V_LINE) w2v_cells cells[AT_ONCE + 3];
-    void *rows[AT_ONCE + 3];
-    size_t count;
-} columns;
-
-static void list_parts(const w2v_batch *batch, int64_t first, int64_t end, columns *listed) {
-    const w2v_model *model = batch->model;
-    const size_t count = listed->count = end - first < AT_ONCE ? (size_t)(end - first) : AT_ONCE;
-    for (size_t c = 0; c < count; c++)
-        listed->rows[c] = model->inputs + model->parts.rows[first + (int64_t)c] * model->layout.stride;
-    for (size_t c = count; c < count + 3; c++) listed->rows[c] = batch->spare, listed->cells[c] = (w2v_cells){{0}};
+static void prepare_next(w2v_batches *all) {
+    const w2v_model model = *all->model;
+    w2v_batch *next = &all->next;
+    cover(all, all->now.end, next);
+    find_words(all, next);
+    void **row = next->rows;
+    for (uint32_t i = 0; i < next->count; i++) {
+        const int64_t *start = &model.parts.starts[next->words[i]];
+        for (int64_t p = start[0], end = start[1]; p < end; p++)
+            *row++ = model.inputs + model.parts.rows[p] * model.layout.stride;
+    }
+    next->row_count = (size_t)(row - next->rows);
+    for (int spare = 0; spare < 3; spare++) row[spare] = all->spare;
+    all->coming = (w2v_coming){next->rows, next->row_count};
 }
 
-void w2v_take_means(w2v_batch *batch) {
-    const w2v_model *model = batch->model;
-    const int64_t *starts = model->parts.starts;
+w2v_batches w2v_start_batches(const w2v_model *model, const w2v_plan *plan, const w2v_kernel *kernel,
+                              w2v_arena *arena) {
+    w2v_batches all = {.model = model, .plan = plan, .kernel = kernel};
+    size_t words = 1, rows = 0, of_one = 0;
+    for (w2v_batch batch = {0}; batch.end < plan->window_count;) {
+        cover(&all, batch.end, &batch);
+        size_t sum = 0;
+        for (uint32_t at = batch.low; at < batch.high; at++) {
+            const size_t count = part_count(model, plan->words[at]);
+            sum += count, of_one = larger(of_one, count);
+        }
+        words = larger(words, batch.high - batch.low), rows = larger(rows, sum);
+    }
+    all.capacity = words < model->size ? words : model->size;
+    w2v_batch *both[] = {&all.now, &all.next};
+    for (int i = 0; i < 2; i++) {
+        both[i]->places = w2v_take(arena, words, sizeof(uint32_t));
+        both[i]->words = w2v_take(arena, all.capacity, sizeof(uint32_t));
+        both[i]->rows = w2v_take(arena, rows + 3, sizeof(void *));
+    }
+    all.table = w2v_take(arena, 4 * all.capacity, sizeof *all.table);
+    all.inputs = w2v_take(arena, plan->word_count, sizeof *all.inputs);
+    all.means = w2v_take(arena, all.capacity, model->layout.stride);
+    all.taken = w2v_take(arena, all.capacity, model->layout.stride);
+    all.spare = w2v_take(arena, 1, model->layout.stride);
+    all.cells = w2v_take(arena, w2v_padded(of_one), sizeof *all.cells);
+    if (arena->failed || plan->window_count == 0) return all;
+    all.random = w2v_random_at(plan->windows[0].random, 0);
+    prepare_next(&all);
+    return all;
+}
+
+static w2v_rounding next_rounding(w2v_batches *all, float largest) {
+    return w2v_rounding_for(largest, (uint32_t)w2v_random_next(&all->random));
+}
+
+bool w2v_take_means(w2v_batches *all) {
+    if (all->next.count == 0) return false;
+    const w2v_model *model = all->model;
+    w2v_fetch_rest(&model->layout, &all->coming);
+    const w2v_batch batch = all->next;
+    all->next = all->now, all->now = batch;
+    prepare_next(all);
+    memcpy(all->inputs + batch.low, batch.places, (batch.high - batch.low) * sizeof *all->inputs);
+
     const size_t stride = model->layout.stride;
-    find_words(batch);
-    for (uint32_t i = 0; i < batch->count; i++)
-        W2V_PREFETCH_TO_READ(model->parts.rows + starts[batch->words[i]]);
-    memset(batch->means, 0, batch->count * stride);
-
-    columns now, next;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        const int64_t *later = &starts[batch->words[i + 1 < batch->count ? i + 1 : i]];
-        list_parts(batch, later[0], later[1], &next);
-        w2v_coming coming = {next.rows, next.count};
-
-        const int64_t first = starts[batch->words[i]], end = starts[batch->words[i] + 1];
-        const float share = (float)model->parts.unit / (float)(end - first);
-        void *rows[W2V_ROWS] = {batch->means + i * stride};
-        for (int64_t p = first; p < end; p += AT_ONCE) {
-            list_parts(batch, p, end, &now);
-            for (size_t c = 0; c < now.count; c++) now.cells[c] = (w2v_cells){{share}};
-            const w2v_product product = {&model->layout, rows, 1, now.rows, now.count, &coming};
-            batch->kernel->gather(&product, now.cells, w2v_rounding_for(share, (uint32_t)w2v_random_next(&batch->random)));
-        }
-        w2v_fetch_rest(&model->layout, &coming);
+    memset(all->means, 0, batch.count * stride);
+    void *mean[W2V_ROWS];
+    w2v_product product = {&model->layout, mean, 1, batch.rows, 0, &all->coming};
+    for (uint32_t i = 0; i < batch.count; i++, product.columns += product.column_count) {
+        const size_t count = product.column_count = part_count(model, batch.words[i]);
+        const float share = (float)model->parts.unit / (float)count;
+        for (size_t c = 0; c < count; c++) all->cells[c] = (w2v_cells){{share}};
+        for (size_t c = count; c < w2v_padded(count); c++) all->cells[c] = (w2v_cells){{0}};
+        mean[0] = all->means + i * stride;
+        all->kernel->gather(&product, all->cells, next_rounding(all, share));
     }
-    memcpy(batch->taken, batch->means, batch->count * stride);
+    memcpy(all->taken, all->means, batch.count * stride);
+    return true;
 }
 
 static void subtract(const w2v_layout *layout, void *from, const void *taken, size_t bytes) {
@@ -108,47 +122,24 @@ static void subtract(const w2v_layout *layout, void *from, const void *taken, si
         for (size_t at = 0; at < bytes / sizeof(float); at++) ((float *)from)[at] -= ((const float *)taken)[at];
 }
 
-void w2v_pass_on_changes(w2v_batch *batch) {
-    const w2v_model *model = batch->model;
+void w2v_pass_on_changes(w2v_batches *all) {
+    const w2v_model *model = all->model;
+    const w2v_batch batch = all->now;
     const size_t stride = model->layout.stride;
-    subtract(&model->layout, batch->means, batch->taken, batch->count * stride);
+    subtract(&model->layout, all->means, all->taken, batch.count * stride);
 
     const float per_unit = 1 / (float)model->parts.unit;
-    w2v_coming none = {&batch->spare, 0};
-    columns now;
-    for (uint32_t i = 0; i < batch->count; i++) {
-        const int64_t *start = &model->parts.starts[batch->words[i]];
-        void *rows[W2V_ROWS] = {batch->means + i * stride, batch->spare};
-        for (int64_t p = start[0]; p < start[1]; p += AT_ONCE) {
-            list_parts(batch, p, start[1], &now);
-            float highest = per_unit;
-            for (size_t c = 0; c < now.count; c++) {
-                const float rate = per_unit * model->input_rates[model->parts.rows[p + (int64_t)c]];
-                now.cells[c] = (w2v_cells){{rate}};
-                highest = rate > highest ? rate : highest;
-            }
-            const w2v_product product = {&model->layout, rows, 1, now.rows, now.count, &none};
-            batch->kernel->scatter(&product, now.cells, w2v_rounding_for(highest, (uint32_t)w2v_random_next(&batch->random)));
+    void *change[W2V_ROWS] = {NULL, all->spare};
+    w2v_product product = {&model->layout, change, 1, batch.rows, 0, &all->coming};
+    for (uint32_t i = 0; i < batch.count; i++, product.columns += product.column_count) {
+        const size_t count = product.column_count = part_count(model, batch.words[i]);
+        const float *rates = model->parts.rates + model->parts.starts[batch.words[i]];
+        float highest = 1;
+        for (size_t c = 0; c < count; c++) {
+            all->cells[c] = (w2v_cells){{rates[c] * per_unit}};
+            highest = rates[c] > highest ? rates[c] : highest;
         }
+        change[0] = all->means + i * stride;
+        all->kernel->scatter(&product, all->cells, next_rounding(all, highest * per_unit));
     }
-}
-
-int32_t w2v_peak_of_means(const w2v_model *model) {
-    enum { WIDTH = W2V_LINE / sizeof(int16_t) };
-    int64_t peak = 0;
-    for (uint32_t word = 0; word < model->size; word++) {
-        const int64_t first = model->parts.starts[word], end = model->parts.starts[word + 1];
-        float greatest = 0;
-        for (size_t at = 0; at < model->layout.stride; at += W2V_LINE) {
-            float sums[WIDTH] = {0};
-            for (int64_t p = first; p < end; p++) {
-                const void *line = model->inputs + model->parts.rows[p] * model->layout.stride + at;
-                for (int i = 0; i < WIDTH; i++) sums[i] += ((const int16_t *)line)[i];
-            }
-            for (int i = 0; i < WIDTH; i++) greatest = fabsf(sums[i]) > greatest ? fabsf(sums[i]) : greatest;
-        }
-        const int64_t mean = (int64_t)greatest * model->parts.unit / (end - first);
-        peak = mean > peak ? mean : peak;
-    }
-    return (int32_t)peak;
 }

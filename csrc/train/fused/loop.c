@@ -147,15 +147,13 @@ static void set_up(trainer *t, const w2v_plan *plan, w2v_arena *arena) {
 
 /* The inputs of `model` become a batch's means, of the parts that `shared` has. */
 static void train_batches(trainer *t, const w2v_model *shared, w2v_model *model, w2v_arena *arena) {
-    const w2v_plan *plan = t->tiler.plan;
-    w2v_batch batch = w2v_start_batches(shared, plan, t->kernel, arena);
-    model->inputs = batch.means;
-    t->tiler.inputs = batch.places;
-    while (!arena->failed && batch.end < plan->window_count) {
-        w2v_take_means(&batch);
-        t->tiler.end = batch.end;
+    w2v_batches batches = w2v_start_batches(shared, t->tiler.plan, t->kernel, arena);
+    model->inputs = batches.means;
+    t->tiler.inputs = batches.inputs;
+    while (w2v_take_means(&batches)) {
+        t->tiler.end = batches.now.end;
         train_tiles(t);
-        w2v_pass_on_changes(&batch);
+        w2v_pass_on_changes(&batches);
     }
 }
 

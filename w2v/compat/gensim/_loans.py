@@ -33,7 +33,6 @@ def gathered(size: int, *shares: Share) -> Floats:
     dimension = shares[0].matrix.shape[1]
     inputs = aligned_zeros(size, dimension)
     for matrix, rows, places in shares:
-        inputs[places, dimension:] = 0
         for block in blocks(len(rows), _ROWS_AT_A_TIME):
             inputs[places[block], :dimension] = matrix[rows[block]]
     return inputs
