@@ -16,7 +16,7 @@ static void add_sum(const w2v_layout *layout, void *restrict base, const float *
     int16_t *fixed = base;
     if (layout->fixed)
         for (size_t at = 0; at < count; at++)
-            fixed[at] = w2v_saturate(fixed[at] + (int32_t)w2v_round(sum[at]));
+            fixed[at] = w2v_saturate(fixed[at] + w2v_round(sum[at]));
     else
         for (size_t at = 0; at < count; at++) ((float *)base)[at] += sum[at];
 }

@@ -1,9 +1,6 @@
 #include "train/rows.h"
 
-static int16_t to_fixed(float value, float one) {
-    const float scaled = value * one, capped = scaled < INT16_MAX ? scaled : INT16_MAX;
-    return (int16_t)w2v_round(capped > INT16_MIN ? capped : INT16_MIN);
-}
+static int16_t to_fixed(float value, float one) { return w2v_saturate(w2v_round(value * one)); }
 
 bool w2v_to_fixed(const w2v_twins *matrix) {
     const float one = matrix->one, unit = 1 / one;
@@ -11,10 +8,9 @@ bool w2v_to_fixed(const w2v_twins *matrix) {
     for (size_t row = 0; row < matrix->rows; row++) {
         const float *restrict floats = matrix->floats + row * matrix->float_stride;
         int16_t *restrict fixed = matrix->fixed + row * matrix->fixed_stride;
-        for (size_t at = 0; at < matrix->float_stride; at++) {
-            fixed[at] = to_fixed(floats[at], one);
-            inexact |= (float)fixed[at] * unit != floats[at];
-        }
+        const size_t count = matrix->float_stride;
+        for (size_t at = 0; at < count; at++) fixed[at] = to_fixed(floats[at], one);
+        for (size_t at = 0; at < count; at++) inexact |= (float)fixed[at] * unit != floats[at];
     }
     return !inexact;
 }

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "compiler.h"
 
@@ -25,10 +26,13 @@ typedef struct {
     size_t stride; /* in bytes */
 } w2v_layout;
 
-/* To the nearest, with ties to even, if |value| < 2^22. Unlike lrintf, every compiler vectorises it. */
-W2V_INLINE float w2v_round(float value) {
+/* To the nearest, with ties to even. From 2^22 in size it keeps only its sign, and stays that large.
+ * Unlike lrintf, every compiler vectorises it. */
+W2V_INLINE int32_t w2v_round(float value) {
     const float shifted = value + 0x1.8p23f;
-    return shifted - 0x1.8p23f;
+    int32_t bits;
+    memcpy(&bits, &shifted, sizeof bits);
+    return (bits > 0 ? bits : 0) - 0x4B400000; /* the bits of that shift */
 }
 
 W2V_INLINE int16_t w2v_saturate(int32_t value) {

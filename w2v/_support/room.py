@@ -1,8 +1,10 @@
-"""Refusing, before it starts, work that cannot fit in memory or on disk."""
+"""Room in memory and on disk: above all, refusing work that cannot fit before it starts."""
 
+import ctypes
 import math
 import os
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +38,12 @@ def check_memory(size: int, purpose: str, remedy: str) -> None:
             f"{purpose} needs {in_units(size)} of memory, and this process may have "
             f"{in_units(limit)}; {remedy}"
         )
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what reading has freed, tens of megabytes, and large arrays cannot reuse it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def check_disk(size: float, folder: PathLike, purpose: str, remedy: str) -> None:

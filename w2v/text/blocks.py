@@ -4,6 +4,7 @@ import math
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from w2v._core.text import LONGEST_TOKEN, SENTENCE_END, Lexicon, Tokens
 from w2v._support.arrays import Ids, as_key, blocks
 from w2v._support.packing import BLOCK_SIZE
+from w2v._support.seeking import Part
 from w2v._support.threads import available_cores, map_ahead
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Numbers, Source, Text, TokenLists, as_tokens
@@ -58,22 +60,28 @@ def block_of(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Blo
 
 
 def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) -> Iterator[Block]:
-    """Tokenised and counted in C on other threads, while this one reads."""
+    """Tokenised and counted in C on other threads, which also read their parts of plain files."""
     table = tokenizer.table()
     size = source.size or sum(path.stat().st_size for path in source.files if path.is_file())
 
-    def encode(numbered: tuple[int, str]) -> Block:
-        number, text = numbered
+    def encode(numbered: tuple[int, str | Part]) -> Block:
+        number, given = numbered
+        text = given.read() if isinstance(given, Part) else given
         tokens, ends = Tokens.of_text(tokenizer.prepare(text), table)
         block = block_of(tokens, ends)._replace(
             numbers_deleted=tokens.numbers_deleted, characters=len(text), unspaced=tokens.unspaced
         )
-        if number == 0 and size and text:
+        if number == 0 and size and len(text) >= BLOCK_SIZE:
             return block._replace(share=len(text.encode(settings.encoding, "replace")) / size)
         return block
 
-    texts = enumerate(regrouped(source.pieces, UP_TO_LAST_SPACE, LONGEST_TOKEN))
-    return map_ahead(encode, texts, settings.threads or available_cores())
+    return map_ahead(encode, enumerate(_texts_of(source)), settings.threads or available_cores())
+
+
+def _texts_of(source: Text) -> Iterator[str | Part]:
+    run: Iterator[Any]
+    for are_parts, run in groupby(source.in_parts or source.pieces, lambda x: isinstance(x, Part)):
+        yield from run if are_parts else regrouped(run, UP_TO_LAST_SPACE, LONGEST_TOKEN)
 
 
 def regrouped(

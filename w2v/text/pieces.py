@@ -9,15 +9,14 @@ from typing import IO, NamedTuple
 
 from w2v._core.text import LONGEST_TOKEN
 from w2v._support.decoding import unbroken_after
-from w2v._support.packing import BLOCK_SIZE, read_bytes
+from w2v._support.packing import BLOCK_SIZE
+from w2v._support.seeking import ANY_BREAK, check, is_seekable
 from w2v.text.blocks import UP_TO_LAST_LINE_END, regrouped
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Text, read_files
 from w2v.text.stamps import Stamps
 
-# In these, a byte that looks like a space or a line end is one, whatever came before it.
-_SEEKABLE_ENCODINGS = "utf-8", "ascii", "iso8859", "cp125"
-_LINE_END, _ANY_BREAK = re.compile(rb"[\r\n]"), re.compile(rb"[\r\n\t ]")
+_LINE_END = re.compile(rb"[\r\n]")
 _UP_TO_BEST_BREAK = re.compile(r".*[\r\n]|.*\s", re.DOTALL)
 
 
@@ -59,29 +58,23 @@ def _read(piece: Piece, settings: ReadingSettings) -> Iterator[str]:
 
     if (start, stop) == (0, size):
         yield from whole()
-    elif _is_seekable(path, settings.encoding):
+    elif is_seekable(path, settings.encoding):
         next(whole())  # only so that a binary file is refused
         try:
-            data = _between_breaks(piece, _ANY_BREAK if cuts_lines else _LINE_END)
+            data = _between_breaks(piece, ANY_BREAK if cuts_lines else _LINE_END)
             unbroken = 0
             for text in codecs.iterdecode(data, settings.encoding, settings.errors):
                 if (unbroken := unbroken_after(text, unbroken, settings.delimiter)) > LONGEST_TOKEN:
                     raise ValueError(f"{path} has a token of over {LONGEST_TOKEN:,} bytes")
                 yield text
         except ValueError:
-            sum(map(len, whole()))  # this fails too, and knows the number of the line
+            check(whole())
             raise
     else:
         breaks = _UP_TO_BEST_BREAK if cuts_lines else UP_TO_LAST_LINE_END
         count = sum(1 for _ in regrouped(whole(), breaks))
         yield from islice(regrouped(whole(), breaks), count * start // size, count * stop // size)
     yield "\n"
-
-
-def _is_seekable(path: Path, encoding: str) -> bool:
-    with path.open("rb") as file:
-        is_unpacked = file.read(BLOCK_SIZE) == next(read_bytes(path), None)
-    return is_unpacked and codecs.lookup(encoding).name.startswith(_SEEKABLE_ENCODINGS)
 
 
 def _between_breaks(piece: Piece, last_resort: re.Pattern[bytes]) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ import itertools
 import os
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,6 +15,7 @@ from w2v._support.arrays import Key, spans
 from w2v._support.decoding import all_lines, read_text
 from w2v._support.files import PathLike, check_readable
 from w2v._support.packing import BLOCK_SIZE, STANDARD_INPUT
+from w2v._support.seeking import PART_SIZE, Part, is_seekable, parts_of
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
 
@@ -29,6 +31,7 @@ class Text(NamedTuple):
     pieces: Iterator[str]  # cut anywhere, even inside a word; lines end in "\n" or "\r"
     files: Sequence[Path] = ()
     size: int = 0  # in bytes on disk, if it is not whole files
+    in_parts: Iterator[str | Part] | None = None  # the same, with large plain files left unread
 
 
 class TokenLists(NamedTuple):
@@ -71,7 +74,7 @@ def open_source(
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        return Text(read_files(files, encoding, errors, delimiter), files)
+        return open_files(files, encoding, errors, delimiter)
     return TokenLists(as_tokens(item, f"item {n} of `sentences`") for n, item in enumerate(items))
 
 
@@ -116,6 +119,20 @@ def list_files(paths: Iterable[PathLike]) -> list[Path]:
         if path != STANDARD_INPUT:
             check_readable(path)
     return files
+
+
+def open_files(files: list[Path], encoding: str, errors: str, delimiter: str | None = None) -> Text:
+    def in_parts() -> Iterator[str | Part]:
+        for path in files:
+            whole = partial(read_files, [path], encoding, errors, delimiter)
+            is_large = path != STANDARD_INPUT and path.is_file() and path.stat().st_size > PART_SIZE
+            if is_large and is_seekable(path, encoding):
+                yield from parts_of(path, encoding, errors, whole)
+                yield "\n"
+            else:
+                yield from whole()
+
+    return Text(read_files(files, encoding, errors, delimiter), files, in_parts=in_parts())
 
 
 def read_files(

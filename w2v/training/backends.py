@@ -18,7 +18,7 @@ from w2v.training.hot_rows import HotRows
 from w2v.training.lanes import Lanes
 from w2v.training.loads import is_dynamic, loads_of, usage_of
 from w2v.training.parts import lay_out_parts
-from w2v.training.precision import check_precision, crew_at_precision, obstacle
+from w2v.training.precision import FixedPoint, check_precision, may_use_fixed_point, obstacle
 from w2v.training.sampling import drop_thresholds
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
@@ -51,7 +51,8 @@ def choose_kernel(backend: str) -> str:
     return kernel
 
 
-def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
+def make_loop(state: State, run: Run, batch_size: int, is_watched: bool = True) -> EpochLoop:
+    """If it `is_watched`, something reads the weights between its stints."""
     settings, corpus, vocabulary = state.settings, run.corpus, state.vocabulary
     assert isinstance(corpus, Corpus)
     threads, usage = settings.threads or 1, usage_of(state, corpus)
@@ -87,8 +88,10 @@ def make_loop(state: State, run: Run, batch_size: int) -> EpochLoop:
     context = widest_context(corpus, settings)
     check_precision(state.kind, settings, False, context)
     suits = not (obstacle(state.kind, settings, False, context) or run.origin)
-    crew = crew_at_precision(make_crew, [trainer], settings, len(windows), suits)
-    return EpochLoop(settings, windows, crew, check_corpus=corpus._check_file)
+    if not may_use_fixed_point([trainer], settings, len(windows), suits):
+        return EpochLoop(settings, windows, make_crew([trainer]), check_corpus=corpus._check_file)
+    crew = FixedPoint(make_crew, [trainer], settings, is_watched)
+    return EpochLoop(settings, windows, crew, check_corpus=corpus._check_file, finish=crew.finish)
 
 
 def make_windows(

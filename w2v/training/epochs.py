@@ -111,10 +111,12 @@ class EpochLoop:
         crew: Crew,
         last_step: float = LAST_STEP,
         check_corpus: Callable[[], None] = lambda: None,
+        finish: Callable[[], None] = lambda: None,
     ) -> None:
+        """`finish` brings the weights up to date, if the crew may leave them behind."""
         if not (settings.epochs and settings.stepsize):
             raise ValueError("the epoch loop needs settings with nothing left out")
-        self.epochs, self.words = settings.epochs, len(windows)
+        self.epochs, self.words, self.finish = settings.epochs, len(windows), finish
         self._windows, self._crew, self._seed = windows, crew, settings.seed
         self._first_step, self._check_corpus = settings.stepsize, check_corpus
         self._step_fall = settings.stepsize * (1 - last_step) / (self.epochs * self.words)

@@ -18,7 +18,7 @@ from w2v.training.weights import aligned_zeros
 _LAG, _AT_STEP = 384, 0.025
 _HIGHEST_STEP = 0.08  # above it, threads' changes overshoot however short the lag
 _FEWEST_EXCHANGES = 128  # in a run; with fewer, a short one learns less
-_BYTES = 1 << 24  # of each matrix's rows, over all threads; a thread holds its share twice
+_VALUES = 1 << 22  # in each matrix's hot rows, over all threads; a thread holds its share twice
 _MOST_WASTE = 2  # times the exchanges that rows in order of their loads would need
 # With more threads, a copy is exchanged about as often as it is used.
 _MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32
@@ -43,7 +43,7 @@ class HotRows(NamedTuple):
         step, room = settings.stepsize or _AT_STEP, 0
         suits = settings.backend == "fused" and settings.loss != "softmax"
         if suits and threads > 1 and step <= _HIGHEST_STEP:
-            room = _BYTES // threads // trainer.matrices[0][0].nbytes
+            room = _VALUES // threads // trainer.matrices[0].shape[1]
         inputs = centres[: room if threads <= _MOST_FOR_INPUTS and not trainer.has_parts else 0]
         outputs = met[: room if threads <= _MOST_FOR_OUTPUTS else 0]
 

@@ -146,7 +146,9 @@ class Model(Views):
             if self._team:
                 loop = stack.enter_context(ClusterLoop(self._team, state, run, batch_size))
             else:
-                loop = make_loop(state, run, batch_size)
+                is_watched = not (callback is None and checkpoint is None)
+                loop = make_loop(state, run, batch_size, is_watched)
+                stack.callback(loop.finish)
             stint = checkpoints.stints(checkpoint, interval, state, run)
             report = stack.enter_context(progress_bar(progress, loop.epochs, loop.words))
             while state.run and state is self._state:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from w2v._support.arrays import Floats, Ids, Integers
 from w2v.vectors.ngrams import Spellings
 
-_LONGEST_BATCH = 64  # windows; their rows fit a core's own cache
+_LONGEST_BATCH = 16  # windows; the rows of two batches fit a core's own cache
 # Words in one batch do not see each other's changes, so what they share gets all of those at once.
 # An n-gram that more of the other tokens have than this is slowed in proportion.
 _WIDELY_SHARED = 0.01

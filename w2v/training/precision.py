@@ -16,6 +16,7 @@ import numpy as np
 
 from w2v._core.train import NGRAM_UNIT, ONE, Trainer, to_fixed, to_floats
 from w2v._support.arrays import Floats
+from w2v._support.room import return_freed_memory
 from w2v.training.chunks import Chunk, Planner
 from w2v.training.epochs import Crew, Totals
 from w2v.training.settings import Settings
@@ -29,6 +30,7 @@ _NEAR_FULL = _FULL * 3 // 4
 _WORDS_BETWEEN_CHECKS = 64  # for each row of the weights; a check then takes a hundredth of the time
 _LOWEST_STEP, _HIGHEST_STEP = 0.005, 0.2
 _WIDEST_MEAN = 1024  # a row's share of a wider one is not held to within 3%
+_LARGE = 1 << 25  # bytes of weights
 _FEWEST_WORDS = 2  # in an epoch, for each row; with fewer, rounding them outweighs training them
 
 
@@ -53,15 +55,14 @@ def check_precision(kind: str, settings: Settings, on_cluster: bool, context: in
         raise ValueError(f"`precision='int16'` cannot be used with {cause}; leave out `precision`")
 
 
-def crew_at_precision(
-    make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings, words: int, suits: bool
-) -> Crew:
+def may_use_fixed_point(
+    trainers: Sequence[Trainer], settings: Settings, words: int, suits: bool
+) -> bool:
     """For an epoch of `words`. A job that `suits` has no obstacle, and no given or slowed rows."""
-    suits &= _LOWEST_STEP <= (settings.stepsize or 0) <= _HIGHEST_STEP
-    suits &= words >= _FEWEST_WORDS * sum(map(len, _matrices_of(trainers)))
-    if settings.precision == "int16" or (settings.precision == "auto" and suits):
-        return FixedPoint(make_crew, trainers, settings)
-    return make_crew(trainers)
+    if settings.precision != "auto":
+        return settings.precision == "int16"
+    is_long = words >= _FEWEST_WORDS * sum(map(len, _matrices_of(trainers)))
+    return suits and is_long and _LOWEST_STEP <= (settings.stepsize or 0) <= _HIGHEST_STEP
 
 
 class Twins:
@@ -69,6 +70,8 @@ class Twins:
 
     def __init__(self, trainers: Sequence[Trainer], dimension: int) -> None:
         floats = _matrices_of(trainers)
+        self._is_large = sum(matrix.nbytes for matrix in floats) > _LARGE
+        self._make_room()
         inputs, *outputs = (aligned_zeros(len(matrix), dimension, np.int16) for matrix in floats)
         self.trainers = [each.on(inputs, rows) for each, rows in zip(trainers, outputs, strict=True)]
         ones = [self.trainers[0].ones[0]] + [ONE] * len(outputs)
@@ -87,58 +90,94 @@ class Twins:
         for pair in self._pairs:
             to_floats(*pair)
 
+    def hand_over(self) -> None:
+        """Store each and let it go. New outputs take no memory until then, so they come last."""
+        self.trainers.clear()
+        while self._pairs:
+            self._make_room()
+            to_floats(*self._pairs[0])
+            del self._pairs[0]
+
     def peak(self) -> int:
         return max(trainer.peak() for trainer in self.trainers)
+
+    def _make_room(self) -> None:
+        if self._is_large:
+            return_freed_memory()
 
 
 class FixedPoint:
     """A crew on the twins. Unless it is forced, it stops short when they near their limit, and the
-    rest of the run goes to a crew on the floats."""
+    rest of the run goes to a crew on the floats.
 
-    def __init__(self, make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings) -> None:
-        self._make_crew, self._trainers = make_crew, trainers
+    If it `is_watched`, the floats are up to date whenever it is not at work. Otherwise they are only
+    after the last epoch, or after `finish`.
+    """
+
+    def __init__(
+        self, make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings, is_watched: bool
+    ) -> None:
+        self._make_crew, self._trainers, self._is_watched = make_crew, trainers, is_watched
         self._is_forced, matrices = settings.precision == "int16", _matrices_of(trainers)
         self._interval = _WORDS_BETWEEN_CHECKS * sum(map(len, matrices))
+        self._epochs = settings.epochs
 
         twins = Twins(trainers, settings.embedding_dimension)
         is_exact = twins.load()
-        if not (is_exact or self._is_forced or _are_trained(matrices) or twins.peak() >= _NEAR_FULL):
-            twins.round_inputs()  # they are random
-            is_exact = True
-        self._twins = twins if is_exact or self._is_forced else None
         if self._is_forced and twins.peak() >= _FULL:
             raise ValueError(
                 f"`precision='int16'` holds weights of up to {_FULL / ONE:.0f} in size, and this "
                 "model has larger ones; leave out `precision`"
             )
-        self._crew, self._is_loaded = make_crew(twins.trainers if self._twins else trainers), True
-        self.span = self._crew.span
+        if not (is_exact or self._is_forced or _are_trained(matrices) or twins.peak() >= _NEAR_FULL):
+            twins.round_inputs()  # they are random
+            is_exact = True
+        self._twins = twins if is_exact or self._is_forced else None
+        self._crew: Crew | None = make_crew(twins.trainers if self._twins else trainers)
+        self.span, self._are_loaded = self._crew.span, True
 
     @contextmanager
     def at_work(
         self, chunks: Iterator[Chunk], planner: Planner, totals: Totals
     ) -> Iterator[threading.Event]:
-        if self._twins and (first := next(chunks, None)):
+        if self._twins and not (self._are_loaded or self._twins.load() or self._is_forced):
+            self._twins = self._crew = None  # whoever watches has changed the floats
+        self._are_loaded = True
+        if first := next(chunks, None):
             chunks = chain([first], chunks)
-            is_exact = self._is_loaded or self._twins.load()
-            if not (self._is_forced or (is_exact and self._has_room(planner, first))):
-                self._twins = None
-                del self._crew  # its copies, before the next one makes its own
-                self._crew = self._make_crew(self._trainers)
-        self._is_loaded = False  # a callback may change the floats
-        allowed = takewhile(partial(self._has_room, planner), chunks)
+            if not self._has_room(planner, first):
+                self.finish()
+        self._crew = self._crew or self._make_crew(self._trainers)
         try:
+            allowed = takewhile(partial(self._has_room, planner), chunks)
             with self._crew.at_work(allowed, planner, totals) as ended:
                 yield ended
         finally:
-            if self._twins:
+            if self._twins and self._is_watched:
                 self._twins.store()
+                self._are_loaded = False
         if self._twins and self._twins.peak() >= _FULL:
             warnings.warn(
                 f"some weights reached the limit of 16-bit training, {_FULL / ONE:.0f} in size, and "
                 "were held there; pass `precision='float32'`, or lower `stepsize`",
                 stacklevel=1,
             )
+        if (planner.epoch + 1, totals.words_read) == (self._epochs, len(planner.windows)):
+            self.finish()
+
+    def finish(self) -> None:
+        """Leave fixed point for good."""
+        if not self._twins:
+            return
+        self._crew = None
+        try:
+            if self._are_loaded:
+                self._twins.hand_over()
+        except KeyboardInterrupt:  # the wait is short, and the whole run is at stake
+            self._twins.hand_over()
+            raise
+        finally:
+            self._twins = None
 
     def _has_room(self, planner: Planner, chunk: Chunk) -> bool:
         """Checks fall on the same chunks however often the run is paused."""

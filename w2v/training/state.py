@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._support.arrays import Floats
+from w2v._support.arrays import Floats, blocks
+from w2v._support.keys import Keys
 from w2v.formats import native
 from w2v.text.corpus import Corpus
 from w2v.text.pipeline import Pipeline
@@ -23,6 +24,8 @@ from w2v.vectors.vectors import Vectors
 
 Mask: TypeAlias = NDArray[np.bool_]
 EncodedText: TypeAlias = Corpus | Shards
+
+_ROWS_AT_A_TIME = 1024
 
 
 class StoredCorpus(NamedTuple):
@@ -140,7 +143,8 @@ class State:
         if not share:
             return matrix, None
         raw = matrix[unpaired]
-        matrix += share * self.weights.outputs
+        for block in blocks(len(matrix), _ROWS_AT_A_TIME):
+            matrix[block] += share * self.weights.outputs[block]
         if centre is None:
             centre = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
         matrix -= centre
@@ -150,7 +154,7 @@ class State:
     def vectors(self) -> Vectors:
         """Their n-gram rows are a view of the weights."""
         matrix, _ = self.blend()
-        vectors = Vectors(self.vocabulary.words, matrix, self.vocabulary.counts)
+        vectors = Vectors._around(Keys.of(self.vocabulary.words), matrix, self.vocabulary.counts)
         return vectors._carrying(Pipeline(**self.settings._only(Pipeline)), self.ngram_rows)
 
     def snapshot(self, vectors: Vectors) -> Vectors:

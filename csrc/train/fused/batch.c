@@ -21,6 +21,7 @@ static void cover(const w2v_batches *all, size_t window, w2v_batch *batch) {
 }
 
 static void find_words(w2v_batches *all, w2v_batch *batch) {
+    const w2v_parts *parts = &all->model->parts;
     const uint32_t slots = (uint32_t)(4 * all->capacity);
     memset(all->table, 0, slots * sizeof *all->table);
     batch->count = 0;
@@ -30,7 +31,9 @@ static void find_words(w2v_batches *all, w2v_batch *batch) {
         while (all->table[slot] && batch->words[all->table[slot] - 1] != word)
             slot = slot + 1 < slots ? slot + 1 : 0;
         if (!all->table[slot]) {
-            W2V_PREFETCH_TO_READ(all->model->parts.rows + all->model->parts.starts[word]);
+            W2V_PREFETCH_TO_READ(parts->rows + parts->starts[word]);
+            W2V_PREFETCH_TO_READ(parts->rates + parts->starts[word]);
+            W2V_PREFETCH_TO_READ(parts->rates + parts->starts[word + 1]);
             batch->words[batch->count++] = word;
             all->table[slot] = batch->count;
         }
