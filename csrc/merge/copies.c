@@ -12,7 +12,8 @@ static void add_change(const w2v_layout *layout, float *restrict sum, const void
             sum[at] += ((const float *)copy)[at] - ((const float *)base)[at];
 }
 
-static void add_sum(const w2v_layout *layout, void *restrict base, const float *restrict sum, size_t count) {
+static void add_sum(const w2v_layout *layout, void *restrict base, const float *restrict sum,
+                    size_t count) {
     int16_t *fixed = base;
     if (layout->fixed)
         for (size_t at = 0; at < count; at++)
@@ -46,7 +47,8 @@ void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, 
 
         const float across = due[d].across;
         const float extra = (due[d].along - across) * dot(sum, matrix->direction, values);
-        for (size_t at = 0; at < values; at++) sum[at] = across * sum[at] + extra * matrix->direction[at];
+        for (size_t at = 0; at < values; at++)
+            sum[at] = across * sum[at] + extra * matrix->direction[at];
         add_sum(layout, base, sum, values);
 
         for (size_t lane = 0; lane < matrix->lanes; lane++)

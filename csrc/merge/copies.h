@@ -16,9 +16,9 @@ typedef struct {
 
 typedef struct {
     w2v_layout layout; /* whose dimension takes in the padding */
-    char *base;   /* (rows) each row as it was last merged */
-    char *copies; /* (lanes, rows) */
-    char *result; /* (rows) also receives the merged rows, unless it is NULL */
+    char *base;        /* (rows) each row as it was last merged */
+    char *copies;      /* (lanes, rows) */
+    char *result;      /* (rows) also receives the merged rows, unless it is NULL */
     size_t lanes, rows;
     const float *direction; /* (dimension) */
 } w2v_copies;

@@ -9,7 +9,8 @@ static void exchange_floats(float *restrict shared, float *restrict own, float *
 static void exchange_fixed(int16_t *restrict shared, int16_t *restrict own,
                            int16_t *restrict before, size_t count) {
     for (size_t at = 0; at < count; at++)
-        shared[at] = own[at] = before[at] = w2v_add_saturating(shared[at], (int16_t)(own[at] - before[at]));
+        shared[at] = own[at] = before[at] =
+            w2v_add_saturating(shared[at], (int16_t)(own[at] - before[at]));
 }
 
 static void exchange(const w2v_layout *layout, const w2v_hot_rows *hot, int level, void *shared) {

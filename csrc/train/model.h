@@ -16,7 +16,7 @@ typedef struct {
     const uint32_t *rows;  /* word w has rows[starts[w] .. starts[w + 1]), and at least one */
     const float *rates;    /* for each of `rows` */
     uint32_t batch;        /* the windows that may share one taking of the means */
-    uint32_t unit;         /* of their rows, in units of the means; more than 1 only in fixed point */
+    uint32_t unit; /* of their rows, in units of the means; more than 1 only in fixed point */
 } w2v_parts;
 
 enum { W2V_LEVELS = 16 };
@@ -34,12 +34,12 @@ typedef struct {
 
 typedef struct {
     w2v_layout layout;
-    char *inputs, *outputs; /* (size) rows each; the inputs may have more rows, as parts */
+    char *inputs, *outputs;    /* (size) rows each; the inputs may have more rows, as parts */
     const float *output_rates; /* the share of a change that each row takes, or NULL */
     w2v_parts parts;
     uint32_t size; /* V, below 2^31 */
-    bool cbow;   /* the context predicts as one mean row, not row by row */
-    bool summed; /* for CBOW: as the rows' sum, and they share its change between them */
+    bool cbow;     /* the context predicts as one mean row, not row by row */
+    bool summed;   /* for CBOW: as the rows' sum, and they share its change between them */
     w2v_loss loss;
     uint32_t negatives;        /* for W2V_NEGATIVE */
     const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */

@@ -70,8 +70,7 @@ static void correct_input(const trainer *t, uint32_t word, float share) {
         return;
     }
     for (int64_t p = parts->starts[word]; p < parts->starts[word + 1]; p++)
-        axpy(t, share * parts->rates[p], t->correction,
-             w2v_input_row(t->model, parts->rows[p]));
+        axpy(t, share * parts->rates[p], t->correction, w2v_input_row(t->model, parts->rows[p]));
 }
 
 /* The word's own row, or else the mean of its parts. */

@@ -1,8 +1,8 @@
 /* A row of weights is either floats, or 16-bit fixed point (after De Sa et al. 2015).
  *
- * Fixed point halves the cache lines and the arithmetic. Its sums are exact, so they are the same on
- * every instruction set, and a change is rounded up or down at random, so that none is too small to
- * count.
+ * Fixed point halves the cache lines and the arithmetic. Its sums are exact, so they are the same
+ * on every instruction set, and a change is rounded up or down at random, so that none is too small
+ * to count.
  */
 #ifndef W2V_ROWS_H
 #define W2V_ROWS_H
@@ -15,8 +15,9 @@
 #include "compiler.h"
 
 enum {
-    W2V_LINE = 64,   /* bytes. Rows start on a cache line, and are padded with zeros to whole lines */
-    W2V_ONE = 1 << 11, /* in fixed point; so weights are within 16 of 0, and 32-bit scores within 512 */
+    W2V_LINE = 64, /* bytes. Rows start on a cache line, and are padded with zeros to whole lines */
+    W2V_ONE =
+        1 << 11, /* in fixed point; so weights are within 16 of 0, and 32-bit scores within 512 */
     W2V_NGRAM_UNIT = 4 /* inputs with n-grams go to 64: a word's own row is many times its mean */
 };
 
@@ -26,8 +27,8 @@ typedef struct {
     size_t stride; /* in bytes */
 } w2v_layout;
 
-/* To the nearest, with ties to even. From 2^22 in size it keeps only its sign, and stays that large.
- * Unlike lrintf, every compiler vectorises it. */
+/* To the nearest, with ties to even. From 2^22 in size it keeps only its sign, and stays that
+ * large. Unlike lrintf, every compiler vectorises it. */
 W2V_INLINE int32_t w2v_round(float value) {
     const float shifted = value + 0x1.8p23f;
     int32_t bits;

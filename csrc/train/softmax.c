@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-float w2v_softmax_gradients(float *scores, size_t apart, uint32_t size, uint32_t centre, float step) {
+float w2v_softmax_gradients(float *scores, size_t apart, uint32_t size, uint32_t centre,
+                            float step) {
     float highest = scores[0];
     for (uint32_t word = 1; word < size; word++)
         if (scores[word * apart] > highest) highest = scores[word * apart];

@@ -7,6 +7,7 @@
 
 /* Replace `size` scores, which are `apart` floats from each other, with step * -d loss / d score.
  * Returns the loss, -log p(centre). */
-float w2v_softmax_gradients(float *scores, size_t apart, uint32_t size, uint32_t centre, float step);
+float w2v_softmax_gradients(float *scores, size_t apart, uint32_t size, uint32_t centre,
+                            float step);
 
 #endif

@@ -23,7 +23,7 @@ void w2v_widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin,
     const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
     const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
     *begin = chunk->begin;
-    for (uint32_t found = 0; found < corpus->shape.reach && *begin > lowest;)
+    for (uint32_t found = 0; found<corpus->shape.reach && * begin> lowest;)
         found += survives(corpus, chunk->seed, --*begin);
     *end = chunk->end;
     for (uint32_t found = 0; found < corpus->shape.reach && *end < highest;)
@@ -61,11 +61,13 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
     int64_t position, end;
     w2v_widen(corpus, chunk, &position, &end);
     const size_t length = (size_t)(chunk->end - chunk->begin);
-    const size_t room = 1 + (size_t)smaller(end - position, length + 2 * (int64_t)corpus->shape.reach);
+    const size_t room =
+        1 + (size_t)smaller(end - position, length + 2 * (int64_t)corpus->shape.reach);
     int64_t *positions = malloc(room * sizeof *positions);
     *plan = (w2v_plan){.words = malloc(room * sizeof *plan->words),
                        .windows = malloc(length * sizeof *plan->windows),
-.shape = corpus->shape, .first_step = chunk->first_step};
+                       .shape = corpus->shape,
+                       .first_step = chunk->first_step};
     const bool allocated = positions && plan->words && plan->windows;
 
     uint32_t kept = 0;

@@ -62,11 +62,14 @@ W2V_INLINE w2v_context w2v_draw_context(const w2v_shape *shape, const w2v_window
     const uint32_t centre = window->centre;
     const uint32_t reach =
         shape->dynamic ? 1 + w2v_random_below(window->random, shape->reach) : shape->reach;
-    return (w2v_context){centre - (shape->left ? w2v_least(reach, centre - window->low) : 0),
-                         centre + 1 + (shape->right ? w2v_least(reach, window->high - centre - 1) : 0)};
+    return (w2v_context){
+        centre - (shape->left ? w2v_least(reach, centre - window->low) : 0),
+        centre + 1 + (shape->right ? w2v_least(reach, window->high - centre - 1) : 0)};
 }
 
-W2V_INLINE uint32_t w2v_context_size(w2v_context context) { return context.end - context.first - 1; }
+W2V_INLINE uint32_t w2v_context_size(w2v_context context) {
+    return context.end - context.first - 1;
+}
 
 /* What training a plan adds to. A prediction is a pair, or one of CBOW's windows. */
 typedef struct {

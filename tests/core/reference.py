@@ -7,11 +7,14 @@ import numpy as np
 from scipy.special import expit, log_expit, log_softmax
 
 
-def logistic(A, B, labels):
-    """The loss of negative sampling and hierarchical softmax, and its gradients for A and B."""
-    margins = labels * (A @ B.T)
-    G = -labels * expit(-margins)
-    return -log_expit(margins).sum(), G @ B, G.T @ A
+def logistic(A, B, weights):
+    """The loss of negative sampling and hierarchical softmax, and its gradients for A and B.
+
+    A pair counts |weight| times, and its score should be high if the weight is positive.
+    """
+    margins = np.sign(weights) * (A @ B.T)
+    G = -weights * expit(-margins)
+    return -(np.abs(weights) * log_expit(margins)).sum(), G @ B, G.T @ A
 
 
 def softmax(A, B, centre):
@@ -26,18 +29,7 @@ def one_by_one(context):
     return [[word] for word in context]
 
 
-def fused_groups(context):
-    """At most 16 words, of which at most 2 repeat another modulo 64."""
-    groups = [[]]
-    for word in context:
-        longer = [*groups[-1], word]
-        if len(longer) > 16 or len(longer) - len({each % 64 for each in longer}) > 2:
-            groups.append([])
-        groups[-1].append(word)
-    return groups
-
-
-def train(inputs, outputs, plan, choose_targets, *, cbow, loss, groups):
+def train(inputs, outputs, plan, choose_targets, *, cbow, loss, groups=one_by_one):
     """Replay a plan on float64 weights, in place. Returns the loss and the number of predictions.
 
     Skip-gram takes a step, with negatives of its own, for each of a context's `groups`.
@@ -59,3 +51,30 @@ def train(inputs, outputs, plan, choose_targets, *, cbow, loss, groups):
             total += cost
             predictions += len(A)
     return total, predictions
+
+
+def train_tiles(inputs, outputs, tiles, *, cbow, loss):
+    """The same for the fused loop's tiles. Returns the loss."""
+    total = 0
+    for tile in tiles:
+        taken = given = np.eye(len(tile.inputs))
+        if cbow:
+            is_in = tile.input_weights.astype(float)
+            shares = is_in / is_in.sum(axis=0).clip(min=1)
+            taken, given = (is_in, shares) if cbow == "summed" else (shares, is_in)
+        A, B = taken.T @ inputs[tile.inputs], outputs[tile.outputs]
+        if loss == "softmax":
+            cost, for_A, for_B = softmax(A, B, tile.output_weights[:, 0].argmax())
+        else:
+            cost, for_A, for_B = logistic(A, B, tile.output_weights.T.astype(float))
+        np.subtract.at(inputs, tile.inputs, tile.step * given @ for_A)
+        np.subtract.at(outputs, tile.outputs, tile.step * for_B)
+        total += cost
+    return total
+
+
+def replay(trainer, kernel, inputs, outputs, plan, **kind):
+    """As that trainer would train the plan. Returns the loss."""
+    if kernel == "blas":
+        return train(inputs, outputs, plan, trainer.targets, **kind)[0]
+    return train_tiles(inputs, outputs, trainer.tiles(plan), **kind)

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from w2v._core.train import Trainer, Windows
+from w2v._core.train import Trainer, Windows, to_fixed
 from w2v.training.tree import Paths
+from w2v.training.weights import Weights, aligned_zeros
+
+
+def random_weights(size, dimension):
+    """Scaled so that scores spread over the sigmoid's whole bend."""
+    values = np.random.default_rng(dimension).normal(size=(2, size, dimension))
+    return Weights.copy_of(*values * 1.3 / dimension**0.25)
 
 
 def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, counts=None):
@@ -24,11 +31,20 @@ def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, c
     )
 
 
-def make_windows(sentences, size, *, reach, dynamic=False, drop_below=0):
+def in_fixed_point(trainer, dimension):
+    """The same trainer, on rounded copies of its matrices."""
+    twins = [aligned_zeros(len(matrix), dimension, np.int16) for matrix in trainer.matrices]
+    fixed = trainer.on(*twins)
+    for floats, twin, one in zip(trainer.matrices, twins, fixed.ones, strict=True):
+        to_fixed(floats, twin, one)
+    return fixed
+
+
+def make_windows(sentences, size, *, reach, dynamic=False, drop_below=0, **sides):
     ids = np.concatenate(sentences).astype(np.uint32)
     offsets = np.cumsum([0, *map(len, sentences)])
     drop_below = np.full(size, drop_below, np.uint32)
-    return Windows(ids, offsets, drop_below, reach=reach, dynamic=dynamic)
+    return Windows(ids, offsets, drop_below, reach=reach, dynamic=dynamic, **sides)
 
 
 def plan(windows, begin, end, *, step=0.1, seed=0):

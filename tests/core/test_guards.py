@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tests.core.rig import make_trainer, make_windows, plan
+from tests.core.rig import in_fixed_point, make_trainer, make_windows, plan
 from w2v._core import text
 from w2v._core.merge import DUE, merge_rows
-from w2v._core.train import Trainer, Windows
-from w2v.training.weights import Weights
+from w2v._core.train import Trainer, Windows, to_fixed
+from w2v.training.weights import Weights, aligned_zeros
 
 
 @pytest.mark.parametrize(
@@ -73,11 +73,29 @@ def test_parts_that_do_not_fit(starts, rows):
         trainer.set_parts(np.array(starts), np.array(rows, np.uint32), np.ones(4, np.float32), 1)
 
 
-def test_a_copy_of_another_shape():
-    chunk, other = plan(make_windows([[0, 1]], 3, reach=1), 0, 2), Weights(2, 4)
-    trainer = make_trainer(Weights(3, 4), "portable")
-    with pytest.raises(ValueError, match="laid out like"):
-        trainer.train_copy(chunk, other.padded_inputs, other.padded_outputs)
+@pytest.mark.parametrize(
+    ("inputs", "outputs", "need"),
+    [
+        (aligned_zeros(2, 4), aligned_zeros(2, 4), "as many rows"),
+        (aligned_zeros(3, 4), aligned_zeros(3, 4, np.int16), "rows of one kind"),
+        (aligned_zeros(3, 4), aligned_zeros(3, 40), "rows of one kind"),
+        (aligned_zeros(3, 4, np.int32), aligned_zeros(3, 4, np.int32), "floats or of fixed point"),
+    ],
+)
+def test_other_matrices_that_do_not_fit(inputs, outputs, need):
+    with pytest.raises(ValueError, match=need):
+        make_trainer(Weights(3, 4), "portable").on(inputs, outputs)
+
+
+@pytest.mark.parametrize(("kernel", "loss"), [("blas", "negative"), ("portable", "softmax")])
+def test_fixed_point_where_there_are_only_floats(kernel, loss):
+    with pytest.raises(ValueError, match="floats for BLAS"):
+        in_fixed_point(make_trainer(Weights(3, 4), kernel, loss=loss), 4)
+
+
+def test_twins_of_another_shape():
+    with pytest.raises(ValueError, match="twin matrices"):
+        to_fixed(aligned_zeros(3, 40), aligned_zeros(3, 4, np.int16), 1)
 
 
 def test_merging_a_row_outside_the_matrix():

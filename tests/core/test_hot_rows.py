@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.core.rig import make_trainer, make_windows, plan
-from tests.core.test_step import random_weights
+from tests.core.rig import in_fixed_point, make_trainer, make_windows, plan, random_weights
 from w2v._core.train import LEVELS, Replica, kernels
 from w2v.training.hot_rows import HotRows
 from w2v.training.settings import Settings
@@ -35,6 +34,19 @@ def test_copies_lose_no_change(fused, loss, cbow, threads):
         each.exchange()
     np.testing.assert_allclose(among_idle_threads.outputs, alone.outputs, atol=2e-5)
     np.testing.assert_allclose(among_idle_threads.inputs, alone.inputs, atol=2e-5)
+
+
+@pytest.mark.parametrize("cbow", [False, True])
+def test_copies_in_fixed_point_lose_no_bit(cbow):
+    chunk = plan(make_windows([np.arange(SIZE) ** 2 % 701], SIZE, reach=3), 0, SIZE, step=0.01)
+    trainer = make_trainer(random_weights(SIZE, 20), "portable", cbow=cbow)
+    alone, shared = in_fixed_point(trainer, 20), in_fixed_point(trainer, 20)
+    alone.train(chunk)
+    replica = hot_rows(shared).replica()
+    replica.train(chunk)
+    assert not np.array_equal(shared.matrices, alone.matrices)
+    replica.exchange()
+    assert np.array_equal(shared.matrices, alone.matrices)
 
 
 def test_a_busier_row_is_exchanged_sooner_and_two_threads_changes_add_up():

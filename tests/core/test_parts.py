@@ -16,9 +16,12 @@ SIZE, NGRAMS = 40, 25
 
 @pytest.mark.parametrize("cbow", [False, True], ids=["skip-gram", "cbow"])
 @pytest.mark.parametrize("loss", ["negative", "hierarchical", "softmax"])
-@pytest.mark.parametrize(("dimension", "batch"), [(7, 1), (100, 3), (150, 64)])
+@pytest.mark.parametrize(("dimension", "batch"), [(7, 4), (100, 12), (150, 64)])
 def test_parts_and_rates(kernel, cbow, loss, dimension, batch):
-    """With so small a step, it makes no difference when a change reaches the other words."""
+    """With so small a step, it makes no difference when a change reaches the other words.
+
+    The batch is a multiple of a tile, whose layout is then that of the plan as a whole.
+    """
     random = np.random.default_rng(dimension)
     values = random.normal(size=(2 * SIZE + NGRAMS, dimension)) / dimension**0.25
     weights = Weights.copy_of(*np.split(values, [SIZE, 2 * SIZE]))
@@ -36,10 +39,7 @@ def test_parts_and_rates(kernel, cbow, loss, dimension, batch):
     old_inputs, old_outputs = inputs.astype(float), outputs.astype(float)
     old_means = np.array([old_inputs[rows].mean(axis=0) for rows in parts])
     means, moved = old_means.copy(), old_outputs.copy()
-    groups = reference.one_by_one if kernel == "blas" else reference.fused_groups
-    expected_loss, _ = reference.train(
-        means, moved, chunk, trainer.targets, cbow=cbow, loss=loss, groups=groups
-    )
+    expected_loss = reference.replay(trainer, kernel, means, moved, chunk, cbow=cbow, loss=loss)
     changes = np.zeros_like(old_inputs)
     np.add.at(changes, rows, np.repeat(means - old_means, np.diff(starts), axis=0))
 
@@ -69,6 +69,19 @@ def test_merging_scales_the_summed_change_along_and_across(lanes, stride, rows, 
 
     merge_rows(base, copies, result if is_last else None, due, direction)
     np.testing.assert_allclose([base, result, *copies], expected, atol=2e-5)
+
+
+def test_merging_in_fixed_point_rounds_to_the_nearest_and_saturates():
+    random = np.random.default_rng(0)
+    base = random.integers(-32000, 32000, (5, 64), np.int16)
+    base[0, :2] = 32000, -32000
+    changes = random.integers(-700, 700, (8, 5, 64), np.int16)
+    changes[:, 0, :2] = 700, -700
+    copies, due = base + changes, np.array([(row, 0.25, 0.25) for row in range(5)], DUE)
+    expected = (base + np.rint(changes.sum(axis=0) / 4)).clip(-(2**15), 2**15 - 1)
+    merge_rows(base, copies, None, due, np.full(64, 0.125, np.float32))
+    assert (base == expected).all()
+    assert (copies == expected).all()
 
 
 def test_path_sums_add_up_the_words_below_each_node():

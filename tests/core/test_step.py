@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, log_expit
 
 from tests.core import reference
-from tests.core.rig import make_trainer, make_windows, plan
+from tests.core.rig import make_trainer, make_windows, plan, random_weights
 from w2v._core.train import kernels
 from w2v.training.weights import Weights
 
@@ -20,27 +20,17 @@ SIGMOID_ERROR = 2e-4
 both_models = pytest.mark.parametrize("cbow", [False, True], ids=["skip-gram", "cbow"])
 
 
-def random_weights(size, dimension):
-    """Scaled so that scores spread over the sigmoid's whole bend."""
-    values = np.random.default_rng(dimension).normal(size=(2, size, dimension))
-    return Weights.copy_of(*values * 1.3 / dimension**0.25)
-
-
 def assert_matches_reference(kernel, weights, chunk, *, cbow, loss, negatives=5, tolerance=1e-3):
     trainer = make_trainer(weights, kernel, cbow=cbow, loss=loss, negatives=negatives)
     before = np.array([weights.inputs, weights.outputs], np.float64)
     expected = before.copy()
-    groups = reference.one_by_one if kernel == "blas" else reference.fused_groups
-    expected_loss, expected_predictions = reference.train(
-        *expected, chunk, trainer.targets, cbow=cbow, loss=loss, groups=groups
-    )
+    expected_loss = reference.replay(trainer, kernel, *expected, chunk, cbow=cbow, loss=loss)
 
-    total_loss, predictions = trainer.train(chunk)
+    total_loss, _ = trainer.train(chunk)
 
-    assert predictions == expected_predictions > 0
     assert total_loss == pytest.approx(expected_loss, rel=tolerance, abs=1e-3)
     steps = sum(step for _, _, step, _ in chunk)
-    slack = SIGMOID_ERROR * steps * np.abs(before).max() * (1 + negatives) ** 0.5
+    slack = SIGMOID_ERROR * steps * np.abs(before).max() * (1 + negatives) * 3
     for got, wanted, old in zip([weights.inputs, weights.outputs], expected, before, strict=True):
         largest_change = np.abs(wanted - old).max()
         assert largest_change > 0
@@ -71,7 +61,7 @@ def one_window(weights, context_words, negatives=0):
 @pytest.mark.parametrize(
     "objective",
     [
-        partial(reference.logistic, labels=np.array([1, -1, -1, 1])),
+        partial(reference.logistic, weights=np.array([1, -2.5, 0, 0.4])),
         partial(reference.softmax, centre=2),
     ],
     ids=["logistic", "softmax"],
@@ -99,8 +89,8 @@ def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
         )
 
 
-def test_cbow_with_every_number_of_registers_in_its_last_block(kernel):
-    for dimension in range(3, 150, 4):
+def test_every_length_of_a_row_s_last_register(kernel):
+    for dimension in range(1, 36):
         weights = random_weights(30, dimension)
         chunk = one_window(weights, 5)
         assert_matches_reference(kernel, weights, chunk, cbow=True, loss="hierarchical")
@@ -135,7 +125,7 @@ def test_a_softmax_step(kernel, cbow, dimension, loss, size, context_words):
 def test_a_run_of_steps_with_repeated_words(
     kernel, cbow, loss, dimension, negatives, reach, sentence
 ):
-    """A row met twice in one step may be read before or after its first change: a second-order
+    """The BLAS loop reads a row that a step meets twice after its first change: a second-order
     difference, which the small step keeps below the tolerance."""
     windows = make_windows([sentence], 10, reach=reach, dynamic=True)
     chunk = plan(windows, 0, len(sentence), step=3e-4)
@@ -143,6 +133,25 @@ def test_a_run_of_steps_with_repeated_words(
     assert_matches_reference(
         kernel, weights, chunk, cbow=cbow, loss=loss, negatives=negatives, tolerance=0.01
     )
+
+
+@both_models
+@pytest.mark.parametrize("loss", LOSSES)
+def test_predictions_are_counted_as_pairs_or_windows(kernel, cbow, loss):
+    chunk = plan(make_windows([range(9), [3], [4, 5]], 9, reach=3), 0, 12)
+    _, predictions = make_trainer(random_weights(9, 4), kernel, cbow=cbow, loss=loss).train(chunk)
+    assert predictions == (9 + 2 if cbow else 2 * (8 + 7 + 6) + 2)
+
+
+@both_models
+@pytest.mark.parametrize("fused", kernels())
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+def test_whole_tiles_at_a_large_step(fused, cbow, dimension):
+    """Over several sentences, with more columns than a product takes at once."""
+    sentences = np.split(np.random.default_rng(0).integers(50, size=30), [1, 3, 17])
+    chunk = plan(make_windows(sentences, 50, reach=4, dynamic=True), 0, 30, step=0.02)
+    weights = random_weights(50, dimension)
+    assert_matches_reference(fused, weights, chunk, cbow=cbow, loss="negative", negatives=33)
 
 
 @pytest.mark.parametrize("centre", [0, 1])

@@ -1,4 +1,4 @@
-"""One walker takes the CPU's windows and negatives, and makes the NumPy reference's steps."""
+"""One walker takes the BLAS loop's windows and negatives, and makes the NumPy reference's steps."""
 
 import numpy as np
 import pytest
@@ -14,6 +14,17 @@ from w2v.training.epochs import Totals
 from w2v.training.loads import usage_of
 
 PLAIN = {"backend": "cuda", "min_count": 1, "subsampling": None, "embedding_dimension": 20}
+
+
+def groups_on_the_card(context):
+    """At most 16 words, of which at most 2 repeat another modulo 64."""
+    groups = [[]]
+    for word in context:
+        longer = [*groups[-1], word]
+        if len(longer) > 16 or len(longer) - len({each % 64 for each in longer}) > 2:
+            groups.append([])
+        groups[-1].append(word)
+    return groups
 
 
 def random_model(kind, lengths, size, **settings):
@@ -56,7 +67,7 @@ def check_against_reference(model, bounds=None, step=0.05, tolerance=1e-4):
         on_cpu.targets,
         cbow=state.kind == "cbow",
         loss="negative",
-        groups=reference.fused_groups,
+        groups=groups_on_the_card,
     )
 
     totals, _ = walk(model, planner, usage, chunks)

@@ -13,7 +13,7 @@ def merge_rows(
     due: NDArray[np.void],
     direction: NDArray[np.float32],
 ) -> None:
-    """See csrc/merge/copies.h; rows are float32 or int16. Threads may merge different rows at once."""
+    """See csrc/merge/copies.h. Rows are of either kind; threads may merge different ones."""
 
 def rows_in_share(size: int, shares: int) -> int:
     """At most."""

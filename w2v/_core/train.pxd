@@ -179,7 +179,7 @@ cdef extern from "train/fused/tiles.h" nogil:
     ctypedef struct w2v_tile:
         int row_count
         w2v_columns inputs, outputs
-        float step
+        float heaviest, step
         uint64_t random
 
     ctypedef struct w2v_tiler:

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,6 +76,17 @@ class Plan:
     def __iter__(self) -> Iterator[tuple[int, list[int], float, int]]:
         """Each window's centre, drawn context, step and random state, for a reference to replay."""
 
+class Tile(NamedTuple):
+    """As in csrc/train/fused/tiles.h. Weights are (columns, rows)."""
+
+    inputs: list[int]
+    input_weights: NDArray[np.float32]
+    outputs: list[int]
+    output_weights: NDArray[np.float32]
+    heaviest: float
+    step: float
+    random: int
+
 class Trainer:
     """Updates the weights in place. Threads may share one."""
 
@@ -123,11 +134,8 @@ class Trainer:
     def train(self, plan: Plan) -> tuple[float, float]:
         """Returns the summed loss, and the number of predictions."""
 
-    def tiles(
-        self, plan: Plan
-    ) -> Iterator[tuple[list[int], NDArray[np.float32], list[int], NDArray[np.float32], float, int]]:
-        """Each tile's inputs and their weights, its outputs and theirs, its step and its random
-        state, for a reference to replay. Weights are (columns, rows); see csrc/train/fused/tiles.h."""
+    def tiles(self, plan: Plan) -> Iterator[Tile]:
+        """For a reference to replay."""
 
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
         """Pair by pair: the output rows and labels that a prediction meets, and the next state."""

@@ -7,9 +7,12 @@ from libc.string cimport memset
 
 from w2v._core.checks cimport require, spans
 
+from collections import namedtuple
+
 import numpy as np
 
-LINE, ONE, NGRAM_UNIT, LEVELS = W2V_LINE, W2V_ONE, W2V_NGRAM_UNIT, W2V_LEVELS
+LINE, LEVELS = W2V_LINE, W2V_LEVELS
+ONE, NGRAM_UNIT = W2V_ONE, W2V_NGRAM_UNIT
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
                     "softmax": W2V_SOFTMAX}
@@ -171,6 +174,9 @@ cdef class Plan:
                 yield centre, context, window.step, window.random
 
 
+Tile = namedtuple("Tile", "inputs input_weights outputs output_weights heaviest step random")
+
+
 cdef tuple listed(w2v_columns columns, int row_count):
     weights = [[columns.weights[c].row[r] for r in range(row_count)] for c in range(columns.count)]
     rows = [columns.rows[c] for c in range(columns.count)]
@@ -294,8 +300,9 @@ cdef class Trainer:
         cdef w2v_tile tile = w2v_empty_tile(&tiler, &arena)
         try:
             while not arena.failed and w2v_next_tile(&tiler, &tile):
-                yield (*listed(tile.inputs, tile.row_count), *listed(tile.outputs, tile.row_count),
-                       tile.step, tile.random)
+                yield Tile(*listed(tile.inputs, tile.row_count),
+                           *listed(tile.outputs, tile.row_count),
+                           tile.heaviest, tile.step, tile.random)
         finally:
             allocated(w2v_release(&arena))
 

@@ -147,9 +147,15 @@ class Job:
         context = widest_context(corpus, settings)
         suits = not obstacle(network.kind, settings, False, context, ngrams=bool(parts))
         # A sum of rows could pass the limit of fixed point unseen.
-        suits &= not (network.summed or network.has_given_vectors or (parts and (parts[1] != 1).any()))
+        suits &= not (
+            network.summed or network.has_given_vectors or (parts and (parts[1] != 1).any())
+        )
         is_fixed = may_use_fixed_point(network.trainers, settings, len(windows), suits)
-        crew = FixedPoint(make_crew, network.trainers, settings, True) if is_fixed else make_crew(network.trainers)
+        crew = (
+            FixedPoint(make_crew, network.trainers, settings, True)
+            if is_fixed
+            else make_crew(network.trainers)
+        )
         self._loop = EpochLoop(settings, windows, crew, last_step)
 
     def run(self, epoch: int, number: int, report: Report) -> tuple[Epoch, float]:

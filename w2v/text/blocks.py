@@ -79,9 +79,12 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
 
 
 def _texts_of(source: Text) -> Iterator[str | Part]:
-    run: Iterator[Any]
-    for are_parts, run in groupby(source.in_parts or source.pieces, lambda x: isinstance(x, Part)):
-        yield from run if are_parts else regrouped(run, UP_TO_LAST_SPACE, LONGEST_TOKEN)
+    items: Iterator[Any] = source.in_parts or source.pieces
+    for are_parts, run in groupby(items, lambda item: isinstance(item, Part)):
+        if are_parts:
+            yield from run
+        else:
+            yield from regrouped(run, UP_TO_LAST_SPACE, LONGEST_TOKEN)
 
 
 def regrouped(

@@ -63,7 +63,8 @@ class Copies:
         merge_rows(self._base, self.copies, result, due, direction)
 
     def _as_floats(self, rows: Integers) -> Floats:
-        return self._base[rows] / np.float32(ONE if self._base.dtype == np.int16 else 1)
+        one = ONE if self._base.dtype == np.int16 else 1
+        return np.divide(self._base[rows], one, dtype=np.float32)
 
 
 def _products(rows: Floats, vector: Floats) -> Floats:

@@ -32,7 +32,7 @@ _BYTES_FOR_LANES = 1 << 32  # a larger model gets fewer, but two at least
 _LONGEST_SPAN, _SHORTEST_SPAN = 1 << 12, 1 << 9
 _FEWEST_WORDS = 1 << 21  # one thread trains an epoch of these in about a second
 _FEWEST_KEPT = 1 << 7  # per chunk, after subsampling; with fewer, the merges outweigh the work
-_CYCLE = 8  # words per row of the weights, at most; longer is faster, but leaves rare words stale
+_CYCLE = 16  # words per row of the weights, at most; longer is faster, but leaves rare words stale
 _MOST_LOAD_SCALED = 0.4  # rounds are shortened until no more of it falls on rows that are too busy
 
 

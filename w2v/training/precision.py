@@ -1,7 +1,7 @@
-"""Training in 16-bit fixed point, on twins of the float32 weights, for as long as that loses nothing.
+"""Training in 16-bit fixed point, on twins of the float32 weights, while that loses nothing.
 
 Which of the two trains next follows from the weights alone, so a resumed run needs no record of it:
-weights that fixed point has left are multiples of its unit, and those that floats have left are not.
+weights that fixed point has left are multiples of its unit, and those that floats left are not.
 """
 
 import threading
@@ -26,8 +26,11 @@ from w2v.training.weights import Rows, aligned_zeros
 CrewMaker: TypeAlias = Callable[[Sequence[Trainer]], Crew]
 
 _FULL = 2**15 - 1
-_NEAR_FULL = _FULL * 3 // 4
-_WORDS_BETWEEN_CHECKS = 64  # for each row of the weights; a check then takes a hundredth of the time
+_NEAR_FULL = _FULL * 3 // 4  # floats take over
+_HELD = _FULL * 31 // 32  # a weight that was held at the limit may have left it since
+_WORDS_BETWEEN_CHECKS = (
+    64  # for each row of the weights; a check then takes a hundredth of the time
+)
 _LOWEST_STEP, _HIGHEST_STEP = 0.005, 0.2
 _WIDEST_MEAN = 1024  # a row's share of a wider one is not held to within 3%
 _LARGE = 1 << 25  # bytes of weights
@@ -45,7 +48,8 @@ def obstacle(
         "a `cluster`": on_cluster,
         "`loss='softmax'`": settings.loss == "softmax",
         f"over {dimensions:,} dimensions": settings.embedding_dimension > dimensions,
-        f"CBOW on windows of over {_WIDEST_MEAN:,} words": kind == "cbow" and context > _WIDEST_MEAN,
+        f"CBOW on windows of over {_WIDEST_MEAN:,} words": kind == "cbow"
+        and context > _WIDEST_MEAN,
     }
     return next((name for name, applies in obstacles.items() if applies), None)
 
@@ -73,7 +77,9 @@ class Twins:
         self._is_large = sum(matrix.nbytes for matrix in floats) > _LARGE
         self._make_room()
         inputs, *outputs = (aligned_zeros(len(matrix), dimension, np.int16) for matrix in floats)
-        self.trainers = [each.on(inputs, rows) for each, rows in zip(trainers, outputs, strict=True)]
+        self.trainers = [
+            each.on(inputs, rows) for each, rows in zip(trainers, outputs, strict=True)
+        ]
         ones = [self.trainers[0].ones[0]] + [ONE] * len(outputs)
         self._pairs = list(zip(floats, [inputs, *outputs], ones, strict=True))
 
@@ -84,7 +90,8 @@ class Twins:
 
     def load(self) -> bool:
         """Returns whether they hold the floats exactly."""
-        return all([to_fixed(*pair) for pair in self._pairs])
+        are_exact = [to_fixed(*pair) for pair in self._pairs]
+        return all(are_exact)
 
     def store(self) -> None:
         for pair in self._pairs:
@@ -110,12 +117,16 @@ class FixedPoint:
     """A crew on the twins. Unless it is forced, it stops short when they near their limit, and the
     rest of the run goes to a crew on the floats.
 
-    If it `is_watched`, the floats are up to date whenever it is not at work. Otherwise they are only
-    after the last epoch, or after `finish`.
+    If it `is_watched`, the floats are up to date whenever it is not at work. Otherwise they wait
+    for the last epoch, or for `finish`, which saves time and memory.
     """
 
     def __init__(
-        self, make_crew: CrewMaker, trainers: Sequence[Trainer], settings: Settings, is_watched: bool
+        self,
+        make_crew: CrewMaker,
+        trainers: Sequence[Trainer],
+        settings: Settings,
+        is_watched: bool,
     ) -> None:
         self._make_crew, self._trainers, self._is_watched = make_crew, trainers, is_watched
         self._is_forced, matrices = settings.precision == "int16", _matrices_of(trainers)
@@ -129,7 +140,9 @@ class FixedPoint:
                 f"`precision='int16'` holds weights of up to {_FULL / ONE:.0f} in size, and this "
                 "model has larger ones; leave out `precision`"
             )
-        if not (is_exact or self._is_forced or _are_trained(matrices) or twins.peak() >= _NEAR_FULL):
+        if not (
+            is_exact or self._is_forced or _are_trained(matrices) or twins.peak() >= _NEAR_FULL
+        ):
             twins.round_inputs()  # they are random
             is_exact = True
         self._twins = twins if is_exact or self._is_forced else None
@@ -156,10 +169,10 @@ class FixedPoint:
             if self._twins and self._is_watched:
                 self._twins.store()
                 self._are_loaded = False
-        if self._twins and self._twins.peak() >= _FULL:
+        if self._twins and self._twins.peak() >= _HELD:
             warnings.warn(
-                f"some weights reached the limit of 16-bit training, {_FULL / ONE:.0f} in size, and "
-                "were held there; pass `precision='float32'`, or lower `stepsize`",
+                f"some weights reached the limit of 16-bit training, {_FULL / ONE:.0f} in size, "
+                "and were held there; pass `precision='float32'`, or lower `stepsize`",
                 stacklevel=1,
             )
         if (planner.epoch + 1, totals.words_read) == (self._epochs, len(planner.windows)):

@@ -36,7 +36,8 @@ SIMD vec vec_sums(const vec v[LANES]) {
     return vec_add(_mm256_blend_ps(low, high, 0xF0), _mm256_permute2f128_ps(low, high, 0x21));
 }
 
-/* Not __m256i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass. */
+/* Not __m256i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass.
+ */
 typedef int32_t ints __attribute__((vector_size(32)));
 typedef __m256i shorts;
 typedef struct {
@@ -50,7 +51,8 @@ SIMD ints shorts_dot(ints sum, shorts a, shorts b) { return sum + (ints)_mm256_m
 
 SIMD void shorts_round(int16_t *to, vec a) {
     const __m256i whole = _mm256_cvtps_epi32(a);
-    _mm_store_si128((__m128i *)to, _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
+    _mm_store_si128((__m128i *)to, _mm_packs_epi32(_mm256_castsi256_si128(whole),
+                                                   _mm256_extracti128_si256(whole, 1)));
 }
 
 SIMD void shorts_interleave(int16_t *to, const int16_t *from) {
@@ -71,15 +73,20 @@ SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
 /* Packing undoes the order that unpacking made. */
 SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
     const __m256i by = _mm256_set1_epi32(shift);
-    return _mm256_adds_epi16(a, _mm256_packs_epi32(_mm256_srav_epi32((__m256i)sum[0], by), _mm256_srav_epi32((__m256i)sum[1], by)));
+    return _mm256_adds_epi16(a, _mm256_packs_epi32(_mm256_srav_epi32((__m256i)sum[0], by),
+                                                   _mm256_srav_epi32((__m256i)sum[1], by)));
 }
 
-SIMD ints fold_ints(ints a, ints b) { return (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0x88) + (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0xDD); }
+SIMD ints fold_ints(ints a, ints b) {
+    return (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0x88) +
+           (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0xDD);
+}
 
 SIMD vec ints_sums(const ints v[LANES]) {
     const __m256i low = (__m256i)fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3]));
     const __m256i high = (__m256i)fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7]));
-    return _mm256_cvtepi32_ps(_mm256_add_epi32(_mm256_blend_epi32(low, high, 0xF0), _mm256_permute2x128_si256(low, high, 0x21)));
+    return _mm256_cvtepi32_ps(_mm256_add_epi32(_mm256_blend_epi32(low, high, 0xF0),
+                                               _mm256_permute2x128_si256(low, high, 0x21)));
 }
 
 #include "train/fused/logistic.h"

@@ -50,7 +50,8 @@ SIMD vec vec_sums(const vec v[LANES]) {
                          fold_quarters(fold_four(v + 8), fold_four(v + 12)));
 }
 
-/* Not __m512i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass. */
+/* Not __m512i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass.
+ */
 typedef int32_t ints __attribute__((vector_size(64)));
 typedef __m512i shorts;
 typedef struct {
@@ -60,7 +61,9 @@ typedef struct {
 SIMD ints ints_splat(int32_t value) { return (ints)_mm512_set1_epi32(value); }
 SIMD shorts shorts_load(const int16_t *from) { return _mm512_load_si512((const shorts *)from); }
 SIMD void shorts_store(int16_t *to, shorts a) { _mm512_store_si512((shorts *)to, a); }
-SIMD ints shorts_dot(ints sum, shorts a, shorts b) { return (ints)_mm512_dpwssd_epi32((__m512i)sum, a, b); }
+SIMD ints shorts_dot(ints sum, shorts a, shorts b) {
+    return (ints)_mm512_dpwssd_epi32((__m512i)sum, a, b);
+}
 
 SIMD void shorts_round(int16_t *to, vec a) {
     _mm256_store_si256((__m256i *)to, _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)));
@@ -84,19 +87,23 @@ SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
 /* Packing undoes the order that unpacking made. */
 SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
     const __m512i by = _mm512_set1_epi32(shift);
-    return _mm512_adds_epi16(a, _mm512_packs_epi32(_mm512_srav_epi32((__m512i)sum[0], by), _mm512_srav_epi32((__m512i)sum[1], by)));
+    return _mm512_adds_epi16(a, _mm512_packs_epi32(_mm512_srav_epi32((__m512i)sum[0], by),
+                                                   _mm512_srav_epi32((__m512i)sum[1], by)));
 }
 
 SIMD ints fold_ints(ints a, ints b) {
-    return (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0x88) + (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0xDD);
+    return (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0x88) +
+           (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0xDD);
 }
 
 SIMD ints fold_int_quarters(ints a, ints b) {
-    return (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0x88) + (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0xDD);
+    return (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0x88) +
+           (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0xDD);
 }
 
 SIMD ints fold_eight(const ints v[8]) {
-    return fold_int_quarters(fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3])), fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7])));
+    return fold_int_quarters(fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3])),
+                             fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7])));
 }
 
 SIMD vec ints_sums(const ints v[LANES]) {

@@ -14,7 +14,8 @@ static void cover(const w2v_batches *all, size_t window, w2v_batch *batch) {
     batch->end = window + (left < model->parts.batch ? left : model->parts.batch);
     batch->low = batch->high = 0;
     if (left == 0) return;
-    const w2v_window *first = &all->plan->windows[window], *last = &all->plan->windows[batch->end - 1];
+    const w2v_window *first = &all->plan->windows[window],
+                     *last = &all->plan->windows[batch->end - 1];
     const bool are_centres = model->loss == W2V_NEGATIVE && !model->cbow; /* see tiles.h */
     batch->low = are_centres ? first->centre : first->low;
     batch->high = are_centres ? last->centre + 1 : last->high;
@@ -57,8 +58,8 @@ static void prepare_next(w2v_batches *all) {
     all->coming = (w2v_coming){next->rows, next->row_count};
 }
 
-w2v_batches w2v_start_batches(const w2v_model *model, const w2v_plan *plan, const w2v_kernel *kernel,
-                              w2v_arena *arena) {
+w2v_batches w2v_start_batches(const w2v_model *model, const w2v_plan *plan,
+                              const w2v_kernel *kernel, w2v_arena *arena) {
     w2v_batches all = {.model = model, .plan = plan, .kernel = kernel};
     size_t words = 1, rows = 0, of_one = 0;
     for (w2v_batch batch = {0}; batch.end < plan->window_count;) {
@@ -120,9 +121,11 @@ bool w2v_take_means(w2v_batches *all) {
 
 static void subtract(const w2v_layout *layout, void *from, const void *taken, size_t bytes) {
     if (layout->fixed)
-        for (size_t at = 0; at < bytes / sizeof(int16_t); at++) ((int16_t *)from)[at] -= ((const int16_t *)taken)[at];
+        for (size_t at = 0; at < bytes / sizeof(int16_t); at++)
+            ((int16_t *)from)[at] -= ((const int16_t *)taken)[at];
     else
-        for (size_t at = 0; at < bytes / sizeof(float); at++) ((float *)from)[at] -= ((const float *)taken)[at];
+        for (size_t at = 0; at < bytes / sizeof(float); at++)
+            ((float *)from)[at] -= ((const float *)taken)[at];
 }
 
 void w2v_pass_on_changes(w2v_batches *all) {

@@ -42,7 +42,9 @@ typedef struct {
 /* Compilers make one vector instruction of such a loop, unless they have unrolled it first. */
 #define W2V_EACH_ROW(r) W2V_KEEP_LOOP for (int r = 0; r < W2V_ROWS; r++)
 
-W2V_INLINE float w2v_total(w2v_cells cells) { return (cells.row[0] + cells.row[1]) + (cells.row[2] + cells.row[3]); }
+W2V_INLINE float w2v_total(w2v_cells cells) {
+    return (cells.row[0] + cells.row[1]) + (cells.row[2] + cells.row[3]);
+}
 
 /* Lists of columns and of their cells start on a cache line, and go on to a multiple of four: with
  * any row, and with cells of 0. */
@@ -58,7 +60,8 @@ typedef struct {
 /* Ask for those that no product took. */
 W2V_INLINE void w2v_fetch_rest(const w2v_layout *layout, w2v_coming *coming) {
     for (; coming->count > 0; coming->count--, coming->rows++)
-        for (size_t at = 0; at < layout->stride; at += W2V_LINE) W2V_PREFETCH((char *)*coming->rows + at);
+        for (size_t at = 0; at < layout->stride; at += W2V_LINE)
+            W2V_PREFETCH((char *)*coming->rows + at);
 }
 
 typedef struct {

@@ -39,8 +39,10 @@ static void locate(trainer *t, located *at) {
         *wanted++ = at->inputs[c] = w2v_input_row(&model, inputs.rows[c]);
     for (size_t c = 0; c < outputs.count; c++)
         *wanted++ = at->outputs[c] = w2v_output_row(&model, outputs.rows[c]);
-    for (size_t c = 0; c < 3; c++) at->inputs[inputs.count + c] = at->outputs[outputs.count + c] = t->spare;
-    t->coming = (w2v_coming){t->wanted, model.loss == W2V_SOFTMAX ? inputs.count : (size_t)(wanted - t->wanted)};
+    for (size_t c = 0; c < 3; c++)
+        at->inputs[inputs.count + c] = at->outputs[outputs.count + c] = t->spare;
+    t->coming = (w2v_coming){
+        t->wanted, model.loss == W2V_SOFTMAX ? inputs.count : (size_t)(wanted - t->wanted)};
 }
 
 static float softmax(trainer *t, const w2v_tile *tile) {
@@ -48,7 +50,8 @@ static float softmax(trainer *t, const w2v_tile *tile) {
     while (tile->outputs.weights[centre].row[0] == 0) centre++;
     float loss = 0;
     for (int r = 0; r < tile->row_count; r++)
-        loss += w2v_softmax_gradients(&t->cells->row[r], W2V_ROWS, t->model->size, centre, tile->step);
+        loss +=
+            w2v_softmax_gradients(&t->cells->row[r], W2V_ROWS, t->model->size, centre, tile->step);
     if (tile->row_count == 3) /* the spare row was scored too */
         for (uint32_t word = 0; word < t->model->size; word++) t->cells[word].row[3] = 0;
     return loss;
@@ -59,11 +62,13 @@ static void predict(trainer *t, const located *at, void *const *sinks) {
     const w2v_model *model = t->model;
     const w2v_tile *tile = &at->tile;
     const size_t count = tile->outputs.count;
-    w2v_product product = {&model->layout, t->values, tile->row_count, at->outputs, count, &t->coming};
+    w2v_product product = {&model->layout, t->values, tile->row_count,
+                           at->outputs,    count,     &t->coming};
     t->kernel->score(&product, t->cells);
     t->totals.loss += model->loss == W2V_SOFTMAX
                           ? softmax(t, tile)
-                          : t->kernel->logistic(&model->sigmoid, tile->outputs.weights, w2v_padded(count), tile->step, t->cells);
+                          : t->kernel->logistic(&model->sigmoid, tile->outputs.weights,
+                                                w2v_padded(count), tile->step, t->cells);
 
     const float largest = 4 * tile->step * tile->heaviest;
     product.rows = sinks;
@@ -72,11 +77,13 @@ static void predict(trainer *t, const located *at, void *const *sinks) {
         for (size_t c = 0; c < count; c++)
             W2V_EACH_ROW(r) t->cells[c].row[r] *= model->output_rates[tile->outputs.rows[c]];
     product.rows = t->values;
-    t->kernel->scatter(&product, t->cells, w2v_rounding_for(largest, (uint32_t)(tile->random >> 32)));
+    t->kernel->scatter(&product, t->cells,
+                       w2v_rounding_for(largest, (uint32_t)(tile->random >> 32)));
 }
 
 static void skip_gram(trainer *t, const located *at) {
-    for (int r = 0; r < at->tile.row_count; r++) memcpy(t->values[r], at->inputs[r], t->model->layout.stride);
+    for (int r = 0; r < at->tile.row_count; r++)
+        memcpy(t->values[r], at->inputs[r], t->model->layout.stride);
     predict(t, at, at->inputs);
 }
 
@@ -90,13 +97,14 @@ static const w2v_cells *shares(trainer *t, const w2v_tile *tile) {
     return cells;
 }
 
-/* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. The rows of a
- * sum share it. */
+/* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. The rows of
+ * a sum share it. */
 static void cbow(trainer *t, const located *at) {
     const w2v_model *model = t->model;
     const w2v_tile *tile = &at->tile;
     const w2v_rounding rounding = w2v_rounding_for(1, (uint32_t)(tile->random >> 16));
-    w2v_product product = {&model->layout, t->values, tile->row_count, at->inputs, tile->inputs.count, &t->coming};
+    w2v_product product = {&model->layout, t->values,          tile->row_count,
+                           at->inputs,     tile->inputs.count, &t->coming};
     memset(t->scratch, 0, 2 * W2V_ROWS * model->layout.stride);
     t->kernel->gather(&product, model->summed ? tile->inputs.weights : shares(t, tile), rounding);
     predict(t, at, t->corrections);

@@ -48,9 +48,7 @@ SIMD void shorts_store(int16_t *to, shorts a) { vst1q_s16(to, a); }
 SIMD void shorts_round(int16_t *to, vec a) { vst1_s16(to, vqmovn_s32(vcvtnq_s32_f32(a))); }
 SIMD shorts_pair shorts_zip(shorts a, shorts b) { return (shorts_pair){a, b}; }
 
-SIMD void shorts_interleave(int16_t *to, const int16_t *from) {
-    vst2_s16(to, vld1_s16_x2(from));
-}
+SIMD void shorts_interleave(int16_t *to, const int16_t *from) { vst2_s16(to, vld1_s16_x2(from)); }
 
 SIMD ints shorts_dot(ints sum, shorts a, shorts b) {
     return vmlal_high_s16(vmlal_s16(sum, vget_low_s16(a), vget_low_s16(b)), a, b);

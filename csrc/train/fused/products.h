@@ -48,7 +48,8 @@ SIMD vec add_up(const bool fixed, const dot_product sums[LANES]) {
     vec floats[LANES];
     ints whole[LANES];
     W2V_UNROLL for (int i = 0; i < LANES; i++) floats[i] = sums[i].floats, whole[i] = sums[i].fixed;
-    return fixed ? vec_mul(ints_sums(whole), vec_splat(1.0f / W2V_ONE / W2V_ONE)) : vec_sums(floats);
+    return fixed ? vec_mul(ints_sums(whole), vec_splat(1.0f / W2V_ONE / W2V_ONE))
+                 : vec_sums(floats);
 }
 
 SIMD slice_pair load_pair(void *const rows[2], size_t at) {
@@ -104,10 +105,11 @@ SIMD void score_rows(const bool fixed, const int m, const w2v_product *product, 
         const w2v_coming coming = take_coming(product->coming, SCORED / 2);
         const void *columns[SCORED], *fetched[SCORED / 2];
         W2V_UNROLL for (int j = 0; j < SCORED; j++) columns[j] = product->columns[c + j];
-        W2V_UNROLL for (size_t j = 0; j < SCORED / 2; j++) fetched[j] = j < coming.count ? coming.rows[j] : rows[0];
+        W2V_UNROLL for (size_t j = 0; j < SCORED / 2; j++) fetched[j] =
+            j < coming.count ? coming.rows[j] : rows[0];
         dot_product sums[SCORED * W2V_ROWS];
-        W2V_UNROLL for (int s = 0; s < SCORED * W2V_ROWS; s++)
-            sums[s] = (dot_product){vec_splat(0), ints_splat(0)};
+        W2V_UNROLL for (int s = 0; s < SCORED * W2V_ROWS; s++) sums[s] =
+            (dot_product){vec_splat(0), ints_splat(0)};
         for (size_t at = 0; at < bytes; at += SLICE) {
             W2V_UNROLL for (int j = 0; j < SCORED; j++) {
                 if (j % 2 == 0) W2V_PREFETCH(slice_of(fetched[j / 2], at));
@@ -144,7 +146,8 @@ SIMD void gather_block(const bool fixed, const int m, const w2v_product *product
                          paired[p][r]);
             }
         }
-        W2V_UNROLL for (int r = 0; r < m; r++) apply(fixed, &sums[r], rounding, product->rows[r], at);
+        W2V_UNROLL for (int r = 0; r < m; r++)
+            apply(fixed, &sums[r], rounding, product->rows[r], at);
     }
 }
 
@@ -156,8 +159,8 @@ SIMD void scatter_slice(const bool fixed, const int m, const int n, const slice_
     W2V_UNROLL for (int c = 0; c < n; c++) rows[c] = columns[c];
     W2V_UNROLL for (int c = 0; c < n; c++) {
         change sum = no_change(rounding);
-        W2V_UNROLL for (int r = 0; r < m; r += 2)
-            add_pair(fixed, &sum, pairs[r / 2], cells[c].row[r], cells[c].row[r + 1], &rounded[c][r]);
+        W2V_UNROLL for (int r = 0; r < m; r += 2) add_pair(
+            fixed, &sum, pairs[r / 2], cells[c].row[r], cells[c].row[r + 1], &rounded[c][r]);
         apply(fixed, &sum, rounding, rows[c], at);
     }
 }
@@ -184,7 +187,7 @@ SIMD void scatter_block(const bool fixed, const int m, const w2v_product *produc
 }
 
 /* Call a template with the product's kind of row, and with its rows made up to 1, 2 or 4. */
-#define FOR_ROWS(function, fixed, ...)                         \
+#define FOR_ROWS(function, fixed, ...)                           \
     (product->row_count > 2    ? function(fixed, 4, __VA_ARGS__) \
      : product->row_count == 2 ? function(fixed, 2, __VA_ARGS__) \
                                : function(fixed, 1, __VA_ARGS__))

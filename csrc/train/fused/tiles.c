@@ -14,13 +14,15 @@ static double negatives_for_each(const w2v_model *model, double first_step) {
 
 void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *plan,
                      w2v_arena *arena) {
-    *tiler = (w2v_tiler){.model = model, .plan = plan, .inputs = plan->words, .end = plan->window_count};
+    *tiler =
+        (w2v_tiler){.model = model, .plan = plan, .inputs = plan->words, .end = plan->window_count};
     if (model->loss != W2V_NEGATIVE || plan->window_count == 0) return;
     const w2v_shape shape = plan->shape;
     const float reach = (float)shape.reach;
     tiler->fall = shape.dynamic ? 1 / reach : 0;
     tiler->pairs = (float)(shape.left + shape.right) * (shape.dynamic ? (1 + reach) / 2 : reach);
-    tiler->negatives = (uint32_t)lround(negatives_for_each(model, plan->first_step) * model->negatives);
+    tiler->negatives =
+        (uint32_t)lround(negatives_for_each(model, plan->first_step) * model->negatives);
     tiler->share = tiler->negatives ? (float)model->negatives / (float)tiler->negatives : 0;
     tiler->drawn_count = (1 + DRAWN_AT_ONCE / (tiler->negatives + 1)) * tiler->negatives;
     tiler->drawn = w2v_take(arena, tiler->drawn_count, sizeof *tiler->drawn);
@@ -42,7 +44,8 @@ size_t w2v_most_outputs(const w2v_tiler *tiler) {
 }
 
 static w2v_columns empty_columns(size_t most, w2v_arena *arena) {
-    return (w2v_columns){0, w2v_take(arena, most, sizeof(uint32_t)), w2v_take(arena, most, sizeof(w2v_cells))};
+    return (w2v_columns){0, w2v_take(arena, most, sizeof(uint32_t)),
+                         w2v_take(arena, most, sizeof(w2v_cells))};
 }
 
 w2v_tile w2v_empty_tile(const w2v_tiler *tiler, w2v_arena *arena) {
@@ -95,8 +98,8 @@ W2V_INLINE w2v_cells weights_at(const spans *all, uint32_t word, float fall) {
     return cells;
 }
 
-/* The next windows, up to one whose centre repeats: a word's copies in a tile would all move it from
- * the same old value, and overshoot. */
+/* The next windows, up to one whose centre repeats: a word's copies in a tile would all move it
+ * from the same old value, and overshoot. */
 static int count_windows(const w2v_tiler *tiler) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
     const uint32_t *words = tiler->plan->words;
@@ -108,14 +111,15 @@ static int count_windows(const w2v_tiler *tiler) {
     return most;
 }
 
-/* Equal strides of the golden ratio cover the sampler more evenly than chance does. Many are drawn at
- * once, so that their cache misses overlap. */
+/* Equal strides of the golden ratio cover the sampler more evenly than chance does. Many are drawn
+ * at once, so that their cache misses overlap. */
 static const uint32_t *next_negatives(w2v_tiler *tiler) {
     if (tiler->next == tiler->drawn_count) {
         const w2v_model *model = tiler->model;
         uint64_t point = tiler->point;
         for (size_t k = 0; k < tiler->drawn_count; k++)
-            tiler->drawn[k] = w2v_sample_at(model->sampler, model->size, point += W2V_RANDOM_INCREMENT);
+            tiler->drawn[k] =
+                w2v_sample_at(model->sampler, model->size, point += W2V_RANDOM_INCREMENT);
         tiler->point = point, tiler->next = 0;
     }
     tiler->next += tiler->negatives;
@@ -136,9 +140,8 @@ W2V_INLINE void add_negatives(w2v_tiler *tiler, w2v_tile *tile, w2v_cells pairs)
         /* A pair skips a negative that is its own centre, as in word2vec.c. */
         if (!W2V_LIKELY(tiler->marks[negatives[k] % W2V_MARKS] != mark)) {
             against = (w2v_cells){{0}};
-            for (size_t c = 0; c < centres; c++)
-                W2V_EACH_ROW(r)
-                    against.row[r] += (float)(outputs.rows[c] != negatives[k]) * outputs.weights[c].row[r];
+            for (size_t c = 0; c < centres; c++) W2V_EACH_ROW(r)
+            against.row[r] += (float)(outputs.rows[c] != negatives[k]) * outputs.weights[c].row[r];
         }
         add_column(&outputs, negatives[k], scaled(against, -share));
     }
@@ -159,9 +162,10 @@ static uint32_t tiles_for(const w2v_tiler *tiler, uint32_t words, float step) {
     return 1 + (for_pull > for_room ? for_pull : for_room);
 }
 
-/* Beyond a tile's own words, [first, last], it draws a reach on each side. They are opposites, so that
- * tiles are of one size. */
-W2V_INLINE void draw_reaches(spans *all, uint32_t first, uint32_t last, uint32_t reach, uint64_t random) {
+/* Beyond a tile's own words, [first, last], it draws a reach on each side. They are opposites, so
+ * that tiles are of one size. */
+W2V_INLINE void draw_reaches(spans *all, uint32_t first, uint32_t last, uint32_t reach,
+                             uint64_t random) {
     const uint32_t before = 1 + w2v_random_below(random, reach), after = 1 + reach - before;
     all->low = first - w2v_least(first - all->low, before);
     all->high = w2v_least(all->high, last + 1 + after);
@@ -182,7 +186,8 @@ static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
     for (int r = 0; r < count; r++) {
         /* A word that is to the left of its centres has them to its right. */
         const uint32_t own = windows[r].centre;
-        set_span(&all, r, plan->shape.right ? windows[r].low : own, own, plan->shape.left ? windows[r].high : own + 1);
+        set_span(&all, r, plan->shape.right ? windows[r].low : own, own,
+                 plan->shape.left ? windows[r].high : own + 1);
         tile->inputs.rows[r] = tiler->inputs[own];
     }
     tile->inputs.count = (size_t)count;
@@ -194,7 +199,8 @@ static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
     w2v_columns outputs = tile->outputs;
     w2v_cells pairs = {{0}};
     for (uint32_t at = all.low + tiler->done; at < all.high; at += tiles) {
-        const w2v_cells weights = scaled(weights_at(&all, at, fall), 1 / chance_of(at, first, last, fall));
+        const w2v_cells weights =
+            scaled(weights_at(&all, at, fall), 1 / chance_of(at, first, last, fall));
         W2V_EACH_ROW(r) pairs.row[r] += weights.row[r];
         add_column(&outputs, plan->words[at], weights);
     }
@@ -227,9 +233,11 @@ W2V_INLINE w2v_cells add_means(w2v_tiler *tiler, w2v_tile *tile, int count) {
 static void lay_out_means(w2v_tiler *tiler, w2v_tile *tile) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
     const w2v_cells predicts = add_means(tiler, tile, count_windows(tiler));
-    static const w2v_cells only[W2V_ROWS] = {{{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
+    static const w2v_cells only[W2V_ROWS] = {
+        {{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
     for (int r = 0; r < tile->row_count; r++)
-        add_column(&tile->outputs, tiler->plan->words[windows[r].centre], scaled(only[r], predicts.row[r]));
+        add_column(&tile->outputs, tiler->plan->words[windows[r].centre],
+                   scaled(only[r], predicts.row[r]));
     add_negatives(tiler, tile, predicts);
 }
 
@@ -251,7 +259,7 @@ static void add_context_words(w2v_tiler *tiler, w2v_tile *tile) {
 }
 
 /* A rare word's path is two cache misses away, and a tile cannot be laid out without it. */
-static void fetch_paths(const w2v_tiler *tiler) {
+W2V_INLINE void fetch_paths(const w2v_tiler *tiler) {
     const w2v_plan *plan = tiler->plan;
     const w2v_tree tree = tiler->model->tree;
     if (tiler->done > 0 || tiler->window + 4 >= plan->window_count) return;
@@ -262,7 +270,7 @@ static void fetch_paths(const w2v_tiler *tiler) {
     W2V_PREFETCH_TO_READ(tree.turns + start[1]);
 }
 
-static void add_mean(w2v_tiler *tiler, w2v_tile *tile) {
+W2V_INLINE void add_mean(w2v_tiler *tiler, w2v_tile *tile) {
     if (add_means(tiler, tile, 1).row[0] == 0) tile->row_count = 0;
 }
 
@@ -286,7 +294,8 @@ static void lay_out_window(w2v_tiler *tiler, w2v_tile *tile) {
             add_column(&outputs, word, scaled(predicts, word == centre));
     } else {
         const w2v_target *turn = model->tree.turns + model->tree.starts[centre];
-        for (const w2v_target *end = model->tree.turns + model->tree.starts[centre + 1]; turn < end; turn++)
+        for (const w2v_target *end = model->tree.turns + model->tree.starts[centre + 1]; turn < end;
+             turn++)
             add_column(&outputs, w2v_target_row(*turn), scaled(predicts, w2v_target_label(*turn)));
     }
     tile->outputs.count = outputs.count;

@@ -6,10 +6,10 @@
  *     on a tree    four context words, or one mean   the path to one centre
  *     softmax      the same                          every word
  *
- * Each cell has a weight, whose mean is how often word2vec.c would expect to train that pair. A pair
- * that is in no window has 0. In skip-gram, any other has the chance that a drawn reach takes it in,
- * over the chance that the tile does. The rows share their negatives, and each spreads over them what
- * its pairs would have drawn. The expected gradient is thus word2vec.c's.
+ * Each cell has a weight, whose mean is how often word2vec.c would expect to train that pair. A
+ * pair that is in no window has 0. In skip-gram, any other has the chance that a drawn reach takes
+ * it in, over the chance that the tile does. The rows share their negatives, and each spreads over
+ * them what its pairs would have drawn. The expected gradient is thus word2vec.c's.
  */
 #ifndef W2V_TILES_H
 #define W2V_TILES_H
