@@ -12,11 +12,14 @@ typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
 /* A word's input is the mean of several rows, such as its own and its n-grams', and each of them
  * gains its change, times a rate, as in fastText. Only parts have such rates among the inputs. */
 typedef struct {
+    uint32_t row;
+    float share, rate; /* in fixed point, both allow for a row whose unit is coarser */
+} w2v_part;
+
+typedef struct {
     const int64_t *starts; /* (V + 1) NULL if each word is simply its row */
-    const uint32_t *rows;  /* word w has rows[starts[w] .. starts[w + 1]), and at least one */
-    const float *rates;    /* for each of `rows` */
+    const w2v_part *items; /* word w has items[starts[w] .. starts[w + 1]), and at least one */
     uint32_t batch;        /* the windows that may share one taking of the means */
-    uint32_t unit; /* of their rows, in units of the means; more than 1 only in fixed point */
 } w2v_parts;
 
 enum { W2V_LEVELS = 16 };

@@ -57,9 +57,9 @@ static void add_input(const trainer *t, uint32_t word, float share) {
         axpy(t, share, w2v_input_row(t->model, word), t->mean);
         return;
     }
-    const int64_t first = parts->starts[word], end = parts->starts[word + 1];
-    for (int64_t p = first; p < end; p++)
-        axpy(t, share / (float)(end - first), w2v_input_row(t->model, parts->rows[p]), t->mean);
+    for (int64_t p = parts->starts[word]; p < parts->starts[word + 1]; p++)
+        axpy(t, share * parts->items[p].share, w2v_input_row(t->model, parts->items[p].row),
+             t->mean);
 }
 
 /* The word's input += share * t->correction */
@@ -70,7 +70,8 @@ static void correct_input(const trainer *t, uint32_t word, float share) {
         return;
     }
     for (int64_t p = parts->starts[word]; p < parts->starts[word + 1]; p++)
-        axpy(t, share * parts->rates[p], t->correction, w2v_input_row(t->model, parts->rows[p]));
+        axpy(t, share * parts->items[p].rate, t->correction,
+             w2v_input_row(t->model, parts->items[p].row));
 }
 
 /* The word's own row, or else the mean of its parts. */

@@ -22,10 +22,10 @@ int32_t w2v_peak(const w2v_model *model, size_t input_rows, int32_t *peaks) {
         found = larger(found, peaks[row] = peak_of(model->inputs + row * stride, stride));
     /* The mean of the parts' peaks is a bound, and far quicker than their mean. */
     for (uint32_t word = 0; word < model->size; word++) {
-        const int64_t first = parts.starts[word], end = parts.starts[word + 1];
-        int64_t sum = 0;
-        for (int64_t p = first; p < end; p++) sum += peaks[parts.rows[p]];
-        found = larger(found, (int32_t)(sum * parts.unit / (end - first)));
+        float bound = 0;
+        for (int64_t p = parts.starts[word]; p < parts.starts[word + 1]; p++)
+            bound += parts.items[p].share * (float)peaks[parts.items[p].row];
+        found = larger(found, (int32_t)bound);
     }
     return found;
 }

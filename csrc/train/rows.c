@@ -3,9 +3,9 @@
 static int16_t to_fixed(float value, float one) { return w2v_saturate(w2v_round(value * one)); }
 
 bool w2v_to_fixed(const w2v_twins *matrix) {
-    const float one = matrix->one, unit = 1 / one;
     int inexact = 0;
     for (size_t row = 0; row < matrix->rows; row++) {
+        const float one = matrix->ones[row], unit = 1 / one;
         const float *restrict floats = matrix->floats + row * matrix->float_stride;
         int16_t *restrict fixed = matrix->fixed + row * matrix->fixed_stride;
         const size_t count = matrix->float_stride;
@@ -16,8 +16,8 @@ bool w2v_to_fixed(const w2v_twins *matrix) {
 }
 
 void w2v_to_floats(const w2v_twins *matrix) {
-    const float one = matrix->one, unit = 1 / one;
     for (size_t row = 0; row < matrix->rows; row++) {
+        const float one = matrix->ones[row], unit = 1 / one;
         float *restrict floats = matrix->floats + row * matrix->float_stride;
         const int16_t *restrict fixed = matrix->fixed + row * matrix->fixed_stride;
         size_t same = 0;

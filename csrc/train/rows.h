@@ -14,12 +14,11 @@
 
 #include "compiler.h"
 
-enum {
-    W2V_LINE = 64, /* bytes. Rows start on a cache line, and are padded with zeros to whole lines */
-    W2V_ONE =
-        1 << 11, /* in fixed point; so weights are within 16 of 0, and 32-bit scores within 512 */
-    W2V_NGRAM_UNIT = 4 /* inputs with n-grams go to 64: a word's own row is many times its mean */
-};
+/* Rows start on a cache line of so many bytes, and are padded with zeros to whole lines. */
+enum { W2V_LINE = 64 };
+
+/* In fixed point. So weights are within 16 of 0, and 32-bit scores within 512. */
+enum { W2V_ONE = 1 << 11 };
 
 typedef struct {
     bool fixed;
@@ -53,7 +52,7 @@ typedef struct {
     float *floats;  /* (rows, float_stride) */
     int16_t *fixed; /* (rows, fixed_stride), which is no shorter */
     size_t rows, float_stride, fixed_stride;
-    float one; /* in fixed point; a power of 2 */
+    const float *ones; /* (rows) what stands for 1 in each, which is a power of 2 */
 } w2v_twins;
 
 /* Round the floats to fixed point. Returns whether that changed no value. */

@@ -142,7 +142,7 @@ def test_a_lock_factor_scales_a_words_change(sg):
     for factor in 0, 0.5, 1:
         model = Word2Vec(TOPICS, sg=sg, **SMALL)
         before = model.wv.vectors.copy()
-        model.wv.vectors_lockf = np.array([factor, 1])
+        model.wv.vectors_lockf = np.array([factor, 0.8])
         again(model, TOPICS[:4], start_alpha=1e-3)
         changes.append(model.wv.vectors - before)
     assert not changes[0][::2].any()

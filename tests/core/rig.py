@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from w2v._core.train import Trainer, Windows, to_fixed
+from w2v._core.train import Trainer, Windows
+from w2v.training.parts import Parts
+from w2v.training.precision import Twins
 from w2v.training.tree import Paths
-from w2v.training.weights import Weights, aligned_zeros
+from w2v.training.weights import Weights
 
 
 def random_weights(size, dimension):
@@ -33,11 +35,14 @@ def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, c
 
 def in_fixed_point(trainer, dimension):
     """The same trainer, on rounded copies of its matrices."""
-    twins = [aligned_zeros(len(matrix), dimension, np.int16) for matrix in trainer.matrices]
-    fixed = trainer.on(*twins)
-    for floats, twin, one in zip(trainer.matrices, twins, fixed.ones, strict=True):
-        to_fixed(floats, twin, one)
-    return fixed
+    twins = Twins([trainer], dimension)
+    twins.load()
+    return twins.trainers[0]
+
+
+def set_parts(trainer, starts, rows, rates, batch):
+    arrays = np.array(starts), np.array(rows, np.uint32), np.array(rates, np.float32)
+    Parts(*arrays, batch).give_to(trainer)
 
 
 def make_windows(sentences, size, *, reach, dynamic=False, drop_below=0, **sides):

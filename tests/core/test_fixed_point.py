@@ -9,8 +9,16 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from tests.core import reference
-from tests.core.rig import in_fixed_point, make_trainer, make_windows, plan, random_weights
-from w2v._core.train import NGRAM_UNIT, ONE, kernels, to_fixed, to_floats
+from tests.core.rig import (
+    in_fixed_point,
+    make_trainer,
+    make_windows,
+    plan,
+    random_weights,
+    set_parts,
+)
+from w2v._core.train import ONE, kernels, to_fixed, to_floats
+from w2v.training.precision import Twins
 from w2v.training.weights import Weights, aligned_zeros
 
 F = np.float32
@@ -36,7 +44,9 @@ def add_product(matrix, rows, cells, others, largest, bits):
     whole = np.rint(cells.astype(float) * 2**shift).astype(np.int64)
     for first in range(0, len(others), 64):
         sums = whole[:, first : first + 64] @ others[first : first + 64]
-        changes = (sums + (bits % 2**32 >> 32 - shift) >> shift).clip(LOWEST, HIGHEST)
+        changes = ((sums + (bits % 2**32 >> 32 - shift)).astype(np.int32) >> shift).clip(
+            LOWEST, HIGHEST
+        )
         for row, change in zip(rows, changes, strict=True):
             matrix[row] = (matrix[row] + change).clip(LOWEST, HIGHEST)
 
@@ -52,7 +62,8 @@ def train_in_integers(inputs, outputs, tiles, cbow):
             rows, sinks = np.zeros((2, len(places), inputs.shape[1]), np.int64)
             add_product(rows, places, taken.T, inputs[tile.inputs], 1, tile.random >> 16)
         columns = outputs[tile.outputs]
-        cells = gradients((columns @ rows.T).astype(F) / F(ONE**2), weights, tile.step)
+        scores = (columns @ rows.T).astype(np.int32).astype(F) / F(ONE**2)
+        cells = gradients(scores, weights, tile.step)
         add_product(sinks, places, cells.T, columns, largest, tile.random)
         add_product(outputs, tile.outputs, cells, rows, largest, tile.random >> 32)
         if cbow:
@@ -110,16 +121,16 @@ def test_changes_far_below_the_unit_add_up_as_in_floats(cbow, ngrams):
     if ngrams:
         parts = np.column_stack([range(size), random.integers(size, size + ngrams, (size, 3))])
         rates = random.choice([0.5, 1, 2], size + ngrams).astype(F)
-        floats.set_parts(np.arange(size + 1) * 4, parts.ravel().astype(np.uint32), rates, 8)
-    fixed, before = in_fixed_point(floats, 8), [matrix.copy() for matrix in floats.matrices]
+        set_parts(floats, np.arange(size + 1) * 4, parts.ravel(), rates, 8)
+    twins, before = Twins([floats], 8), [matrix.copy() for matrix in floats.matrices]
+    assert twins.load()
     windows = make_windows([random.integers(size, size=100_000)], size, reach=2)
-    for trainer in floats, fixed:
+    for trainer in floats, *twins.trainers:
         trainer.train(plan(windows, 0, len(windows), step=5e-5))
-    for old, new, rounded, one in zip(
-        before, floats.matrices, fixed.matrices, fixed.ones, strict=True
-    ):
-        error = np.linalg.norm(rounded[:, :8] / one - new[:, :8])
-        assert error < 0.25 * np.linalg.norm(new - old)
+    after = [matrix.copy() for matrix in floats.matrices]
+    twins.store()
+    for old, new, rounded in zip(before, after, floats.matrices, strict=True):
+        assert 0 < np.linalg.norm(rounded - new) < 0.3 * np.linalg.norm(new - old)
 
 
 @pytest.mark.parametrize("kernel", kernels())
@@ -132,14 +143,14 @@ def test_words_with_parts_have_the_same_bits_on_every_kernel_and_follow_floats(k
     values = [random.integers(-200, 200, (n, 40)) / 256 for n in (size, size, 2 * size)]
     trainers = [make_trainer(Weights.copy_of(*values), k, cbow=cbow) for k in (kernel, "portable")]
     for trainer in trainers:
-        trainer.set_parts(starts, rows.astype(np.uint32), np.ones(3 * size, F), 4)
+        set_parts(trainer, starts, rows, np.ones(3 * size), 4)
     fixed, portable = (in_fixed_point(trainer, 40) for trainer in trainers)
     before = trainers[0].matrices[0].copy()
     for trainer in trainers[0], fixed, portable:
         trainer.train(chunk)
     assert all(map(np.array_equal, fixed.matrices, portable.matrices))
     change = trainers[0].matrices[0] - before
-    error = fixed.matrices[0][:, :48] * NGRAM_UNIT / ONE - before - change
+    error = fixed.matrices[0][:, :48] * 4 / ONE - before - change
     assert np.linalg.norm(error) < 0.1 * np.linalg.norm(change)
 
 
@@ -147,7 +158,7 @@ def test_the_peak_takes_in_a_mean_that_is_beyond_its_rows():
     weights = Weights(2, 3, ngrams=1)
     weights.inputs[0, 1], weights.ngrams[0, 1], weights.outputs[1, 2] = -20, -16, 3
     trainer = make_trainer(weights, "portable")
-    trainer.set_parts(np.array([0, 2, 3]), np.array([0, 2, 1], np.uint32), np.ones(3, F), 1)
+    set_parts(trainer, [0, 2, 3], [0, 2, 1], np.ones(3), 1)
     assert in_fixed_point(trainer, 3).peak() == 18 * ONE
 
 
@@ -156,12 +167,12 @@ def test_floats_round_to_the_nearest_and_keep_their_bits_until_they_change(value
     floats, fixed = aligned_zeros(2, len(values)), aligned_zeros(2, len(values), np.int16)
     floats[:, : len(values)] = values
     expected = np.rint(floats.astype(float) * ONE).clip(LOWEST, HIGHEST)
-    assert to_fixed(floats, fixed, ONE) == (expected / ONE == floats).all()
+    assert to_fixed(floats, fixed, np.full(2, ONE, F)) == (expected / ONE == floats).all()
     assert (fixed[:, : floats.shape[1]] == expected).all()
 
     before = floats.copy()
     fixed[1, 0] ^= 1
-    to_floats(floats, fixed, ONE)
+    to_floats(floats, fixed, np.full(2, ONE, F))
     assert floats[0].tobytes() == before[0].tobytes()
     assert (floats[1] * ONE == fixed[1, : floats.shape[1]]).all()
 

@@ -8,7 +8,7 @@ import pytest
 from tests.core.rig import in_fixed_point, make_trainer, make_windows, plan
 from w2v._core import text
 from w2v._core.merge import DUE, merge_rows
-from w2v._core.train import Trainer, Windows, to_fixed
+from w2v._core.train import PART, Trainer, Windows, to_fixed
 from w2v.training.weights import Weights, aligned_zeros
 
 
@@ -70,7 +70,7 @@ def test_tokens_that_are_not_all_of_their_bytes(lengths):
 def test_parts_that_do_not_fit(starts, rows):
     trainer = make_trainer(Weights(2, 4, ngrams=2), "portable")
     with pytest.raises(ValueError, match="parts for each word"):
-        trainer.set_parts(np.array(starts), np.array(rows, np.uint32), np.ones(4, np.float32), 1)
+        trainer.set_parts(np.array(starts), np.array([(row, 1, 1) for row in rows], PART), 1)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_fixed_point_where_there_are_only_floats(kernel, loss):
 
 def test_twins_of_another_shape():
     with pytest.raises(ValueError, match="twin matrices"):
-        to_fixed(aligned_zeros(3, 40), aligned_zeros(3, 4, np.int16), 1)
+        to_fixed(aligned_zeros(3, 40), aligned_zeros(3, 4, np.int16), np.ones(3, np.float32))
 
 
 def test_merging_a_row_outside_the_matrix():

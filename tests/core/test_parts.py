@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.core import reference
-from tests.core.rig import make_trainer, make_windows, plan
+from tests.core.rig import make_trainer, make_windows, plan, set_parts
 from w2v._core.merge import DUE, merge_rows
 from w2v.training.tree import Paths
 from w2v.training.weights import Weights
@@ -31,8 +31,8 @@ def test_parts_and_rates(kernel, cbow, loss, dimension, batch):
     chunk = plan(make_windows(sentences, SIZE, reach=2, dynamic=True), 0, SIZE, step=3e-4)
 
     trainer = make_trainer(weights, kernel, cbow=cbow, loss=loss)
-    starts, rows = np.cumsum([0, *map(len, parts)]), np.concatenate(parts).astype(np.uint32)
-    trainer.set_parts(starts, rows, input_rates.astype(np.float32), batch)
+    starts, rows = np.cumsum([0, *map(len, parts)]), np.concatenate(parts)
+    set_parts(trainer, starts, rows, input_rates, batch)
     trainer.set_output_rates(output_rates.astype(np.float32))
 
     inputs, outputs = weights.padded_inputs[:, :dimension], weights.outputs

@@ -123,7 +123,7 @@ def test_how_many_negatives_a_tile_shares(cbow, step, count):
 
 
 def test_no_negative_comes_round_again_within_a_short_chunk():
-    """Reusing them would keep them in cache, and ruin the vectors: they would follow the subject."""
+    """Reusing them keeps them in cache, and ruins the vectors."""
     trainer = make_trainer(Weights(10**5, 1), "portable", counts=np.ones(10**5))
     tiles = trainer.tiles(plan(make_windows([range(400)], 10**5, reach=2), 0, 400, step=0.025))
     negatives = [word for tile in tiles for word in tile.outputs[-14:]]

@@ -14,10 +14,10 @@ from w2v.analysis import evaluate_similarity
 from w2v.cli import main
 from w2v.training.cuda.batches import Courier
 
-TINY = {"subsampling": 0.02, "embedding_dimension": 10, "window_size": 2, "epochs": 2}
-TINY |= {"stepsize": 0.2}
-# With a word twice in a window, the CPU's step differs by the square of its size.
-SENTENCES = [list(dict.fromkeys(sentence)) for sentence in two_topics(30)]
+# With one word of context and one negative, the card's step is the BLAS loop's.
+TINY = {"context": "left", "window_size": 1, "negative_rate": 1}
+TINY |= {"subsampling": 0.02, "embedding_dimension": 10, "epochs": 4, "stepsize": 0.3}
+SENTENCES = two_topics(30)
 KINDS = pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
 
 
@@ -57,14 +57,14 @@ def assert_same_run(model, on_cpu):
 def test_one_walker_trains_as_one_thread_does(kind, tmp_path):
     seen, model = [], kind(SENTENCES, **TINY, backend="cuda")
     model.train(callback=lambda model, _: seen.append(model.vectors.matrix))
-    assert_same_run(model, kind(SENTENCES, **TINY, threads=1).train())
+    assert_same_run(model, kind(SENTENCES, **TINY, backend="blas", threads=1).train())
     assert not np.allclose(*seen)
     model.save(tmp_path / "model.w2v")
     assert w2v.load(tmp_path / "model.w2v").settings.backend == "cuda"
 
 
 @pytest.mark.usefixtures("card_or_emulator")
-@pytest.mark.parametrize("resumed_on", ["cuda", "fused"])
+@pytest.mark.parametrize("resumed_on", ["cuda", "blas"])
 def test_ctrl_c_leaves_a_checkpoint_that_goes_on(at_fourth_batch, resumed_on, tmp_path):
     def press_ctrl_c():
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
@@ -77,7 +77,7 @@ def test_ctrl_c_leaves_a_checkpoint_that_goes_on(at_fourth_batch, resumed_on, tm
     assert 0 < w2v.load(path)._state.run.totals.words_read < model.total_words
 
     resumed = w2v.SkipGram(SENTENCES, **TINY, backend=resumed_on, threads=1).train(checkpoint=path)
-    assert_same_run(resumed, w2v.SkipGram(SENTENCES, **TINY, threads=1).train())
+    assert_same_run(resumed, w2v.SkipGram(SENTENCES, **TINY, backend="blas", threads=1).train())
 
 
 @pytest.mark.parametrize("loses_weights", [False, True])
@@ -93,16 +93,18 @@ def test_a_failure_loses_no_text(emulate, at_fourth_batch, loses_weights):
         )
         with pytest.raises(RuntimeError, match="the card is gone"):
             model.train()
-    assert_same_run(model.train(), w2v.SkipGram(SENTENCES, **TINY, threads=1).train())
+    assert_same_run(
+        model.train(), w2v.SkipGram(SENTENCES, **TINY, backend="blas", threads=1).train()
+    )
 
 
 @pytest.mark.usefixtures("card_or_emulator", "one_walker")
 @pytest.mark.parametrize("freeze", [False, True])
 def test_an_update_may_move_to_the_card(freeze):
-    more = [["owl", "yak", "red", "yak", "emu"]] * 8
-    models = [w2v.SkipGram(SENTENCES, **TINY, threads=1).train() for _ in range(2)]
+    more = [["owl", "yak", "red", "owl", "emu"]] * 8
+    models = [w2v.SkipGram(SENTENCES, **TINY, backend="blas", threads=1).train() for _ in range(2)]
     before = models[0].vectors["owl"]
-    for model, backend in zip(models, ["cuda", "fused"], strict=True):
+    for model, backend in zip(models, ["cuda", "blas"], strict=True):
         model.update(more, freeze=freeze, backend=backend, stepsize=0.01).train()
     assert_same_run(*models)
     assert np.array_equal(models[0].vectors["owl"], before) == freeze
@@ -149,8 +151,8 @@ def test_a_checkpoint_moves_to_the_backend_that_is_named(emulate, monkeypatch, t
     monkeypatch.setitem(sys.modules, "cupy", None)
     with pytest.raises(ModuleNotFoundError):
         w2v.load(path).train()
-    model = w2v.load(path).train(backend="fused", threads=1)
-    assert_same_run(model, w2v.SkipGram(SENTENCES, **TINY, threads=1).train())
+    model = w2v.load(path).train(backend="blas", threads=1)
+    assert_same_run(model, w2v.SkipGram(SENTENCES, **TINY, backend="blas", threads=1).train())
 
     assert "fused" in resume(["--backend", "fused"])[1]
     assert w2v.load(path).settings.backend == "fused"

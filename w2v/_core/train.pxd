@@ -4,7 +4,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "train/rows.h" nogil:
-    enum: W2V_LINE, W2V_ONE, W2V_NGRAM_UNIT
+    enum: W2V_LINE, W2V_ONE
 
     ctypedef struct w2v_layout:
         bint fixed
@@ -17,7 +17,7 @@ cdef extern from "train/rows.h" nogil:
         size_t rows
         size_t float_stride
         size_t fixed_stride
-        float one
+        const float *ones
 
     bint w2v_to_fixed(const w2v_twins *)
     void w2v_to_floats(const w2v_twins *)
@@ -38,11 +38,15 @@ cdef extern from "train/targets.h" nogil:
     ctypedef struct w2v_sigmoid:
         pass
 
+    ctypedef struct w2v_part:
+        uint32_t row
+        float share
+        float rate
+
     ctypedef struct w2v_parts:
         const int64_t *starts
-        const uint32_t *rows
-        const float *rates
-        uint32_t batch, unit
+        const w2v_part *items
+        uint32_t batch
 
     ctypedef struct w2v_hot_rows:
         char *rows

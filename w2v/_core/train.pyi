@@ -10,8 +10,8 @@ LINE: int
 ONE: int
 """In fixed point; see csrc/train/rows.h."""
 
-NGRAM_UNIT: int
-"""How many times coarser than that the inputs of a model with n-grams are."""
+PART: np.dtype[np.void]
+"""A `row` of the inputs, its `share` of a mean, and the `rate` at which it gains its change."""
 
 LEVELS: int
 """Hot rows are exchanged every 1, 2, 4, ... ticks, and there are this many such periods."""
@@ -19,10 +19,14 @@ LEVELS: int
 def kernels() -> list[str]:
     """The fused kernels that this machine can run, fastest first."""
 
-def to_fixed(floats: NDArray[np.float32], fixed: NDArray[np.int16], one: int) -> bool:
+def to_fixed(
+    floats: NDArray[np.float32], fixed: NDArray[np.int16], ones: NDArray[np.float32]
+) -> bool:
     """Returns whether every value was held exactly."""
 
-def to_floats(floats: NDArray[np.float32], fixed: NDArray[np.int16], one: int) -> None:
+def to_floats(
+    floats: NDArray[np.float32], fixed: NDArray[np.int16], ones: NDArray[np.float32]
+) -> None:
     """Rows whose floats still round to `fixed` keep their bits."""
 
 def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
@@ -91,6 +95,7 @@ class Trainer:
     """Updates the weights in place. Threads may share one."""
 
     matrices: tuple[NDArray[Any], NDArray[Any]]
+    parts: tuple[NDArray[np.int64], NDArray[np.void], int] | None  # as they were set
 
     def __init__(
         self,
@@ -112,24 +117,12 @@ class Trainer:
     def on(self, inputs: NDArray[Any], outputs: NDArray[Any]) -> Trainer:
         """The same trainer on other matrices of as many rows, of either kind."""
 
-    @property
-    def ones(self) -> tuple[int, int]:
-        """What stands for 1 in the inputs, and in the outputs."""
-
     def peak(self) -> int:
         """In fixed point, a magnitude that no row and no mean of parts is above."""
 
-    def set_parts(
-        self,
-        starts: NDArray[np.int64],
-        rows: NDArray[np.uint32],
-        rates: NDArray[np.float32],
-        batch: int,
-    ) -> None:
+    def set_parts(self, starts: NDArray[np.int64], items: NDArray[np.void], batch: int) -> None:
         """Make each word's input the mean of several rows; see csrc/train/model.h."""
 
-    @property
-    def has_parts(self) -> bool: ...
     def set_output_rates(self, rates: NDArray[np.float32]) -> None: ...
     def train(self, plan: Plan) -> tuple[float, float]:
         """Returns the summed loss, and the number of predictions."""

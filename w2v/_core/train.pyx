@@ -11,8 +11,8 @@ from collections import namedtuple
 
 import numpy as np
 
-LINE, LEVELS = W2V_LINE, W2V_LEVELS
-ONE, NGRAM_UNIT = W2V_ONE, W2V_NGRAM_UNIT
+LINE, ONE, LEVELS = W2V_LINE, W2V_ONE, W2V_LEVELS
+PART = np.dtype([("row", np.uint32), ("share", np.float32), ("rate", np.float32)])
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
                     "softmax": W2V_SOFTMAX}
@@ -44,21 +44,23 @@ cdef char *start_of(matrix, w2v_layout layout) except? NULL:
     return <char *>&rows[0, 0]
 
 
-cdef w2v_twins twins(float[:, ::1] floats, int16_t[:, ::1] fixed, float one) except *:
-    require(len(floats) == len(fixed) and floats.shape[1] <= fixed.shape[1], "twin matrices")
-    return w2v_twins(&floats[0, 0], &fixed[0, 0], len(floats), floats.shape[1], fixed.shape[1], one)
+cdef w2v_twins twins(float[:, ::1] floats, int16_t[:, ::1] fixed, const float[::1] ones) except *:
+    require(len(floats) == len(fixed) == len(ones) and floats.shape[1] <= fixed.shape[1],
+            "twin matrices")
+    return w2v_twins(&floats[0, 0], &fixed[0, 0], len(floats), floats.shape[1], fixed.shape[1],
+                     &ones[0])
 
 
-def to_fixed(floats not None, fixed not None, one):
-    cdef w2v_twins matrix = twins(floats, fixed, one)
+def to_fixed(floats not None, fixed not None, ones not None):
+    cdef w2v_twins matrix = twins(floats, fixed, ones)
     cdef bint is_exact
     with nogil:
         is_exact = w2v_to_fixed(&matrix)
     return is_exact
 
 
-def to_floats(floats not None, fixed not None, one):
-    cdef w2v_twins matrix = twins(floats, fixed, one)
+def to_floats(floats not None, fixed not None, ones not None):
+    cdef w2v_twins matrix = twins(floats, fixed, ones)
     with nogil:
         w2v_to_floats(&matrix)
 
@@ -188,7 +190,7 @@ cdef class Trainer:
     cdef const w2v_kernel *kernel  # NULL for the BLAS backend
     cdef w2v_blas blas
     cdef Py_ssize_t input_rows
-    cdef readonly tuple matrices
+    cdef readonly tuple matrices, parts
     cdef list arrays  # keeps alive what else `model` points into
 
     def __init__(self, inputs not None, outputs not None, *, size_t dimension, bint cbow, str loss,
@@ -223,12 +225,6 @@ cdef class Trainer:
                 "floats for BLAS and for exact softmax")
         self.model.inputs, self.model.outputs = start_of(inputs, layout), start_of(outputs, layout)
         self.model.layout, self.matrices = layout, (inputs, outputs)
-        self.model.parts.unit = W2V_NGRAM_UNIT if layout.fixed and len(inputs) > len(outputs) else 1
-
-    @property
-    def ones(self):
-        one = W2V_ONE if self.model.layout.fixed else 1
-        return one // self.model.parts.unit, one
 
     def peak(self):
         require(self.model.layout.fixed, "rows in fixed point")
@@ -241,7 +237,7 @@ cdef class Trainer:
     def on(self, inputs not None, outputs not None):
         cdef Trainer other = Trainer.__new__(Trainer)
         other.model, other.kernel, other.blas = self.model, self.kernel, self.blas
-        other.input_rows, other.arrays = self.input_rows, list(self.arrays)
+        other.input_rows, other.parts, other.arrays = self.input_rows, self.parts, list(self.arrays)
         other.take_matrices(inputs, outputs, self.model.layout.dimension)
         return other
 
@@ -258,18 +254,13 @@ cdef class Trainer:
         self.arrays.append(columns)
         self.model.sampler = <w2v_column *>&columns[0, 0]
 
-    def set_parts(self, const int64_t[::1] starts not None, const uint32_t[::1] rows not None,
-                  const float[::1] rates not None, uint32_t batch):
-        require(len(starts) == self.model.size + 1 and spans(starts, len(rows), 1)
-                and np.max(rows) < len(rates) == self.input_rows and batch > 0,
-                "parts for each word, and a rate for each input row")
-        rates = np.asarray(rates)[rows]
-        self.arrays += [starts, rows, rates]
-        self.model.parts = w2v_parts(&starts[0], &rows[0], &rates[0], batch, self.model.parts.unit)
-
-    @property
-    def has_parts(self):
-        return self.model.parts.starts != NULL
+    def set_parts(self, starts, items, uint32_t batch):
+        cdef const int64_t[::1] start_view = starts
+        cdef const w2v_part[::1] item_view = items
+        require(len(starts) == self.model.size + 1 and spans(start_view, len(items), 1)
+                and items["row"].max() < self.input_rows and batch > 0, "parts for each word")
+        self.parts = starts, items, batch
+        self.model.parts = w2v_parts(&start_view[0], &item_view[0], batch)
 
     def set_output_rates(self, const float[::1] rates not None):
         require(len(rates) == self.model.size, "a rate for each output row")
@@ -324,7 +315,7 @@ cdef class Replica:
     def __cinit__(self, Trainer trainer not None, inputs, outputs, due_inputs, due_outputs,
                   uint32_t pairs_per_tick):
         require((trainer.kernel != NULL or len(inputs) + len(outputs) == 0)
-                and not (trainer.has_parts and len(inputs)),
+                and not (trainer.parts and len(inputs)),
                 "a fused kernel for hot rows, and no parts for hot inputs")
         self.trainer, self.model, self.arrays = trainer, trainer.model, []
         self.clock.pairs_per_tick, self.model.clock = pairs_per_tick, &self.clock

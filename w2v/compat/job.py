@@ -130,7 +130,7 @@ class Job:
             (spellings, locks), shares = parts, centres / centres.sum()
             laid_out = lay_out_parts(spellings, len(locks) - size, None, shares, self.threads)
             for trainer in network.trainers:
-                trainer.set_parts(*laid_out._replace(rates=laid_out.rates * locks))
+                laid_out._replace(rates=laid_out.rates * locks).give_to(trainer)
         # One thread copies no rows, and a short text should not pay for a walk over the tree.
         met = [
             each.met(centres, settings.negative_rate) if self.threads > 1 else centres

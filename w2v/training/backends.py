@@ -72,7 +72,7 @@ def make_loop(state: State, run: Run, batch_size: int, is_watched: bool = True) 
     if state.ngrams is not None or run.input_rates is not None:
         ngram_count, shares = len(state.weights.ngrams), usage.kept / usage.kept.sum()
         parts = lay_out_parts(state.spellings, ngram_count, run.input_rates, shares, racing)
-        trainer.set_parts(*parts)
+        parts.give_to(trainer)
     centres = usage.kept / corpus._vocabulary.total  # a shard has the counts of the whole corpus
 
     def make_crew(trainers: Sequence[core.Trainer]) -> Crew:

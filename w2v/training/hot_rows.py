@@ -44,7 +44,7 @@ class HotRows(NamedTuple):
         suits = settings.backend == "fused" and settings.loss != "softmax"
         if suits and threads > 1 and step <= _HIGHEST_STEP:
             room = _VALUES // threads // trainer.matrices[0].shape[1]
-        inputs = centres[: room if threads <= _MOST_FOR_INPUTS and not trainer.has_parts else 0]
+        inputs = centres[: room if threads <= _MOST_FOR_INPUTS and not trainer.parts else 0]
         outputs = met[: room if threads <= _MOST_FOR_OUTPUTS else 0]
 
         lag, windows = _LAG * min(1, _AT_STEP / step), centres.sum()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from w2v._core.train import PART, Trainer
 from w2v._support.arrays import Floats, Ids, Integers
 from w2v.vectors.ngrams import Spellings
 
@@ -20,8 +21,14 @@ class Parts(NamedTuple):
 
     starts: Integers
     rows: Ids
-    rates: Floats
+    rates: Floats  # of each input row
     batch: int
+
+    def give_to(self, trainer: Trainer) -> None:
+        lengths, items = np.diff(self.starts), np.empty(len(self.rows), PART)
+        items["row"], items["rate"] = self.rows, self.rates[self.rows]
+        items["share"] = np.repeat((1 / lengths).astype(np.float32), lengths)
+        trainer.set_parts(self.starts, items, self.batch)
 
 
 def lay_out_parts(

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from w2v._core.train import NGRAM_UNIT, ONE, Trainer, to_fixed, to_floats
+from w2v._core.train import ONE, Trainer, to_fixed, to_floats
 from w2v._support.arrays import Floats
 from w2v._support.room import return_freed_memory
 from w2v.training.chunks import Chunk, Planner
@@ -33,6 +33,7 @@ _WORDS_BETWEEN_CHECKS = (
 )
 _LOWEST_STEP, _HIGHEST_STEP = 0.005, 0.2
 _WIDEST_MEAN = 1024  # a row's share of a wider one is not held to within 3%
+_NGRAM_UNIT = 4  # n-grams' rows grow larger than others, so they are this much coarser
 _LARGE = 1 << 25  # bytes of weights
 _FEWEST_WORDS = 2  # in an epoch, for each row; with fewer, rounding them outweighs training them
 
@@ -42,7 +43,7 @@ def obstacle(
 ) -> str | None:
     """What rules fixed point out, if anything does. `context` is the most words in a window."""
     # With more, starting weights of 1/d would round to 0.
-    dimensions = ONE // NGRAM_UNIT if ngrams or settings.subwords else ONE
+    dimensions = ONE // _NGRAM_UNIT if ngrams or settings.subwords else ONE
     obstacles = {
         f"`backend={settings.backend!r}`": settings.backend != "fused",
         "a `cluster`": on_cluster,
@@ -80,13 +81,15 @@ class Twins:
         self.trainers = [
             each.on(inputs, rows) for each, rows in zip(trainers, outputs, strict=True)
         ]
-        ones = [self.trainers[0].ones[0]] + [ONE] * len(outputs)
+        ones = [np.full(len(matrix), ONE, np.float32) for matrix in floats]
+        if len(inputs) > len(outputs[0]):
+            ones[0] /= _coarsen_parts(self.trainers)
         self._pairs = list(zip(floats, [inputs, *outputs], ones, strict=True))
 
     def round_inputs(self) -> None:
         """Make the floats what their twin holds."""
-        floats, fixed, one = self._pairs[0]
-        np.multiply(fixed[:, : floats.shape[1]], np.float32(1 / one), out=floats)
+        floats, fixed, ones = self._pairs[0]
+        np.divide(fixed[:, : floats.shape[1]], ones[:, None], out=floats)
 
     def load(self) -> bool:
         """Returns whether they hold the floats exactly."""
@@ -196,6 +199,20 @@ class FixedPoint:
         """Checks fall on the same chunks however often the run is paused."""
         is_due = -planner.clock(chunk) % self._interval < chunk.length
         return self._is_forced or not (is_due and self._twins and self._twins.peak() >= _NEAR_FULL)
+
+
+def _coarsen_parts(trainers: Sequence[Trainer]) -> Floats:
+    """Returns each input row's unit. A word's own row may have a high rate, and grows with it."""
+    assert trainers[0].parts
+    starts, items, batch = trainers[0].parts
+    units, items = np.full(len(trainers[0].matrices[0]), _NGRAM_UNIT, np.float32), items.copy()
+    own = items[starts[:-1]]
+    units[own["row"]] *= np.ldexp(0.5, np.frexp(own["rate"].clip(min=1))[1])  # a power of 2
+    items["share"] *= units[items["row"]]
+    items["rate"] /= units[items["row"]]
+    for trainer in trainers:
+        trainer.set_parts(starts, items, batch)
+    return units
 
 
 def _matrices_of(trainers: Sequence[Trainer]) -> list[Rows]:

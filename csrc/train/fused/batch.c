@@ -6,6 +6,10 @@ static size_t part_count(const w2v_model *model, uint32_t word) {
     return (size_t)(model->parts.starts[word + 1] - model->parts.starts[word]);
 }
 
+static const w2v_part *parts_of(const w2v_model *model, uint32_t word) {
+    return model->parts.items + model->parts.starts[word];
+}
+
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static void cover(const w2v_batches *all, size_t window, w2v_batch *batch) {
@@ -22,7 +26,6 @@ static void cover(const w2v_batches *all, size_t window, w2v_batch *batch) {
 }
 
 static void find_words(w2v_batches *all, w2v_batch *batch) {
-    const w2v_parts *parts = &all->model->parts;
     const uint32_t slots = (uint32_t)(4 * all->capacity);
     memset(all->table, 0, slots * sizeof *all->table);
     batch->count = 0;
@@ -32,9 +35,10 @@ static void find_words(w2v_batches *all, w2v_batch *batch) {
         while (all->table[slot] && batch->words[all->table[slot] - 1] != word)
             slot = slot + 1 < slots ? slot + 1 : 0;
         if (!all->table[slot]) {
-            W2V_PREFETCH_TO_READ(parts->rows + parts->starts[word]);
-            W2V_PREFETCH_TO_READ(parts->rates + parts->starts[word]);
-            W2V_PREFETCH_TO_READ(parts->rates + parts->starts[word + 1]);
+            const char *items = (const void *)parts_of(all->model, word);
+            for (size_t byte = 0; byte < part_count(all->model, word) * sizeof(w2v_part);
+                 byte += W2V_LINE)
+                W2V_PREFETCH_TO_READ(items + byte);
             batch->words[batch->count++] = word;
             all->table[slot] = batch->count;
         }
@@ -51,7 +55,7 @@ static void prepare_next(w2v_batches *all) {
     for (uint32_t i = 0; i < next->count; i++) {
         const int64_t *start = &model.parts.starts[next->words[i]];
         for (int64_t p = start[0], end = start[1]; p < end; p++)
-            *row++ = model.inputs + model.parts.rows[p] * model.layout.stride;
+            *row++ = model.inputs + model.parts.items[p].row * model.layout.stride;
     }
     next->row_count = (size_t)(row - next->rows);
     for (int spare = 0; spare < 3; spare++) row[spare] = all->spare;
@@ -83,14 +87,25 @@ w2v_batches w2v_start_batches(const w2v_model *model, const w2v_plan *plan,
     all.means = w2v_take(arena, all.capacity, model->layout.stride);
     all.taken = w2v_take(arena, all.capacity, model->layout.stride);
     all.spare = w2v_take(arena, 1, model->layout.stride);
-    all.cells = w2v_take(arena, w2v_padded(of_one), sizeof *all.cells);
+    all.cells = w2v_take(arena, of_one + 3, sizeof *all.cells);
     if (arena->failed || plan->window_count == 0) return all;
     all.random = w2v_random_at(plan->windows[0].random, 0);
     prepare_next(&all);
     return all;
 }
 
-static w2v_rounding next_rounding(w2v_batches *all, float largest) {
+/* Fill the cells with the shares, or the rates, of a word's parts. */
+W2V_INLINE w2v_rounding fill_cells(w2v_batches *all, uint32_t word, const bool with_rates) {
+    const w2v_part *parts = parts_of(all->model, word);
+    const size_t count = part_count(all->model, word);
+    w2v_cells *cells = all->cells;
+    float largest = 0x1p-10f;
+    for (size_t c = 0; c < count; c++) {
+        const float value = with_rates ? parts[c].rate : parts[c].share;
+        cells[c] = (w2v_cells){{value}};
+        largest = value > largest ? value : largest;
+    }
+    for (size_t c = count; c < count + 3; c++) cells[c] = (w2v_cells){{0}};
     return w2v_rounding_for(largest, (uint32_t)w2v_random_next(&all->random));
 }
 
@@ -108,12 +123,10 @@ bool w2v_take_means(w2v_batches *all) {
     void *mean[W2V_ROWS];
     w2v_product product = {&model->layout, mean, 1, batch.rows, 0, &all->coming};
     for (uint32_t i = 0; i < batch.count; i++, product.columns += product.column_count) {
-        const size_t count = product.column_count = part_count(model, batch.words[i]);
-        const float share = (float)model->parts.unit / (float)count;
-        for (size_t c = 0; c < count; c++) all->cells[c] = (w2v_cells){{share}};
-        for (size_t c = count; c < w2v_padded(count); c++) all->cells[c] = (w2v_cells){{0}};
+        product.column_count = part_count(model, batch.words[i]);
+        const w2v_rounding rounding = fill_cells(all, batch.words[i], false);
         mean[0] = all->means + i * stride;
-        all->kernel->gather(&product, all->cells, next_rounding(all, share));
+        all->kernel->gather(&product, all->cells, rounding);
     }
     memcpy(all->taken, all->means, batch.count * stride);
     return true;
@@ -134,18 +147,12 @@ void w2v_pass_on_changes(w2v_batches *all) {
     const size_t stride = model->layout.stride;
     subtract(&model->layout, all->means, all->taken, batch.count * stride);
 
-    const float per_unit = 1 / (float)model->parts.unit;
     void *change[W2V_ROWS] = {NULL, all->spare};
     w2v_product product = {&model->layout, change, 1, batch.rows, 0, &all->coming};
     for (uint32_t i = 0; i < batch.count; i++, product.columns += product.column_count) {
-        const size_t count = product.column_count = part_count(model, batch.words[i]);
-        const float *rates = model->parts.rates + model->parts.starts[batch.words[i]];
-        float highest = 1;
-        for (size_t c = 0; c < count; c++) {
-            all->cells[c] = (w2v_cells){{rates[c] * per_unit}};
-            highest = rates[c] > highest ? rates[c] : highest;
-        }
+        product.column_count = part_count(model, batch.words[i]);
+        const w2v_rounding rounding = fill_cells(all, batch.words[i], true);
         change[0] = all->means + i * stride;
-        all->kernel->scatter(&product, all->cells, next_rounding(all, highest * per_unit));
+        all->kernel->scatter(&product, all->cells, rounding);
     }
 }

@@ -126,6 +126,7 @@ def _train(flags: Word2VecFlags, encoded: Text, vocabulary: Vocabulary) -> Float
     checks.check_fits_in_memory(size, 0, flags.size)
     weights, counts = Weights(size, flags.size), vocabulary.counts.clip(min=1)
     weights.inputs[:] = np.resize(_first_values() / flags.size, weights.inputs.shape)
+    line_end = weights.inputs[0].copy()  # it is never trained, but fixed point would round it
     outputs = []
     if flags.hs:
         outputs.append(Outputs(aligned_zeros(size, flags.size), paths=Paths.huffman(counts)))
@@ -145,6 +146,7 @@ def _train(flags: Word2VecFlags, encoded: Text, vocabulary: Vocabulary) -> Float
             raise RuntimeError(ruin)
     if flags.debug > 1:
         print()
+    weights.inputs[0] = line_end
     return weights.inputs
 
 
