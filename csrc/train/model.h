@@ -12,8 +12,8 @@ typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
 /* A word's input is the mean of several rows, such as its own and its n-grams', and each of them
  * gains its change, times a rate, as in fastText. Only parts have such rates among the inputs. */
 typedef struct {
-    uint32_t row;
-    float share, rate; /* in fixed point, both allow for a row whose unit is coarser */
+    uint32_t row, rank; /* among the inputs, and among them from the busiest down */
+    float share, rate;  /* in fixed point, both allow for a row whose unit is coarser */
 } w2v_part;
 
 typedef struct {
@@ -24,11 +24,12 @@ typedef struct {
 
 enum { W2V_LEVELS = 16 };
 
-/* The first rows of a matrix, as one thread has them; see hot_rows.h. */
+/* The busiest rows of a matrix, as one thread has them; see hot_rows.h. */
 typedef struct {
-    char *rows;          /* (2, count) rows: as they are now, and as they were last exchanged */
-    uint32_t count;      /* 0 if the thread has none */
-    const uint32_t *due; /* (W2V_LEVELS) the first due[n] are exchanged every 2^n ticks */
+    char *rows;             /* (2, count) rows: as they are now, and as they were last exchanged */
+    uint32_t count;         /* 0 if the thread has none */
+    const uint32_t *due;    /* (W2V_LEVELS) the first due[n] are exchanged every 2^n ticks */
+    const uint32_t *ranked; /* (count) which rows they are; NULL if they are the first */
 } w2v_hot_rows;
 
 typedef struct {
@@ -49,25 +50,31 @@ typedef struct {
     w2v_tree tree;             /* for W2V_HIERARCHICAL */
     w2v_sigmoid sigmoid;
 
-    /* Set only in a thread's own copy of this struct. Words with parts have no hot inputs. */
+    /* Set only in a thread's own copy of this struct. */
     w2v_hot_rows hot_inputs, hot_outputs;
     w2v_clock *clock;
 } w2v_model;
 
-/* Whether a row is hot is a coin toss. With both matrices at hand, the choice needs no branch. */
-W2V_INLINE void *w2v_row(char *shared, const w2v_hot_rows *hot, uint32_t row, size_t stride) {
-    char *own = hot->rows;
+/* Whether a row is hot is a coin toss. With both addresses at hand, the choice needs no branch. */
+W2V_INLINE void *w2v_row(char *shared, const w2v_hot_rows *hot, uint32_t row, uint32_t rank,
+                         size_t stride) {
+    char *own = hot->rows + rank * stride;
+    shared += row * stride;
     W2V_IN_REGISTER(own);
     W2V_IN_REGISTER(shared);
-    return (row < hot->count ? own : shared) + row * stride;
+    return rank < hot->count ? own : shared;
 }
 
 W2V_INLINE void *w2v_input_row(const w2v_model *model, uint32_t row) {
-    return w2v_row(model->inputs, &model->hot_inputs, row, model->layout.stride);
+    return w2v_row(model->inputs, &model->hot_inputs, row, row, model->layout.stride);
+}
+
+W2V_INLINE void *w2v_part_row(const w2v_model *model, w2v_part part) {
+    return w2v_row(model->inputs, &model->hot_inputs, part.row, part.rank, model->layout.stride);
 }
 
 W2V_INLINE void *w2v_output_row(const w2v_model *model, uint32_t row) {
-    return w2v_row(model->outputs, &model->hot_outputs, row, model->layout.stride);
+    return w2v_row(model->outputs, &model->hot_outputs, row, row, model->layout.stride);
 }
 
 #endif

@@ -70,7 +70,7 @@ def test_tokens_that_are_not_all_of_their_bytes(lengths):
 def test_parts_that_do_not_fit(starts, rows):
     trainer = make_trainer(Weights(2, 4, ngrams=2), "portable")
     with pytest.raises(ValueError, match="parts for each word"):
-        trainer.set_parts(np.array(starts), np.array([(row, 1, 1) for row in rows], PART), 1)
+        trainer.set_parts(np.array(starts), np.array([(row, row, 1, 1) for row in rows], PART), 1)
 
 
 @pytest.mark.parametrize(

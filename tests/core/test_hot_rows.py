@@ -3,11 +3,18 @@
 import numpy as np
 import pytest
 
-from tests.core.rig import in_fixed_point, make_trainer, make_windows, plan, random_weights
+from tests.core.rig import (
+    in_fixed_point,
+    make_trainer,
+    make_windows,
+    plan,
+    random_weights,
+    set_parts,
+)
 from w2v._core.train import LEVELS, Replica, kernels
 from w2v.training.hot_rows import HotRows
 from w2v.training.settings import Settings
-from w2v.training.weights import aligned_zeros
+from w2v.training.weights import Weights, aligned_zeros
 
 SIZE = 2000
 WINDOWS = 1e9 / np.arange(1, SIZE + 1) ** 2
@@ -47,6 +54,26 @@ def test_copies_in_fixed_point_lose_no_bit(cbow):
     assert not np.array_equal(shared.matrices, alone.matrices)
     replica.exchange()
     assert np.array_equal(shared.matrices, alone.matrices)
+
+
+def test_the_busiest_parts_are_copied_wherever_they_lie():
+    random, weights = np.random.default_rng(0), random_weights(SIZE, 20)
+    weights = Weights.copy_of(weights.inputs, weights.outputs, weights.inputs[:500])
+    rows = np.column_stack(
+        [range(SIZE), SIZE + random.integers(499, size=SIZE), [SIZE + 499] * SIZE]
+    )
+    trainer = make_trainer(weights, "portable")
+    set_parts(trainer, np.arange(SIZE + 1) * 3, rows.ravel(), np.ones(SIZE + 500), 8)
+    chunk = plan(make_windows([np.arange(SIZE) ** 2 % 701], SIZE, reach=3), 0, SIZE, step=0.01)
+    alone, shared = in_fixed_point(trainer, 20), in_fixed_point(trainer, 20)
+    alone.train(chunk)
+    hot = hot_rows(shared)
+    assert hot.ranked[0] == SIZE + 499
+    replica = hot.replica()
+    replica.train(chunk)
+    assert not np.array_equal(shared.matrices[0], alone.matrices[0])
+    replica.exchange()
+    assert all(map(np.array_equal, shared.matrices, alone.matrices))
 
 
 def test_a_busier_row_is_exchanged_sooner_and_two_threads_changes_add_up():

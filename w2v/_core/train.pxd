@@ -40,6 +40,7 @@ cdef extern from "train/targets.h" nogil:
 
     ctypedef struct w2v_part:
         uint32_t row
+        uint32_t rank
         float share
         float rate
 
@@ -52,6 +53,7 @@ cdef extern from "train/targets.h" nogil:
         char *rows
         uint32_t count
         const uint32_t *due
+        const uint32_t *ranked
 
     ctypedef struct w2v_clock:
         uint32_t ticks, pairs, pairs_per_tick

@@ -11,7 +11,7 @@ ONE: int
 """In fixed point; see csrc/train/rows.h."""
 
 PART: np.dtype[np.void]
-"""A `row` of the inputs, its `share` of a mean, and the `rate` at which it gains its change."""
+"""A `row` of the inputs and its `rank`, its `share` of a mean, and the `rate` of its change."""
 
 LEVELS: int
 """Hot rows are exchanged every 1, 2, 4, ... ticks, and there are this many such periods."""
@@ -144,8 +144,10 @@ class Replica:
         due_inputs: NDArray[np.uint32],
         due_outputs: NDArray[np.uint32],
         pairs_per_tick: int,
+        ranked: NDArray[np.uint32] | None = None,
     ) -> None:
-        """`inputs` and `outputs` are zeros, with room for each hot row twice."""
+        """`inputs` and `outputs` are zeros, with room for each hot row twice. If words have parts,
+        `ranked` has the hot inputs, by the parts' ranks."""
 
     def train(self, plan: Plan) -> tuple[float, float]: ...
     def exchange(self) -> None:

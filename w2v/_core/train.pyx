@@ -12,7 +12,7 @@ from collections import namedtuple
 import numpy as np
 
 LINE, ONE, LEVELS = W2V_LINE, W2V_ONE, W2V_LEVELS
-PART = np.dtype([("row", np.uint32), ("share", np.float32), ("rate", np.float32)])
+PART = np.dtype([("row", "u4"), ("rank", "u4"), ("share", "f4"), ("rate", "f4")])
 
 cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
                     "softmax": W2V_SOFTMAX}
@@ -313,22 +313,25 @@ cdef class Replica:
     cdef list arrays  # keeps alive what `model` points into
 
     def __cinit__(self, Trainer trainer not None, inputs, outputs, due_inputs, due_outputs,
-                  uint32_t pairs_per_tick):
-        require((trainer.kernel != NULL or len(inputs) + len(outputs) == 0)
-                and not (trainer.parts and len(inputs)),
-                "a fused kernel for hot rows, and no parts for hot inputs")
-        self.trainer, self.model, self.arrays = trainer, trainer.model, []
+                  uint32_t pairs_per_tick, const uint32_t[::1] ranked=None):
+        require(trainer.kernel != NULL or len(inputs) + len(outputs) == 0,
+                "a fused kernel for hot rows")
+        self.trainer, self.model, self.arrays = trainer, trainer.model, [ranked]
         self.clock.pairs_per_tick, self.model.clock = pairs_per_tick, &self.clock
-        self.model.hot_inputs = self.hold(inputs, due_inputs)
-        self.model.hot_outputs = self.hold(outputs, due_outputs)
+        self.model.hot_inputs = self.hold(inputs, due_inputs, trainer.input_rows)
+        self.model.hot_outputs = self.hold(outputs, due_outputs, self.model.size)
+        if trainer.parts:
+            require(ranked is not None and 2 * len(ranked) == len(inputs)
+                    and np.max(ranked, initial=0) < trainer.input_rows, "the rows of hot parts")
+            self.model.hot_inputs.ranked = &ranked[0]
         self.exchange()
 
-    cdef w2v_hot_rows hold(self, rows, const uint32_t[::1] due) except *:
+    cdef w2v_hot_rows hold(self, rows, const uint32_t[::1] due, size_t most) except *:
         require(due is not None and len(due) == W2V_LEVELS
-                and len(rows) == 2 * np.max(due) == 2 * due[W2V_LEVELS - 1] <= 2 * self.model.size,
+                and len(rows) == 2 * np.max(due) == 2 * due[W2V_LEVELS - 1] <= 2 * most,
                 "two copies of each hot row")
         self.arrays += [rows, due]
-        return w2v_hot_rows(start_of(rows, self.model.layout), len(rows) // 2, &due[0])
+        return w2v_hot_rows(start_of(rows, self.model.layout), len(rows) // 2, &due[0], NULL)
 
     def train(self, Plan plan not None):
         return self.trainer.run(&self.model, plan)

@@ -16,6 +16,7 @@ from w2v.training.weights import aligned_zeros
 
 # A row lags by about this many logistic steps, of all threads together, at up to this step size.
 _LAG, _AT_STEP = 384, 0.025
+_NGRAMS_LAG = 8  # times as long, since each window has twenty times as many rows to exchange
 _HIGHEST_STEP = 0.08  # above it, threads' changes overshoot however short the lag
 _FEWEST_EXCHANGES = 128  # in a run; with fewer, a short one learns less
 _VALUES = 1 << 22  # in each matrix's hot rows, over all threads; a thread holds its share twice
@@ -29,6 +30,7 @@ class HotRows(NamedTuple):
     due_inputs: Ids  # (LEVELS,) as in csrc/train/model.h
     due_outputs: Ids
     pairs_per_tick: int
+    ranked: Ids  # the hot inputs, if words have parts
 
     @classmethod
     def of(
@@ -44,20 +46,42 @@ class HotRows(NamedTuple):
         suits = settings.backend == "fused" and settings.loss != "softmax"
         if suits and threads > 1 and step <= _HIGHEST_STEP:
             room = _VALUES // threads // trainer.matrices[0].shape[1]
-        inputs = centres[: room if threads <= _MOST_FOR_INPUTS and not trainer.parts else 0]
+        inputs, ranked = (
+            centres[: room if threads <= _MOST_FOR_INPUTS else 0],
+            np.zeros(0, np.uint32),
+        )
+        if trainer.parts and len(inputs):
+            ranked, inputs = _rank_parts(trainer, centres, room)
         outputs = met[: room if threads <= _MOST_FOR_OUTPUTS else 0]
 
         lag, windows = _LAG * min(1, _AT_STEP / step), centres.sum()
         ticks = (settings.epochs or 1) * windows * min(settings.window_size, 5) / lag
         dues = (_due(steps / windows, ticks) for steps in (inputs * met.sum() / windows, outputs))
-        return cls(trainer, next(dues), next(dues), math.ceil(lag / threads))
+        due_inputs, due_outputs = dues
+        return cls(
+            trainer, due_inputs, due_outputs, math.ceil(lag / threads), ranked[: due_inputs[-1]]
+        )
 
     def replica(self) -> Replica:
         """For the calling thread, in whose own memory it then lies."""
         dues = self.due_inputs, self.due_outputs
         row = self.trainer.matrices[0][0]
         inputs, outputs = (aligned_zeros(2 * int(due[-1]), len(row), row.dtype) for due in dues)
-        return Replica(self.trainer, inputs, outputs, *dues, self.pairs_per_tick)
+        return Replica(self.trainer, inputs, outputs, *dues, self.pairs_per_tick, self.ranked)
+
+
+def _rank_parts(
+    trainer: Trainer, centres: NDArray[np.float64], room: int
+) -> tuple[Ids, NDArray[np.float64]]:
+    """The busiest input rows, and the windows that each counts as. The trainer learns the ranks."""
+    assert trainer.parts
+    starts, items, _ = trainer.parts
+    windows = np.bincount(items["row"], centres.repeat(np.diff(starts)))
+    order = np.argsort(-windows).astype(np.uint32)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    items["rank"] = ranks[items["row"]]
+    return order[:room], windows[order[:room]] / min(len(items) / len(centres), _NGRAMS_LAG)
 
 
 def _due(loads: NDArray[np.float64], ticks: float) -> Ids:

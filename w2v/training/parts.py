@@ -26,7 +26,7 @@ class Parts(NamedTuple):
 
     def give_to(self, trainer: Trainer) -> None:
         lengths, items = np.diff(self.starts), np.empty(len(self.rows), PART)
-        items["row"], items["rate"] = self.rows, self.rates[self.rows]
+        items["row"], items["rank"], items["rate"] = self.rows, self.rows, self.rates[self.rows]
         items["share"] = np.repeat((1 / lengths).astype(np.float32), lengths)
         trainer.set_parts(self.starts, items, self.batch)
 

@@ -55,7 +55,7 @@ static void prepare_next(w2v_batches *all) {
     for (uint32_t i = 0; i < next->count; i++) {
         const int64_t *start = &model.parts.starts[next->words[i]];
         for (int64_t p = start[0], end = start[1]; p < end; p++)
-            *row++ = model.inputs + model.parts.items[p].row * model.layout.stride;
+            *row++ = w2v_part_row(&model, model.parts.items[p]);
     }
     next->row_count = (size_t)(row - next->rows);
     for (int spare = 0; spare < 3; spare++) row[spare] = all->spare;

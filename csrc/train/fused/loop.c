@@ -17,7 +17,8 @@ typedef struct {
 
 /* One thread's state. */
 typedef struct {
-    const w2v_model *model;
+    const w2v_model *whole;
+    const w2v_model *model; /* the same, but if words have parts, its inputs are a batch's means */
     const w2v_kernel *kernel;
     w2v_tiler tiler;
     located ring[RING];
@@ -119,7 +120,7 @@ static void step(trainer *t, const located *at) {
 
     w2v_clock *clock = model->clock;
     const float pairs = model->cbow ? w2v_total(at->tile.sizes) : at->tile.predictions;
-    if (clock && (clock->pairs += (uint32_t)pairs) >= clock->pairs_per_tick) w2v_tick(model);
+    if (clock && (clock->pairs += (uint32_t)pairs) >= clock->pairs_per_tick) w2v_tick(t->whole);
 }
 
 /* Up to the tiler's end. */
@@ -153,10 +154,10 @@ static void set_up(trainer *t, const w2v_plan *plan, w2v_arena *arena) {
     t->spare = t->scratch + 2 * W2V_ROWS * stride;
 }
 
-/* The inputs of `model` become a batch's means, of the parts that `shared` has. */
-static void train_batches(trainer *t, const w2v_model *shared, w2v_model *model, w2v_arena *arena) {
-    w2v_batches batches = w2v_start_batches(shared, t->tiler.plan, t->kernel, arena);
+static void train_batches(trainer *t, w2v_model *model, w2v_arena *arena) {
+    w2v_batches batches = w2v_start_batches(t->whole, t->tiler.plan, t->kernel, arena);
     model->inputs = batches.means;
+    model->hot_inputs.count = 0;
     t->tiler.inputs = batches.inputs;
     while (w2v_take_means(&batches)) {
         t->tiler.end = batches.now.end;
@@ -169,10 +170,10 @@ bool w2v_train_fused(const w2v_model *shared, const w2v_plan *plan, const w2v_ke
                      w2v_totals *totals) {
     w2v_model model = *shared;
     w2v_arena arena = {0};
-    trainer t = {.model = &model, .kernel = kernel};
+    trainer t = {.whole = shared, .model = &model, .kernel = kernel};
     set_up(&t, plan, &arena);
     if (shared->parts.starts)
-        train_batches(&t, shared, &model, &arena);
+        train_batches(&t, &model, &arena);
     else if (!arena.failed)
         train_tiles(&t);
     *totals = t.totals;
