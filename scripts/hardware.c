@@ -1,32 +1,26 @@
 /* The two things that training waits for, each alone and at full speed. See hardware.py. */
-#include <stddef.h>
-#include <stdint.h>
-
-#if defined(__AVX512F__)
-enum { LANES = 16 };
-#elif defined(__AVX__)
-enum { LANES = 8 };
-#else
-enum { LANES = 4 };
+#ifndef KERNEL
+#define KERNEL "train/fused/portable.c"
 #endif
+#include KERNEL
 
-/* CHAINS independent sums keep every multiplier busy, and still fit in the registers. */
-enum { CHAINS = LANES == 8 ? 12 : 24, LINE = 16, AHEAD = 16 };
-typedef float vec __attribute__((vector_size(LANES * sizeof(float))));
+enum { LINE = W2V_LINE / sizeof(uint32_t), AHEAD = 16 };
 
-/* Returns how many it did. `seed` is (LANES), and gets a result so that none is optimised away. */
-double multiply_add(int64_t rounds, vec *seed) {
-    const vec factor = *seed;
-    vec sums[CHAINS];
-#pragma GCC unroll 24
-    for (int c = 0; c < CHAINS; c++) sums[c] = factor + (float)c;
+/* Returns how many it did, in 16 bits. Twelve sums keep every multiplier busy, and still fit in the
+ * registers. `values` is seven cache lines, and gets a result so that none is optimised away. */
+SIMD_ENTRY double multiply_add(int64_t rounds, int16_t *values) {
+    ints sums[12];
+    W2V_UNROLL for (int s = 0; s < 12; s++) sums[s] = ints_splat(s);
     for (int64_t round = 0; round < rounds; round++) {
-#pragma GCC unroll 24
-        for (int c = 0; c < CHAINS; c++) sums[c] = sums[c] * factor + factor;
+        __asm__ volatile("" ::: "memory");
+        W2V_UNROLL for (int s = 0; s < 12; s++) {
+            const int16_t *a = values + 32 * (s % 4), *b = values + 32 * (4 + s / 4);
+            sums[s] = shorts_dot(sums[s], shorts_load(a), shorts_load(b));
+        }
     }
-#pragma GCC unroll 24
-    for (int c = 0; c < CHAINS; c++) *seed += sums[c];
-    return (double)rounds * CHAINS * LANES;
+    W2V_UNROLL for (int s = 0; s < 12; s += 2)
+        shorts_store(values + 16 * s, shorts_narrow(sums + s, 1));
+    return (double)rounds * 12 * 2 * LANES;
 }
 
 /* Bring every cache line of the listed rows into the core, by reading one number from each. */

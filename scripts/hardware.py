@@ -1,4 +1,4 @@
-"""The least time that this machine needs for a job of negative sampling.
+"""The least time that this machine needs for the tiles of a job of negative sampling.
 
 Training must do the job's multiply-adds, and must read its rows, so it is no faster than the slower
 of the two alone. docs/performance.md has the method.
@@ -30,37 +30,43 @@ class Limit(NamedTuple):
         return max(self.multiply_adds / self.multiply_add_rate, self.rows / self.row_rate)
 
 
-def limit_of(corpus: Path, cbow: bool, dimension: int, epochs: int, threads: int) -> Limit:
+def limit_of(
+    corpus: Path, cbow: bool, dimension: int, step: float, epochs: int, threads: int
+) -> Limit:
     import numpy as np
 
-    from w2v import SkipGram
-    from w2v.training.backends import make_windows
+    from w2v import CBOW, SkipGram
+    from w2v.training.backends import choose_kernel, make_trainer, make_windows
     from w2v.training.loads import usage_of
     from w2v.training.weights import aligned_zeros
 
-    model = SkipGram(corpus, tokenizer="whitespace")
-    text: Any = model._pending_run().corpus
-    usage, negatives = usage_of(model._state, text), model.settings.negative_rate
+    model = (CBOW if cbow else SkipGram)(corpus, tokenizer="whitespace")
+    run, size = model._pending_run(), model.vocab_size
+    text: Any = run.corpus
+    usage = usage_of(model._state, text)
     windows = make_windows(text, model.settings, usage.drops, None)
-    starts = np.linspace(0, len(windows) - _STRETCH, _STRETCHES, dtype=np.int64)
-    schedule: Any = {"seed": 0, "words_before": 0, "first_step": 0, "step_fall": 0}
-    plans = (windows.plan(start, start + _STRETCH, **schedule) for start in starts)
-    centres, contexts = np.array([(w[0], len(w[1])) for plan in plans for w in plan]).T
+    trainer = make_trainer(model._state, run, usage.chances)
+    schedule: Any = {"seed": 0, "words_before": 0, "first_step": step, "step_fall": 0}
     scale = epochs * len(windows) / (_STRETCHES * _STRETCH)
 
-    # A window brings in one new input row, and meets its centre's output row and the negatives'.
-    size = model.vocab_size
-    drawn = np.random.default_rng(0).choice(size, (len(centres), negatives), p=usage.chances)
-    rows = np.column_stack([centres, size + centres, size + drawn]).astype(np.uint32).ravel()
-    # Scores, and the changes to each side, are a multiply-add each for every pair of rows.
-    multiply_adds = 3 * dimension * (1 + negatives) * (len(centres) if cbow else contexts.sum())
+    multiply_adds, sequence, last = 0, [], set[int]()
+    for start in np.linspace(0, len(windows) - _STRETCH, _STRETCHES, dtype=np.int64):
+        for tile in trainer.tiles(windows.plan(start, start + _STRETCH, **schedule)):
+            # A cell has a score and a change to each side. A word of a mean goes in, and changes.
+            cells = 3 * np.count_nonzero(tile.output_weights)
+            multiply_adds += dimension * int(cells + 2 * np.count_nonzero(tile.input_weights))
+            own = dict.fromkeys([*tile.inputs, *(size + row for row in tile.outputs)])
+            sequence += [row for row in own if row not in last]
+            last = set(own)
 
-    probes, matrix = _compile(), aligned_zeros(2 * size, dimension)
+    probes, rows = _compile(choose_kernel("fused")), np.array(sequence, np.uint32)
+    matrix = aligned_zeros(2 * size, dimension, np.int16).view(np.uint32)
+    matrix[:] = 1  # or all of its pages would be one
     shares = [np.roll(rows, len(rows) * thread // threads) for thread in range(threads)]
 
     def multiply(thread: int) -> float:
-        seed = aligned_zeros(1, 16)
-        return float(probes.multiply_add(_ROUNDS, seed.ctypes.data))
+        values = aligned_zeros(7, 32, np.int16)
+        return float(probes.multiply_add(_ROUNDS, values.ctypes.data))
 
     def read(thread: int) -> float:
         probes.read_rows(matrix.ctypes.data, matrix.shape[1], shares[thread].ctypes.data, len(rows))
@@ -74,10 +80,11 @@ def limit_of(corpus: Path, cbow: bool, dimension: int, epochs: int, threads: int
     )
 
 
-def _compile() -> ctypes.CDLL:
+def _compile(kernel: str) -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(__file__).with_suffix(".c"), Path(folder, "hardware.so")
-        flags = ["-O2", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC", "-o"]
+        source, library = Path(__file__).resolve().with_suffix(".c"), Path(folder, "hardware.so")
+        kernel_file = f'-DKERNEL="train/fused/{kernel}.c"'
+        flags = ["-O3", f"-I{source.parents[1] / 'csrc'}", kernel_file, "-shared", "-fPIC", "-o"]
         subprocess.run([os.environ.get("CC", "cc"), *flags, library, source], check=True)
         probes = ctypes.CDLL(str(library))
     probes.multiply_add.argtypes = ctypes.c_int64, ctypes.c_void_p

@@ -34,7 +34,7 @@ def tokenizers(material: Material) -> Table:
         yield "Tokenizer", "Reading, s", "MEN", "Analogy"
         for name, times in seconds.items():
             models = (w2v.SkipGram(raw, tokenizer=name, seed=n).train() for n in material.seeds)
-            scores = means(_scores(material, model) for model in models)
+            scores = means(men_and_analogy(material, model) for model in models)
             yield f"`{name}`", f"{np.median(times):.2f}", *scores
 
 
@@ -57,8 +57,7 @@ def segmenting(material: Material) -> Table:
 
 def subsampling(material: Material) -> Table:
     groceries = w2v.Corpus(material.data / "baskets/groceries.csv", delimiter=",")
-    with lzma.open(material.data / "events/ecommerce-sessions.csv.xz", "rt") as file:
-        sessions = [line.rstrip().split(",") for line in file]
+    sessions = material.sessions
 
     def trained(text: Any, threshold: float | str | None) -> list[w2v.SkipGram]:
         return [w2v.SkipGram(text, subsampling=threshold, seed=n).train() for n in material.seeds]
@@ -66,15 +65,20 @@ def subsampling(material: Material) -> Table:
     yield "`subsampling`", "Planted groups", "Groceries", "Sessions", "MEN, 1M words", "Seconds"
     for threshold in "auto", 1e-4, 1e-3, None:
         planted = min(
-            _in_group(model.vectors)
+            in_group(model.vectors)
             for shape in _PLANTED
-            for model in trained(_planted(*shape), threshold)
+            for model in trained(planted_baskets(*shape), threshold)
         )
         agreement = _agreement([model.vectors for model in trained(groceries, threshold)])
         shops = trained([session[:-1] for session in sessions], threshold)
         texts = trained(material.small, threshold)
         scores = means(
-            [planted, agreement, _hit_rate(shop.vectors, sessions), _scores(material, text)[0]]
+            [
+                planted,
+                agreement,
+                hit_rate(shop.vectors, sessions),
+                men_and_analogy(material, text)[0],
+            ]
             for shop, text in zip(shops, texts, strict=True)
         )
         seconds = np.median([sum(epoch.seconds for epoch in text.history) for text in texts])
@@ -99,7 +103,9 @@ def updates(material: Material) -> Table:
             whole.update(text)._pending_run().rates = None
             whole.train()
         at_once = w2v.SkipGram([line for text in (first, *others) for line in text]).train()
-        scores = (means([_scores(material, model)]) for model in (before, updated, whole, at_once))
+        scores = (
+            means([men_and_analogy(material, model)]) for model in (before, updated, whole, at_once)
+        )
         yield task, *map(", ".join, scores)
 
 
@@ -121,7 +127,7 @@ def new_words(material: Material) -> Table:
         yield f"{low} to {high}", ", ".join(map(str, hits))
 
 
-def _scores(material: Material, model: w2v.SkipGram) -> list[float]:
+def men_and_analogy(material: Material, model: w2v.SkipGram | w2v.CBOW) -> list[float]:
     men = evaluate_similarity(model.vectors, material.data / "similarity/men.txt")
     analogies = evaluate_analogies(model.vectors, material.data / "analogy/questions-words.txt")
     return [men.spearman, analogies.accuracy]
@@ -139,14 +145,14 @@ def _word_f1(found: Sequence[Sequence[Any]], gold: Sequence[str]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 
-def _planted(items: int, size: int) -> Any:
+def planted_baskets(items: int, size: int) -> Any:
     """Baskets, each from one group of ten items. An item comes about 60 times."""
     random, baskets = np.random.default_rng(0), 60 * items // size
     groups = random.integers(items // 10, size=(baskets, 1))
     return 10 * groups + random.integers(10, size=(baskets, size))
 
 
-def _in_group(vectors: w2v.Vectors) -> float:
+def in_group(vectors: w2v.Vectors) -> float:
     groups = np.array(vectors.keys) // 10
     return float(np.mean(groups[vectors.neighbours(vectors.keys, top=5)[0]] == groups[:, None]))
 
@@ -157,7 +163,7 @@ def _agreement(runs: list[w2v.Vectors]) -> float:
     return float(np.mean([len({*first} & {*second}) / 5 for first, second in pairs]))
 
 
-def _hit_rate(vectors: w2v.Vectors, sessions: list[list[str]]) -> float:
+def hit_rate(vectors: w2v.Vectors, sessions: list[list[str]]) -> float:
     known = [session[-2:] for session in sessions if session[-2] in vectors]
     hits = sum(last in dict(vectors.most_similar(before)) for before, last in known)
     return hits / len(sessions)

@@ -79,6 +79,11 @@ class Material:
         return Documents([row["text"] for row in rows], [row["label"] for row in rows], split)
 
     @cached_property
+    def sessions(self) -> list[list[str]]:
+        with lzma.open(self.data / "events/ecommerce-sessions.csv.xz", "rt") as file:
+            return [line.rstrip().split(",") for line in file]
+
+    @cached_property
     def words_tested(self) -> set[str]:
         texts = ((self.data / name).read_text("utf-8") for name in (*_SIMILARITY, _ANALOGY))
         return {word for text in texts for word in text.lower().split()}

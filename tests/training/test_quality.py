@@ -1,8 +1,11 @@
-"""Quality on real text."""
+"""Quality on real text, and beside a plain trainer."""
 
+import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 import w2v
+from tests.training import plain
 from w2v.analysis import evaluate_similarity
 
 
@@ -26,3 +29,45 @@ def test_hierarchical_softmax_learns_as_well_on_many_threads(million_words, spea
         for threads in (1, 16)
     )
     assert spearman(many, "men.txt") >= spearman(one, "men.txt") - 0.05
+
+
+def both_trainers(corpus, kind, *, dimension, epochs, step, threshold, batch):
+    """The raw input vectors of w2v, and of the plain trainer."""
+    settings = {"embedding_dimension": dimension, "stepsize": step, "subsampling": threshold}
+    model = kind(corpus, **settings, epochs=epochs, threads=1).train()
+    sentences = np.split(corpus._ids, corpus._offsets[1:-1])
+    job = {"dimension": dimension, "epochs": epochs, "step": step, "threshold": threshold}
+    theirs = plain.train(sentences, cbow=kind is w2v.CBOW, **job, batch=batch)
+    return (w2v.Vectors(model.idx2word, matrix) for matrix in (model.w0, theirs))
+
+
+@pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+def test_a_plain_trainer_finds_planted_places_no_better(kind):
+    """Items lie in space, and a sentence's are near one spot. There is too little text for either
+    trainer to find them all."""
+    random = np.random.default_rng(0)
+    places, spots = random.normal(size=(500, 8)), random.normal(size=(4000, 8))
+    places /= np.linalg.norm(places, axis=1, keepdims=True)
+    odds = 2 * spots @ places.T - np.log(np.arange(10, 510))
+    sentences = np.argsort(odds + random.gumbel(size=odds.shape))[:, -10:]
+    corpus = w2v.Corpus(random.permuted(sentences, axis=1))
+
+    def score(vectors):
+        found = vectors.matrix - vectors.matrix.mean(axis=0)
+        found, true = found / np.linalg.norm(found, axis=1, keepdims=True), places[[*vectors.keys]]
+        return spearmanr((found @ found.T).ravel(), (true @ true.T).ravel()).statistic
+
+    job = {"dimension": 16, "epochs": 4, "step": 0.05, "threshold": 0.002, "batch": 256}
+    ours, theirs = map(score, both_trainers(corpus, kind, **job))
+    assert 0.5 < theirs < 0.98
+    assert ours == pytest.approx(theirs, abs=0.02)
+
+
+@pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+def test_a_plain_trainer_learns_real_text_no_better(million_words, real_data, kind):
+    job = {"dimension": 32, "epochs": 8, "step": 0.05, "threshold": 1e-4, "batch": 2048}
+    ours, theirs = (
+        evaluate_similarity(vectors, real_data / "similarity" / "men.txt").spearman
+        for vectors in both_trainers(million_words, kind, **job)
+    )
+    assert ours == pytest.approx(theirs, abs=0.03)

@@ -153,6 +153,7 @@ def train(
                 checkpoint_interval=checkpoint_interval,
                 threads=settings.get("threads"),
                 backend=settings.get("backend"),
+                precision=settings.get("precision"),
                 cluster=cluster,
             )
     savers = {"model": model.save, "vectors": model.vectors.save}  # a third of the size may fit

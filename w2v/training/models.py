@@ -90,8 +90,8 @@ class Model(Views):
         """Add new text, with its words and counts; `train` then learns from it.
 
         `freeze` keeps the vectors of the known words as they are. The settings of reading,
-        `epochs`, `stepsize`, `subsampling` and `backend` may be changed; otherwise they are the
-        model's. The text is read and trained on this machine, unless a `cluster` is given here.
+        `epochs`, `stepsize`, `subsampling`, `backend` and `precision` may be changed; otherwise
+        they are the model's. It is read and trained on this machine, unless a `cluster` is given.
         """
         freeze = TRUE_OR_FALSE.check("freeze", freeze)
         self._check_not_diverged()
@@ -110,27 +110,28 @@ class Model(Views):
         checkpoint_interval: float = 300,
         threads: int | None = None,
         backend: str | None = None,
+        precision: str | None = None,
         cluster: RayCluster | None = None,
         progress: bool | None = None,
     ) -> Self:
         """Train for the epochs that remain, and return the model.
 
-        `batch_size` is how many sentences' worth a thread takes at a time; it never changes what is
-        trained. `callback(model, epoch)` runs after each epoch, counted from 1, and stops the run
+        `batch_size` is how many sentences' worth a thread takes at a time; it never changes the
+        windows. `callback(model, epoch)` runs after each epoch, counted from 1, and stops the run
         by returning False. `progress` shows a bar, by default only on a terminal.
 
         The run is saved at `checkpoint` after each epoch, every `checkpoint_interval` seconds, and
         on Ctrl-C or SIGTERM. If that file holds this run unfinished, training goes on from it. It
         also goes on after Ctrl-C or an early stop, and on a loaded checkpoint, maybe with other
-        `threads` or another `backend`. A cluster's checkpoint needs a `cluster` again. Only a call
-        that is given `checkpoint` saves.
+        `threads`, `backend` or `precision`. A cluster's checkpoint needs a `cluster` again. Only a
+        call that is given `checkpoint` saves.
         """
         batch_size = whole_number(1).check("batch_size", batch_size)
         Rule(object, "a function", callable).or_none().check("callback", callback)
         _PATH.or_none().check("checkpoint", checkpoint)
         interval = _SECONDS.check("checkpoint_interval", checkpoint_interval)
         progress = TRUE_OR_FALSE.or_none().check("progress", progress)
-        machine: dict[str, Any] = {"threads": threads, "backend": backend}
+        machine: dict[str, Any] = {"threads": threads, "backend": backend, "precision": precision}
         settings = replace(self.settings, **{k: v for k, v in machine.items() if v is not None})
         check_backend(self._kind, settings, isinstance(self._pending_run().corpus, Shards))
         self._state.settings = settings

@@ -26,7 +26,7 @@ from w2v.vectors.ngrams import NgramIndex, Spellings, own_rows_for
 from w2v.vectors.vectors import Vectors
 
 FOR_UPDATES = [name for name in ReadingSettings._names() if name != "phrases"]
-FOR_UPDATES += ["epochs", "stepsize", "subsampling", "backend"]
+FOR_UPDATES += ["epochs", "stepsize", "subsampling", "backend", "precision"]
 
 _ROWS_AT_A_TIME = 1 << 14
 

@@ -27,12 +27,12 @@ class Views:
 
     @property
     def w0(self) -> Floats:
-        """The raw input weights (V, d), as a read-only view that follows training."""
+        """The raw input weights (V, d), as a read-only view that `train` changes."""
         return read_only(self._state.weights.inputs)
 
     @property
     def w1(self) -> Floats:
-        """The raw output weights (d, V), as a read-only view that follows training."""
+        """The raw output weights (d, V), as a read-only view that `train` changes."""
         return read_only(self._state.weights.outputs.T)
 
     @property
