@@ -19,7 +19,7 @@ SIMD_ENTRY double multiply_add(int64_t rounds, int16_t *values) {
         }
     }
     W2V_UNROLL for (int s = 0; s < 12; s += 2)
-        shorts_store(values + 16 * s, shorts_narrow(sums + s, 1));
+        shorts_store(values + 16 * s, shorts_add(shorts_load(values), sums + s, 1));
     return (double)rounds * 12 * 2 * LANES;
 }
 

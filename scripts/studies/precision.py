@@ -21,7 +21,7 @@ _COMMON_WORDS = 5000
 def auto_and_floats(material: Material) -> Table:
     yield "Job", "Score", '`"auto"`', '`"float32"`', '`"auto"` ends in', "Largest weight"
     for job, score, make, measure in _jobs(material):
-        cells = []
+        cells: list[str] = []
         for precision in reversed(_PRECISIONS):
             runs = []
             for seed in material.seeds:

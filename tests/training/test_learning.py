@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import log_expit
 
 import w2v
-from tests.corpora import separates_topics, two_topics
+from tests.corpora import many_topics, separates_topics, two_topics
 from w2v.training import chunks
 from w2v.training.epochs import Totals
 
@@ -44,6 +44,20 @@ def test_wide_windows_are_stable_at_the_default_step(kind):
     sentences = two_topics(100, length=200)
     model = kind(sentences, **PLAIN, window_size=100, dynamic_window=False, epochs=2).train()
     assert separates_topics(model.vectors)
+
+
+@pytest.mark.parametrize(
+    ("size", "length", "settings"),
+    [(500, 200, {"context": "sentence"}), (2000, 10, {"stepsize": 0.5})],
+)
+def test_overlapping_means_overshoot_no_sooner_than_one_by_one(size, length, settings):
+    corpus = w2v.Corpus(many_topics(size, 60_000 // length, length))
+    settings = {"embedding_dimension": 32, "subsampling": None, "epochs": 1, **settings}
+    tiled, plain = (
+        w2v.CBOW(corpus, **settings, threads=1, backend=name).train().history[-1].loss
+        for name in ("fused", "blas")
+    )
+    assert tiled < 1.05 * plain
 
 
 @pytest.mark.parametrize("threads", [1, 2, 3, 16])

@@ -100,11 +100,11 @@ W2V_INLINE w2v_cells weights_at(const spans *all, uint32_t word, float fall) {
 
 /* The next windows, up to one whose centre repeats: a word's copies in a tile would all move it
  * from the same old value, and overshoot. */
-static int count_windows(const w2v_tiler *tiler) {
+static int count_windows(const w2v_tiler *tiler, size_t room) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
     const uint32_t *words = tiler->plan->words;
     const size_t left = tiler->end - tiler->window;
-    const int most = left < W2V_ROWS ? (int)left : W2V_ROWS;
+    const int most = (int)(left < room ? left : room);
     for (int r = 1; r < most; r++)
         for (int other = 0; other < r; other++)
             if (words[windows[r].centre] == words[windows[other].centre]) return r;
@@ -181,7 +181,7 @@ W2V_INLINE float chance_of(uint32_t word, uint32_t first, uint32_t last, float f
 static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
     const w2v_plan *plan = tiler->plan;
     const w2v_window *windows = plan->windows + tiler->window;
-    const int count = tile->row_count = count_windows(tiler);
+    const int count = tile->row_count = count_windows(tiler, W2V_ROWS);
     spans all = {.end = {1, 1, 1, 1}};
     for (int r = 0; r < count; r++) {
         /* A word that is to the left of its centres has them to its right. */
@@ -230,9 +230,19 @@ W2V_INLINE w2v_cells add_means(w2v_tiler *tiler, w2v_tile *tile, int count) {
     return predicts;
 }
 
+/* A tile's means overlap, and so each takes the others' steps too, from the same old value. It
+ * takes them several times over if words repeat, as they do in a wide window. */
+static size_t means_for(const w2v_window *window) {
+    const float most_pull = 6.5f; /* means times step times (words + 10) */
+    const float pull = window->step * (float)(window->high - window->low + 9);
+    return pull * W2V_ROWS <= most_pull ? W2V_ROWS
+           : pull < most_pull           ? (size_t)(most_pull / pull)
+                                        : 1;
+}
+
 static void lay_out_means(w2v_tiler *tiler, w2v_tile *tile) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
-    const w2v_cells predicts = add_means(tiler, tile, count_windows(tiler));
+    const w2v_cells predicts = add_means(tiler, tile, count_windows(tiler, means_for(windows)));
     static const w2v_cells only[W2V_ROWS] = {
         {{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
     for (int r = 0; r < tile->row_count; r++)
