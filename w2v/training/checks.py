@@ -44,9 +44,9 @@ def check_settings_suit(corpus: EncodedText, vocabulary: Vocabulary, settings: S
 
 
 def check_fits_in_memory(size: int, ngrams: int, dimension: int, held: int = 0) -> None:
-    """Two matrices of weights, and two more while `vectors` is made, beside the bytes `held`."""
+    """The weights, half as much again for their twins, and `vectors`, beside the bytes `held`."""
     check_memory(
-        held + (4 * size + ngrams) * row_bytes(dimension) + size * _BYTES_PER_KEY,
+        held + (4 * size + 3 * ngrams // 2) * row_bytes(dimension) + size * _BYTES_PER_KEY,
         f"a model of {size:,} words{f' and {ngrams:,} n-grams' if ngrams else ''} in {dimension:,} "
         "dimensions",
         f"lower `embedding_dimension`{', `buckets`' if ngrams else ''} or `max_vocabulary`",

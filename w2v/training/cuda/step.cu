@@ -1,4 +1,5 @@
-/* The step of csrc/train/fused/step.h, for one block of threads, all in registers.
+/* The step of a window whose context words share their negatives, for one block of threads, all
+ * in registers.
  *
  * With input rows A (m, d), output rows B (n, d) and labels y = +1 or -1:
  *

@@ -21,7 +21,7 @@ INLINE Group take_group(const Model &model, const u32 *words, const Window &wind
     return {count, word, step_of(model.inputs, word, step)};
 }
 
-/* As in csrc/train/fused/loop.h, a step ends early if words repeat, modulo 64. */
+/* A step ends early if words repeat, modulo 64: it would move them too far. */
 INLINE int count_until_repeats(const Group &group) {
     u32 repeats = votes_for(count_before_lane(__match_any_sync(ALL_LANES, group.word % 64)) > 0);
     UNROLL for (int n = 0; n < MOST_REPEATS; n++) repeats &= repeats - 1;
