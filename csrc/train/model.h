@@ -58,11 +58,11 @@ typedef struct {
 /* Whether a row is hot is a coin toss. With both addresses at hand, the choice needs no branch. */
 W2V_INLINE void *w2v_row(char *shared, const w2v_hot_rows *hot, uint32_t row, uint32_t rank,
                          size_t stride) {
-    char *own = hot->rows + rank * stride;
-    shared += row * stride;
+    uintptr_t own = (uintptr_t)hot->rows + rank * stride,
+              other = (uintptr_t)(shared + row * stride);
     W2V_IN_REGISTER(own);
-    W2V_IN_REGISTER(shared);
-    return rank < hot->count ? own : shared;
+    W2V_IN_REGISTER(other);
+    return (void *)(rank < hot->count ? own : other);
 }
 
 W2V_INLINE void *w2v_input_row(const w2v_model *model, uint32_t row) {

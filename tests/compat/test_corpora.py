@@ -81,3 +81,12 @@ def test_simple_preprocess_is_gensims(text, deacc):
     from gensim.utils import simple_preprocess
 
     assert ours.utils.simple_preprocess(text, deacc, 1) == simple_preprocess(text, deacc, 1)
+
+
+def test_a_list_of_paths_is_read_once_so_that_a_pipe_loses_nothing(monkeypatch, tmp_path):
+    (tmp_path / "text").write_text("one two three\n" * 50_000)
+    with open(tmp_path / "text") as file:
+        monkeypatch.setattr("sys.stdin", file)
+        model = ours.Word2Vec()
+        model.build_vocab([Path("-")])
+    assert model.corpus_total_words == 150_000

@@ -282,3 +282,13 @@ def test_a_copy_trains_on_as_the_original_does():
     for each in model, twin:
         again(each)
     np.testing.assert_array_equal(twin.syn1neg, model.syn1neg)
+
+
+@pytest.mark.parametrize(("scale", "precision"), [(1, "int16"), (1e-4, "float32"), (9, "float32")])
+def test_only_random_vectors_are_trained_in_16_bits(scale, precision):
+    model = Word2Vec(sg=1, **SMALL)
+    model.build_vocab(TOPICS)
+    model.wv.vectors *= scale
+    again(model)
+    assert model.history[-1].precision == precision
+    assert model.wv.vectors.all(axis=1).any()

@@ -154,6 +154,17 @@ def test_words_with_parts_have_the_same_bits_on_every_kernel_and_follow_floats(k
     assert np.linalg.norm(error) < 0.1 * np.linalg.norm(change)
 
 
+@pytest.mark.parametrize("parts", [1, 3, 32, 64, 65, 500])
+def test_a_mean_of_many_parts_may_be_as_large_as_a_row(parts):
+    weights = Weights(2, 1, ngrams=1)
+    weights.padded_inputs[:, 0], weights.outputs[:] = 15, 0.25
+    floats = make_trainer(weights, kernels()[0], negatives=0)
+    set_parts(floats, [0, parts, 2 * parts], [2] * 2 * parts, np.ones(3), 1)
+    chunk = plan(make_windows([[0, 1]], 2, reach=1), 0, 2, step=1e-6)
+    loss, _ = in_fixed_point(floats, 1).train(chunk)
+    assert loss == pytest.approx(floats.train(chunk)[0], rel=0.02)
+
+
 def test_the_peak_takes_in_a_mean_that_is_beyond_its_rows():
     weights = Weights(2, 3, ngrams=1)
     weights.inputs[0, 1], weights.ngrams[0, 1], weights.outputs[1, 2] = -20, -16, 3

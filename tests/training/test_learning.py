@@ -60,6 +60,15 @@ def test_overlapping_means_overshoot_no_sooner_than_one_by_one(size, length, set
     assert tiled < 1.05 * plain
 
 
+@pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+@pytest.mark.parametrize("negatives", [100, 400])
+def test_many_negatives_do_not_overshoot(kind, negatives):
+    corpus = w2v.Corpus(many_topics(2000, 2000))
+    settings = {"embedding_dimension": 16, "subsampling": None, "epochs": 2, "threads": 1}
+    model = kind(corpus, **settings, negative_rate=negatives).train()
+    assert model.history[-1].loss < 1 + math.log(1 + negatives)  # with every score alike
+
+
 @pytest.mark.parametrize("threads", [1, 2, 3, 16])
 @pytest.mark.parametrize("batch_size", [1, 50_000])
 @pytest.mark.parametrize("length", [10, 50_000], ids=["sentences", "one line"])

@@ -17,7 +17,9 @@ KINDS = pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
 
 
 def is_fixed(model):
-    return not (model.w1 * ONE % 1).any()
+    """As its last epoch says, and as its weights bear out."""
+    assert model.history[-1].precision == ("float32" if (model.w1 * ONE % 1).any() else "int16")
+    return model.history[-1].precision == "int16"
 
 
 def bits(model):
@@ -41,6 +43,7 @@ def low_limit(monkeypatch):
         ({"precision": "float32"}, False),
         ({"stepsize": 0.001}, False),
         ({"stepsize": 0.001, "precision": "int16"}, True),
+        ({"negative_rate": 101, "epochs": 1}, False),
         ({"backend": "blas"}, False),
         ({"loss": "softmax", "epochs": 1}, False),
         ({"embedding_dimension": 2049, "epochs": 1}, False),
@@ -73,32 +76,52 @@ def test_it_learns_as_floats_do(kind):
         ({"backend": "blas"}, "backend='blas'"),
         ({"loss": "softmax"}, "loss='softmax'"),
         ({"embedding_dimension": 2049}, "over 2,048 dimensions"),
-        ({"embedding_dimension": 513, "subwords": (3, 6)}, "over 512 dimensions"),
+        ({"embedding_dimension": 513, "subwords": (3, 6)}, "`subwords` in over 512 dimensions"),
     ],
 )
 def test_what_cannot_be_forced_is_refused_before_reading(settings, cause):
-    with pytest.raises(ValueError, match=f"int16.*{cause}.*leave out `precision`"):
+    with pytest.raises(ValueError, match=f"int16.*{cause}.*precision='auto'"):
         w2v.SkipGram("no-such-file.txt", precision="int16", **settings)
 
 
-def test_forcing_it_keeps_frozen_vectors_and_refuses_large_ones():
+def test_forcing_it_keeps_frozen_vectors_and_refuses_those_that_it_cannot_hold():
     given = np.random.default_rng(0).normal(size=(100, 16)).astype(np.float32)
     settings = PLAIN | {"precision": "int16", "freeze": True}
     model = w2v.SkipGram(SENTENCES, **settings, initial_vectors=w2v.Vectors(range(100), given))
     assert is_fixed(model.train())
     assert (model.vectors.subset(range(100)).matrix == given).all()
 
-    large = w2v.Vectors(range(100), 100 * given)
-    with pytest.raises(ValueError, match=r"up to 16 in size.*leave out `precision`"):
-        w2v.SkipGram(SENTENCES, **settings, initial_vectors=large).train()
+    for scale, size in (100, "larger"), (1e-5, "smaller"):
+        vectors = w2v.Vectors(range(200), scale * np.resize(given, (200, 16)))
+        with pytest.raises(ValueError, match=f"to 16 in size, and this model's are {size}"):
+            w2v.SkipGram(SENTENCES, **PLAIN, precision="int16", initial_vectors=vectors).train()
 
 
-def test_a_forced_run_that_reaches_the_limit_warns():
+def test_a_forced_run_that_reaches_the_limit_warns_once_and_can_be_resumed():
     pairs = [[0, 1]] * 10_000 + [[2, 3]] * 10_000
     settings = PLAIN | {"embedding_dimension": 1, "stepsize": 0.2, "epochs": 30}
     start = w2v.Vectors(range(4), [[15.4], [15.4], [-15.4], [-15.4]])
-    with pytest.warns(UserWarning, match="limit of 16-bit training.*float32"):
-        w2v.SkipGram(pairs, **settings, initial_vectors=start, precision="int16").train()
+    unbroken, resumed = (
+        w2v.SkipGram(pairs, **settings, initial_vectors=start, precision="int16") for _ in range(2)
+    )
+    with pytest.warns(UserWarning, match="limit of 16-bit training.*float32") as warned:
+        unbroken.train()
+    assert len(warned) == 1
+    with pytest.warns(UserWarning, match="limit of 16-bit training"):
+        [resumed.train(callback=lambda *_: False) for _ in range(30)]
+    assert bits(resumed) == bits(unbroken)
+
+
+@pytest.mark.filterwarnings("ignore:some weights reached the limit")
+def test_a_forced_run_that_diverges_names_its_true_largest_weight():
+    with pytest.raises(RuntimeError, match=r"diverged.*largest weight 16\)"):
+        w2v.CBOW(SENTENCES, **PLAIN, stepsize=3, precision="int16").train()
+
+
+def test_each_epoch_starts_with_a_check(low_limit, monkeypatch):
+    monkeypatch.setattr(precision, "_WORDS_BETWEEN_CHECKS", 10**6)
+    history = w2v.SkipGram(SENTENCES, **PLAIN).train().history
+    assert [epoch.precision for epoch in history] == ["int16", "float32", "float32"]
 
 
 @KINDS

@@ -112,10 +112,18 @@ def info(
     if loaded:
         print()
         epochs = (
-            (n, f"{e.loss:.4f}", f"{e.words_read:,}", f"{e.words_trained:,}", f"{e.seconds:.2f}")
+            (
+                n,
+                f"{e.loss:.4f}",
+                f"{e.words_read:,}",
+                f"{e.words_trained:,}",
+                f"{e.seconds:.2f}",
+                e.precision,
+            )
             for n, e in enumerate(loaded.history, 1)
         )
-        print_table([("Epoch", "Loss", "Words read", "Words trained", "Seconds"), *epochs])
+        headings = "Epoch", "Loss", "Words read", "Words trained", "Seconds", "Precision"
+        print_table([headings, *epochs])
 
 
 def _progress(model: Model) -> str:

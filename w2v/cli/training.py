@@ -226,7 +226,8 @@ def describe_training(model: Model) -> str:
     seconds = sum(epoch.seconds for epoch in history)
     speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
     kernel = choose_kernel(settings.backend)
-    engine = f"fused {kernel}" if settings.backend == "fused" else kernel
+    precisions = " and then ".join(dict.fromkeys(epoch.precision for epoch in history))
+    engine = f"fused {kernel}, {precisions}" if settings.backend == "fused" else kernel
     if team := model._team:
         nodes, workers = len(team.hosts), team.cluster.workers
         engine = f"{settings.backend} on Ray; nodes {nodes}; workers {workers}"

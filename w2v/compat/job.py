@@ -96,11 +96,11 @@ class Network:
 
     @property
     def has_given_vectors(self) -> bool:
-        """Nothing is trained, and yet the inputs are larger than any peer's random ones."""
+        """Nothing is trained, and yet the inputs are not the size of a peer's random ones."""
         if any(each.padded[0].any() for each in self.outputs):
             return False
         inputs = self.trainers[0].matrices[0]
-        return bool(max(inputs.max(), -inputs.min()) > 1.001 / self.settings.embedding_dimension)
+        return not 0.4 < max(inputs.max(), -inputs.min()) * self.settings.embedding_dimension < 1.01
 
 
 class Job:

@@ -30,6 +30,7 @@ class Epoch:
     words_read: int  # tokens of the vocabulary
     words_trained: int  # those that subsampling kept
     seconds: float
+    precision: str = "float32"  # or "int16", if all of it was trained so
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Totals:
     predictions: float = 0  # as many as word2vec.c would expect to make
     loss: float = 0
     seconds: float = 0
+    words_in_int16: int = 0  # of those read
 
     @property
     def mean_loss(self) -> float:
@@ -53,7 +55,8 @@ class Totals:
         self.loss += other.loss
 
     def record(self) -> Epoch:
-        return Epoch(self.mean_loss, self.words_read, self.words_trained, self.seconds)
+        precision = "int16" if self.words_in_int16 == self.words_read else "float32"
+        return Epoch(self.mean_loss, self.words_read, self.words_trained, self.seconds, precision)
 
 
 class Crew(Protocol):

@@ -28,12 +28,12 @@ CrewMaker: TypeAlias = Callable[[Sequence[Trainer]], Crew]
 _FULL = 2**15 - 1
 _NEAR_FULL = _FULL * 3 // 4  # floats take over
 _HELD = _FULL * 31 // 32  # a weight that was held at the limit may have left it since
-_WORDS_BETWEEN_CHECKS = (
-    64  # for each row of the weights; a check then takes a hundredth of the time
-)
+_WORDS_BETWEEN_CHECKS = 64  # for each row of the weights, so that checks take under 1% of the time
 _LOWEST_STEP, _HIGHEST_STEP = 0.005, 0.2
+_HARDEST_PUSH = 5  # negatives times step; with more, the first steps may fling rows to the limit
 _WIDEST_MEAN = 1024  # a row's share of a wider one is not held to within 3%
 _NGRAM_UNIT = 4  # n-grams' rows grow larger than others, so they are this much coarser
+_ADVICE = "pass `precision='auto'`"
 _LARGE = 1 << 25  # bytes of weights
 _FEWEST_WORDS = 2  # in an epoch, for each row; with fewer, rounding them outweighs training them
 
@@ -43,21 +43,23 @@ def obstacle(
 ) -> str | None:
     """What rules fixed point out, if anything does. `context` is the most words in a window."""
     # With more, starting weights of 1/d would round to 0.
-    dimensions = ONE // _NGRAM_UNIT if ngrams or settings.subwords else ONE
+    most, with_ngrams = ONE, ONE // _NGRAM_UNIT
+    has_ngrams, dimension = ngrams or bool(settings.subwords), settings.embedding_dimension
+    is_too_wide = kind == "cbow" and context > _WIDEST_MEAN
     obstacles = {
         f"`backend={settings.backend!r}`": settings.backend != "fused",
         "a `cluster`": on_cluster,
         "`loss='softmax'`": settings.loss == "softmax",
-        f"over {dimensions:,} dimensions": settings.embedding_dimension > dimensions,
-        f"CBOW on windows of over {_WIDEST_MEAN:,} words": kind == "cbow"
-        and context > _WIDEST_MEAN,
+        f"`subwords` in over {with_ngrams:,} dimensions": has_ngrams and dimension > with_ngrams,
+        f"over {most:,} dimensions": dimension > most,
+        f"CBOW on contexts of over {_WIDEST_MEAN:,} words": is_too_wide,
     }
     return next((name for name, applies in obstacles.items() if applies), None)
 
 
 def check_precision(kind: str, settings: Settings, on_cluster: bool, context: int = 0) -> None:
     if settings.precision == "int16" and (cause := obstacle(kind, settings, on_cluster, context)):
-        raise ValueError(f"`precision='int16'` cannot be used with {cause}; leave out `precision`")
+        raise ValueError(f"`precision='int16'` cannot be used with {cause}; {_ADVICE}")
 
 
 def may_use_fixed_point(
@@ -67,7 +69,9 @@ def may_use_fixed_point(
     if settings.precision != "auto":
         return settings.precision == "int16"
     is_long = words >= _FEWEST_WORDS * sum(map(len, _matrices_of(trainers)))
-    return suits and is_long and _LOWEST_STEP <= (settings.stepsize or 0) <= _HIGHEST_STEP
+    step, negatives = settings.stepsize or 0, settings.negative_rate * (settings.loss == "negative")
+    is_steady = _LOWEST_STEP <= step <= _HIGHEST_STEP and negatives * step <= _HARDEST_PUSH
+    return suits and is_long and is_steady
 
 
 class Twins:
@@ -134,18 +138,16 @@ class FixedPoint:
         self._make_crew, self._trainers, self._is_watched = make_crew, trainers, is_watched
         self._is_forced, matrices = settings.precision == "int16", _matrices_of(trainers)
         self._interval = _WORDS_BETWEEN_CHECKS * sum(map(len, matrices))
-        self._epochs = settings.epochs
+        self._epochs, self._has_warned = settings.epochs, False
 
         twins = Twins(trainers, settings.embedding_dimension)
-        is_exact = twins.load()
-        if self._is_forced and twins.peak() >= _FULL:
+        is_exact, peak = twins.load(), twins.peak()
+        if self._is_forced and not (is_exact or 0 < peak < _FULL):
             raise ValueError(
-                f"`precision='int16'` holds weights of up to {_FULL / ONE:.0f} in size, and this "
-                "model has larger ones; leave out `precision`"
+                f"`precision='int16'` holds weights from {1 / ONE:.4f} to {_FULL / ONE:.0f} in "
+                f"size, and this model's are {'larger' if peak else 'smaller'}; {_ADVICE}"
             )
-        if not (
-            is_exact or self._is_forced or _are_trained(matrices) or twins.peak() >= _NEAR_FULL
-        ):
+        if not (is_exact or self._is_forced or _are_trained(matrices)) and 0 < peak < _NEAR_FULL:
             twins.round_inputs()  # they are random
             is_exact = True
         self._twins = twins if is_exact or self._is_forced else None
@@ -164,20 +166,19 @@ class FixedPoint:
             if not self._has_room(planner, first):
                 self.finish()
         self._crew = self._crew or self._make_crew(self._trainers)
+        before = totals.words_read
         try:
             allowed = takewhile(partial(self._has_room, planner), chunks)
             with self._crew.at_work(allowed, planner, totals) as ended:
                 yield ended
         finally:
+            totals.words_in_int16 += totals.words_read - before if self._twins else 0
             if self._twins and self._is_watched:
                 self._twins.store()
                 self._are_loaded = False
         if self._twins and self._twins.peak() >= _HELD:
-            warnings.warn(
-                f"some weights reached the limit of 16-bit training, {_FULL / ONE:.0f} in size, "
-                "and were held there; pass `precision='float32'`, or lower `stepsize`",
-                stacklevel=1,
-            )
+            self._twins.store()  # for the check on divergence
+            self._warn_of_the_limit()
         if (planner.epoch + 1, totals.words_read) == (self._epochs, len(planner.windows)):
             self.finish()
 
@@ -195,9 +196,18 @@ class FixedPoint:
         finally:
             self._twins = None
 
+    def _warn_of_the_limit(self) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                "some weights reached the limit of 16-bit training, and were held there; pass "
+                "`precision='float32'`, or lower `stepsize`",
+                stacklevel=1,
+            )
+
     def _has_room(self, planner: Planner, chunk: Chunk) -> bool:
-        """Checks fall on the same chunks however often the run is paused."""
-        is_due = -planner.clock(chunk) % self._interval < chunk.length
+        """Checks fall on each epoch's first chunk, and on the same ones however it is paused."""
+        is_due = -chunk.words_before % self._interval < chunk.length
         return self._is_forced or not (is_due and self._twins and self._twins.peak() >= _NEAR_FULL)
 
 

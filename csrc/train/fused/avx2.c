@@ -36,9 +36,8 @@ SIMD vec vec_sums(const vec v[LANES]) {
     return vec_add(_mm256_blend_ps(low, high, 0xF0), _mm256_permute2f128_ps(low, high, 0x21));
 }
 
-/* Not __m256i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass.
- */
-typedef int32_t ints __attribute__((vector_size(32)));
+/* Not __m256i, whose lanes are 64 bits: gcc would convert each sum twice in every pass. */
+typedef uint32_t ints __attribute__((vector_size(32)));
 typedef __m256i shorts;
 typedef struct {
     shorts low, high;
@@ -65,7 +64,9 @@ SIMD shorts_pair shorts_zip(shorts a, shorts b) {
 }
 
 SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
-    const shorts both = _mm256_broadcastd_epi32(_mm_loadu_si32(weights));
+    int32_t bits;
+    memcpy(&bits, weights, sizeof bits); /* _mm_loadu_si32 takes the wrong lane in gcc 11.2 */
+    const shorts both = _mm256_set1_epi32(bits);
     sum[0] = shorts_dot(sum[0], pair.low, both);
     sum[1] = shorts_dot(sum[1], pair.high, both);
 }

@@ -50,9 +50,8 @@ SIMD vec vec_sums(const vec v[LANES]) {
                          fold_quarters(fold_four(v + 8), fold_four(v + 12)));
 }
 
-/* Not __m512i, whose lanes are 64 bits: gcc would copy each sum to convert it, twice in every pass.
- */
-typedef int32_t ints __attribute__((vector_size(64)));
+/* Not __m512i, whose lanes are 64 bits: gcc would convert each sum twice in every pass. */
+typedef uint32_t ints __attribute__((vector_size(64)));
 typedef __m512i shorts;
 typedef struct {
     shorts low, high;
@@ -79,7 +78,9 @@ SIMD shorts_pair shorts_zip(shorts a, shorts b) {
 }
 
 SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
-    const shorts both = _mm512_broadcastd_epi32(_mm_loadu_si32(weights));
+    int32_t bits;
+    memcpy(&bits, weights, sizeof bits); /* _mm_loadu_si32 takes the wrong lane in gcc 11.2 */
+    const shorts both = _mm512_set1_epi32(bits);
     sum[0] = shorts_dot(sum[0], pair.low, both);
     sum[1] = shorts_dot(sum[1], pair.high, both);
 }

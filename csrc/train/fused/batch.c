@@ -99,7 +99,8 @@ W2V_INLINE w2v_rounding fill_cells(w2v_batches *all, uint32_t word, const bool w
     const w2v_part *parts = parts_of(all->model, word);
     const size_t count = part_count(all->model, word);
     w2v_cells *cells = all->cells;
-    float largest = 0x1p-10f;
+    /* A mean adds many cells up, and would overflow if they were scaled by over 2^16. */
+    float largest = with_rates ? 0x1p-10f : 0.25f;
     for (size_t c = 0; c < count; c++) {
         const float value = with_rates ? parts[c].rate : parts[c].share;
         cells[c] = (w2v_cells){{value}};

@@ -12,6 +12,13 @@ static double negatives_for_each(const w2v_model *model, double first_step) {
     return model->cbow ? 2 : fmin(fmax(2.8, 80 * first_step), 4);
 }
 
+/* With many negatives, a row overshoots on those alone. Its pairs are then split between this many
+ * times the tiles, down to about one in each, and so are the negatives. */
+static uint32_t splits_for(const w2v_model *model, double first_step) {
+    const double splits = ceil(model->negatives * first_step - 0.01);
+    return model->cbow ? 1 : (uint32_t)fmin(fmax(splits, 1), 10);
+}
+
 void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *plan,
                      w2v_arena *arena) {
     *tiler =
@@ -21,8 +28,9 @@ void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *p
     const float reach = (float)shape.reach;
     tiler->fall = shape.dynamic ? 1 / reach : 0;
     tiler->pairs = (float)(shape.left + shape.right) * (shape.dynamic ? (1 + reach) / 2 : reach);
-    tiler->negatives =
-        (uint32_t)lround(negatives_for_each(model, plan->first_step) * model->negatives);
+    tiler->splits = splits_for(model, plan->first_step);
+    const double each = negatives_for_each(model, plan->first_step) / tiler->splits;
+    tiler->negatives = (uint32_t)lround(each * model->negatives);
     tiler->share = tiler->negatives ? (float)model->negatives / (float)tiler->negatives : 0;
     tiler->drawn_count = (1 + DRAWN_AT_ONCE / (tiler->negatives + 1)) * tiler->negatives;
     tiler->drawn = w2v_take(arena, tiler->drawn_count, sizeof *tiler->drawn);
@@ -159,7 +167,7 @@ static uint32_t tiles_for(const w2v_tiler *tiler, uint32_t words, float step) {
     const float pull = pairs * (step < 0.025f ? 0.025f : step < 0.25f ? step : 0.25f);
     const uint32_t for_pull = (uint32_t)(pull * (1 / most_pull));
     const uint32_t for_room = (words - 1) / MOST_CENTRES;
-    return 1 + (for_pull > for_room ? for_pull : for_room);
+    return tiler->splits * (1 + (for_pull > for_room ? for_pull : for_room));
 }
 
 /* Beyond a tile's own words, [first, last], it draws a reach on each side. They are opposites, so
@@ -231,10 +239,13 @@ W2V_INLINE w2v_cells add_means(w2v_tiler *tiler, w2v_tile *tile, int count) {
 }
 
 /* A tile's means overlap, and so each takes the others' steps too, from the same old value. It
- * takes them several times over if words repeat, as they do in a wide window. */
-static size_t means_for(const w2v_window *window) {
+ * takes them several times over if words repeat, as they do in a wide window. Many negatives make
+ * each step steeper. */
+static size_t means_for(const w2v_window *window, uint32_t negatives) {
     const float most_pull = 6.5f; /* means times step times (words + 10) */
-    const float pull = window->step * (float)(window->high - window->low + 9);
+    const float for_words = window->step * (float)(window->high - window->low + 9);
+    const float for_negatives = window->step * (float)negatives / 3;
+    const float pull = for_words > for_negatives ? for_words : for_negatives;
     return pull * W2V_ROWS <= most_pull ? W2V_ROWS
            : pull < most_pull           ? (size_t)(most_pull / pull)
                                         : 1;
@@ -242,7 +253,8 @@ static size_t means_for(const w2v_window *window) {
 
 static void lay_out_means(w2v_tiler *tiler, w2v_tile *tile) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
-    const w2v_cells predicts = add_means(tiler, tile, count_windows(tiler, means_for(windows)));
+    const w2v_cells predicts =
+        add_means(tiler, tile, count_windows(tiler, means_for(windows, tiler->model->negatives)));
     static const w2v_cells only[W2V_ROWS] = {
         {{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
     for (int r = 0; r < tile->row_count; r++)

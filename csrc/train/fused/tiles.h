@@ -45,6 +45,7 @@ typedef struct {
     uint32_t done;          /* of the tiles or context words of that window */
 
     float fall, pairs;  /* in a pair's weight, for each word between; and a whole window's weight */
+    uint32_t splits;    /* of each skip-gram tile, where there are many negatives */
     uint32_t negatives; /* in a tile */
     float share;        /* the weight of each, for each pair */
     uint32_t *drawn;    /* (drawn_count) negatives for the next few tiles */

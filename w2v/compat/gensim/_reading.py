@@ -103,5 +103,5 @@ def _open(sentences: Any) -> Source:
     source = open_source(sentences, "utf-8-sig", "strict")
     if isinstance(source, Text) and (start := next(source.pieces, None)) is not None:
         logger.warning("the sentences are not lists of tokens, so they are split at white space")
-        return source._replace(pieces=chain([start], source.pieces))
+        return source._replace(pieces=chain([start], source.pieces), in_parts=None)
     return source
