@@ -128,3 +128,19 @@ def test_no_negative_comes_round_again_within_a_short_chunk():
     tiles = trainer.tiles(plan(make_windows([range(400)], 10**5, reach=2), 0, 400, step=0.025))
     negatives = [word for tile in tiles for word in tile.outputs[-14:]]
     assert len(set(negatives)) == len(negatives) == 1400
+
+
+def test_in_a_small_vocabulary_no_two_negatives_keep_coming_together():
+    trainer = make_trainer(Weights(100, 1), "portable", counts=np.ones(100))
+    chunk = plan(make_windows([np.arange(8000) % 4], 100, reach=1), 0, 8000, step=0.025)
+    drawn = np.array([np.bincount(t.outputs[-14:], minlength=100) for t in trainer.tiles(chunk)])
+    assert np.abs(np.corrcoef(drawn.T) - np.eye(100)).max() < 0.15
+
+
+def test_a_large_vocabulary_s_negatives_come_as_often_as_their_chances():
+    counts = 1e5 / np.arange(1, 5001)
+    trainer = make_trainer(Weights(5000, 1), "portable", counts=counts)
+    chunk = plan(make_windows([np.arange(20_000) % 4], 5000, reach=1), 0, 20_000, step=0.025)
+    drawn = np.bincount([w for t in trainer.tiles(chunk) for w in t.outputs[-14:]], minlength=5000)
+    expected = drawn.sum() * counts / counts.sum()
+    assert np.mean((drawn - expected) ** 2 / expected) < 0.5  # independent draws would give 1

@@ -4,7 +4,7 @@ import math
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,10 +40,10 @@ def blocks_of(source: Source, settings: ReadingSettings) -> Iterator[Block]:
     if isinstance(source, Numbers):
         return _number_blocks(source)
     if isinstance(source, TokenLists):
-        return _token_blocks(source.sentences)
+        return _token_blocks(source.sentences, settings)
     if tokenizer := settings._in_c:
         return _text_blocks(source, tokenizer, settings)
-    return _token_blocks(_split_lines(source.pieces, settings))
+    return _token_blocks(_split_lines(source.pieces, settings), settings)
 
 
 def as_bytes(keys: list[Any] | ArrayLike, are_integers: bool) -> Tokens:
@@ -133,7 +133,15 @@ def _number_blocks(source: Numbers) -> Iterator[Block]:
         )._replace(share=len(tokens) / len(ids))
 
 
-def _token_blocks(sentences: Iterator[Iterable[Any]]) -> Iterator[Block]:
+def _token_blocks(sentences: Iterator[Iterable[Any]], settings: ReadingSettings) -> Iterator[Block]:
+    """Counted on another thread, since this one has all the Python to run."""
+    batches = _packed(sentences)
+    if settings.threads == 1:
+        return starmap(block_of, batches)
+    return map_ahead(lambda batch: block_of(*batch), batches, 1)
+
+
+def _packed(sentences: Iterator[Iterable[Any]]) -> Iterator[tuple[Tokens, list[int], bool]]:
     """The first token decides whether all are strings or integers."""
     first: list[Any] = []
     sentences_before = 0
@@ -146,7 +154,7 @@ def _token_blocks(sentences: Iterator[Iterable[Any]]) -> Iterator[Block]:
             packed = as_bytes(tokens, are_integers)
         except (OverflowError, TypeError):
             raise _token_error(tokens, ends, are_integers, sentences_before) from None
-        yield block_of(packed, ends, are_integers)
+        yield packed, ends, are_integers
         sentences_before += len(ends)
 
 

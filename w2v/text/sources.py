@@ -75,7 +75,10 @@ def open_source(
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
         return open_files(files, encoding, errors, delimiter)
-    return TokenLists(as_tokens(item, f"item {n} of `sentences`") for n, item in enumerate(items))
+    return TokenLists(
+        item if type(item) is list else as_tokens(item, f"item {n} of `sentences`")
+        for n, item in enumerate(items)
+    )
 
 
 def open_numbers(ids: ArrayLike, offsets: ArrayLike) -> Numbers:

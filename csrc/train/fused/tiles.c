@@ -4,7 +4,7 @@
 
 #include "train/targets.h"
 
-enum { MOST_CENTRES = 32, DRAWN_AT_ONCE = 128 };
+enum { MOST_CENTRES = 32, DRAWN_AT_ONCE = 128, FEW_WORDS = 4096 };
 
 /* A tile's negatives, for each of a pair's. With fewer, each is pushed harder, and that noise costs
  * quality; more so at a large step. docs/training.md has the figures. */
@@ -119,15 +119,19 @@ static int count_windows(const w2v_tiler *tiler, size_t room) {
     return most;
 }
 
-/* Equal strides of the golden ratio cover the sampler more evenly than chance does. Many are drawn
- * at once, so that their cache misses overlap. */
+/* Equal strides of the golden ratio cover the sampler more evenly than chance does. But the same
+ * few words would always come together in a small vocabulary, and learn that. Many are drawn at
+ * once, so that their cache misses overlap. */
 static const uint32_t *next_negatives(w2v_tiler *tiler) {
     if (tiler->next == tiler->drawn_count) {
-        const w2v_model *model = tiler->model;
+        const w2v_column *sampler = tiler->model->sampler;
+        const uint32_t size = tiler->model->size;
         uint64_t point = tiler->point;
-        for (size_t k = 0; k < tiler->drawn_count; k++)
+        for (size_t k = 0; k < tiler->drawn_count; k++) {
+            point += W2V_RANDOM_INCREMENT;
             tiler->drawn[k] =
-                w2v_sample_at(model->sampler, model->size, point += W2V_RANDOM_INCREMENT);
+                w2v_sample_at(sampler, size, size < FEW_WORDS ? w2v_random_at(point, 0) : point);
+        }
         tiler->point = point, tiler->next = 0;
     }
     tiler->next += tiler->negatives;

@@ -99,7 +99,10 @@ def _open(sentences: Any) -> Source:
             "for a file, use LineSentence(path)"
         )
     if not isinstance(sentences, np.ndarray):
-        sentences = (list(item) if isinstance(item, Set) else item for item in sentences)
+        sentences = (
+            list(item) if type(item) is not list and isinstance(item, Set) else item
+            for item in sentences
+        )
     source = open_source(sentences, "utf-8-sig", "strict")
     if isinstance(source, Text) and (start := next(source.pieces, None)) is not None:
         logger.warning("the sentences are not lists of tokens, so they are split at white space")
