@@ -20,7 +20,7 @@ from w2v.training.chunks import chunk_span, widest_context, work_per_word
 from w2v.training.epochs import Epoch, EpochLoop, LockFree, Totals
 from w2v.training.hot_rows import HotRows
 from w2v.training.parts import lay_out_parts
-from w2v.training.precision import FixedPoint, may_use_fixed_point, obstacle
+from w2v.training.precision import crew_at_precision, obstacle
 from w2v.training.progress import Report
 from w2v.training.settings import Settings
 from w2v.training.tree import Paths
@@ -150,11 +150,8 @@ class Job:
         suits &= not (
             network.summed or network.has_given_vectors or (parts and (parts[1] != 1).any())
         )
-        is_fixed = may_use_fixed_point(network.trainers, settings, len(windows), suits)
-        crew = (
-            FixedPoint(make_crew, network.trainers, settings, True)
-            if is_fixed
-            else make_crew(network.trainers)
+        crew, _ = crew_at_precision(
+            make_crew, network.trainers, settings, len(windows), suits=suits
         )
         self._loop = EpochLoop(settings, windows, crew, last_step)
 

@@ -74,7 +74,7 @@ def open_source(
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        return open_files(files, encoding, errors, delimiter)
+        return _open_files(files, encoding, errors, delimiter)
     return TokenLists(
         item if type(item) is list else as_tokens(item, f"item {n} of `sentences`")
         for n, item in enumerate(items)
@@ -124,7 +124,7 @@ def list_files(paths: Iterable[PathLike]) -> list[Path]:
     return files
 
 
-def open_files(files: list[Path], encoding: str, errors: str, delimiter: str | None = None) -> Text:
+def _open_files(files: list[Path], encoding: str, errors: str, delimiter: str | None) -> Text:
     def in_parts() -> Iterator[str | Part]:
         for path in files:
             whole = partial(read_files, [path], encoding, errors, delimiter)

@@ -18,7 +18,7 @@ from w2v.training.hot_rows import HotRows
 from w2v.training.lanes import Lanes
 from w2v.training.loads import is_dynamic, loads_of, usage_of
 from w2v.training.parts import lay_out_parts
-from w2v.training.precision import FixedPoint, check_precision, may_use_fixed_point, obstacle
+from w2v.training.precision import check_precision, crew_at_precision, obstacle
 from w2v.training.sampling import drop_thresholds
 from w2v.training.settings import Settings
 from w2v.training.state import Run, State
@@ -88,10 +88,10 @@ def make_loop(state: State, run: Run, batch_size: int, is_watched: bool = True) 
     context = widest_context(corpus, settings)
     check_precision(state.kind, settings, False, context)
     suits = not (obstacle(state.kind, settings, False, context) or run.origin)
-    if not may_use_fixed_point([trainer], settings, len(windows), suits):
-        return EpochLoop(settings, windows, make_crew([trainer]), check_corpus=corpus._check_file)
-    crew = FixedPoint(make_crew, [trainer], settings, is_watched)
-    return EpochLoop(settings, windows, crew, check_corpus=corpus._check_file, finish=crew.finish)
+    crew, finish = crew_at_precision(
+        make_crew, [trainer], settings, len(windows), suits=suits, is_watched=is_watched
+    )
+    return EpochLoop(settings, windows, crew, check_corpus=corpus._check_file, finish=finish)
 
 
 def make_windows(

@@ -38,19 +38,19 @@ class Planner(NamedTuple):
     step_fall: float
 
     def step(self, chunk: Chunk) -> float:
-        return self.first_step - self.step_fall * self.clock(chunk)
+        return self.first_step - self.step_fall * self._clock(chunk)
 
     def plan(self, chunk: Chunk) -> Plan:
         return self.windows.plan(
             chunk.begin,
             chunk.end,
             seed=self.seed,
-            words_before=self.clock(chunk),
+            words_before=self._clock(chunk),
             first_step=self.first_step,
             step_fall=self.step_fall,
         )
 
-    def clock(self, chunk: Chunk) -> int:
+    def _clock(self, chunk: Chunk) -> int:
         return self.epoch * len(self.windows) + chunk.words_before
 
 

@@ -46,21 +46,17 @@ class HotRows(NamedTuple):
         suits = settings.backend == "fused" and settings.loss != "softmax"
         if suits and threads > 1 and step <= _HIGHEST_STEP:
             room = _VALUES // threads // trainer.matrices[0].shape[1]
-        inputs, ranked = (
-            centres[: room if threads <= _MOST_FOR_INPUTS else 0],
-            np.zeros(0, np.uint32),
-        )
+        inputs = centres[: room if threads <= _MOST_FOR_INPUTS else 0]
+        ranked: Ids = np.zeros(0, np.uint32)
         if trainer.parts and len(inputs):
             ranked, inputs = _rank_parts(trainer, centres, room)
         outputs = met[: room if threads <= _MOST_FOR_OUTPUTS else 0]
 
         lag, windows = _LAG * min(1, _AT_STEP / step), centres.sum()
         ticks = (settings.epochs or 1) * windows * min(settings.window_size, 5) / lag
-        dues = (_due(steps / windows, ticks) for steps in (inputs * met.sum() / windows, outputs))
-        due_inputs, due_outputs = dues
-        return cls(
-            trainer, due_inputs, due_outputs, math.ceil(lag / threads), ranked[: due_inputs[-1]]
-        )
+        due_inputs = _due(inputs * met.sum() / windows / windows, ticks)
+        due_outputs, pairs_per_tick = _due(outputs / windows, ticks), math.ceil(lag / threads)
+        return cls(trainer, due_inputs, due_outputs, pairs_per_tick, ranked[: due_inputs[-1]])
 
     def replica(self) -> Replica:
         """For the calling thread, in whose own memory it then lies."""

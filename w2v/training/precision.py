@@ -8,7 +8,6 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain, takewhile
 from typing import TypeAlias
 
@@ -62,10 +61,28 @@ def check_precision(kind: str, settings: Settings, on_cluster: bool, context: in
         raise ValueError(f"`precision='int16'` cannot be used with {cause}; {_ADVICE}")
 
 
-def may_use_fixed_point(
+def crew_at_precision(
+    make_crew: CrewMaker,
+    trainers: Sequence[Trainer],
+    settings: Settings,
+    words: int,
+    *,
+    suits: bool,
+    is_watched: bool = True,
+) -> tuple[Crew, Callable[[], None]]:
+    """Also what brings the floats up to date, whenever training stops.
+
+    An epoch has so many `words`. A job that `suits` has no obstacle, and no given or slowed rows.
+    """
+    if not _may_use_fixed_point(trainers, settings, words, suits):
+        return make_crew(trainers), lambda: None
+    crew = FixedPoint(make_crew, trainers, settings, is_watched)
+    return crew, crew.finish
+
+
+def _may_use_fixed_point(
     trainers: Sequence[Trainer], settings: Settings, words: int, suits: bool
 ) -> bool:
-    """For an epoch of `words`. A job that `suits` has no obstacle, and no given or slowed rows."""
     if settings.precision != "auto":
         return settings.precision == "int16"
     is_long = words >= _FEWEST_WORDS * sum(map(len, _matrices_of(trainers)))
@@ -163,12 +180,12 @@ class FixedPoint:
         self._are_loaded = True
         if first := next(chunks, None):
             chunks = chain([first], chunks)
-            if not self._has_room(planner, first):
+            if not self._has_room(first):
                 self.finish()
         self._crew = self._crew or self._make_crew(self._trainers)
         before = totals.words_read
         try:
-            allowed = takewhile(partial(self._has_room, planner), chunks)
+            allowed = takewhile(self._has_room, chunks)
             with self._crew.at_work(allowed, planner, totals) as ended:
                 yield ended
         finally:
@@ -205,7 +222,7 @@ class FixedPoint:
                 stacklevel=1,
             )
 
-    def _has_room(self, planner: Planner, chunk: Chunk) -> bool:
+    def _has_room(self, chunk: Chunk) -> bool:
         """Checks fall on each epoch's first chunk, and on the same ones however it is paused."""
         is_due = -chunk.words_before % self._interval < chunk.length
         return self._is_forced or not (is_due and self._twins and self._twins.peak() >= _NEAR_FULL)

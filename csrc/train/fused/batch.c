@@ -53,13 +53,12 @@ static void prepare_next(w2v_batches *all) {
     find_words(all, next);
     void **row = next->rows;
     for (uint32_t i = 0; i < next->count; i++) {
-        const int64_t *start = &model.parts.starts[next->words[i]];
-        for (int64_t p = start[0], end = start[1]; p < end; p++)
-            *row++ = w2v_part_row(&model, model.parts.items[p]);
+        const w2v_part *parts = parts_of(&model, next->words[i]);
+        const size_t count = part_count(&model, next->words[i]);
+        for (size_t p = 0; p < count; p++) *row++ = w2v_part_row(&model, parts[p]);
     }
-    next->row_count = (size_t)(row - next->rows);
     for (int spare = 0; spare < 3; spare++) row[spare] = all->spare;
-    all->coming = (w2v_coming){next->rows, next->row_count};
+    all->coming = (w2v_coming){next->rows, (size_t)(row - next->rows)};
 }
 
 w2v_batches w2v_start_batches(const w2v_model *model, const w2v_plan *plan,

@@ -19,7 +19,6 @@ typedef struct {
     uint32_t count;     /* of those */
     uint32_t *words;    /* (count) */
     void **rows;        /* their parts, one word's after another's, and then spare rows */
-    size_t row_count;
 } w2v_batch;
 
 typedef struct {

@@ -152,8 +152,10 @@ W2V_INLINE void add_negatives(w2v_tiler *tiler, w2v_tile *tile, w2v_cells pairs)
         /* A pair skips a negative that is its own centre, as in word2vec.c. */
         if (!W2V_LIKELY(tiler->marks[negatives[k] % W2V_MARKS] != mark)) {
             against = (w2v_cells){{0}};
-            for (size_t c = 0; c < centres; c++) W2V_EACH_ROW(r)
-            against.row[r] += (float)(outputs.rows[c] != negatives[k]) * outputs.weights[c].row[r];
+            for (size_t c = 0; c < centres; c++) {
+                const float is_other = (float)(outputs.rows[c] != negatives[k]);
+                W2V_EACH_ROW(r) against.row[r] += is_other * outputs.weights[c].row[r];
+            }
         }
         add_column(&outputs, negatives[k], scaled(against, -share));
     }
