@@ -12,7 +12,7 @@ enum { AHEAD = 2 /* tiles between asking for a row and using it */, RING = AHEAD
 /* A tile, and where its rows are. */
 typedef struct {
     w2v_tile tile;
-    void **inputs, **outputs; /* padded with a spare row */
+    void **inputs, **outputs; /* one list, so the outputs pad the inputs; a spare row pads them */
 } located;
 
 /* One thread's state. */
@@ -22,8 +22,7 @@ typedef struct {
     const w2v_kernel *kernel;
     w2v_tiler tiler;
     located ring[RING];
-    void **wanted; /* the rows of the last tile that was laid out */
-    w2v_coming coming;
+    w2v_coming coming;           /* the rows of the last tile that was laid out */
     char *scratch;               /* (2 W2V_ROWS + 1) rows, which the next three point to */
     void *values[W2V_ROWS];      /* the tile's rows as they were before the step */
     void *corrections[W2V_ROWS]; /* for CBOW: what the rows in each mean will gain */
@@ -35,15 +34,13 @@ typedef struct {
 static void locate(trainer *t, located *at) {
     const w2v_model model = *t->model;
     const w2v_columns inputs = at->tile.inputs, outputs = at->tile.outputs;
-    void **wanted = t->wanted;
-    for (size_t c = 0; c < inputs.count; c++)
-        *wanted++ = at->inputs[c] = w2v_input_row(&model, inputs.rows[c]);
-    for (size_t c = 0; c < outputs.count; c++)
-        *wanted++ = at->outputs[c] = w2v_output_row(&model, outputs.rows[c]);
-    for (size_t c = 0; c < 3; c++)
-        at->inputs[inputs.count + c] = at->outputs[outputs.count + c] = t->spare;
-    t->coming = (w2v_coming){
-        t->wanted, model.loss == W2V_SOFTMAX ? inputs.count : (size_t)(wanted - t->wanted)};
+    void **row = at->inputs;
+    for (size_t c = 0; c < inputs.count; c++) *row++ = w2v_input_row(&model, inputs.rows[c]);
+    at->outputs = row;
+    for (size_t c = 0; c < outputs.count; c++) *row++ = w2v_output_row(&model, outputs.rows[c]);
+    for (int spare = 0; spare < 3; spare++) row[spare] = t->spare;
+    t->coming =
+        (w2v_coming){at->inputs, inputs.count + (model.loss == W2V_SOFTMAX ? 0 : outputs.count)};
 }
 
 static float softmax(trainer *t, const w2v_tile *tile) {
@@ -106,7 +103,7 @@ static void cbow(trainer *t, const located *at) {
     const w2v_rounding rounding = w2v_rounding_for(1, (uint32_t)(tile->random >> 16));
     w2v_product product = {&model->layout, t->values,          tile->row_count,
                            at->inputs,     tile->inputs.count, &t->coming};
-    memset(t->scratch, 0, 2 * W2V_ROWS * model->layout.stride);
+    memset(t->scratch, 0, 2 * (size_t)tile->row_count * model->layout.stride);
     t->kernel->gather(&product, model->summed ? tile->inputs.weights : shares(t, tile), rounding);
     predict(t, at, t->corrections);
     product.rows = t->corrections;
@@ -137,19 +134,17 @@ static void train_tiles(trainer *t) {
 
 static void set_up(trainer *t, const w2v_plan *plan, w2v_arena *arena) {
     w2v_start_tiler(&t->tiler, t->model, plan, arena);
-    const size_t inputs = w2v_most_inputs(&t->tiler) + 3, outputs = w2v_most_outputs(&t->tiler) + 3;
+    const size_t rows = w2v_most_inputs(&t->tiler) + w2v_most_outputs(&t->tiler) + 3;
     for (int i = 0; i < RING; i++) {
         t->ring[i].tile = w2v_empty_tile(&t->tiler, arena);
-        t->ring[i].inputs = w2v_take(arena, inputs, sizeof(void *));
-        t->ring[i].outputs = w2v_take(arena, outputs, sizeof(void *));
+        t->ring[i].inputs = w2v_take(arena, rows, sizeof(void *));
     }
-    t->wanted = w2v_take(arena, inputs + outputs, sizeof(void *));
-    t->cells = w2v_take(arena, inputs + outputs, sizeof *t->cells);
+    t->cells = w2v_take(arena, rows, sizeof *t->cells);
     const size_t stride = t->model->layout.stride;
     if (!(t->scratch = w2v_take(arena, 2 * W2V_ROWS + 1, stride))) return;
     for (int r = 0; r < W2V_ROWS; r++) {
-        t->values[r] = t->scratch + r * stride;
-        t->corrections[r] = t->scratch + (W2V_ROWS + r) * stride;
+        t->values[r] = t->scratch + 2 * r * stride;
+        t->corrections[r] = t->scratch + (2 * r + 1) * stride;
     }
     t->spare = t->scratch + 2 * W2V_ROWS * stride;
 }
