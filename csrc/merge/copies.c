@@ -2,14 +2,23 @@
 
 #include <string.h>
 
-static void add_change(const w2v_layout *layout, float *restrict sum, const void *restrict copy,
-                       const void *restrict base, size_t count) {
+enum { TOGETHER = 8 }; /* lanes that are summed in one pass */
+enum { AHEAD = 2 };    /* rows between asking for one and using it */
+
+static void add_changes(const w2v_layout *layout, float *restrict sum,
+                        const void *const copies[TOGETHER], const void *base, size_t count) {
+    const int16_t *fixed = base;
+    const float *floats = base;
     if (layout->fixed)
-        for (size_t at = 0; at < count; at++)
-            sum[at] += (float)(((const int16_t *)copy)[at] - ((const int16_t *)base)[at]);
+        for (size_t at = 0; at < count; at++) {
+            int32_t total = 0;
+            for (int i = 0; i < TOGETHER; i++) total += ((const int16_t *)copies[i])[at];
+            sum[at] += (float)(total - TOGETHER * fixed[at]);
+        }
     else
         for (size_t at = 0; at < count; at++)
-            sum[at] += ((const float *)copy)[at] - ((const float *)base)[at];
+            for (int i = 0; i < TOGETHER; i++)
+                sum[at] += ((const float *)copies[i])[at] - floats[at];
 }
 
 static void add_sum(const w2v_layout *layout, void *restrict base, const float *restrict sum,
@@ -36,13 +45,16 @@ void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, 
     const size_t values = layout->dimension;
     for (size_t d = 0; d < count; d++) {
         const size_t start = due[d].row * stride,
-                     next = due[d + 1 < count ? d + 1 : d].row * stride;
+                     next = due[d + AHEAD < count ? d + AHEAD : d].row * stride;
         char *base = matrix->base + start;
         memset(sum, 0, values * sizeof *sum);
-        for (size_t lane = 0; lane < matrix->lanes; lane++) {
-            const char *copy = matrix->copies + lane * between_lanes;
-            for (size_t at = 0; at < stride; at += W2V_LINE) W2V_PREFETCH(copy + next + at);
-            add_change(layout, sum, copy + start, base, values);
+        for (size_t first = 0; first < matrix->lanes; first += TOGETHER) {
+            const void *copies[TOGETHER]; /* past the last lane, the base: it has no change */
+            for (size_t i = 0; i < TOGETHER; i++)
+                copies[i] = first + i < matrix->lanes
+                                ? matrix->copies + (first + i) * between_lanes + start
+                                : base;
+            add_changes(layout, sum, copies, base, values);
         }
 
         const float across = due[d].across;
@@ -51,8 +63,12 @@ void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, 
             sum[at] = across * sum[at] + extra * matrix->direction[at];
         add_sum(layout, base, sum, values);
 
-        for (size_t lane = 0; lane < matrix->lanes; lane++)
-            memcpy(matrix->copies + lane * between_lanes + start, base, stride);
+        for (size_t lane = 0; lane < matrix->lanes; lane++) {
+            char *copy = matrix->copies + lane * between_lanes;
+            for (size_t at = 0; at < stride; at += W2V_LINE) W2V_PREFETCH(copy + next + at);
+            memcpy(copy + start, base, stride);
+        }
+        for (size_t at = 0; at < stride; at += W2V_LINE) W2V_PREFETCH(matrix->base + next + at);
         if (matrix->result) memcpy(matrix->result + start, base, stride);
     }
 }

@@ -6,11 +6,14 @@ alike, so the share is far higher along their main direction than across it. If 
 would mend more than the whole error, their sum is scaled down, as far as their mean.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from w2v._core.merge import DUE, merge_rows
 from w2v._core.train import ONE
-from w2v._support.arrays import Floats, Integers
+from w2v._support.arrays import Floats, Integers, blocks
 from w2v.training.loads import Loads
 from w2v.training.weights import Rows, aligned_zeros
 
@@ -18,6 +21,7 @@ _SLOPE = 0.1
 _LEAST_ALONG, LEAST_ACROSS = 0.25, 0.05  # per unit of step size: the rows grow within a cycle
 _MENDED_BETWEEN_MERGES = 0.5  # across, by all lanes together
 _SAMPLED_ROWS = 512
+_ROWS_FOR_A_THREAD = 256  # fewer are merged before another thread could wake
 
 
 class Copies:
@@ -54,13 +58,15 @@ class Copies:
         for name, mended in ("along", along), ("across", across):
             self._due[name] = np.clip(1 / (mended * steps), 1 / len(self.copies), 1)
 
-    def merge(self, round: int | None, direction: Floats, share: int, shares: int) -> None:
-        """One of `shares` parts of the rows due after a round; after the last, None, all are."""
-        count, result = len(self._due), self._result if round is None else None
+    def merges(self, round: int | None, direction: Floats, shares: int) -> list[Callable[[], None]]:
+        """Tasks that merge the rows due after a round; after the last, None, all are."""
+        due, result = self._due, self._result if round is None else None
         if round is not None:
-            count = int(self._periods.searchsorted(round & -round, "right"))
-        due = self._due[share * count // shares : (share + 1) * count // shares]
-        merge_rows(self._base, self.copies, result, due, direction)
+            due = due[: self._periods.searchsorted(round & -round, "right")]
+        return [
+            partial(merge_rows, self._base, self.copies, result, due[share], direction)
+            for share in blocks(len(due), max(_ROWS_FOR_A_THREAD, -(-len(due) // shares)))
+        ]
 
     def _as_floats(self, rows: Integers) -> Floats:
         one = ONE if self._base.dtype == np.int16 else 1

@@ -14,10 +14,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Self
+from typing import Any, Self, TypeAlias
 
 from w2v._core import train as core
-from w2v._support.arrays import Floats
 from w2v._support.room import check_memory
 from w2v._support.threads import workers
 from w2v.training.chunks import MOST_WORK, Chunk, Planner
@@ -26,6 +25,8 @@ from w2v.training.epochs import Totals
 from w2v.training.loads import Loads
 from w2v.training.settings import Settings
 from w2v.training.weights import row_bytes
+
+Tasks: TypeAlias = list[Callable[[], Any]]
 
 _MOST_LANES = 8
 _BYTES_FOR_LANES = 1 << 32  # a larger model gets fewer, but two at least
@@ -46,9 +47,11 @@ class Lanes:
         threads: int,
     ) -> None:
         self.span, self._count = span, count
-        self._threads = range(min(threads, count))
-        self._inputs = Copies(trainer.matrices[0], span * loads[0], count)
-        self._outputs = Copies(trainer.matrices[1], span * loads[1], count)
+        self._threads = min(threads, count)
+        with ThreadPoolExecutor(self._threads) as pool:
+            self._inputs, self._outputs = pool.map(
+                lambda rows, load: Copies(rows, span * load, count), trainer.matrices, loads
+            )
         self._trainers = list(map(trainer.on, self._inputs.copies, self._outputs.copies))
         self._rounds_in_cycle = max(1, _CYCLE * sum(map(len, loads)) // (count * span))
         self._rounds_done, self._cycle = 0, Totals()  # these outlast a pause, so it loses nothing
@@ -88,23 +91,30 @@ class Lanes:
     def at_work(
         self, chunks: Iterator[Chunk], planner: Planner, totals: Totals
     ) -> Iterator[threading.Event]:
-        with ThreadPoolExecutor(len(self._threads), thread_name_prefix="w2v") as pool:
-
-            def on_every_thread(work: Callable[[int], None]) -> None:
-                others = pool.map(work, self._threads[1:])
-                work(0)
-                list(others)
-
-            rounds = self._rounds(chunks, planner, totals, on_every_thread)
+        with ThreadPoolExecutor(self._threads, thread_name_prefix="w2v") as pool:
+            rounds = self._rounds(chunks, planner, totals, partial(self._share_out, pool))
             with workers(1, lambda: next(rounds, False)) as ended:
                 yield ended
+
+    def _share_out(self, pool: ThreadPoolExecutor, tasks: Tasks) -> list[Any]:
+        """As pool.map, but this thread works too, and the others are woken only once."""
+        waiting, results = enumerate(tasks), [None] * len(tasks)
+
+        def work(_: int) -> None:
+            for number, task in waiting:
+                results[number] = task()
+
+        others = pool.map(work, range(1, min(self._threads, len(tasks))))
+        work(0)
+        list(others)
+        return results
 
     def _rounds(
         self,
         chunks: Iterator[Chunk],
         planner: Planner,
         totals: Totals,
-        on_every_thread: Callable[[Callable[[int], None]], None],
+        share_out: Callable[[Tasks], list[Any]],
     ) -> Iterator[bool]:
         """Yields after each."""
         matrices = self._inputs, self._outputs
@@ -115,31 +125,34 @@ class Lanes:
                 for matrix, met in matrices, matrices[::-1]:
                     matrix.schedule(planner.step(cycle[0][0]), len(cycle), met.spreads())
             for number, dealt in islice(enumerate(cycle, 1), self._rounds_done, None):
-                results = [Totals()] * len(dealt)
-                on_every_thread(partial(self._train, dealt, planner, results))
+                tasks = [
+                    partial(_train, trainer, planner, chunk)
+                    for trainer, chunk in zip(self._trainers, dealt, strict=False)
+                ]
+                # That reads only merged rows, and fills the wait for the last lane.
+                *results, (of_inputs, of_outputs) = share_out(
+                    [*tasks, lambda: [matrix.main_direction() for matrix in matrices]]
+                )
                 for result in results:
                     self._cycle.add(result)
 
                 is_last = number == len(cycle)
-                directions = [matrix.main_direction() for matrix in reversed(matrices)]
-                on_every_thread(partial(self._merge, None if is_last else number, directions))
+                due = None if is_last else number
+                share_out(
+                    self._outputs.merges(due, of_inputs, self._threads)
+                    + self._inputs.merges(due, of_outputs, self._threads)
+                )
                 self._rounds_done = number
                 if is_last:
                     totals.add(self._cycle)
                     self._rounds_done, self._cycle = 0, Totals()
                 yield True
 
-    def _train(
-        self, dealt: list[Chunk], planner: Planner, results: list[Totals], thread: int
-    ) -> None:
-        for lane in range(thread, len(dealt), len(self._threads)):
-            plan = planner.plan(dealt[lane])
-            loss, predictions = self._trainers[lane].train(plan)
-            results[lane] = Totals(dealt[lane].length, plan.survivors, predictions, loss)
 
-    def _merge(self, round: int | None, directions: list[Floats], thread: int) -> None:
-        for matrix, direction in zip((self._inputs, self._outputs), directions, strict=True):
-            matrix.merge(round, direction, thread, len(self._threads))
+def _train(trainer: core.Trainer, planner: Planner, chunk: Chunk) -> Totals:
+    plan = planner.plan(chunk)
+    loss, predictions = trainer.train(plan)
+    return Totals(chunk.length, plan.survivors, predictions, loss)
 
 
 def _dealt(chunks: list[Chunk], lanes: int) -> list[list[Chunk]]:
