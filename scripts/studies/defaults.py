@@ -69,13 +69,13 @@ def subsampling(material: Material) -> Table:
             for shape in _PLANTED
             for model in trained(planted_baskets(*shape), threshold)
         )
-        agreement = _agreement([model.vectors for model in trained(groceries, threshold)])
+        agreed = agreement([model.vectors for model in trained(groceries, threshold)])
         shops = trained([session[:-1] for session in sessions], threshold)
         texts = trained(material.small, threshold)
         scores = means(
             [
                 planted,
-                agreement,
+                agreed,
                 hit_rate(shop.vectors, sessions),
                 men_and_analogy(material, text)[0],
             ]
@@ -157,7 +157,7 @@ def in_group(vectors: w2v.Vectors) -> float:
     return float(np.mean(groups[vectors.neighbours(vectors.keys, top=5)[0]] == groups[:, None]))
 
 
-def _agreement(runs: list[w2v.Vectors]) -> float:
+def agreement(runs: list[w2v.Vectors]) -> float:
     lists = [vectors.neighbours(vectors.keys, top=5)[0] for vectors in runs]
     pairs = (pair for both in combinations(lists, 2) for pair in zip(*both, strict=True))
     return float(np.mean([len({*first} & {*second}) / 5 for first, second in pairs]))

@@ -43,7 +43,7 @@ def encoders(material: Material) -> Table:
         scores = [evaluate_sentences(encoder, file).spearman for file in files]
         scores.append(_lee(encoder, material.data / "documents"))
         for vectors, documents, size in tasks.values():
-            scores.append(_accuracy(SentenceEncoder(vectors, **settings), documents, size))
+            scores.append(accuracy(SentenceEncoder(vectors, **settings), documents, size))
         yield name, *means([scores])
 
 
@@ -55,7 +55,7 @@ def _lee(encoder: SentenceEncoder, folder: Path) -> float:
     return float(np.corrcoef((rows @ rows.T)[pairs], scores[pairs])[0, 1])
 
 
-def _accuracy(encoder: SentenceEncoder, documents: Documents, size: int) -> float:
+def accuracy(encoder: SentenceEncoder, documents: Documents, size: int) -> float:
     texts, labels, split = documents
     pipeline = make_pipeline(encoder, LogisticRegression(max_iter=1000))
     return float(pipeline.fit(texts[:size], labels[:size]).score(texts[split:], labels[split:]))
