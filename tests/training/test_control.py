@@ -87,6 +87,15 @@ def test_divergence_names_the_learning_rate(backend, loss, stepsize, tmp_path):
             use()
 
 
+def test_divergence_names_initial_vectors_only_if_there_are_some():
+    with pytest.raises(RuntimeError, match=r"with a lower one$"):
+        w2v.SkipGram(SENTENCES[:200], **PLAIN, stepsize=50).train()
+    vectors = w2v.SkipGram(SENTENCES[:200], **PLAIN).train().vectors
+    large = w2v.Vectors(vectors.keys, 1000 * vectors.matrix)
+    with pytest.raises(RuntimeError, match=r"diverged.*scale `initial_vectors` down"):
+        w2v.SkipGram(SENTENCES[:200], **PLAIN, initial_vectors=large).train()
+
+
 @pytest.mark.parametrize(
     ("lines", "reason"), [(["a a a"] * 5, "the one word 'a'"), (["a", "b"] * 5, "no sentence")]
 )

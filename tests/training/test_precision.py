@@ -56,6 +56,15 @@ def test_the_choice(kind, settings, expected):
     assert model.w0.dtype == model.w1.dtype == model.vectors.matrix.dtype == np.float32
 
 
+@pytest.mark.parametrize(("context", "widest"), [("window", 512), ("left", 1024), ("right", 1024)])
+def test_a_mean_may_have_1024_words_on_the_sides_that_it_uses(context, widest):
+    line = [SENTENCES.ravel()[:1500]]
+    settings = PLAIN | {"precision": "int16", "context": context, "epochs": 1, "min_count": 1}
+    assert is_fixed(w2v.CBOW(line, **settings, window_size=widest).train())
+    with pytest.raises(ValueError, match="contexts of over 1,024 words"):
+        w2v.CBOW(line, **settings, window_size=widest + 1).train()
+
+
 def test_given_vectors_and_updates_train_in_floats():
     model = w2v.SkipGram(SENTENCES, **PLAIN).train()
     assert not is_fixed(w2v.SkipGram(SENTENCES, **PLAIN, initial_vectors=model.vectors).train())

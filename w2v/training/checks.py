@@ -90,10 +90,15 @@ def check_learnable(corpus: EncodedText, context: str) -> None:
         )
 
 
-def divergence(loss: float, weights: Weights, settings: Settings) -> str | None:
-    """What to tell the user, if an epoch with this mean loss has ruined the weights."""
+def divergence(state: State, run: Run) -> str | None:
+    """What to tell the user, if this epoch has ruined the weights."""
+    settings, weights = state.settings, state.weights
     ignorant = ignorant_loss(settings.loss, settings.negative_rate, len(weights.inputs))
-    return describe_ruin(loss, ignorant, weights.largest(), f"`stepsize={settings.stepsize:g}`")
+    rate = f"`stepsize={settings.stepsize:g}`"
+    ruin = describe_ruin(run.totals.mean_loss, ignorant, weights.largest(), rate)
+    if ruin and run.has_initial_vectors:
+        return f"{ruin}, or scale `initial_vectors` down if their values are far above 1"
+    return ruin
 
 
 def ignorant_loss(loss: str, negatives: int, size: int) -> float:

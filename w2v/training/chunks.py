@@ -70,7 +70,7 @@ def reach_of(corpus: Corpus | Shards, settings: Settings) -> int:
 
 
 def widest_context(corpus: Corpus, settings: Settings) -> int:
-    return min(2 * reach_of(corpus, settings), corpus._longest_sentence)
+    return min(sum(settings._sides) * reach_of(corpus, settings), corpus._longest_sentence)
 
 
 def work_per_word(corpus: Corpus, settings: Settings, vocabulary_size: int) -> int:

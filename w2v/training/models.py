@@ -180,7 +180,7 @@ class Model(Views):
 
     def _end_stint(self, run: Run) -> None:
         state = self._state
-        self._divergence = checks.divergence(run.totals.mean_loss, state.weights, state.settings)
+        self._divergence = checks.divergence(state, run)
         self._check_not_diverged()
         if run.totals.words_read == run.corpus._vocabulary.total:
             state.history, run.totals = (*state.history, run.totals.record()), Totals()
@@ -206,9 +206,7 @@ class Model(Views):
         if self._vectors is None:
             self._check_not_diverged()
             state, run = self._state, self._state.run
-            is_unread = run and not (state.epochs_done or run.totals.words_read)
-            has_initial_vectors = run and run.origin and not run.first_epoch
-            if is_unread and not has_initial_vectors:
+            if run and not (state.epochs_done or run.totals.words_read or run.has_initial_vectors):
                 raise RuntimeError("the text has been read, but not learnt; call train() first")
             self._vectors = state.snapshot(state.vectors())
         return self._vectors

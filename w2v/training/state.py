@@ -65,6 +65,10 @@ class Run:
         return self.text
 
     @property
+    def has_initial_vectors(self) -> bool:
+        return bool(self.origin) and not self.first_epoch
+
+    @property
     def input_rates(self) -> Floats | None:
         """(V,), or None if every row takes the whole step."""
         if self.frozen is None:
