@@ -56,8 +56,7 @@ def segmenting(material: Material) -> Table:
 
 
 def subsampling(material: Material) -> Table:
-    groceries = w2v.Corpus(material.data / "baskets/groceries.csv", delimiter=",")
-    sessions = material.sessions
+    groceries, sessions = material.groceries, material.sessions
 
     def trained(text: Any, threshold: float | str | None) -> list[w2v.SkipGram]:
         return [w2v.SkipGram(text, subsampling=threshold, seed=n).train() for n in material.seeds]

@@ -84,6 +84,10 @@ class Material:
             return [line.rstrip().split(",") for line in file]
 
     @cached_property
+    def groceries(self) -> w2v.Corpus:
+        return w2v.Corpus(self.data / "baskets/groceries.csv", delimiter=",")
+
+    @cached_property
     def words_tested(self) -> set[str]:
         texts = ((self.data / name).read_text("utf-8") for name in (*_SIMILARITY, _ANALOGY))
         return {word for text in texts for word in text.lower().split()}

@@ -22,7 +22,7 @@ def tiles_and_pairs(material: Material) -> Table:
         w2v.Corpus(material.small),
         w2v.Corpus(news.texts),
         w2v.Corpus([session[:-1] for session in sessions]),
-        w2v.Corpus(material.data / "baskets/groceries.csv", delimiter=","),
+        material.groceries,
     ]
     yield "Model", "Step", "MEN, 1M words", "News", "Sessions", "Groceries", "Seconds"
     for kind, (step, settings) in product((w2v.SkipGram, w2v.CBOW), STEPS.items()):
