@@ -1,6 +1,7 @@
 import itertools
 import lzma
 import os
+import signal
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,11 +11,14 @@ from hypothesis import settings
 import w2v
 from tests.corpora import two_topics
 from w2v._core.train import Replica, kernels
-from w2v._support import room
-from w2v.training.backends import KERNEL_VARIABLE
+from w2v._support import resources
+from w2v.training.job import KERNEL_VARIABLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with SIGINT ignored, and so would Python and all its children.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=[*kernels(), "blas"])
@@ -42,7 +46,7 @@ def before_each_chunk(monkeypatch):
                 watch(plan)
                 return super().train(plan)
 
-        monkeypatch.setattr("w2v.training.hot_rows.Replica", Watched)
+        monkeypatch.setattr("w2v.training.parallel.hogwild.Replica", Watched)
 
     return arrange
 
@@ -86,4 +90,4 @@ def wordnet():
 @pytest.fixture
 def memory_of(monkeypatch):
     """Call it with the bytes that this process is to have."""
-    return lambda size: monkeypatch.setattr(room, "memory_limit", lambda: size)
+    return lambda size: monkeypatch.setattr(resources, "memory_limit", lambda: size)

@@ -18,6 +18,7 @@ __all__ = [
     "Vectors",
     "drop_probability",
     "load",
+    "load_old_pickle",
     "preprocess_line",
     "retrieve_context",
 ]
@@ -25,24 +26,26 @@ __all__ = [
 # Each part is imported on first use, so that a program that only searches loads no trainer.
 _PACKAGES = "analysis", "baselines"
 _NAMES_BY_MODULE = {
+    "compat.migration": ["load_old_pickle"],
+    "models.word2vec": ["CBOW", "SkipGram", "load"],
     "text.corpus": ["Corpus"],
     "text.phrases": ["Phrases"],
     "text.tokenizers": ["preprocess_line"],
-    "training.cluster.address": ["RayCluster"],
-    "training.models": ["CBOW", "SkipGram", "load"],
-    "training.sampling": ["drop_probability", "retrieve_context"],
+    "training.cluster.connection": ["RayCluster"],
+    "training.windows": ["drop_probability", "retrieve_context"],
     "vectors.vectors": ["Vectors"],
 }
 
 if TYPE_CHECKING:
     from w2v import analysis as analysis
     from w2v import baselines as baselines
+    from w2v.compat.migration import load_old_pickle
+    from w2v.models.word2vec import CBOW, SkipGram, load
     from w2v.text.corpus import Corpus
     from w2v.text.phrases import Phrases
     from w2v.text.tokenizers import preprocess_line
-    from w2v.training.cluster.address import RayCluster
-    from w2v.training.models import CBOW, SkipGram, load
-    from w2v.training.sampling import drop_probability, retrieve_context
+    from w2v.training.cluster.connection import RayCluster
+    from w2v.training.windows import drop_probability, retrieve_context
     from w2v.vectors.vectors import Vectors
 else:
 

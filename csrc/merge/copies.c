@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { TOGETHER = 8 }; /* lanes that are summed in one pass */
+enum { TOGETHER = 8 }; /* replicas that are summed in one pass */
 enum { AHEAD = 2 };    /* rows between asking for one and using it */
 
 static void add_changes(const w2v_layout *layout, float *restrict sum,
@@ -41,18 +41,18 @@ static float dot(const float *restrict a, const float *restrict b, size_t count)
 
 void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, float *sum) {
     const w2v_layout *layout = &matrix->layout;
-    const size_t stride = layout->stride, between_lanes = matrix->rows * stride;
+    const size_t stride = layout->stride, between_replicas = matrix->rows * stride;
     const size_t values = layout->dimension;
     for (size_t d = 0; d < count; d++) {
         const size_t start = due[d].row * stride,
                      next = due[d + AHEAD < count ? d + AHEAD : d].row * stride;
         char *base = matrix->base + start;
         memset(sum, 0, values * sizeof *sum);
-        for (size_t first = 0; first < matrix->lanes; first += TOGETHER) {
-            const void *copies[TOGETHER]; /* past the last lane, the base: it has no change */
+        for (size_t first = 0; first < matrix->replicas; first += TOGETHER) {
+            const void *copies[TOGETHER]; /* past the last replica, the base: it has no change */
             for (size_t i = 0; i < TOGETHER; i++)
-                copies[i] = first + i < matrix->lanes
-                                ? matrix->copies + (first + i) * between_lanes + start
+                copies[i] = first + i < matrix->replicas
+                                ? matrix->copies + (first + i) * between_replicas + start
                                 : base;
             add_changes(layout, sum, copies, base, values);
         }
@@ -63,8 +63,8 @@ void w2v_merge_rows(const w2v_copies *matrix, const w2v_due *due, size_t count, 
             sum[at] = across * sum[at] + extra * matrix->direction[at];
         add_sum(layout, base, sum, values);
 
-        for (size_t lane = 0; lane < matrix->lanes; lane++) {
-            char *copy = matrix->copies + lane * between_lanes;
+        for (size_t replica = 0; replica < matrix->replicas; replica++) {
+            char *copy = matrix->copies + replica * between_replicas;
             for (size_t at = 0; at < stride; at += W2V_LINE) W2V_PREFETCH(copy + next + at);
             memcpy(copy + start, base, stride);
         }

@@ -1,6 +1,6 @@
-/* Merging the copies of a matrix that several lanes have trained; see w2v/training/lanes.py.
+/* Merging the copies of a matrix that several replicas have trained; see w2v/training/staleness.py.
  *
- * With d the sum of the lanes' changes to a row, and u a direction of length 1:
+ * With d the sum of the replicas' changes to a row, and u a direction of length 1:
  *
  *     row += across * d + (along - across) * (d . u) u
  */
@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
     w2v_layout layout; /* whose dimension takes in the padding */
     char *base;        /* (rows) each row as it was last merged */
-    char *copies;      /* (lanes, rows) */
+    char *copies;      /* (replicas, rows) */
     char *result;      /* (rows) also receives the merged rows, unless it is NULL */
-    size_t lanes, rows;
+    size_t replicas, rows;
     const float *direction; /* (dimension) */
 } w2v_copies;
 

@@ -8,6 +8,7 @@
 #include "train/sigmoid.h"
 
 typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;
+#define W2V_LOSS_NAMES "negative hierarchical softmax" /* in that order, as losses.py has them */
 
 /* A word's input is the mean of several rows, such as its own and its n-grams', and each of them
  * gains its change, times a rate, as in fastText. Only parts have such rates among the inputs. */

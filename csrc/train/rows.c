@@ -2,7 +2,7 @@
 
 static int16_t to_fixed(float value, float one) { return w2v_saturate(w2v_round(value * one)); }
 
-bool w2v_to_fixed(const w2v_twins *matrix) {
+bool w2v_to_fixed(const w2v_conversion *matrix) {
     int inexact = 0;
     for (size_t row = 0; row < matrix->rows; row++) {
         const float one = matrix->ones[row], unit = 1 / one;
@@ -15,7 +15,7 @@ bool w2v_to_fixed(const w2v_twins *matrix) {
     return !inexact;
 }
 
-void w2v_to_floats(const w2v_twins *matrix) {
+void w2v_to_floats(const w2v_conversion *matrix) {
     for (size_t row = 0; row < matrix->rows; row++) {
         const float one = matrix->ones[row], unit = 1 / one;
         float *restrict floats = matrix->floats + row * matrix->float_stride;

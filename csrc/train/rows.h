@@ -53,12 +53,12 @@ typedef struct {
     int16_t *fixed; /* (rows, fixed_stride), which is no shorter */
     size_t rows, float_stride, fixed_stride;
     const float *ones; /* (rows) what stands for 1 in each, which is a power of 2 */
-} w2v_twins;
+} w2v_conversion;
 
 /* Round the floats to fixed point. Returns whether that changed no value. */
-bool w2v_to_fixed(const w2v_twins *matrix);
+bool w2v_to_fixed(const w2v_conversion *matrix);
 
 /* Rows whose floats still round to what they are in fixed point are left as they are. */
-void w2v_to_floats(const w2v_twins *matrix);
+void w2v_to_floats(const w2v_conversion *matrix);
 
 #endif

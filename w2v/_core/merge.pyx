@@ -1,5 +1,5 @@
 # cython: language_level=3, boundscheck=False, wraparound=False
-"""Adding up what lanes and a cluster's workers have trained, from csrc/merge."""
+"""Adding up what replicas and a cluster's workers have trained, from csrc/merge."""
 
 from libc.stdint cimport int16_t, uint16_t, uint32_t
 
@@ -28,7 +28,7 @@ cdef extern from "merge/copies.h" nogil:
         char *base
         char *copies
         char *result
-        size_t lanes
+        size_t replicas
         size_t rows
         const float *direction
 
@@ -67,7 +67,7 @@ def merge_rows(weight[:, ::1] base not None, weight[:, :, ::1] copies not None,
     matrix.layout.stride = stride * sizeof(weight)
     matrix.base, matrix.copies = <char *>&base[0, 0], <char *>&copies[0, 0, 0]
     matrix.result = NULL if result is None else <char *>&result[0, 0]
-    matrix.lanes, matrix.rows, matrix.direction = copies.shape[0], rows, &direction[0]
+    matrix.replicas, matrix.rows, matrix.direction = copies.shape[0], rows, &direction[0]
     cdef float[::1] scratch = np.empty(stride, np.float32)
     cdef uint32_t highest = 0
     with nogil:

@@ -11,7 +11,7 @@ cdef extern from "train/rows.h" nogil:
         size_t dimension
         size_t stride
 
-    ctypedef struct w2v_twins:
+    ctypedef struct w2v_conversion:
         float *floats
         int16_t *fixed
         size_t rows
@@ -19,14 +19,15 @@ cdef extern from "train/rows.h" nogil:
         size_t fixed_stride
         const float *ones
 
-    bint w2v_to_fixed(const w2v_twins *)
-    void w2v_to_floats(const w2v_twins *)
+    bint w2v_to_fixed(const w2v_conversion *)
+    void w2v_to_floats(const w2v_conversion *)
 
 
 cdef extern from "train/targets.h" nogil:
     enum: W2V_LEVELS, W2V_LONGEST_PATH
 
     ctypedef enum w2v_loss: W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX
+    const char *W2V_LOSS_NAMES
 
     ctypedef struct w2v_column:
         pass

@@ -14,8 +14,7 @@ import numpy as np
 LINE, ONE, LEVELS = W2V_LINE, W2V_ONE, W2V_LEVELS
 PART = np.dtype([("row", "u4"), ("rank", "u4"), ("share", "f4"), ("rate", "f4")])
 
-cdef dict LOSSES = {"negative": W2V_NEGATIVE, "hierarchical": W2V_HIERARCHICAL,
-                    "softmax": W2V_SOFTMAX}
+cdef list LOSSES = W2V_LOSS_NAMES.decode().split()
 cdef const w2v_kernel *KERNELS[W2V_MOST_KERNELS]
 cdef int KERNEL_COUNT = w2v_list_kernels(KERNELS)
 
@@ -44,15 +43,16 @@ cdef char *start_of(matrix, w2v_layout layout) except? NULL:
     return <char *>&rows[0, 0]
 
 
-cdef w2v_twins twins(float[:, ::1] floats, int16_t[:, ::1] fixed, const float[::1] ones) except *:
+cdef w2v_conversion conversion(float[:, ::1] floats, int16_t[:, ::1] fixed,
+                               const float[::1] ones) except *:
     require(len(floats) == len(fixed) == len(ones) and floats.shape[1] <= fixed.shape[1],
-            "twin matrices")
-    return w2v_twins(&floats[0, 0], &fixed[0, 0], len(floats), floats.shape[1], fixed.shape[1],
-                     &ones[0])
+            "matrices of one shape")
+    return w2v_conversion(&floats[0, 0], &fixed[0, 0], len(floats), floats.shape[1], fixed.shape[1],
+                          &ones[0])
 
 
 def to_fixed(floats not None, fixed not None, ones not None):
-    cdef w2v_twins matrix = twins(floats, fixed, ones)
+    cdef w2v_conversion matrix = conversion(floats, fixed, ones)
     cdef bint is_exact
     with nogil:
         is_exact = w2v_to_fixed(&matrix)
@@ -60,7 +60,7 @@ def to_fixed(floats not None, fixed not None, ones not None):
 
 
 def to_floats(floats not None, fixed not None, ones not None):
-    cdef w2v_twins matrix = twins(floats, fixed, ones)
+    cdef w2v_conversion matrix = conversion(floats, fixed, ones)
     with nogil:
         w2v_to_floats(&matrix)
 
@@ -200,13 +200,13 @@ cdef class Trainer:
         self.arrays = []
         self.input_rows, self.model.size = len(inputs), len(outputs)
         self.model.cbow, self.model.summed = cbow, summed
-        self.model.loss = LOSSES[loss]
+        self.model.loss = <w2v_loss><int>LOSSES.index(loss)
         self.model.negatives = negatives
         w2v_fill_sigmoid(&self.model.sigmoid)
 
-        if self.model.loss == W2V_NEGATIVE:
+        if chances is not None or self.model.loss == W2V_NEGATIVE:
             self.take_sampler(alias_table(np.asarray(chances, np.float64)))
-        elif self.model.loss == W2V_HIERARCHICAL:
+        if paths is not None or self.model.loss == W2V_HIERARCHICAL:
             starts, turns = paths
             self.take_paths(np.asarray(starts), np.asarray(turns))
 

@@ -12,10 +12,12 @@ Key: TypeAlias = str | int
 Floats: TypeAlias = NDArray[np.float32]
 Ids: TypeAlias = NDArray[np.uint32]
 Integers: TypeAlias = NDArray[np.int64]
+Values: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
 
 Array = TypeVar("Array", bound=NDArray[Any])
 
-_PIECE_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 22
 
 
 def read_only(array: Array) -> Array:
@@ -30,8 +32,8 @@ def blocks(length: int, size: int) -> Iterator[slice]:
 
 def spans(offsets: NDArray[np.integer[Any]], length: int) -> bool:
     """Do they go from 0 to `length`, and never fall?"""
-    pieces = (offsets[block.start : block.stop + 1] for block in blocks(len(offsets), 1 << 20))
-    rise = all((piece[:-1] <= piece[1:]).all() for piece in pieces)
+    runs = (offsets[block.start : block.stop + 1] for block in blocks(len(offsets), 1 << 20))
+    rise = all((run[:-1] <= run[1:]).all() for run in runs)
     return bool(len(offsets) and offsets[0] == 0 and offsets[-1] == length and rise)
 
 
@@ -47,17 +49,17 @@ def ragged_take(starts: Integers, values: Array, items: NDArray[Any]) -> tuple[A
     return values[np.repeat(starts[items] - taken[:-1], lengths) + np.arange(taken[-1])], taken
 
 
-def in_pieces(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+def contiguous_blocks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
     """Contiguous runs of rows, so that a padded or mapped array is never copied whole."""
-    rows = max(1, _PIECE_BYTES // max(1, array[:1].nbytes))
+    rows = max(1, _BLOCK_BYTES // max(1, array[:1].nbytes))
     return (np.ascontiguousarray(array[block]) for block in blocks(len(array), rows))
 
 
 def checksum(*arrays: NDArray[Any]) -> int:
     value = 0
     for array in arrays:
-        for piece in in_pieces(array):
-            value = zlib.crc32(piece.data, value)
+        for block in contiguous_blocks(array):
+            value = zlib.crc32(block.data, value)
     return value
 
 

@@ -19,6 +19,8 @@ from typing import IO, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+STANDARD_INPUT = Path("-")
+
 _MOUNTS = Path("/proc/self/mountinfo")
 
 
@@ -28,8 +30,14 @@ class DraftKeptError(OSError):
     draft: Path
 
 
+def display_name(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
 def check_readable(path: Path) -> None:
     """Does not open the file, since opening a named pipe uses it up."""
+    if path == STANDARD_INPUT:
+        return
     if not os.path.exists(path):  # unlike Path.exists, False for a name that is too long
         raise FileNotFoundError(f"{path} does not exist; check the path")
     if path.is_dir():

@@ -1,15 +1,23 @@
-"""Settings declared as data, so that one routine checks them and words every error alike."""
+"""Settings declared as data. Their checks, errors, help and flags all follow from that."""
 
 import dataclasses
 import difflib
+import inspect
 import math
 import reprlib
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Self, TypeVar
+import textwrap
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 
+from w2v._support.messages import setting
+
 T = TypeVar("T")
+First = TypeVar("First")
+P = ParamSpec("P")
+Base = TypeVar("Base", bound="Options")
+Freedom: TypeAlias = Literal["never", "in updates", "always"]
 
 
 class Rule(NamedTuple):
@@ -21,7 +29,7 @@ class Rule(NamedTuple):
         """Return the value as a plain Python one, or raise."""
         value = value.item() if isinstance(value, np.generic) else value
         if not self.accepts(value):
-            raise ValueError(f"`{name}` must be {self.allowed}, not {reprlib.repr(value)}")
+            raise ValueError(f"{setting(name)} must be {self.allowed}, not {reprlib.repr(value)}")
         return value
 
     def or_none(self) -> "Rule":
@@ -43,39 +51,82 @@ def one_of(*choices: str) -> Rule:
 
 
 TRUE_OR_FALSE = Rule(bool, "True or False", lambda value: isinstance(value, bool))
+COUNT = whole_number(1)
+SEED = whole_number(0)
 
 
-def option(default: T, rule: Rule, meaning: str) -> T:
-    """A field of an `Options` class. The command line makes a flag from it."""
-    return dataclasses.field(default=default, metadata={"rule": rule, "meaning": meaning})
+def option(default: T, rule: Rule, meaning: str, may_change: Freedom = "never") -> T:
+    """A field of an `Options` class.
+
+    `may_change` says whether a model can take another value: "in updates", for a run on more
+    text, or "always", even within a run.
+    """
+    metadata = {"rule": rule, "meaning": meaning, "may_change": may_change}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Options:
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            value = field.metadata["rule"].check(field.name, getattr(self, field.name))
-            object.__setattr__(self, field.name, value)
+        for name in self.names():
+            object.__setattr__(self, name, self.rule(name).check(name, getattr(self, name)))
 
     @classmethod
-    def _names(cls) -> list[str]:
-        return [field.name for field in dataclasses.fields(cls)]
+    def names(cls, *may_change: Freedom) -> list[str]:
+        fields = (field for field in dataclasses.fields(cls) if field.metadata)
+        return [f.name for f in fields if not may_change or f.metadata["may_change"] in may_change]
 
     @classmethod
-    def _rule(cls, name: str) -> Rule:
+    def rule(cls, name: str) -> Rule:
         rule: Rule = cls.__dataclass_fields__[name].metadata["rule"]
         return rule
 
     @classmethod
-    def _among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    def among(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
         """Those that are settings of this class."""
-        return {name: keywords[name] for name in cls._names() if name in keywords}
+        return {name: keywords[name] for name in cls.names() if name in keywords}
 
     @classmethod
-    def _from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+        names = cls.names()
         for name in keywords:
-            if name not in cls._names():
-                near = difflib.get_close_matches(name, cls._names(), n=1)
-                hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(cls._names())}"
+            if name not in names:
+                near = difflib.get_close_matches(name, names, n=1)
+                hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(names)}"
                 raise TypeError(f"there is no setting {name!r}; {hint}")
         return cls(**keywords)
+
+    def only(self, base: type[Base]) -> Base:
+        """The settings that a base class has."""
+        return base(**base.among(vars(self)))
+
+
+def signature_from(
+    options: Callable[P, Options], *, without: Collection[str] = (), defaults: bool = True
+) -> Callable[[Callable[Concatenate[First, ...], T]], Callable[Concatenate[First, P], T]]:
+    """Show the fields of a dataclass in place of a function's `**settings`.
+
+    `help` and completion read the signature and the docstring that are set here. A type checker
+    reads `options`, which must therefore have every parameter but the function's first.
+    """
+
+    def decorate(function: Any) -> Any:
+        signature = inspect.signature(function)
+        *parameters, _ = signature.parameters.values()
+        lines = [inspect.cleandoc(function.__doc__ or ""), ""]
+        for field in dataclasses.fields(cast(type[Options], options)):
+            if field.metadata and field.name not in without:
+                lines += textwrap.wrap(
+                    f"{field.name}: {field.metadata['meaning']}", 90, subsequent_indent="    "
+                )
+                if field.name not in signature.parameters:
+                    kind, default = (
+                        inspect.Parameter.KEYWORD_ONLY,
+                        field.default if defaults else ...,
+                    )
+                    parameters.append(inspect.Parameter(field.name, kind, default=default))
+        function.__signature__ = signature.replace(parameters=parameters)
+        function.__doc__ = "\n".join(lines)
+        return function
+
+    return decorate

@@ -1,15 +1,14 @@
-"""Running work on threads that have all ended by the time control returns."""
+"""Threads that have all ended by the time control returns, and stopping them on a signal."""
 
-import math
-import os
+import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from typing import TypeVar
-
-from w2v._support.container import most_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,8 +16,9 @@ Result = TypeVar("Result")
 
 def available_cores() -> int:
     """Those that this process may run on, or fewer if its container has less time than that."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return math.ceil(min(allowed or 1, most_cores()))
+    import loky
+
+    return int(loky.cpu_count())
 
 
 def map_ahead(
@@ -28,14 +28,14 @@ def map_ahead(
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(count, thread_name_prefix="w2v") as pool:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(pool.submit(copy_context().run, work, item))
             if len(pending) > 2 * count:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
 @contextmanager
-def workers(count: int, turn: Callable[[], bool]) -> Iterator[threading.Event]:
+def worker_threads(count: int, turn: Callable[[], bool]) -> Iterator[threading.Event]:
     """Have `count` threads each call `turn` until that returns False.
 
     Yields an event that is set when all are done or one has failed. Leaving the block, for any
@@ -72,3 +72,30 @@ def workers(count: int, turn: Callable[[], bool]) -> Iterator[threading.Event]:
             raise
     for future in futures:
         future.result()
+
+
+@contextmanager
+def signals_deferred() -> Iterator[list[int]]:
+    """Yields a list of those that have come. They take their usual effect after the block."""
+    caught: list[int] = []
+    with _handled([signal.SIGINT, signal.SIGTERM], lambda number, _: caught.append(number)):
+        yield caught
+    for each in sorted(set(caught), reverse=True):
+        signal.raise_signal(each)
+
+
+@contextmanager
+def tidy_on_sigterm() -> Iterator[None]:
+    """Make SIGTERM unwind the stack, as Ctrl-C does, so that drafts of files are removed."""
+    with _handled([signal.SIGTERM], lambda number, _: sys.exit(128 + number)):
+        yield
+
+
+@contextmanager
+def _handled(numbers: Iterable[int], handler: Callable[[int, object], None]) -> Iterator[None]:
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():  # no other is sent signals
+            for number in numbers:
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                    restore.callback(signal.signal, number, signal.signal(number, handler))
+        yield

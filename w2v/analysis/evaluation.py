@@ -1,4 +1,4 @@
-"""Word similarity and analogies.
+"""Word similarity and analogies, their confidence intervals, and whether one model beats another.
 
 Words match in any letter case, and the earliest such row stands for a word; any other word goes
 through the model's tokenizer. Items with an unknown word are left out, and show in `covered`
@@ -6,84 +6,103 @@ against `total`. For similarity, vectors with n-grams also cover the words that 
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
-from w2v._support.arrays import Integers, blocks
+from w2v._support.arrays import Integers, Values, blocks
 from w2v._support.files import PathLike
-from w2v._support.options import whole_number
-from w2v.analysis import bootstrap
-from w2v.analysis.bootstrap import Interval, Statistic, Values
-from w2v.analysis.vocabulary import checked, rows_in_any_case, rows_of_items
-from w2v.formats.benchmarks import Question, read_analogies, read_pairs
-from w2v.vectors.search import QUERIES_AT_A_TIME, Search, unit_rows
+from w2v._support.options import COUNT
+from w2v.analysis.words import checked, rows_in_any_case, rows_of_items
+from w2v.formats.benchmarks import Question, ScoredPair, read_analogies, read_word_pairs
+from w2v.vectors.search import QUERIES_AT_A_TIME, unit_rows
 from w2v.vectors.vectors import Vectors
+
+Interval: TypeAlias = tuple[float, float]
 
 RESTRICT = 30000
 
+_RESAMPLES = 1000
+_ITEMS_AT_A_TIME = 1 << 19
 
+
+@dataclass(frozen=True, kw_only=True)
 class Score:
     """Besides its figures, a score keeps how each item fared, to be resampled or compared."""
 
-    __slots__ = "_items", "_outcomes"  # so that vars() gives the figures alone
-    _items: Sequence[Any]
-    _outcomes: Values  # NaN for an item that is not covered
-    _measure: ClassVar[str]  # in lower case, the name of the main figure
+    measure: ClassVar[str]
+    items: Sequence[Any] = field(repr=False, compare=False)
+    outcomes: Values = field(repr=False, compare=False)  # NaN for an item that is not covered
     covered: int
     total: int
 
     @property
-    def _value(self) -> float:
-        return float(getattr(self, self._measure.lower()))
+    def value(self) -> float:
+        return float(getattr(self, self.measure.lower()))
 
     @cached_property
     def interval(self) -> Interval:
         """The 95% bootstrap confidence interval; NaN with fewer than three items covered."""
-        chosen = np.flatnonzero(~np.isnan(self._outcomes))
-        return bootstrap.interval(self._statistic(chosen), len(chosen))
+        return _bootstrap(self.statistic, np.flatnonzero(~np.isnan(self.outcomes)))
 
-    def _statistic(self, chosen: Integers) -> Statistic:
-        return bootstrap.mean(self._outcomes[chosen])
-
-    def _of(self, items: Sequence[Any], outcomes: Values) -> Self:
-        self.__setstate__({"_items": items, "_outcomes": outcomes})
-        return self
-
-    def __setstate__(self, state: dict[str, Any] | tuple[dict[str, Any], dict[str, Any]]) -> None:
-        """pickle cannot fill the slots of a frozen class by itself."""
-        for name, value in (state[0] | state[1] if isinstance(state, tuple) else state).items():
-            object.__setattr__(self, name, value)
+    def statistic(self, chosen: Integers) -> Values:
+        """The score of the items that each row of `chosen` numbers."""
+        return np.asarray(self.outcomes[chosen].mean(axis=-1))
 
 
 @dataclass(frozen=True)
 class SimilarityScore(Score):
-    _measure = "Spearman"
+    measure = "Spearman"
     spearman: float  # NaN if the pairs covered are too few, or all alike, to rank
-    covered: int
-    total: int
 
-    def _statistic(self, chosen: Integers) -> Statistic:
-        scores = np.array([self._items[item].score for item in chosen])
-        return bootstrap.spearman(self._outcomes[chosen], scores)
+    @classmethod
+    def of(cls, pairs: Sequence[ScoredPair], cosines: Values, covered: int) -> Self:
+        score = cls(math.nan, items=pairs, outcomes=cosines, covered=covered, total=len(pairs))
+        return replace(
+            score, spearman=_estimate(score.statistic, np.flatnonzero(~np.isnan(cosines)))
+        )
+
+    def statistic(self, chosen: Integers) -> Values:
+        from scipy.stats import pearsonr, rankdata
+
+        given = np.array([pair.score for pair in self.items])
+        x, y = (rankdata(values[chosen], axis=-1) for values in (self.outcomes, given))
+        return np.asarray(pearsonr(x, y, axis=-1).statistic)
 
 
 @dataclass(frozen=True)
 class AnalogyScore(Score):
-    _measure = "accuracy"
+    measure = "accuracy"
     correct: int
-    covered: int
-    total: int
     sections: Mapping[str, "AnalogyScore"] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, questions: Sequence[Question], outcomes: Values) -> Self:
+        correct, covered = int(np.nansum(outcomes)), int((~np.isnan(outcomes)).sum())
+        return cls(
+            correct, items=questions, outcomes=outcomes, covered=covered, total=len(outcomes)
+        )
 
     @property
     def accuracy(self) -> float:
         """Of the questions covered; NaN if there are none."""
         return self.correct / self.covered if self.covered else math.nan
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: float  # each model's score on the items that both cover
+    second: float
+    difference: float  # second - first
+    interval: Interval  # of the difference; if it holds 0, the benchmark cannot tell them apart
+    covered: int
+    total: int
 
 
 def evaluate_similarity(
@@ -92,33 +111,26 @@ def evaluate_similarity(
     """Spearman's correlation between cosines and the scores of a file of word pairs.
 
     `score_column`, from 1, is needed only if several columns could be the score.
+
+    >>> score = evaluate_similarity(vectors, "men.txt")
+    >>> score.interval[0] <= score.spearman <= score.interval[1]
+    True
     """
-    pairs = read_pairs(path, whole_number(1).or_none().check("score_column", score_column))
-    rows = rows_of_items(checked(vectors), [pair[:2] for pair in pairs])
+    pairs = read_word_pairs(path, COUNT.or_none().check("score_column", score_column))
+    rows = rows_of_items(table := checked(vectors), [pair[:2] for pair in pairs])
     known = np.flatnonzero((rows >= 0).all(axis=1))
     cosines = np.full(len(pairs), np.nan)
     for block in blocks(len(known), QUERIES_AT_A_TIME):
-        firsts, seconds = unit_rows(vectors._search.matrix[rows[known[block]].T])
+        firsts, seconds = unit_rows(table.search.matrix[rows[known[block]].T])
         cosines[known[block]] = np.einsum("ij,ij->i", firsts, seconds)
-
-    if vectors._ngrams:
-        for n in np.flatnonzero(np.isnan(cosines)).tolist():
-            cosines[n] = _cosine_by_spelling(vectors, pairs[n][:2], rows[n])
-        known = np.flatnonzero(~np.isnan(cosines))
-
-    statistic = bootstrap.spearman(cosines[known], np.array([pairs[n].score for n in known]))
-    spearman = bootstrap.estimate(statistic, len(known))
-    return SimilarityScore(spearman, len(known), len(pairs))._of(pairs, cosines)
-
-
-def _cosine_by_spelling(vectors: Vectors, words: Sequence[str], rows: Integers) -> float:
-    """For a pair with an unseen word."""
-    found = [
-        vectors.matrix[row] if row >= 0 else vectors._spelt(word)
-        for word, row in zip(words, rows, strict=True)
-    ]
-    first, second = found
-    return math.nan if first is None or second is None else vectors.similarity(first, second)
+    for n in np.flatnonzero(np.isnan(cosines)).tolist() if table.ngrams else ():
+        first, second = (
+            table.matrix[row] if row >= 0 else table.spelt(word)
+            for word, row in zip(pairs[n][:2], rows[n], strict=True)
+        )
+        if first is not None and second is not None:
+            cosines[n] = vectors.similarity(first, second)
+    return SimilarityScore.of(pairs, cosines, int((~np.isnan(cosines)).sum()))
 
 
 def evaluate_analogies(
@@ -127,39 +139,68 @@ def evaluate_analogies(
     """The share of "a is to b as c is to d" where the nearest word to b - a + c is d.
 
     Only the first `restrict` keys count, for questions and answers alike; None means all.
+
+    >>> score = evaluate_analogies(vectors, "questions-words.txt")
+    >>> by_section = {name: section.accuracy for name, section in score.sections.items()}
     """
-    restrict = whole_number(1).or_none().check("restrict", restrict)
+    restrict = COUNT.or_none().check("restrict", restrict)
     by_section = read_analogies(path)
     questions = list(chain.from_iterable(by_section.values()))
-    keys = checked(vectors).keys[:restrict]
+    keys = (table := checked(vectors)).keys.all[:restrict]
     # Every casing of a word answers to the row that stands for it, and is excluded with it.
     words = rows_in_any_case(keys, [[key] for key in keys]).reshape(-1)
-    search = vectors._search.among(np.arange(len(keys), dtype=np.int64), words)
-    rows = rows_of_items(vectors, questions)
+    search = table.search.among(np.arange(len(keys), dtype=np.int64), words)
+    rows = rows_of_items(table, questions)
     # In a model of stems, the answer to "walk walking run" is part of the question.
-    rows[(rows >= len(keys)) | (rows[:, :3] == rows[:, 3:]).any(axis=1, keepdims=True)] = -1
-    outcomes = _answer(search, rows)
-
-    ends = np.cumsum([len(section) for section in by_section.values()])
-    parts = zip(by_section.items(), np.split(outcomes, ends[:-1]), strict=True)
-    sections = {name: _tally(asked, part, {}) for (name, asked), part in parts}
-    return _tally(questions, outcomes, sections)
-
-
-def _answer(search: Search, questions: Integers) -> Values:
-    """1 for each question (n, 4) that is answered rightly, 0 if wrongly, and NaN if not covered."""
-    known = np.flatnonzero((questions >= 0).all(axis=1))
+    known = ((rows >= 0) & (rows < len(keys))).all(axis=1) & (rows[:, :3] != rows[:, 3:]).all(
+        axis=1
+    )
     outcomes = np.full(len(questions), np.nan)
-    for block in blocks(len(known), QUERIES_AT_A_TIME):
-        given, expected = np.hsplit(questions[known[block]], [3])
-        a, b, c = unit_rows(search.matrix[given.T])
-        answers, _ = search.nearest(unit_rows(b - a + c), given, top=1)
-        outcomes[known[block]] = (answers == expected)[:, 0]
-    return outcomes
+    outcomes[known] = search.analogies(rows[known, :3])[0][:, 0] == rows[known, 3]
+
+    parts = np.split(outcomes, np.cumsum(list(map(len, by_section.values())))[:-1])
+    sections = dict(zip(by_section, map(AnalogyScore.of, by_section.values(), parts), strict=True))
+    return replace(AnalogyScore.of(questions, outcomes), sections=sections)
 
 
-def _tally(
-    questions: Sequence[Question], outcomes: Values, sections: Mapping[str, AnalogyScore]
-) -> AnalogyScore:
-    correct, covered = int(np.nansum(outcomes)), int((~np.isnan(outcomes)).sum())
-    return AnalogyScore(correct, covered, len(questions), sections)._of(questions, outcomes)
+def compare(first: Score, second: Score) -> Comparison:
+    """A paired comparison of two results of one `evaluate_` function.
+
+    Both models meet the same resamples of the items that both cover. That shows a small difference
+    which two separate intervals would hide, and a larger vocabulary neither helps nor harms.
+
+    >>> low, high = compare(*(evaluate_similarity(v, "men.txt") for v in (old, new))).interval
+    """
+    if not (isinstance(first, Score) and isinstance(second, Score)):
+        raise TypeError("compare takes two results of evaluate_similarity, or of its siblings")
+    if first.items != second.items:
+        raise ValueError("these scores are of different benchmarks; evaluate both on the same one")
+    shared = np.flatnonzero(~np.isnan(first.outcomes + second.outcomes))
+    a, b = _estimate(first.statistic, shared), _estimate(second.statistic, shared)
+    interval = _bootstrap(lambda chosen: second.statistic(chosen) - first.statistic(chosen), shared)
+    return Comparison(a, b, b - a, interval, len(shared), len(first.items))
+
+
+def _estimate(statistic: Callable[[Integers], Values], items: Integers) -> float:
+    with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # too few, or all alike
+        return float(statistic(items))
+    return math.nan
+
+
+def _bootstrap(statistic: Callable[[Integers], Values], items: Integers) -> Interval:
+    """The same items give the same interval. Resamples that have no score are left out."""
+    from scipy.stats import bootstrap
+
+    if len(items) < 3:
+        return math.nan, math.nan
+    with warnings.catch_warnings(action="ignore"):
+        scores = bootstrap(
+            (items,),
+            lambda chosen, axis: statistic(chosen.astype(np.int64)),
+            n_resamples=_RESAMPLES,
+            batch=1 + _ITEMS_AT_A_TIME // len(items),
+            method="percentile",
+            random_state=np.random.default_rng(0),
+        ).bootstrap_distribution
+        low, high = np.nanpercentile(scores, [2.5, 97.5]).tolist()
+    return low, high

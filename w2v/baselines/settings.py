@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from w2v._support.options import Options, number, one_of, option, whole_number
+from w2v._support.messages import setting
+from w2v._support.options import COUNT, Options, number, one_of, option, whole_number
 from w2v.text.settings import ReadingSettings
 
 WEIGHTINGS = one_of("counts", "tfidf", "log-entropy")
@@ -31,10 +33,10 @@ class Association(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Columns(Options):
+class Contexts(Options):
     contexts: int | None = option(
         None,
-        whole_number(1).or_none(),
+        COUNT.or_none(),
         "For ppmi and counts, keep only the columns of this many of the commonest words.",
     )
 
@@ -53,9 +55,27 @@ class LsaSettings(Compression, ReadingSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CountSettings(LsaSettings, Columns, Association, Window):
+class CountSettings(LsaSettings, Contexts, Association, Window):
     method: str = option(
         "svd",
         one_of("svd", "lsa", "ppmi", "counts"),
         "svd: PPMI, compressed. lsa: words by lines, compressed. ppmi, counts: not compressed.",
     )
+
+
+_STEPS: dict[str, tuple[type[Options], ...]] = {
+    "svd": (Window, Association, Compression),
+    "lsa": (LsaSettings,),
+    "ppmi": (Window, Association, Contexts),
+    "counts": (Window, Contexts),
+}
+
+
+def checked_settings(settings: dict[str, Any]) -> CountSettings:
+    asked = CountSettings.from_keywords(settings)
+    used = {"method"}.union(*(step.names() for step in _STEPS[asked.method]))
+    if unused := [name for name in settings if name not in used]:
+        raise ValueError(
+            f"`{unused[0]}` plays no part in {setting('method', asked.method)}; leave it out"
+        )
+    return asked

@@ -9,22 +9,25 @@ from pathlib import Path
 from typing import Any
 
 from w2v._support.arrays import Key
-from w2v._support.extras import require
 from w2v._support.files import PathLike
-from w2v._support.options import whole_number
-from w2v.analysis.vocabulary import checked
-from w2v.text.linguistic import tagged
+from w2v._support.messages import require
+from w2v._support.options import COUNT
+from w2v.analysis.words import checked
+from w2v.text.tokenizers import tagged
 from w2v.vectors.vectors import Vectors
 
 _DEBIAN_FOLDER = "/usr/share/wordnet"
 _PARTS_OF_SPEECH = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
-_DEPTH = whole_number(1).or_none()
+_DEPTH = COUNT.or_none()
 
 
 class WordNet:
     """English words' senses. `folder` holds the database; by default it is Debian's, or NLTK's.
 
     Words may be inflected, and in any letter case. In results, "_" joins the words of a phrase.
+
+    >>> WordNet().hypernyms("poodle")
+    ['dog', 'domestic_dog', 'Canis_familiaris']
     """
 
     def __init__(self, folder: PathLike | None = None) -> None:
@@ -70,7 +73,8 @@ class WordNet:
         self, vectors: Vectors, word: str, *, top: int = 10
     ) -> list[tuple[Key, float, str | None]]:
         """`vectors.most_similar(word)`, with each neighbour's `relation` to the word."""
-        neighbours = checked(vectors).most_similar(word, top=top)
+        checked(vectors)
+        neighbours = vectors.most_similar(word, top=top)
         if not self._senses(word):
             raise ValueError(f"WordNet does not have {word!r:.60}; choose a plain English word")
         return [(key, cosine, self.relation(word, str(key))) for key, cosine in neighbours]

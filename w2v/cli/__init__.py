@@ -1,29 +1,16 @@
 """The `w2v` command. It translates flags into calls of the Python API, and results into text."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import typer
 
 import w2v
-from w2v._support.signals import tidy_on_sigterm
-from w2v.cli import (
-    algebra,
-    alignment,
-    baselines,
-    corpora,
-    demo,
-    evaluation,
-    files,
-    neighbours,
-    originals,
-    pictures,
-    postprocessing,
-    queries,
-    sentences,
-    training,
-)
-from w2v.cli.terminal import plain_messages
+from w2v._support.messages import wording
+from w2v._support.threads import tidy_on_sigterm
+from w2v.cli import alignment, analysis, evaluation, files, originals, queries, training
+from w2v.cli.terminal import as_flag, plain_messages
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,27 +21,27 @@ app = typer.Typer(
 )
 for command in (
     training.train,
-    corpora.encode,
-    corpora.phrases,
+    training.encode,
+    training.phrases,
     queries.similar,
     queries.analogy,
-    neighbours.neighbours,
+    queries.neighbours,
     evaluation.evaluate,
-    postprocessing.postprocess,
-    sentences.sentences,
+    analysis.postprocess,
+    analysis.sentences,
     alignment.align,
     alignment.translate,
     alignment.drift,
-    algebra.relation,
-    algebra.axis,
-    algebra.classes,
-    pictures.plot,
-    pictures.report,
-    baselines.baseline,
-    baselines.eliza,
+    analysis.relation,
+    analysis.axis,
+    analysis.classes,
+    evaluation.plot,
+    evaluation.report,
+    training.baseline,
+    queries.eliza,
     files.convert,
     files.info,
-    demo.demo,
+    training.demo,
     originals.distance,
     originals.word_analogy,
     originals.compute_accuracy,
@@ -72,11 +59,15 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
     """Train word vectors on your own text, and use them."""
+    command = context.command.commands[context.invoked_subcommand]  # type: ignore[attr-defined]
+    flags = {each.name: each.opts[0] for each in command.params if each.opts[0].startswith("--")}
+    context.call_on_close(partial(wording.reset, wording.set(partial(as_flag, flags))))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,4 +1,4 @@
-"""`w2v align`, `w2v translate` and `w2v drift`."""
+"""The commands on two tables: `align`, `translate` and `drift`."""
 
 import os
 from enum import StrEnum
@@ -10,24 +10,27 @@ import typer
 from w2v import analysis
 from w2v._support.arrays import Key
 from w2v._support.files import check_readable
-from w2v._support.options import whole_number
-from w2v._support.printing import three_places
+from w2v._support.messages import three_places
+from w2v._support.options import COUNT
 from w2v.cli.arguments import (
     AsJson,
     Encoding,
     Force,
+    FormatFlag,
     Limit,
     Seed,
     Top,
     VectorsFile,
+    file_option,
     open_vectors,
-    typed_key,
+    output_option,
+    typed_keys,
 )
-from w2v.cli.destinations import Destination, Format
-from w2v.cli.queries import converse, note_unseen, show_results
-from w2v.cli.terminal import activity, print_json, print_table
-from w2v.formats.dictionaries import read_dictionary
-from w2v.vectors.vectors import Vectors
+from w2v.cli.outputs import Destination
+from w2v.cli.queries import converse
+from w2v.cli.terminal import activity, print_json, print_table, show, show_results
+from w2v.formats.benchmarks import read_dictionary
+from w2v.vectors.vectors import Vectors, table_of
 
 _TOPS_TESTED = 1, 5, 10
 _HOW = {
@@ -45,29 +48,19 @@ class Retrieval(StrEnum):
 RetrievalFlag = Annotated[
     Retrieval, typer.Option(case_sensitive=False, help="How translations are ranked.")
 ]
-Dictionary = Annotated[
-    Path | None,
-    typer.Option(
-        help="A file with a source word and its translation on each line.", readable=False
-    ),
-]
+Dictionary = Annotated[Path | None, file_option("A source word and its translation on each line.")]
 
 
 def align(
     source: VectorsFile,
     target: VectorsFile,
-    output: Annotated[
-        str | None,
-        typer.Option("--output", "-o", metavar="PATH", help="Write the source, mapped."),
-    ] = None,
+    output: Annotated[str | None, output_option("Write the source, mapped.")] = None,
     target_output: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="Write the target, centred and reweighted to suit it."),
     ] = None,
     dictionary: Dictionary = None,
-    test: Annotated[
-        Path | None, typer.Option(help="A dictionary to measure precision on.", readable=False)
-    ] = None,
+    test: Annotated[Path | None, file_option("A dictionary to measure precision on.")] = None,
     spellings: Annotated[
         bool, typer.Option(help="With no dictionary, go by the keys that are spelt alike.")
     ] = True,
@@ -76,7 +69,7 @@ def align(
     ] = True,
     method: RetrievalFlag = Retrieval.CSLS,
     seed: Seed = 0,
-    format: Format = None,
+    format: FormatFlag = None,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
@@ -121,10 +114,7 @@ def align(
     for side, destination in destinations.items():
         description, record[side] = destination.save(getattr(alignment, side))
         rows.append(("Wrote", description))
-    if as_json:
-        print_json(record)
-    else:
-        print_table(rows)
+    show(as_json, record, rows)
 
 
 def translate(
@@ -148,19 +138,18 @@ def translate(
 
     The two come from `w2v align`, or else --dictionary aligns them now.
     """
-    whole_number(1).check("top", top)
+    COUNT.check("top", top)
     pairs = read_dictionary(dictionary) if dictionary else None
     sides = _open_both(source, target, limit, encoding)
     alignment = analysis.align(*sides, pairs) if pairs else analysis.Alignment(*sides)
-    if not (pairs or aligned or alignment._looks_aligned()):
+    if not (pairs or aligned or alignment.looks_aligned()):
         raise ValueError(
             f"{source} and {target} do not seem to share a space, so the answers would be random; "
             "run `w2v align` first, or give --dictionary. If they do share one, add --aligned"
         )
 
     def answer(text: str) -> None:
-        key = typed_key(text if text in alignment.source else text.strip(), alignment.source)
-        note_unseen([key], alignment.source)
+        [key] = typed_keys([text if text in alignment.source else text.strip()], alignment.source)
         show_results(alignment.translate(key, top, method=method.value), as_json)
 
     if words and len(words) == 1:
@@ -206,4 +195,6 @@ def _open_both(
 
 
 def _neighbours(vectors: Vectors, keys: list[Key]) -> list[list[Key]]:
-    return [list(vectors._keys.at(row)) for row in vectors.neighbours(keys, top=3)[0].tolist()]
+    return [
+        list(table_of(vectors).keys.at(row)) for row in vectors.neighbours(keys, top=3)[0].tolist()
+    ]

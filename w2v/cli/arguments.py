@@ -1,20 +1,38 @@
-"""The arguments and flags that several commands share."""
+"""The arguments and flags that commands share, and the flags made from the library's settings."""
 
-import warnings
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
 from w2v._support.arrays import Key
-from w2v._support.decoding import all_lines
-from w2v._support.files import check_readable
-from w2v._support.packing import STANDARD_INPUT
-from w2v.cli.terminal import activity
-from w2v.formats.dictionaries import read_dictionary, split_pair
-from w2v.vectors.vectors import Vectors
+from w2v._support.messages import warn
+from w2v._support.options import Options
+from w2v._support.streams import lines_of, read_text
+from w2v.cli.outputs import check_spared
+from w2v.cli.terminal import activity, tell
+from w2v.formats.benchmarks import read_dictionary, split_pair
+from w2v.formats.writing import FORMAT_BY_SUFFIX, FORMATS, files_of
+from w2v.text.phrases import Phrases
+from w2v.vectors.vectors import Vectors, table_of
 
-# readable=False leaves the check to the library, which words it better.
+Command: TypeAlias = Callable[..., None]
+
+
+def file_option(meaning: str, metavar: str = "FILE") -> Any:
+    """The library checks the path, since it words that better."""
+    return typer.Option(metavar=metavar, help=meaning, readable=False)
+
+
+def output_option(meaning: str) -> Any:
+    return typer.Option("--output", "-o", metavar="PATH", help=meaning)
+
+
 VectorsFile = Annotated[
     Path,
     typer.Argument(
@@ -22,35 +40,87 @@ VectorsFile = Annotated[
         readable=False,
     ),
 ]
-CorpusFiles = Annotated[
-    list[Path],
-    typer.Argument(
-        help="Text with one sentence or paragraph a line: files (compressed or not), folders, or "
-        "- for standard input. Or one file from `w2v encode`.",
-        readable=False,
-    ),
-]
-Output = Annotated[str, typer.Option("--output", "-o", metavar="PATH", help="The file to write.")]
+CORPUS_HELP = (
+    "Text with one sentence or paragraph a line: files (compressed or not), folders, or - for "
+    "standard input. Or one file from `w2v encode`."
+)
+CorpusFiles = Annotated[list[Path], typer.Argument(help=CORPUS_HELP, readable=False)]
+Output = Annotated[str, output_option("The file to write.")]
+FORMAT_HELP = f"{', '.join(FORMATS)}. By default, w2v, but " + ", ".join(
+    f"{name} for {suffix}" for suffix, name in FORMAT_BY_SUFFIX.items() if name != "w2v"
+)
+FormatFlag = Annotated[str | None, typer.Option(help=f"{FORMAT_HELP}.")]
 Force = Annotated[
     bool,
     typer.Option("--force", help="Replace a file that is not an earlier output of this kind."),
 ]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
-Among = Annotated[
-    Path | None,
-    typer.Option(help="A file of the keys that may be results, one a line.", readable=False),
-]
+Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
 Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of the vectors' keys.")]
 PairFlags = Annotated[
     list[str] | None,
     typer.Option("--pair", metavar="TEXT", help='Two keys, as in "france paris"; may be repeated.'),
 ]
-PairsFile = Annotated[
-    Path | None, typer.Option(help="A file with two keys on each line.", readable=False)
-]
+PairsFile = Annotated[Path | None, file_option("A file with two keys on each line.")]
 Seed = Annotated[int, typer.Option(help="Seeds the random choices.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Give the results as JSON.")]
+
+
+def _number_or_word(text: str) -> float | str:
+    with suppress(ValueError):
+        return float(text)
+    return text.lower()
+
+
+_BY_NAME = inspect.Parameter.KEYWORD_ONLY
+_FROM_TYPED: dict[str, Callable[[Any], object]] = {
+    "connectors": lambda words: words.replace(",", " ").split(),
+    "delimiter": lambda character: "\t" if character in (r"\t", "tab") else character,
+    "phrases": Phrases.load,
+    "subsampling": _number_or_word,
+}
+
+
+def with_flags_for(
+    options: type[Options], without: Iterable[str] = ()
+) -> Callable[[Command], Command]:
+    """Show Typer one option for each setting, in place of a command's `**settings`.
+
+    The command gets only those that were typed, since a stored corpus or run has its own.
+    """
+    fields = {f.name: f for f in dataclasses.fields(options) if f.name not in without}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(invocation: typer.Context, **arguments: Any) -> None:
+            if phrases := arguments.get("phrases"):  # the command gets them without their path
+                written = files_of(arguments["output"], arguments.get("format", "w2v"))
+                check_spared([phrases], written, "the file for --phrases")
+            for name in fields:
+                source = invocation.get_parameter_source(name)
+                if source is None or source.name == "DEFAULT":
+                    del arguments[name]
+                elif name in _FROM_TYPED:
+                    arguments[name] = _FROM_TYPED[name](arguments[name])
+            command(**arguments)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        invocation = inspect.Parameter("invocation", _BY_NAME, annotation=typer.Context)
+        parameters = [*own, invocation, *map(_parameter, fields.values())]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
+    value_type, meaning = field.metadata["rule"].kind, field.metadata["meaning"]
+    meaning += " Give a file from `w2v phrases`." * (field.name == "phrases")
+    annotation = Annotated[value_type, typer.Option(help=meaning)]  # type: ignore[valid-type]
+    default = None if field.default == () else field.default
+    return inspect.Parameter(field.name, _BY_NAME, default=default, annotation=annotation)
 
 
 def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:
@@ -58,38 +128,39 @@ def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:
         return Vectors.load(path, limit=limit, encoding=encoding)
 
 
-def typed_key(text: str, vectors: Vectors) -> Key:
-    return vectors._keys.typed(text)
+def typed_keys(texts: Iterable[str] | None, vectors: Vectors) -> list[Key]:
+    """With a note on what stands in for a word that is no key, unless only its capitals go."""
+    table = table_of(vectors)
+    keys = list(map(table.keys.typed, texts or ()))
+    for key in keys:
+        if (known := table.key(key)) in vectors:
+            if known not in (key, str(key).lower()):
+                tell("note", f"the model's tokenizer reads {key!r:.60} as {known!r:.60}")
+        elif table.spelt(key) is not None:
+            tell("note", f"{key!r:.60} is not in the vocabulary; its vector comes from its n-grams")
+    return keys
 
 
-def lines_of(path: Path, errors: str = "strict") -> list[str]:
-    if path != STANDARD_INPUT:
-        check_readable(path)
-    return all_lines(path, "utf-8-sig", errors, "save the file as UTF-8")
-
-
-def read_among(path: Path | None) -> list[str] | None:
-    if path is None:
-        return None
-    return [line for line in lines_of(path, "surrogateescape") if line.strip()]
-
-
-def known_keys(lines: list[str] | None, vectors: Vectors) -> list[Key] | None:
-    """A catalogue often has items that were too rare to be trained."""
-    if lines is None:
-        return None
-    keys = [line if line in vectors else typed_key(line.strip(), vectors) for line in lines]
-    keys = list(map(vectors._key, keys))
+def open_among(
+    among: Path | None, model: Path, limit: int | None, encoding: str
+) -> tuple[Vectors, list[Key] | None]:
+    """The vectors, and the keys that may be results. A catalogue often lists unknown ones."""
+    if among is None:
+        return open_vectors(model, limit, encoding), None
+    lines = list(filter(str.strip, lines_of(read_text(among, errors="surrogateescape"))))
+    table = table_of(vectors := open_vectors(model, limit, encoding))
+    keys = [
+        line if line in vectors else table.key(table.keys.typed(line.strip())) for line in lines
+    ]
     unknown = [key for key in keys if key not in vectors]
     if len(unknown) == len(keys):
         raise ValueError("no line of the --among file is a key; put one key on each line")
     if unknown:
-        warnings.warn(
+        warn(
             f"{len(unknown):,} of the {len(keys):,} keys for --among have no vector, "
-            f"such as {unknown[0]!r:.60}, and are left out",
-            stacklevel=1,
+            f"such as {unknown[0]!r:.60}, and are left out"
         )
-    return [key for key in keys if key in vectors]
+    return vectors, [key for key in keys if key in vectors]
 
 
 def given_pairs(typed: list[str] | None, path: Path | None) -> list[tuple[str, str]]:

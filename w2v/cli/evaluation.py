@@ -1,4 +1,4 @@
-"""`w2v evaluate`."""
+"""The commands that judge vectors: `evaluate`, `plot` and `report`."""
 
 import math
 import warnings
@@ -10,29 +10,60 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
-from w2v._support.decoding import ENCODING
-from w2v._support.options import whole_number
-from w2v._support.printing import span, three_places
-from w2v.analysis import SentenceEncoder, evaluate_sentences
-from w2v.analysis.comparison import compare
+from w2v._support.files import check_readable, whole_file
+from w2v._support.messages import span, three_places, warn
+from w2v._support.options import COUNT
+from w2v._support.streams import ENCODING
 from w2v.analysis.evaluation import (
     RESTRICT,
     AnalogyScore,
-    SimilarityScore,
+    Score,
+    compare,
     evaluate_analogies,
     evaluate_similarity,
 )
-from w2v.analysis.vocabulary import rows_in_any_case
-from w2v.cli.arguments import AsJson, Encoding, Limit, open_vectors
-from w2v.cli.terminal import activity, print_json, print_table
-from w2v.formats.benchmarks import Pair, holds_analogies, read_analogies, read_pairs
-from w2v.formats.reading import holds_vectors
-from w2v.formats.sentence_pairs import holds_sentences, read_sentence_pairs
-from w2v.text.sources import list_files
-from w2v.vectors.vectors import Vectors
+from w2v.analysis.plots import (
+    check_installed,
+    one_warning_for_fonts,
+    picture_format,
+    plot_analogies,
+    plot_loss,
+    plot_words,
+    rendered,
+)
+from w2v.analysis.report import WORDS_ON_MAP, write_report
+from w2v.analysis.sentences import SentenceEncoder, evaluate_sentences
+from w2v.analysis.words import rows_in_any_case
+from w2v.cli.arguments import (
+    AsJson,
+    Encoding,
+    Force,
+    Limit,
+    Output,
+    PairFlags,
+    PairsFile,
+    Seed,
+    VectorsFile,
+    given_pairs,
+    open_vectors,
+    typed_keys,
+)
+from w2v.cli.outputs import check_output
+from w2v.cli.terminal import activity, show
+from w2v.formats.benchmarks import (
+    ScoredPair,
+    kind_of_benchmark,
+    read_analogies,
+    read_sentence_pairs,
+    read_word_pairs,
+)
+from w2v.formats.detection import holds_vectors
+from w2v.formats.native import kind_of
+from w2v.models.word2vec import load
+from w2v.text.files import list_files
+from w2v.vectors.vectors import Vectors, table_of
 
-Score: TypeAlias = SimilarityScore | AnalogyScore
-Scorer: TypeAlias = Callable[[Vectors], Score]
+BenchmarkScorer: TypeAlias = Callable[[Vectors], Score]
 Record: TypeAlias = dict[str, Any]
 
 
@@ -60,10 +91,10 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score vectors on word-similarity, sentence-similarity and analogy benchmarks."""
-    whole_number(1).check("restrict", restrict)
-    whole_number(1).or_none().check("score_column", score_column)
+    COUNT.check("restrict", restrict)
+    COUNT.or_none().check("score_column", score_column)
     ENCODING.check("encoding", encoding)
-    models, benchmarks = sort_out(paths, encoding, partial(scorer_of, restrict, score_column))
+    models, benchmarks = _sort_out(paths, encoding, partial(_scorer_of, restrict, score_column))
 
     def score_all(model: Path) -> list[Score]:
         vectors = open_vectors(model, limit, encoding)
@@ -77,15 +108,102 @@ def evaluate(
         for (benchmark, _), scores in zip(benchmarks, by_benchmark, strict=True)
         for number, (model, score) in enumerate(zip(models, scores, strict=True))
     ]
-    if as_json:
-        print_json(records)
-    else:
-        print_table(_table(records, len(models) > 1, sections))
+    show(as_json, records, _table(records, len(models) > 1, sections))
 
 
-def sort_out(
-    paths: list[Path], encoding: str, prepare: Callable[[Path], Scorer]
-) -> tuple[list[Path], list[tuple[Path, Scorer]]]:
+def plot(
+    model: VectorsFile,
+    output: Output,
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Keys to show with their neighbours.")
+    ] = None,
+    neighbours: Annotated[
+        int, typer.Option("--neighbours", "--neighbors", help="How many to show for each key.")
+    ] = 8,
+    pair: PairFlags = None,
+    pairs: PairsFile = None,
+    loss: Annotated[bool, typer.Option("--loss", help="Plot the loss of each epoch.")] = False,
+    seed: Seed = 0,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Draw words, arrows between pairs, or the loss, as PNG or SVG."""
+    if sum(map(bool, (words, pair or pairs, loss))) != 1:
+        raise typer.BadParameter("give one of: words to show, --pair or --pairs, and --loss")
+    check_installed()
+    format = picture_format(output)
+    check_output(output, "picture", [model, pairs], force)
+    check_readable(model)
+    with one_warning_for_fonts(format):
+        if loss:
+            if kind_of(model) != "model":
+                raise ValueError(
+                    f"{model} has no history of training; give a model from `w2v train`"
+                )
+            figure = plot_loss(load(model))
+        elif words:
+            vectors = open_vectors(model, limit, encoding)
+            figure = plot_words(
+                vectors, typed_keys(words, vectors), neighbours=neighbours, seed=seed
+            )
+        else:
+            examples = given_pairs(pair, pairs)
+            figure = plot_analogies(open_vectors(model, limit, encoding), examples)
+        picture = rendered(figure, format)
+    with whole_file(output) as draft:
+        draft.write_bytes(picture)
+    show(as_json, {"files": [output]}, [("Wrote", output)])
+
+
+def report(
+    model: VectorsFile,
+    output: Output,
+    benchmarks: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Files or folders to score on, as for `w2v evaluate`.", readable=False),
+    ] = None,
+    words: Annotated[int, typer.Option(help="How many of the commonest keys to map.")] = 3000,
+    title: Annotated[str | None, typer.Option(help="By default, the model's file name.")] = None,
+    seed: Seed = 0,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write one HTML page with a map of the words, scores, the loss and the settings."""
+    check_installed()
+    WORDS_ON_MAP.check("words", words)
+    check_readable(model)
+    check_output(output, "report", [model, *(benchmarks or ())], force)
+    scorers: list[tuple[Path, BenchmarkScorer]] = []
+    if benchmarks:
+        models, scorers = _sort_out(
+            [model, *benchmarks], encoding, partial(_scorer_of, RESTRICT, None)
+        )
+        if len(models) > 1:
+            raise ValueError(
+                f"{models[1]} holds vectors, and a report is of one model; leave it out"
+            )
+
+    # With --limit the vectors are no longer the model's, so its settings and loss are left out.
+    trained = load(model) if limit is None and kind_of(model) == "model" else None
+    vectors = trained.vectors if trained else open_vectors(model, limit, encoding)
+    are_distinct = len({path.name for path, _ in scorers}) == len(scorers)
+    with activity("Scoring"):
+        scores = {
+            path.name if are_distinct else str(path): score(vectors) for path, score in scorers
+        }
+    with activity("Mapping"):
+        name = model.name if title is None else title
+        write_report(trained or vectors, output, scores, words=words, title=name, seed=seed)
+    show(as_json, {"files": [output]}, [("Wrote", output)])
+
+
+def _sort_out(
+    paths: list[Path], encoding: str, prepare: Callable[[Path], BenchmarkScorer]
+) -> tuple[list[Path], list[tuple[Path, BenchmarkScorer]]]:
     """The models and the benchmarks. The first file named is a model; the rest go by content."""
     models = [] if paths[0].is_dir() else list_files(paths[:1])
     benchmarks = []
@@ -101,43 +219,41 @@ def sort_out(
             except ValueError as error:
                 if not path.is_dir():
                     raise
-                warnings.warn(f"{error}. This file is left out", stacklevel=1)
+                warn(f"{error}. This file is left out")
     if not (models and benchmarks):
         missing = "benchmark of word pairs or analogies" if models else "file of vectors"
         raise ValueError(f"found no {missing}; name the models, and then the benchmarks")
     return models, benchmarks
 
 
-def scorer_of(restrict: int, score_column: int | None, path: Path) -> Scorer:
+def _scorer_of(restrict: int, score_column: int | None, path: Path) -> BenchmarkScorer:
     """Reads the benchmark once now, so that a fault in it shows before any model is loaded."""
-    if score_column is None and holds_sentences(path):
-        with warnings.catch_warnings(action="ignore"):
-            pairs = read_sentence_pairs(path)
-        return partial(_score_sentences, path, pairs)
-    is_analogies = holds_analogies(path)
+    kind = kind_of_benchmark(path)
     with warnings.catch_warnings(action="ignore"):  # scoring gives them
-        _ = read_analogies(path) if is_analogies else read_pairs(path, score_column)
-    if is_analogies:
-        return partial(evaluate_analogies, path=path, restrict=restrict)
-    return partial(evaluate_similarity, path=path, score_column=score_column)
+        if kind == "sentences" and score_column is None:
+            return partial(_score_sentences, path, read_sentence_pairs(path))
+        if kind == "analogies":
+            read_analogies(path)
+            return partial(evaluate_analogies, path=path, restrict=restrict)
+        read_word_pairs(path, score_column)
+        return partial(evaluate_similarity, path=path, score_column=score_column)
 
 
-def _score_sentences(path: Path, pairs: list[Pair], vectors: Vectors) -> Score:
+def _score_sentences(path: Path, pairs: list[ScoredPair], vectors: Vectors) -> Score:
     """Unless they are not sentences at all, but long keys such as the titles of products."""
     long = [pair[:2] for pair in pairs if " " in pair.first]
     if long and (rows_in_any_case(vectors.keys, long) >= 0).all(axis=1).any():
         return evaluate_similarity(vectors, path)
     tokenizer = None
-    if vectors._pipeline and callable(vectors._pipeline.tokenizer):
-        message = f"a custom tokenizer is not saved, so {path} is split by the tokenizer 'unicode'"
-        warnings.warn(message, stacklevel=1)
+    if callable(table_of(vectors).tokenizing().tokenizer):
+        warn(f"a custom tokenizer is not saved, so {path} is split by the tokenizer 'unicode'")
         tokenizer = "unicode"
     return evaluate_sentences(SentenceEncoder(vectors, tokenizer=tokenizer), path)
 
 
 def _record(score: Score, baseline: Any) -> Record:
     """`baseline` is the first model's score of the same kind, or None."""
-    record: Record = {"measure": score._measure, "score": score._value}
+    record: Record = {"measure": score.measure, "score": score.value}
     record |= {"interval": score.interval, "covered": score.covered, "total": score.total}
     if baseline:
         record["comparison"] = asdict(compare(baseline, score))

@@ -1,22 +1,40 @@
-"""`w2v convert` and `w2v info`."""
+"""The commands on a file as such: `convert` and `info`."""
 
-from dataclasses import asdict
+import math
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-from w2v._support.options import whole_number
-from w2v.cli.arguments import AsJson, Encoding, Force, Limit, VectorsFile, open_vectors
-from w2v.cli.corpora import show_corpus, show_phrases
-from w2v.cli.destinations import Destination, Format, size_of
-from w2v.cli.outputs import check_output
-from w2v.cli.terminal import print_json, print_table, tell
+from w2v._support.files import check_readable
+from w2v._support.options import COUNT
+from w2v.cli.arguments import (
+    AsJson,
+    Encoding,
+    Force,
+    FormatFlag,
+    Limit,
+    VectorsFile,
+    open_vectors,
+    output_option,
+)
+from w2v.cli.outputs import Destination, check_output, size_of
+from w2v.cli.terminal import print_table, show, tell
+from w2v.cli.training import corpus_size, describe_corpus, show_phrases, training_record
 from w2v.formats.native import kind_of
-from w2v.text.corpus import Corpus
+from w2v.models.word2vec import Model, state_of
+from w2v.text.corpus import read_corpus
 from w2v.text.phrases import Phrases
-from w2v.training.models import Model, load
+from w2v.training.checkpoints import Checkpointer
+from w2v.training.storage import read_model
+from w2v.vectors.vectors import Vectors, table_of
+
+
+class Pickler(StrEnum):
+    GENSIM = "gensim"
+    PICKLE = "pickle"
 
 
 def convert(
@@ -24,19 +42,17 @@ def convert(
     target: Annotated[
         str | None, typer.Argument(metavar="OUTPUT", help="The file to write.")
     ] = None,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="PATH", help="The same, as a flag.")
-    ] = None,
-    format: Format = None,
+    output: Annotated[str | None, output_option("The same, as a flag.")] = None,
+    format: FormatFlag = None,
     dtype: Annotated[str, typer.Option(help="float16 halves a w2v file.")] = "float32",
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     source: Annotated[
-        str | None,
+        Pickler | None,
         typer.Option(
             "--from",
-            metavar="gensim",
-            help="Read a file from gensim's save(), through gensim. This runs the file's code.",
+            case_sensitive=False,
+            help="Read a file from gensim's save(), or a pickle of w2v's. This runs its code.",
         ),
     ] = None,
     force: Force = False,
@@ -49,38 +65,47 @@ def convert(
     destination = Destination.checked(output, format, [model], force or bool(source), dtype)
     if source is None:
         destination.save_and_tell(open_vectors(model, limit, encoding), as_json)
-    elif source.lower() != "gensim" or encoding != "utf-8":
-        raise typer.BadParameter("--from takes only gensim, and no --encoding")
-    else:
-        limit = whole_number(1).or_none().check("limit", limit)
-        _convert_pickle(model, destination, limit, force, as_json)
+        return
+    if encoding != "utf-8":
+        raise typer.BadParameter("--from takes no --encoding")
+    limit = COUNT.or_none().check("limit", limit)
+    check_readable(model)
+    tell("warning", f"{model} will now be unpickled, which runs any code in it")
+    _write_unpickled(model, source, destination, limit, force, as_json)
 
 
-def _convert_pickle(
-    path: Path, destination: Destination, limit: int | None, force: bool, as_json: bool
+def _write_unpickled(
+    path: Path, source: Pickler, to: Destination, limit: int | None, force: bool, as_json: bool
 ) -> None:
-    """In our own format it keeps all that `w2v.compat.gensim` needs to train on."""
-    from w2v.compat import gensim, pickles
+    """In our own format it keeps all that is needed to train on. Any other gets the vectors."""
+    from w2v.compat import gensim
+    from w2v.compat.gensim_pickles import load_gensim_pickle
+    from w2v.compat.migration import load_old_pickle, main_object
 
-    pickles.check_can_read(path)
-    tell("warning", f"gensim will now unpickle {path}, which runs any code in it")
-    twin = pickles.read_pickle(path)
-    table = twin.wv if isinstance(twin, gensim.Word2Vec) else twin
-    if destination.format == "w2v" and destination.dtype == "float32" and not limit:
-        check_output(destination.files[0], twin._stored_name, [path], force)
-        twin.save(destination.files[0])
-        record = {"files": destination.files, "format": "w2v", "class": type(twin).__name__}
-        print_json(record) if as_json else print_table(
-            [("Wrote", f"{destination.files[0]}: {twin}")]
-        )
-    elif isinstance(table, gensim.KeyedVectors):
-        check_output(destination.files[0], destination.format, [path], force)
-        vectors = table.to_native()
-        destination.save_and_tell(
-            vectors.subset(vectors.keys[:limit]) if limit else vectors, as_json
-        )
-    else:
+    found: Any = (
+        load_gensim_pickle(path) if source == "gensim" else main_object(load_old_pickle(path), path)
+    )
+    output, state = to.files[0], state_of(found) if isinstance(found, Model) else None
+    if (
+        to.format == "w2v"
+        and to.dtype == "float32"
+        and not limit
+        and not isinstance(found, Vectors)
+    ):
+        check_output(output, "model" if state else found.saved_as, [path], force)
+        if state and state.run:
+            Checkpointer(output, math.inf, state)  # which saves the run, and its corpus, at once
+        else:
+            found.save(output)
+        record = {"files": to.files, "format": "w2v", "class": type(found).__name__}
+        return show(as_json, record, [("Wrote", f"{output}: {found}")])
+
+    found = found.vectors if state else found.wv if isinstance(found, gensim.Word2Vec) else found
+    if not isinstance(found, Vectors | gensim.KeyedVectors):
         raise ValueError(f"{path} holds phrases; write them to a .w2v file, with no other flag")
+    check_output(output, to.format, [path], force)
+    vectors = found if isinstance(found, Vectors) else found.to_native()
+    to.save_and_tell(vectors.subset(vectors.keys[:limit]) if limit else vectors, as_json)
 
 
 def info(
@@ -88,48 +113,35 @@ def info(
 ) -> None:
     """Show what a file holds: its size, settings and training history."""
     if (kind := kind_of(model)) == "corpus":
-        return show_corpus(Corpus.load(model), as_json)
+        corpus = read_corpus(model, {})
+        record = {**corpus_size(corpus), "settings": corpus.settings.stored()}
+        return show(
+            as_json, record, [("corpus", describe_corpus(corpus)), *vars(corpus.settings).items()]
+        )
     if kind == "phrases":
         return show_phrases(Phrases.load(model), 20, as_json)
-    loaded = load(model) if kind == "model" else None
-    vectors = open_vectors(model, limit, encoding)
-    zeros = int(np.count_nonzero(vectors._lengths == 0))
-    if as_json:
-        facts = {**size_of(vectors), "zero_vectors": zeros, "first_keys": vectors.keys[:10]}
-        print_json(facts | (training_record(loaded) if loaded else {"model": None}))
-        return
-    print_table(
-        [
-            ("model", loaded._kind if loaded else "none; vectors only"),
-            ("vectors", "{keys:,} of {dimension} dimensions".format(**size_of(vectors))),
-            ("first keys", " ".join(map(str, vectors.keys[:10]))),
-            *([("zero vectors", f"{zeros:,}")] if zeros else []),
-            *([("n-gram rows", f"{len(vectors._ngrams.rows):,}")] if vectors._ngrams else []),
-            *([("checkpoint", _progress(loaded))] if loaded and loaded._state.run else []),
-            *(vars(loaded.settings).items() if loaded else []),
-        ]
-    )
-    if loaded:
+    state = read_model(model) if kind == "model" else None
+    table = table_of(vectors := open_vectors(model, limit, encoding))
+    zeros = int(np.count_nonzero(table.lengths == 0))
+    facts = {**size_of(vectors), "zero_vectors": zeros, "first_keys": vectors.keys[:10]}
+    rows = {
+        "model": state.kind if state else "none; vectors only",
+        "vectors": f"{len(table):,} of {table.dimension} dimensions",
+        "first keys": " ".join(map(str, vectors.keys[:10])),
+        "zero vectors": zeros and f"{zeros:,}",
+        "n-gram rows": table.ngrams and f"{len(table.ngrams.rows):,}",
+        "checkpoint": state
+        and state.run
+        and f"{state.epochs_done} of {state.settings.epochs} epochs are done",
+    }
+    settings = vars(state.settings).items() if state else ()
+    shown = [*(row for row in rows.items() if row[1]), *settings]
+    show(as_json, facts | (training_record(state) if state else {"model": None}), shown)
+    if state and state.history and not as_json:
         print()
+        line = "{loss:.4f} {words_read:,} {words_trained:,} {seconds:.2f} {precision}"
         epochs = (
-            (
-                n,
-                f"{e.loss:.4f}",
-                f"{e.words_read:,}",
-                f"{e.words_trained:,}",
-                f"{e.seconds:.2f}",
-                e.precision,
-            )
-            for n, e in enumerate(loaded.history, 1)
+            [n, *line.format(**vars(each)).split()] for n, each in enumerate(state.history, 1)
         )
         headings = "Epoch", "Loss", "Words read", "Words trained", "Seconds", "Precision"
         print_table([headings, *epochs])
-
-
-def _progress(model: Model) -> str:
-    return f"{model._state.epochs_done} of {model.settings.epochs} epochs are done"
-
-
-def training_record(model: Model) -> dict[str, Any]:
-    history = [asdict(epoch) for epoch in model.history]
-    return {"model": model._kind, "settings": model.settings._stored(), "history": history}

@@ -6,10 +6,9 @@ import typer
 
 from w2v.cli.arguments import VectorsFile
 from w2v.cli.terminal import print_table
-from w2v.compat.programs import queries
+from w2v.compat.programs import Flags, queries
 from w2v.compat.programs import word2phrase as phrasing
 from w2v.compat.programs import word2vec as training
-from w2v.compat.programs.flags import Flags
 
 F = TypeVar("F", bound=Flags)
 

@@ -1,25 +1,99 @@
-"""What a command may write over, and what becomes of its work if it cannot write."""
+"""What a command may write over, what it says it wrote, and where its work goes if it cannot write.
+
+A command replaces only an earlier output of the same kind, which is told by its content.
+"""
 
 import os
+import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple, Self
 
-from w2v._support.files import DraftKeptError, PathLike, check_writable
-from w2v._support.packing import STANDARD_INPUT
-from w2v.cli import kinds
+from w2v._support.files import STANDARD_INPUT, DraftKeptError, PathLike, check_writable
+from w2v._support.messages import warn
+from w2v._support.streams import split_suffixes
+from w2v.cli.terminal import activity, show
+from w2v.formats import native
 from w2v.formats.layout import find_layout
-from w2v.formats.projector import keys_path
-from w2v.formats.stream import open_stream
-from w2v.formats.writing import files_of
-from w2v.text.sources import list_files
+from w2v.formats.stream import LONGEST_ROW, open_stream
+from w2v.formats.word2vec import keys_path
+from w2v.formats.writing import FORMAT_BY_SUFFIX, FORMATS, choose_format, files_of
+from w2v.text.files import list_files
 from w2v.training.storage import corpus_beside
+from w2v.vectors.vectors import Vectors, table_of
+
+_CELL = rb'(?:"(?:[^"]|"")*"|[^\n]*)'
+_JSON_KEY = rb'\{"key": (?:"(?:[^"\\]|\\.)*"|-?\d+), '
+_STARTS = {
+    "npy": rb"\x93NUMPY....\{'descr': '<f4', 'fortran_order': False, 'shape': \(\d+, \d+\)",
+    "neighbours": rb'key([,\t])rank\1neighbour\1score\n|\[?%b"neighbours": \[' % _JSON_KEY,
+    "classes": rb'key([,\t])class\n%b\1"?-?\d"?\n|\[%b"class": -?\d\}' % (_CELL, _JSON_KEY),
+    "picture": rb"(?:\x89PNG.{,99}Software\0|<\?xml.{,999}<dc:title>)w2v",
+    "report": rb'<!doctype html>.*<canvas [^>]*"A map of the keys',
+}
+_DESCRIPTIONS = {name: f"vectors in the {name} format" for name in FORMATS} | {
+    "model": "a model",
+    "checkpoint": "an unfinished checkpoint",
+    "checkpoint corpus": "the corpus of a checkpoint",
+    "corpus": "an encoded corpus",
+    "phrases": "phrases",
+    "w2v": "bare vectors in w2v's own format",
+    "projector": "a pair of files for the projector",
+    "npy": "a matrix of float32",
+    "neighbours": "a table of neighbours",
+    "classes": "a table of classes",
+    "picture": "a plot",
+    "report": "a report",
+}
+
+
+class Destination(NamedTuple):
+    files: list[str]  # the first is the one that was named
+    format: str
+    dtype: str
+
+    @classmethod
+    def checked(
+        cls,
+        output: str,
+        format: str | None,
+        inputs: Sequence[Path | None],
+        force: bool,
+        dtype: str = "float32",
+    ) -> Self:
+        chosen = choose_format(output, format, dtype)
+        check_output(output, chosen, inputs, force)
+        if format is None and split_suffixes(output)[1].lower() not in ("", *FORMAT_BY_SUFFIX):
+            warn(f"{output} gets w2v's own format, whatever its name; --format chooses another")
+        return cls(files_of(output, chosen), chosen, dtype)
+
+    def save(self, vectors: Vectors) -> tuple[str, dict[str, Any]]:
+        """Returns what was written, in words and for JSON."""
+        with activity("Writing"):
+            vectors.save(self.files[0], self.format, dtype=self.dtype)
+        record = {"files": self.files, "format": self.format, **size_of(vectors)}
+        return describe_output(self.files, self.format, vectors), record
+
+    def save_and_tell(self, vectors: Vectors, as_json: bool) -> None:
+        description, record = self.save(vectors)
+        show(as_json, record, [("Wrote", description)])
+
+
+def describe_output(files: list[str], format: str, vectors: Vectors) -> str:
+    megabytes = sum(Path(file).stat().st_size for file in files) / 1e6
+    written = "{keys:,} vectors of {dimension} dimensions".format(**size_of(vectors))
+    return f"{' and '.join(files)}: {written} ({format} format, {megabytes:,.1f} MB)"
+
+
+def size_of(vectors: Vectors) -> dict[str, int]:
+    return {"keys": len(vectors), "dimension": table_of(vectors).dimension}
 
 
 def check_output(output: str, kind: str, inputs: Iterable[Path | None], force: bool) -> None:
-    """`kind` is a format of vectors, or another of those in `kinds`."""
+    """`kind` is a format of vectors, or another of those that have a description."""
     if Path(output) == STANDARD_INPUT:
         raise ValueError("--output must name a file")
     files = files_of(output, kind)
@@ -27,9 +101,9 @@ def check_output(output: str, kind: str, inputs: Iterable[Path | None], force: b
         check_writable(file)
     check_spared(inputs, files)
     taken = [file for file in files if os.path.exists(file) and os.path.getsize(file)]
-    if taken and not force and not kinds.holds(Path(output), kind):
-        found, wanted = kinds.native_kind(Path(taken[0])), kinds.description(kind)
-        problem = f"holds {kinds.description(found)}, not" if found else "exists, and is not"
+    if taken and not force and not _holds(Path(output), kind):
+        found, wanted = _native_kind(Path(taken[0])), _description(kind)
+        problem = f"holds {_description(found)}, not" if found else "exists, and is not"
         raise FileExistsError(
             f"{taken[0]} {problem} {wanted}; give the output another name, or add --force to "
             "replace it"
@@ -106,3 +180,37 @@ def _saved_aside(name: str, save: Callable[[str], None]) -> str:
         os.unlink(path)
         raise
     return path
+
+
+def _description(kind: str) -> str:
+    """The other kinds are the classes of `w2v.compat.gensim`."""
+    return _DESCRIPTIONS.get(kind, f"a saved {kind}")
+
+
+def _holds(path: Path, kind: str) -> bool:
+    """For the projector, `path` is the first of the pair."""
+    with (
+        suppress(OSError, ValueError),
+        open_stream(path) as stream,
+    ):  # we write only what can be read
+        while len(stream.data) < LONGEST_ROW and stream.read_more():
+            pass
+        if kind in _STARTS:
+            return bool(re.match(_STARTS[kind], stream.data, re.DOTALL))
+        if kind in FORMATS:
+            return FORMATS[kind].wrote(path, stream.data)
+    return _native_kind(path) == kind
+
+
+def _native_kind(path: Path) -> str | None:
+    """Finer than `native.kind_of`, for which a checkpoint is a model, and gensim's is vectors."""
+    with suppress(OSError, ValueError), native.blaming(path):
+        if contents := native.peek(path):
+            if "compat" in contents.metadata:
+                return str(contents.metadata["compat"]["class"])
+            if contents.metadata.get("run", {}).get("totals"):
+                return "checkpoint"
+            if contents.kind == "shards" or path.resolve().suffix == ".checkpoint-corpus":
+                return "checkpoint corpus"
+            return "w2v" if contents.kind == "vectors" else contents.kind
+    return None

@@ -1,28 +1,59 @@
-"""`w2v similar` and `w2v analogy`."""
+"""The commands that look for nearest keys: `similar`, `analogy`, `neighbours`, and also `eliza`."""
 
+import json
+import re
 import sys
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, TextIO, TypeAlias
 
 import typer
 
-from w2v._support.arrays import Key
+from w2v._support.arrays import Key, blocks
+from w2v.baselines.eliza import THERAPIST, Eliza
 from w2v.cli.arguments import (
     Among,
     AsJson,
     Encoding,
+    Force,
     Limit,
     Top,
     VectorsFile,
-    known_keys,
+    file_option,
+    open_among,
     open_vectors,
-    read_among,
-    typed_key,
+    output_option,
+    typed_keys,
 )
-from w2v.cli.sums import parse_query
-from w2v.cli.terminal import as_records, print_json, print_table, tell, typed_lines
-from w2v.vectors.vectors import Vectors
+from w2v.cli.outputs import check_output
+from w2v.cli.terminal import (
+    as_records,
+    opened,
+    show,
+    show_results,
+    suffix_of,
+    tell,
+    tracked,
+    typed_lines,
+    write_table,
+)
+from w2v.vectors.search import QUERIES_AT_A_TIME
+from w2v.vectors.table import EmbeddingTable
+from w2v.vectors.vectors import Vectors, table_of
+
+Neighbours: TypeAlias = tuple[Key, list[tuple[Key, float]]]
+
+# A term of `king - man + woman` or `0.5*"a + b" + new york`. Signs count only after a space.
+_SIGN = "[-+\N{MINUS SIGN}\N{EN DASH}]"
+_TERM = re.compile(
+    rf"""\s* (?P<sign> {_SIGN} )?
+         \s* (?: (?P<weight> \d+(?:\.\d*)? | \.\d+ ) \s* \* )?
+         \s* (?: "(?P<quoted> [^"]* )" \s* | (?P<bare> .+? ) )
+         (?= \s{_SIGN} | \Z )""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Method(StrEnum):
@@ -50,13 +81,11 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """List the keys nearest to a key, or to a sum of keys."""
-    listed = read_among(among)
-    vectors = open_vectors(model, limit, encoding)
-    candidates = known_keys(listed, vectors)
+    vectors, candidates = open_among(among, model, limit, encoding)
 
     def answer(text: str) -> None:
-        weights = parse_query(text, vectors)
-        note_unseen(weights, vectors)
+        terms = parse_query(text, table_of(vectors))
+        weights = dict(zip(typed_keys(terms, vectors), terms.values(), strict=True))
         show_results(
             vectors.most_similar(weights, top=top, among=candidates, method=method), as_json
         )
@@ -80,30 +109,65 @@ def analogy(
     as_json: AsJson = False,
 ) -> None:
     """A is to B as C is to what?"""
-    listed = read_among(among)
-    vectors = open_vectors(model, limit, encoding)
-    keys = [typed_key(text, vectors) for text in (a, b, c)]
-    note_unseen(keys, vectors)
-    show_results(
-        vectors.analogy(*keys, top=top, among=known_keys(listed, vectors), method=method), as_json
-    )
+    vectors, candidates = open_among(among, model, limit, encoding)
+    keys = typed_keys([a, b, c], vectors)
+    show_results(vectors.analogy(*keys, top=top, among=candidates, method=method), as_json)
 
 
-def note_unseen(keys: Iterable[Key], vectors: Vectors) -> None:
-    """Say what stands in for a word that is no key, unless only its capitals were lost."""
-    for key in keys:
-        if (known := vectors._key(key)) in vectors:
-            if known not in (key, str(key).lower()):
-                tell("note", f"the model's tokenizer reads {key!r:.60} as {known!r:.60}")
-        elif vectors._spelt(key) is not None:
-            tell("note", f"{key!r:.60} is not in the vocabulary; its vector comes from its n-grams")
+def neighbours(
+    model: VectorsFile,
+    output: Annotated[
+        str | None,
+        output_option(
+            "The table: commas for .csv, JSON for .json and .jsonl, and otherwise tabs. "
+            "By default, standard output.",
+        ),
+    ] = None,
+    top: Top = 10,
+    among: Among = None,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write every key's nearest keys to a table."""
+    if output is not None:
+        check_output(output, "neighbours", [model, among], force)
+    vectors, candidates = open_among(among, model, limit, encoding)
+    vectors.neighbours([], top=top)  # any error comes before the first line of output
+
+    suffix = suffix_of(output)
+    found = _search(vectors, top, candidates, show_progress=output is not None)
+    with opened(output) as file:
+        if suffix == ".jsonl":
+            file.writelines(f"{record}\n" for record in _as_json(found))
+        elif as_json or suffix == ".json":
+            _write_json_array(file, _as_json(found))
+        else:
+            write_table(file, output, ["key", "rank", "neighbour", "score"], _as_rows(found))
 
 
-def show_results(results: list[tuple[Key, float]], as_json: bool) -> None:
-    if as_json:
-        print_json(as_records(results))
-    else:
-        print_table((key, f"{score:.3f}") for key, score in results)
+def eliza(
+    rules: Annotated[
+        Path, typer.Option(help="A script of your own.", show_default=False, readable=False)
+    ] = THERAPIST,
+    vectors: Annotated[
+        Path | None, file_option("Let keywords match their neighbours in these.")
+    ] = None,
+    min_cosine: Annotated[float, typer.Option(help="How near a neighbour must be.")] = 0.6,
+    seed: Annotated[int | None, typer.Option(help="Fixes the choice among replies.")] = None,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Talk to ELIZA, at a prompt or through standard input."""
+    partner = Eliza(rules, seed=seed, min_cosine=min_cosine)
+    if vectors:
+        known = open_vectors(vectors, limit, encoding)  # only now that the rules are checked
+        partner = Eliza(rules, seed=seed, vectors=known, min_cosine=min_cosine)
+    for text in filter(str.strip, typed_lines("whatever is on your mind")):
+        reply = partner.respond(text)
+        show(as_json, {"reply": reply}, [[reply]])
 
 
 def converse(
@@ -125,3 +189,55 @@ def converse(
             print(flush=True)
     if failed and (given or not sys.stdin.isatty()):
         raise typer.Exit(1)
+
+
+def parse_query(text: str, table: EmbeddingTable) -> dict[str, float]:
+    """Words with their weights. Text that is a key is never taken apart."""
+    for whole in text, text.strip():
+        if table.keys.find(table.keys.typed(whole)) >= 0:
+            return {whole: 1}
+    weights: dict[str, float] = defaultdict(float)
+    for term in _TERM.finditer(text.strip()):
+        name = term["quoted"] if term["bare"] is None else term["bare"].strip()
+        if table.row(table.keys.typed(name)) < 0:
+            _check_operators(name, table)
+        weights[name] += float(term["weight"] or 1) * (1 if term["sign"] in (None, "+") else -1)
+    return weights
+
+
+def _check_operators(name: str, table: EmbeddingTable) -> None:
+    """Never guess that "ice-cream" means ice - cream, but do suggest it."""
+    if re.fullmatch(_SIGN, name):
+        raise ValueError(f"a key is missing after {name}")
+    spaced = re.sub(rf"\s*({_SIGN})\s*|\s+", lambda gap: f" {gap[1] or '+'} ", name)
+    words = spaced.split(" ")[::2]
+    if len(words) > 1 and all(table.row(table.keys.typed(each)) >= 0 for each in words):
+        raise ValueError(f"{name!r} is not in the vocabulary; for algebra, write {spaced!r}")
+
+
+def _search(
+    vectors: Vectors, top: int, among: list[Key] | None, show_progress: bool
+) -> Iterator[Neighbours]:
+    keys, parts = vectors.keys, list(blocks(len(vectors), QUERIES_AT_A_TIME))
+    for part in tracked(parts, "Searching") if show_progress else parts:
+        found = vectors.neighbours(keys[part], top=top, among=among)
+        for key, rows, scores in zip(keys[part], *found, strict=True):
+            pairs = zip(rows.tolist(), scores.tolist(), strict=True)
+            yield key, [(keys[row], round(score, 6)) for row, score in pairs if row >= 0]
+
+
+def _as_json(found: Iterable[Neighbours]) -> Iterator[str]:
+    for key, nearest in found:
+        yield json.dumps({"key": key, "neighbours": as_records(nearest)})
+
+
+def _write_json_array(file: TextIO, records: Iterator[str]) -> None:
+    file.write("[" + next(records, ""))
+    file.writelines(f",\n{record}" for record in records)
+    file.write("]\n")
+
+
+def _as_rows(found: Iterable[Neighbours]) -> Iterator[tuple[Key, int, Key, str]]:
+    for key, nearest in found:
+        for rank, (near, score) in enumerate(nearest, 1):
+            yield key, rank, near, f"{score:.6f}"

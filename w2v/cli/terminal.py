@@ -1,21 +1,43 @@
-"""The commands' output and prompt. Users' text stays text: neither markup nor control codes."""
+"""What the commands print and prompt for, and the tables that they write for other programs.
 
+Users' text stays text: neither markup, nor control codes, nor a spreadsheet's formula.
+"""
+
+import csv
 import io
 import json
 import math
+import re
+import shlex
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import TextIO, TypeVar
 
 from rich.cells import cell_len
 
 from w2v._support.arrays import Key
-from w2v._support.printing import printable
-from w2v.cli.spelling import in_flags
+from w2v._support.messages import printable, warn
+from w2v._support.streams import split_suffixes, write_bytes
 
 T = TypeVar("T")
+
+# What a spreadsheet would run. Apostrophes may lead, so that taking one off undoes the guard.
+_FORMULA = re.compile(r"'*\s*(?![-+]?[0-9.]*\Z)[=+\-@].", re.DOTALL)
+_OTHER_SPELLINGS = {"cluster": "--ray", "address": "--ray", "pca": "`w2v postprocess --dimension`"}
+
+
+def as_flag(flags: Mapping[str, str], name: str, value: object) -> str:
+    """How a message words a setting. `flags` are those of the command that is running."""
+    flag = flags.get(name) or _OTHER_SPELLINGS.get(name, f"--{name.replace('_', '-')}")
+    if value is ... or value is True:
+        return flag
+    if value is False:
+        return f"--no-{flag[2:]}"
+    if value is None:
+        return f"no {flag}"
+    return f"{flag} {shlex.join(map(str, value if isinstance(value, tuple) else [value]))}"
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
@@ -26,6 +48,14 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
         padding = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         print("  ".join(map(str.__add__, row, padding)).rstrip(" "))
     sys.stdout.flush()  # a closed pipe fails here, where Typer knows what to do
+
+
+def show(as_json: bool, record: object, rows: Iterable[Sequence[object]]) -> None:
+    print_json(record) if as_json else print_table(rows)
+
+
+def show_results(results: list[tuple[Key, float]], as_json: bool) -> None:
+    show(as_json, as_records(results), ((key, f"{score:.3f}") for key, score in results))
 
 
 def as_records(results: Iterable[tuple[Key, float]]) -> list[dict[str, Key | float]]:
@@ -85,8 +115,9 @@ def plain_messages() -> Iterator[None]:
 
 def typed_lines(wanted: str) -> Iterator[str]:
     if not sys.stdin.isatty():
-        for line in sys.stdin:
-            yield from line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n").split("\r")
+        if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.encoding.lower() == "utf-8":
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors=sys.stdin.errors, newline=None)
+        yield from (line.rstrip("\r\n") for line in sys.stdin)
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history
@@ -98,4 +129,50 @@ def typed_lines(wanted: str) -> Iterator[str]:
 
 
 def tell(kind: str, message: object) -> None:
-    print(f"w2v: {kind}: {printable(in_flags(str(message)))}", file=sys.stderr)
+    print(f"w2v: {kind}: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def opened(output: str | None) -> Iterator[TextIO]:
+    """None is standard output."""
+    if output is None:
+        yield sys.stdout
+        sys.stdout.flush()
+        return
+    with (
+        write_bytes(output) as file,
+        io.TextIOWrapper(file, "utf-8", "surrogateescape", "") as text,
+    ):
+        yield text
+
+
+def suffix_of(output: str | None) -> str:
+    """Before that of any compression."""
+    return split_suffixes(output or "")[1].lower()
+
+
+def write_table(
+    file: TextIO, output: str | None, headings: Sequence[str], rows: Iterable[Sequence[object]]
+) -> None:
+    """With commas if `output` is a .csv, and otherwise tabs."""
+    spell = str if output else printable
+    guarded: dict[object, None] = {}
+
+    def cell(value: object) -> str:
+        if not _FORMULA.match(text := spell(value)):
+            return text
+        guarded[value] = None
+        return "'" + text
+
+    separator = "," if suffix_of(output) == ".csv" else "\t"
+    table = csv.writer(file, delimiter=separator, lineterminator="\n")
+    quoted = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    table.writerow(headings)
+    for row in rows:
+        cells = list(map(cell, row))
+        (quoted if "\r" in "".join(cells) else table).writerow(cells)  # csv would leave a CR bare
+    if guarded:
+        warn(
+            f"{len(guarded):,} keys, such as {next(iter(guarded))!r:.60}, have an apostrophe put "
+            "before them, since a spreadsheet would run them as formulas; --json keeps keys exact"
+        )

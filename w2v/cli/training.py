@@ -1,34 +1,66 @@
-"""`w2v train`."""
+"""The commands that read a corpus: `train`, `baseline`, `encode`, `phrases` and `demo`."""
 
+import os
+import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from dataclasses import asdict
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from w2v._support.files import check_writable
-from w2v._support.packing import split_suffixes
-from w2v._support.room import check_room
-from w2v.cli.arguments import AsJson, Force, Output
-from w2v.cli.corpora import describe_reading
-from w2v.cli.destinations import FORMAT_HELP, describe_output, size_of
-from w2v.cli.files import training_record
-from w2v.cli.flags import with_flags_for
-from w2v.cli.outputs import check_output, check_spared, is_same_file, kept_on_failure
-from w2v.cli.terminal import activity, print_json, print_table, tell
+from w2v._support.messages import in_units
+from w2v._support.resources import check_space
+from w2v._support.streams import split_suffixes
+from w2v.baselines.settings import CountSettings, checked_settings
+from w2v.baselines.word_matrix import count_vectors
+from w2v.cli.arguments import (
+    CORPUS_HELP,
+    FORMAT_HELP,
+    AsJson,
+    CorpusFiles,
+    Force,
+    FormatFlag,
+    Output,
+    file_option,
+    output_option,
+    with_flags_for,
+)
+from w2v.cli.outputs import (
+    Destination,
+    check_output,
+    check_spared,
+    describe_output,
+    is_same_file,
+    kept_on_failure,
+    size_of,
+)
+from w2v.cli.terminal import activity, print_json, print_table, show, tell
+from w2v.formats import native
 from w2v.formats.writing import choose_format, encode_keys, files_of
-from w2v.text.sources import list_files
+from w2v.models.word2vec import CBOW, Model, SkipGram, load, state_of
+from w2v.text.corpus import Corpus, CorpusInfo, EncodedCorpus, read_corpus
+from w2v.text.files import list_files
+from w2v.text.phrases import NOT_FOR_PHRASES, Phrases, PhraseSettings
+from w2v.text.settings import ReadingSettings
 from w2v.training import checkpoints
-from w2v.training.backends import choose_kernel
-from w2v.training.cluster.address import RayCluster
-from w2v.training.models import CBOW, Model, SkipGram, load
+from w2v.training.cluster.connection import RayCluster
+from w2v.training.job import choose_kernel
 from w2v.training.settings import Settings
+from w2v.training.state import ModelState
 from w2v.training.storage import corpus_beside, file_size
 from w2v.vectors.vectors import Vectors
+
+_WORDS = "file", "error", "matrix", "integer", "fast", "three", "gaussian", "thread"
+_DOCSTRING = re.compile(r'"""(.*?)"""', re.DOTALL)
+_NOT_PROSE = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings"}
 
 
 class Kind(StrEnum):
@@ -36,39 +68,28 @@ class Kind(StrEnum):
     CBOW = "cbow"
 
 
-def _file(meaning: str) -> Any:
-    return typer.Option(metavar="PATH", help=meaning, readable=False)
-
-
 @with_flags_for(Settings)
 def train(
     output: Output,
     corpus: Annotated[
         list[Path] | None,
-        typer.Argument(
-            help="Text with one sentence or paragraph a line: files (compressed or not), folders, "
-            "or - for standard input. Or one file from `w2v encode`. With --resume, optional.",
-            readable=False,  # checked by the library, in its own words
-        ),
+        typer.Argument(help=f"{CORPUS_HELP} With --resume, optional.", readable=False),
     ] = None,
     kind: Annotated[
         Kind | None,
         typer.Option("--model", case_sensitive=False, help="By default, skip-gram."),
     ] = None,
     format: Annotated[
-        str | None,
-        typer.Option(
-            help="w2v (the whole model), or text, binary, glove or projector (vectors only). "
-            + FORMAT_HELP
-        ),
+        str | None, typer.Option(help=f"{FORMAT_HELP}. Only w2v holds the whole model.")
     ] = None,
     checkpoint: Annotated[
-        Path | None, _file("Save the run here after each epoch, at intervals, and when stopped.")
+        Path | None,
+        file_option("Save the run here after each epoch, at intervals, and when stopped."),
     ] = None,
     checkpoint_interval: Annotated[float, typer.Option(help="In seconds.")] = 300,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
-    update: Annotated[Path | None, _file("Add the corpus to this model.")] = None,
-    initial_vectors: Annotated[Path | None, _file("Start from these vectors.")] = None,
+    update: Annotated[Path | None, file_option("Add the corpus to this model.")] = None,
+    initial_vectors: Annotated[Path | None, file_option("Start from these vectors.")] = None,
     freeze: Annotated[
         bool, typer.Option("--freeze", help="With either of those, keep the known vectors fixed.")
     ] = False,
@@ -92,10 +113,8 @@ def train(
     **settings: Any,
 ) -> None:
     """Train vectors on text, and save them."""
-    if resume and corpus and not checkpoint:  # --resume PATH
-        *corpus, checkpoint = corpus
     if not (checkpoint if resume else corpus):
-        raise typer.BadParameter("name a corpus, or --resume and a --checkpoint")
+        raise typer.BadParameter("--resume needs --checkpoint PATH" if resume else "name a corpus")
     if not corpus and (update or initial_vectors or freeze):
         raise typer.BadParameter("with no corpus, the checkpoint alone says how its run started")
     if update and initial_vectors:
@@ -135,18 +154,19 @@ def train(
             model = (CBOW if new_kind == Kind.CBOW else SkipGram)(
                 files, initial_vectors=start, freeze=freeze, cluster=cluster, **settings
             )
-    if kind and kind != model._kind:
-        raise ValueError(f"the stored model is {model._kind}, not {kind}; leave out --model")
-    summary = list(_describe_start(model, time.perf_counter() - started))
+    state = state_of(model)
+    if kind and kind != state.kind:
+        raise ValueError(f"the stored model is {state.kind}, not {kind}; leave out --model")
+    summary = list(_describe_start(state, time.perf_counter() - started))
     if checkpoint and resume and files:
-        model._resume(checkpoint)
+        checkpoints.resume(state, checkpoint)
     if format != "w2v":
         encode_keys(model.idx2word, model.w0.shape[1], format)  # so as to fail before training
     is_compressed = bool(split_suffixes(output)[2])
-    check_room(output, file_size(model._state, format) // (2 if is_compressed else 1))
+    check_space(output, file_size(state, format) // (2 if is_compressed else 1))
 
-    if model._state.run:
-        with _for_results_only(cluster), _telling_how_to_resume(checkpoint, model):
+    if state.run:
+        with _for_results_only(cluster), _telling_how_to_resume(checkpoint, state):
             model.train(
                 batch_size,
                 checkpoint=checkpoint,
@@ -162,14 +182,102 @@ def train(
             model.save(output)
         else:
             model.vectors.save(output, format)
-    if as_json:
-        reading = {name.lower(): text for name, text in summary}
-        print_json(
-            {"files": written, **size_of(model.vectors), **reading, **training_record(model)}
+    record = {
+        "files": written,
+        **size_of(model.vectors),
+        **_by_name(summary),
+        **training_record(state),
+    }
+    wrote = describe_output(written, format, model.vectors)
+    show(as_json, record, [*summary, ("Trained", describe_training(state)), ("Wrote", wrote)])
+
+
+@with_flags_for(CountSettings)
+def baseline(
+    corpus: CorpusFiles,
+    output: Output,
+    format: FormatFlag = None,
+    force: Force = False,
+    as_json: AsJson = False,
+    **settings: Any,
+) -> None:
+    """Make vectors by counting, to compare with trained ones."""
+    asked = checked_settings(settings)
+    destination = Destination.checked(output, format, corpus, force)
+    started = time.perf_counter()
+    with activity("Reading"):
+        text = Corpus(list_files(corpus), **ReadingSettings.among(settings))
+    summary = list(
+        describe_reading(
+            encoded := read_corpus(text, {}), time.perf_counter() - started, context=None
         )
-    else:
-        wrote = describe_output(written, format, model.vectors)
-        print_table([*summary, ("Trained", describe_training(model)), ("Wrote", wrote)])
+    )
+    if destination.format != "w2v":  # so as to fail before the work
+        encode_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
+
+    started = time.perf_counter()
+    with activity("Counting"):
+        vectors = count_vectors(text, **settings)
+    summary.append(("Counted", f"method {asked.method}, in {time.perf_counter() - started:.1f} s"))
+    with kept_on_failure(destination.format, vectors=vectors.save):
+        wrote, record = destination.save(vectors)
+    show(as_json, record | _by_name(summary), [*summary, ("Wrote", wrote)])
+
+
+@with_flags_for(ReadingSettings)
+def encode(
+    corpus: CorpusFiles,
+    output: Output,
+    force: Force = False,
+    as_json: AsJson = False,
+    **settings: Any,
+) -> None:
+    """Read text once and store it as ids, for `w2v train` to use many times."""
+    check_output(output, "corpus", corpus, force)
+    started = time.perf_counter()
+    with activity("Reading"):
+        encoded = read_corpus(list_files(corpus), settings)
+    summary = list(describe_reading(encoded, time.perf_counter() - started))
+    with activity("Writing"):
+        native.write(output, encoded.contents())
+    record = {"files": [output], **corpus_size(encoded), **_by_name(summary)}
+    wrote = f"{output}: {describe_corpus(encoded)} ({in_units(os.path.getsize(output))})"
+    show(as_json, record, [*summary, ("Wrote", wrote)])
+
+
+@with_flags_for(PhraseSettings, without=NOT_FOR_PHRASES)
+def phrases(
+    corpus: CorpusFiles,
+    output: Annotated[str | None, output_option("A file for `w2v train --phrases`.")] = None,
+    top: Annotated[int, typer.Option(min=0, help="How many of the best to list.")] = 20,
+    force: Force = False,
+    as_json: AsJson = False,
+    **settings: Any,
+) -> None:
+    """Find phrases, such as new_york."""
+    if output:
+        check_output(output, "phrases", corpus, force)
+    with activity("Reading"):
+        found = Phrases(list_files(corpus), **settings)
+    if output:
+        found.save(output)
+    show_phrases(found, top, as_json)
+
+
+def demo() -> None:
+    """Train on the docstrings of Python, NumPy and SciPy."""
+    started = time.perf_counter()
+    with activity("Reading the docstrings of Python, NumPy and SciPy"):
+        model = SkipGram(_paragraphs())
+    reading = list(_describe_start(state_of(model), time.perf_counter() - started))
+    model.train()
+    print_table([*reading, ("Trained", describe_training(state_of(model)))])
+    print()
+    print_table(
+        (word, ", ".join(str(near) for near, _ in model.vectors.most_similar(word, top=6)))
+        for word in _WORDS
+        if word in model.vectors
+    )
 
 
 def _check_apart(checkpoint: Path, written: list[str], format: str) -> None:
@@ -197,12 +305,12 @@ def _for_results_only(cluster: RayCluster | None) -> AbstractContextManager[obje
 
 
 @contextmanager
-def _telling_how_to_resume(checkpoint: Path | None, model: Model) -> Iterator[None]:
+def _telling_how_to_resume(checkpoint: Path | None, state: ModelState) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, SystemExit):
         if checkpoint and checkpoints.is_unfinished(checkpoint):
-            if checkpoints.is_up_to_date(checkpoint, model._state):
+            if checkpoints.is_up_to_date(checkpoint, state):
                 tell("stopped", f"the run is saved in {checkpoint}; add --resume to go on")
             else:
                 behind = f"the last save failed, so {checkpoint} holds an earlier point of the run"
@@ -210,29 +318,98 @@ def _telling_how_to_resume(checkpoint: Path | None, model: Model) -> Iterator[No
         raise
 
 
-def _describe_start(model: Model, seconds: float) -> Iterator[tuple[str, str]]:
-    if run := model._state.run:
-        yield from describe_reading(run.corpus, seconds, model.settings.context)
-    if model.words_matched is not None:
-        yield (
-            "Matched",
-            f"{model.words_matched:,} of {model.vocab_size:,} words had initial vectors",
-        )
+def _describe_start(state: ModelState, seconds: float) -> Iterator[tuple[str, str]]:
+    if run := state.run:
+        yield from describe_reading(run.corpus, seconds, state.settings.context)
+    if (matched := state.words_matched) is not None:
+        yield "Matched", f"{matched:,} of {len(state.vocabulary):,} words had initial vectors"
 
 
-def describe_training(model: Model) -> str:
-    settings = model.settings
-    history = model.history[-model._state.epochs_done :]
+def describe_training(state: ModelState) -> str:
+    settings, history = state.settings, state.history[-state.epochs_done :]
     seconds = sum(epoch.seconds for epoch in history)
     speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
     kernel = choose_kernel(settings.backend)
     precisions = " and then ".join(dict.fromkeys(epoch.precision for epoch in history))
     engine = f"fused {kernel}, {precisions}" if settings.backend == "fused" else kernel
-    if team := model._team:
-        nodes, workers = len(team.hosts), team.cluster.workers
+    if state.cluster_size:
+        nodes, workers = state.cluster_size
         engine = f"{settings.backend} on Ray; nodes {nodes}; workers {workers}"
     return (
-        f"{model._kind}, epochs {settings.epochs}, step {settings.stepsize:g}, "
+        f"{state.kind}, epochs {settings.epochs}, step {settings.stepsize:g}, "
         f"loss {history[-1].loss:.3f}, in {seconds:.1f} s "
         f"({speed:.1f}M words/s; {engine}; threads {settings.threads})"
     )
+
+
+def show_phrases(found: Phrases, top: int, as_json: bool) -> None:
+    best = list(islice(found.scores.items(), top))
+    if as_json:
+        print_json({"count": len(found), "phrases": [{"phrase": p, "score": s} for p, s in best]})
+    else:
+        print(f"{len(found):,} phrases" + ("" if found else "; a lower --threshold may find some"))
+        print_table((phrase, f"{score:.6g}") for phrase, score in best)
+
+
+def training_record(state: ModelState) -> dict[str, Any]:
+    history = list(map(asdict, state.history))
+    return {"model": state.kind, "settings": state.settings.stored(), "history": history}
+
+
+def _by_name(summary: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return {name.lower(): text for name, text in summary}
+
+
+def corpus_size(corpus: EncodedCorpus) -> dict[str, int]:
+    return {"words": len(corpus.ids), "sentences": corpus.sentences, "keys": len(corpus.vocabulary)}
+
+
+def describe_corpus(corpus: EncodedCorpus) -> str:
+    return "{words:,} words, {keys:,} distinct, in {sentences:,} lines".format(
+        **corpus_size(corpus)
+    )
+
+
+def describe_reading(
+    corpus: CorpusInfo, seconds: float, context: str | None = "window"
+) -> Iterator[tuple[str, str]]:
+    read, distinct, numbers, pruned = corpus.stats
+    how = ", segmented by ICU" if corpus.settings.segment else ""
+    yield "Read", f"{read:,} words, {distinct:,} distinct{how}, in {seconds:.1f} s"
+
+    settings, rare = corpus.settings, distinct - len(corpus.vocabulary)
+    reason = f"seen fewer than {settings.min_count} times"
+    if len(corpus.vocabulary) == settings.max_vocabulary:
+        reason = f"outside the commonest {settings.max_vocabulary:,}"
+    lost = read - corpus.vocabulary.total - pruned
+    dropped = [f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}"] if lost else []
+    if pruned:
+        dropped.append(f"{pruned:,} words pruned to fit --counting-memory")
+    if numbers:
+        dropped.append(f"{numbers:,} numbers (the default tokenizer keeps them)")
+    if settings.errors == "ignore":
+        dropped.append("any bytes that could not be decoded")
+    yield "Dropped", "; ".join(dropped) or "nothing"
+
+    if context and len(lone := np.flatnonzero(corpus.unpaired(context))):
+        example = corpus.vocabulary.words[lone[0]]
+        words = "1 word" if len(lone) == 1 else f"{len(lone):,} words"
+        yield "Untrained", f"{words} with no neighbour, such as {example!r:.60}"
+
+
+def _paragraphs() -> Iterator[str]:
+    for path in _source_files():
+        for docstring in _DOCSTRING.findall(path.read_text("utf-8", "replace")):
+            for paragraph in docstring.split("\n\n"):
+                if ">>>" not in paragraph:
+                    yield paragraph.replace("\n", " ")
+
+
+def _source_files() -> Iterator[Path]:
+    """Real English that every installation has."""
+    import scipy
+
+    for module in os, np, scipy:
+        for folder, subfolders, names in os.walk(Path(str(module.__file__)).parent):
+            subfolders[:] = sorted(set(subfolders) - _NOT_PROSE)
+            yield from (Path(folder, name) for name in sorted(names) if name.endswith(".py"))

@@ -1,1 +1,1 @@
-"""gensim's API and word2vec.c's programs, translated to ours. All their quirks live here."""
+"""gensim's API, word2vec.c's programs and old pickles, translated. All their quirks live here."""

@@ -1,1 +1,1 @@
-"""One module per file format. They know keys, arrays and JSON metadata only."""
+"""Files of vectors, models and benchmarks. These modules know only keys, arrays and JSON."""

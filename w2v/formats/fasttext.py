@@ -19,13 +19,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._support.arrays import Floats, Integers, in_pieces
+from w2v._support.arrays import Floats, Integers, contiguous_blocks
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
-from w2v._support.packing import write_bytes
+from w2v._support.streams import write_bytes
 from w2v.formats.native import Contents
-from w2v.formats.rows import decode_keys
 from w2v.formats.stream import Stream
+from w2v.formats.word2vec import decode_keys
 
 _MAGIC = b"\xba\x16\x4f\x2f"
 _OLD_START = re.compile(rb"(?:..\0\0){6}(?:[\1-\4]\0\0\0){2}", re.DOTALL)
@@ -36,7 +36,7 @@ _SUPERVISED = 3
 _USE_VEC = "for its words' vectors, open the .vec file that was written beside it"
 
 
-class Settings(NamedTuple):
+class FastTextArgs(NamedTuple):
     dimension: int
     window: int
     epochs: int
@@ -52,11 +52,11 @@ class Settings(NamedTuple):
     subsampling: float
 
 
-class Model(NamedTuple):
+class FastTextFile(NamedTuple):
     """Matrices that were read are views of the file, and are not aligned."""
 
     version: int
-    settings: Settings
+    settings: FastTextArgs
     keys: Keys
     counts: Integers
     tokens: int
@@ -101,7 +101,7 @@ def recognises(stream: Stream) -> bool:
     return stream.data.startswith(_MAGIC) or bool(_OLD_START.match(stream.data))
 
 
-def parse(stream: Stream, limit: int | None, encoding: str) -> Model:
+def parse(stream: Stream, limit: int | None, encoding: str) -> FastTextFile:
     is_new = stream.data.startswith(_MAGIC)
     file = _Cursor(stream)
     version = file.unpack("<2i", "its header")[1] if is_new else 0
@@ -133,10 +133,10 @@ def parse(stream: Stream, limit: int | None, encoding: str) -> Model:
     keys = decode_keys(file.name, [word for word, _ in entries], encoding)
     counts = np.array([count for _, count in entries], np.int64)
     matrices = inputs[: len(keys)], inputs[words:], outputs
-    return Model(version, settings, keys, counts, tokens, encoding, *matrices)
+    return FastTextFile(version, settings, keys, counts, tokens, encoding, *matrices)
 
 
-def _settings(file: _Cursor) -> Settings:
+def _settings(file: _Cursor) -> FastTextArgs:
     first = file.unpack("<11i", "its settings")
     if floret := _FLORET.match(file.data.data, file.at):
         if floret[1] == b"\2":
@@ -144,10 +144,10 @@ def _settings(file: _Cursor) -> Settings:
                 f"{file.name} is a floret model, which hashes words in its own way; {_USE_VEC}"
             )
         file.at = floret.end()
-    return Settings(*first, *file.unpack("<id", "its settings"))
+    return FastTextArgs(*first, *file.unpack("<id", "its settings"))
 
 
-def write(path: PathLike, model: Model) -> None:
+def write(path: PathLike, model: FastTextFile) -> None:
     words = [str(key).encode(model.encoding) for key in model.keys.all]
     if spoilt := [word for word in words if b"\0" in word]:
         raise ValueError(f"fastText's format cannot hold the key {spoilt[0]!r:.200}, which has NUL")
@@ -158,11 +158,11 @@ def write(path: PathLike, model: Model) -> None:
         file.writelines(map(bytes.__add__, words, counts))
         for parts in [model.words, model.ngrams], [model.outputs]:
             file.write(struct.pack("<x2q", sum(map(len, parts)), model.settings.dimension))
-            file.writelines(piece.tobytes() for part in parts for piece in in_pieces(part))
+            file.writelines(block.tobytes() for part in parts for block in contiguous_blocks(part))
 
 
 def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
-    """A word's vector is still to be composed, from "w0" and "ngrams"; see vectors/ngrams.py."""
+    """A word's vector is still to be composed, from "w0" and "ngrams"; see vectors/subwords.py."""
     version, settings, keys, counts, _, encoding, words, ngrams, _ = parse(stream, limit, encoding)
     buckets, shortest, longest = settings.buckets, settings.shortest, settings.longest
     if not buckets or longest < max(shortest, 1):
@@ -175,4 +175,5 @@ def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
     }
     hashing = {"shortest": shortest, "longest": longest, "buckets": buckets, "encoding": encoding}
     # From version 12, the word that stands for a line's end has no n-grams.
-    return Contents(keys, arrays, {"ngrams": hashing, "unspelt": ["</s>"] if version == 12 else []})
+    metadata = {"ngrams": hashing, "unspelt": ["</s>"] if version == 12 else []}
+    return Contents(keys, arrays, metadata).keeping("ngrams")

@@ -1,9 +1,11 @@
 """Telling from its first lines how a file of vectors is laid out. docs/formats.md has the rules.
 
 Nothing in a word2vec header says whether text or binary follows, and GloVe has no header at all.
+Deeplearning4j may have a third number in its header, and writes a key as "B64:" and its Base64.
+Spreadsheets and data frames have dialects of their own, which become the plain lines that C parses.
 """
 
-import codecs
+import csv
 import io
 import re
 import statistics
@@ -12,19 +14,21 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from w2v._core.vectors import inspect_line
-from w2v.formats import deeplearning4j
-from w2v.formats.columns import choose_columns, column_of_integers
-from w2v.formats.dialects import (
-    INTEGER,
-    NUMBER,
-    PLAIN,
-    Dialect,
-    choose_dialect,
-    counts_up,
-    is_decimal,
-    with_quoting,
-)
+from w2v._support.messages import setting
 from w2v.formats.stream import LONGEST_ROW, Stream
+from w2v.formats.tables import SEPARATORS, counts_up
+
+INTEGER = re.compile(rb"[-+]?\d+")
+NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+
+_SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
+_QUOTED_KEY = re.compile(rb'\s*"((?:[^"]|""|\\")*)"[ \t]([^"]*)')  # R escapes by backslash
+
+_KEY = re.compile(rb".*(word|key|token|term|item|node|name|id)s?", re.IGNORECASE)
+_INDEX = re.compile(rb"|unnamed: 0|index|idx|row|rank|(.*[ _.])?id", re.IGNORECASE)
+_COUNT = re.compile(rb"(.*[ _.])?(count|freq|frequency)", re.IGNORECASE)
+_NUMBERED = re.compile(rb".*\d")
+_FEWEST_JUDGED = 4  # values
 
 SAMPLE_LINES = 24
 
@@ -32,23 +36,159 @@ _HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
 _ENDS_IN_DECIMAL = re.compile(rb".+[ ,;:|][-+]?\d+\.\d+([eE][-+]?\d+)?")
 _KEY_HEADINGS = {b"", b"word", b"key", b"token", b"term", b"item", b"id", b"index", b"name"}
 _PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
-
-_OTHER_FILES = {
-    rb"\x80[\2-\5]": (
-        "a pickle, such as gensim's own format, and opening one can run code; "
-        "if you trust it, run: w2v convert --from gensim FILE OUTPUT.w2v"
-    ),
-    rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
-    rb".{257}ustar[\0 ]": "a tar archive; unpack it",
-    rb"version https://git-lfs": "a Git LFS pointer; fetch the file itself with git lfs pull",
-    rb"(\d+ ){6}[^\s\d]+ [^\s\d]+\r?\n0 ": (
-        "a floret table, whose rows are hash buckets and not words; "
-        "open the .vec file that was written beside it"
-    ),
-}
+_HEADER_OF_THREE = re.compile(rb"\s*\d{1,30} \d{1,30} \d{1,30}\s*")
+BASE64_KEY = re.compile(rb"B64:((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)")
 
 
-class Line(NamedTuple):
+class Dialect(NamedTuple):
+    separator: str = ""  # besides blanks
+    decimal_comma: bool = False
+    quoted_keys: bool = False  # between blanks; cells between separators may always be quoted
+    key: int = 0  # its column
+    unused: frozenset[int] = frozenset()  # columns that hold neither the key nor values
+
+    def to_plain(self, line: bytes) -> bytes:
+        if self == PLAIN:
+            return line
+        if self.separator:
+            key, numbers = self._split_cells(line)
+        elif self.quoted_keys and (quoted := _QUOTED_KEY.fullmatch(line)):
+            key, numbers = re.sub(rb'["\\]"', b'"', quoted[1]), quoted[2]
+        else:
+            key, _, numbers = line.strip().partition(b"\t" if b"\t" in line.strip() else b" ")
+        return key + b"\t" + self.swap(numbers)
+
+    def swap(self, numbers: bytes) -> bytes:
+        """To decimal points, or back. A point among commas thus stays an error."""
+        return numbers.translate(_SWAP_POINT_AND_COMMA) if self.decimal_comma else numbers
+
+    def cells(self, line: bytes) -> list[str]:
+        """As latin-1, which keeps any byte."""
+        text = line.decode("latin-1").rstrip(" \t\r" + self.separator)
+        try:
+            skips = self.separator != " "
+            return next(csv.reader([text], delimiter=self.separator, skipinitialspace=skips))
+        except csv.Error:  # the caller reports a line with no numbers
+            return [text]
+
+    def _split_cells(self, line: bytes) -> tuple[bytes, bytes]:
+        if not (cells := self.cells(line)):
+            return b"", b""
+        key = cells[min(self.key, len(cells) - 1)]
+        for column in sorted({self.key, *self.unused}, reverse=True):
+            del cells[column : column + 1]
+        # An empty cell, or one with a blank in it, must not shift the others.
+        numbers = " ".join("_".join(cell.split()) or '""' for cell in cells or [""])
+        return key.encode("latin-1"), numbers.encode("latin-1")
+
+
+PLAIN = Dialect()
+_DIALECTS = [Dialect(separator, comma) for separator in ("", *"\t;,") for comma in (False, True)]
+
+
+def choose_dialect(lines: Sequence[bytes], among: Sequence[Dialect] = _DIALECTS) -> Dialect:
+    """The one that finds the most numbers in lines that it can read; the plainest, in a tie."""
+
+    def numbers_found(dialect: Dialect) -> int:
+        readings = (inspect_line(dialect.to_plain(line)) for line in lines)
+        return sum(count for _, count, stray in readings if not stray)
+
+    return max(among, key=numbers_found)
+
+
+def with_quoting(dialect: Dialect, rows: Sequence[bytes]) -> Dialect:
+    """Between blanks, quotes belong to a key unless every row has them."""
+    return dialect._replace(quoted_keys=all(map(_QUOTED_KEY.fullmatch, rows)))
+
+
+def is_decimal(cell: bytes) -> bool:
+    return bool(NUMBER.fullmatch(cell)) and not INTEGER.fullmatch(cell)
+
+
+def choose_columns(name: str, lines: Sequence[bytes]) -> tuple[int, Dialect] | None:
+    """The place of the first row, and how to read it. None if rows are just a key and values."""
+    tables = {each: [_cells(line, each) for line in lines] for each in map(Dialect, SEPARATORS)}
+    dialect, table = max(tables.items(), key=lambda item: sum(map(_numbers, item[1])))
+    width = statistics.mode(map(len, table[len(table) // 2 :]))
+    start = [len(row) for row in table].index(width)
+    start += _is_heading(table[start])
+    if any(is_decimal(cell) for row in table[:start] for cell in row):  # a row, but damaged
+        return None
+    columns = list(zip(*(row for row in table[start:] if len(row) == width), strict=True))
+    names = _names(table[start - 1], width) if start else []
+
+    if not columns or (key := _key_column(columns, names)) is None:
+        return None
+    unused = {n for n, heading in enumerate(names) if _COUNT.fullmatch(heading) and n != key}
+    if key and _is_index(columns[0], names):
+        unused.add(0)
+    _refuse_odd_name(name, [heading for n, heading in enumerate(names) if n not in {key, *unused}])
+    if not (key or unused) or width - len(unused) < 3:
+        return None
+    dialect = dialect._replace(key=key, unused=frozenset(unused))
+    return start, choose_dialect(lines[start:], [dialect, dialect._replace(decimal_comma=True)])
+
+
+def column_of_integers(rows: Sequence[Sequence[bytes]]) -> int | None:
+    """One that varies, among columns of decimals: ids or counts, far more likely than values."""
+    columns = list(zip(*rows, strict=True))
+    whole = [n for n, column in enumerate(columns) if _are_integers(column)]
+    others = [cell for n, column in enumerate(columns) if n not in whole for cell in column]
+    if len(others) < _FEWEST_JUDGED or sum(map(is_decimal, others)) < 0.9 * len(others):
+        return None
+    return next((n for n in whole if len(set(columns[n])) > 1), None)
+
+
+def _key_column(columns: Sequence[Sequence[bytes]], names: Sequence[bytes]) -> int | None:
+    """That of the words, or else the last column of ids whose name says so."""
+    words = [n for n, cells in enumerate(columns) if 2 * _numbers(cells) < len(cells)]
+    named = [n for n, heading in enumerate(names) if _KEY.fullmatch(heading)]
+    if len(words) > 1:
+        return None
+    key = max(words or [n for n in named if not any(map(is_decimal, columns[n]))] or [0])
+    if not key:
+        return 0
+    is_likely = key in named or (key == 1 and _is_index(columns[0], names))
+    return key if is_likely and len(set(columns[key])) == len(columns[key]) else None
+
+
+def _refuse_odd_name(name: str, headings: Sequence[bytes]) -> None:
+    odd = [heading for heading in headings if not _NUMBERED.fullmatch(heading)]
+    if odd and len(headings) - len(odd) > max(len(odd), 1):
+        raise ValueError(
+            f"{name}: the column {odd[0].decode(errors='replace')!r:.80} is not numbered like the "
+            "values; remove it, name it key if it holds the keys, or number it if it holds values"
+        )
+
+
+def _is_heading(row: Sequence[bytes]) -> bool:
+    """Any numbers in it count up, side by side: 0,cat,1,2 is a row."""
+    numbers = list(filter(NUMBER.fullmatch, row))
+    return counts_up(numbers) and b" ".join(numbers) in b" ".join(row)
+
+
+def _names(row: Sequence[bytes], width: int) -> list[bytes]:
+    """Empty if the row is only a title. R gives its index no cell in the heading."""
+    return [b"", *row][-width:] if _is_heading(row) and len(row) in (width - 1, width) else []
+
+
+def _is_index(cells: Sequence[bytes], names: Sequence[bytes]) -> bool:
+    return _are_integers(cells) and (not names or bool(_INDEX.fullmatch(names[0])))
+
+
+def _are_integers(cells: Sequence[bytes]) -> bool:
+    return all(map(INTEGER.fullmatch, cells))
+
+
+def _numbers(cells: Sequence[bytes]) -> int:
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _cells(line: bytes, dialect: Dialect) -> list[bytes]:
+    return [cell.encode("latin-1").strip() for cell in dialect.cells(line)]
+
+
+class SampledLine(NamedTuple):
     number: int
     start: int  # in bytes
     text: bytes
@@ -58,8 +198,8 @@ class Layout(NamedTuple):
     kind: Literal["text", "binary", "keyless"]
     dimension: int
     declared_rows: int | None  # None with no header
-    titles: Sequence[Line]  # above the header or the first row
-    rows: Sequence[Line]  # the first few; in a binary file, they end at any LF byte
+    titles: Sequence[SampledLine]  # above the header or the first row
+    rows: Sequence[SampledLine]  # the first few; in a binary file, they end at any LF byte
     dialect: Dialect
     base64_keys: bool = False
 
@@ -78,12 +218,6 @@ class Layout(NamedTuple):
         return max(2 * self.dimension, statistics.fmean(len(row.text) + 1 for row in self.rows))
 
 
-def refuse_other_files(stream: Stream) -> None:
-    for signature, description in _OTHER_FILES.items():
-        if re.match(signature, stream.data, re.DOTALL):
-            raise ValueError(f"{stream.name} is {description}")
-
-
 def find_layout(stream: Stream) -> Layout:
     """Uses up nothing of the stream."""
     while stream.data.count(b"\n") < SAMPLE_LINES and len(stream.data) <= LONGEST_ROW:
@@ -92,8 +226,7 @@ def find_layout(stream: Stream) -> Layout:
     lines = list(islice(_lines(stream.data), SAMPLE_LINES))
     if not lines:
         raise ValueError(f"{stream.name} is empty; was it written or downloaded in full?")
-    if stream.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise ValueError(f"{stream.name} is UTF-16 text; pass `encoding='utf-16'`")
+    stream.refuse_utf16(f"pass {setting('encoding', 'utf-16')}")
 
     dialect = _dialect_of(lines)
     layout = (
@@ -155,7 +288,7 @@ def could_end_in_values(keys: Sequence[bytes]) -> bool:
 def could_be_benchmark(layout: Layout) -> bool:
     """Whether most rows start with two words or two ids, and so not with a key and a value."""
 
-    def starts_with_two_keys(line: Line) -> bool:
+    def starts_with_two_keys(line: SampledLine) -> bool:
         plain = layout.dialect.to_plain(line.text)
         key, count, _ = inspect_line(plain)
         two_words = layout.space_ends_keys and b" " in key
@@ -165,32 +298,31 @@ def could_be_benchmark(layout: Layout) -> bool:
     return not has_header and 2 * sum(map(starts_with_two_keys, layout.rows)) >= len(layout.rows)
 
 
-def _lines(data: bytes) -> Iterator[Line]:
+def _lines(data: bytes) -> Iterator[SampledLine]:
     """Those with more in them than separators."""
-    file = io.BytesIO(data)
-    file.seek(start := len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0)
-    for number, text in enumerate(file, 1):
+    start = 0
+    for number, text in enumerate(io.BytesIO(data), 1):
         if text.strip(b" \t\r\n,;"):
-            yield Line(number, start, text.removesuffix(b"\n"))
+            yield SampledLine(number, start, text.removesuffix(b"\n"))
         start += len(text)
 
 
-def _dialect_of(lines: Sequence[Line]) -> Dialect:
+def _dialect_of(lines: Sequence[SampledLine]) -> Dialect:
     return choose_dialect([line.text for line in lines if not _HEADER.fullmatch(line.text)])
 
 
-def _counts(lines: Sequence[Line], dialect: Dialect) -> list[int]:
+def _counts(lines: Sequence[SampledLine], dialect: Dialect) -> list[int]:
     return [inspect_line(dialect.to_plain(line.text))[1] for line in lines]
 
 
-def _keys(lines: Sequence[Line], dialect: Dialect) -> list[bytes]:
+def _keys(lines: Sequence[SampledLine], dialect: Dialect) -> list[bytes]:
     return [inspect_line(dialect.to_plain(line.text))[0] for line in lines]
 
 
-def _of_deeplearning4j(lines: Sequence[Line]) -> Layout | None:
-    has_header = bool(deeplearning4j.HEADER.fullmatch(lines[0].text))
+def _of_deeplearning4j(lines: Sequence[SampledLine]) -> Layout | None:
+    has_header = bool(_HEADER_OF_THREE.fullmatch(lines[0].text))
     rows = lines[has_header:]
-    if not deeplearning4j.are_encoded(_keys(rows, PLAIN)):
+    if not (rows and all(map(BASE64_KEY.fullmatch, _keys(rows, PLAIN)))):
         return None
     if has_header:
         size, dimension, _ = map(int, lines[0].text.split())
@@ -199,7 +331,7 @@ def _of_deeplearning4j(lines: Sequence[Line]) -> Layout | None:
     return Layout("text", dimension, None, [], rows, PLAIN, base64_keys=True)
 
 
-def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
+def _with_header(lines: Sequence[SampledLine], dialect: Dialect) -> Layout | None:
     at = next((n for n, line in enumerate(lines) if _HEADER.fullmatch(line.text)), None)
     if at is None:
         return None
@@ -217,7 +349,7 @@ def _with_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
     return None if titles else Layout("binary", dimension, size, titles, rows, PLAIN)
 
 
-def _with_other_columns(name: str, lines: Sequence[Line]) -> Layout | None:
+def _with_other_columns(name: str, lines: Sequence[SampledLine]) -> Layout | None:
     if not (chosen := choose_columns(name, [line.text for line in lines])):
         return None
     at, dialect = chosen
@@ -225,7 +357,7 @@ def _with_other_columns(name: str, lines: Sequence[Line]) -> Layout | None:
     return Layout("text", dimension, None, lines[:at], lines[at:], dialect)
 
 
-def _without_header(lines: Sequence[Line], dialect: Dialect) -> Layout | None:
+def _without_header(lines: Sequence[SampledLine], dialect: Dialect) -> Layout | None:
     counts = _counts(lines, dialect)
     dimension = statistics.mode([count for count in counts if count] or [0])
     plain = [dialect.to_plain(line.text) for line in lines]

@@ -4,10 +4,11 @@
     N bytes   JSON: each array's dtype, shape and data_offsets, and "__metadata__"
     the rest  the arrays, end to end
 
-The arrays may be larger than memory, so they are written in pieces and read as a memory map.
+The arrays may be larger than memory, so they are written in blocks and read as a memory map.
 The safetensors library would copy them both ways.
 """
 
+import io
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -17,19 +18,18 @@ from typing import IO, Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._support.arrays import in_pieces
+from w2v._support.arrays import contiguous_blocks
 from w2v._support.files import PathLike, whole_file
 from w2v._support.keys import Keys
-from w2v._support.packing import ArchiveError
-from w2v.formats.layout import refuse_other_files
-from w2v.formats.mapping import in_memory, in_memory_unless_large
-from w2v.formats.stream import Stream, open_stream
+from w2v._support.resources import check_space
+from w2v._support.streams import ArchiveError
+from w2v.formats.stream import Stream, in_memory, in_memory_unless_large, open_stream
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 ATTACHED = "attached."  # starts the name of an array that only its writer knows the shape of
 
-_VERSIONS = 1, 2, 3, 4, 5, 6
+VERSION = 6  # of every file that is written; all before it are read too
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _DTYPES |= {f"{sign.upper()}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
 CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
@@ -71,6 +71,10 @@ class Contents(NamedTuple):
         """All kinds but vectors have an entry of that name in their metadata."""
         return next((kind for kind in _KINDS if kind in self.metadata), "vectors")
 
+    @property
+    def nbytes(self) -> int:
+        return sum(tensor.nbytes for tensor in self.tensors().values())
+
     def tensors(self) -> Arrays:
         """The widest first, so that each is aligned with no padding."""
         named = {f"keys.{name}": array for name, array in self.keys.arrays.items()}
@@ -84,13 +88,14 @@ class Contents(NamedTuple):
 
 
 def write(path: PathLike, contents: Contents) -> None:
+    check_space(path, contents.nbytes)
     with whole_file(path) as draft, draft.open("wb") as file:
         write_into(file, contents)
 
 
 def write_into(file: IO[bytes], contents: Contents) -> None:
     tensors, end = contents.tensors(), 0
-    metadata = json.dumps({"version": _version(contents), **contents.metadata}, allow_nan=False)
+    metadata = json.dumps({"version": VERSION, **contents.metadata}, allow_nan=False)
     entries: dict[str, Any] = {"__metadata__": {"w2v": metadata}}
     for name, tensor in tensors.items():
         offsets = [end, end := end + tensor.nbytes]
@@ -100,32 +105,39 @@ def write_into(file: IO[bytes], contents: Contents) -> None:
     header += b" " * (-len(header) % 8)
     file.write(len(header).to_bytes(8, "little") + header)
     for tensor in tensors.values():
-        file.writelines(piece.reshape(-1).view(np.uint8).data for piece in in_pieces(tensor))
+        file.writelines(
+            block.reshape(-1).view(np.uint8).data for block in contiguous_blocks(tensor)
+        )
 
 
-def _version(contents: Contents) -> int:
-    """The lowest that can hold these contents."""
-    if contents.metadata.keys() & {"settings", "phrases"}:
-        return 6
-    if "compat" in contents.metadata:
-        return 4
-    return 3 if contents.metadata else 2 if contents.arrays["vectors"].dtype == np.float16 else 1
+def to_bytes(contents: Contents) -> bytes:
+    write_into(file := io.BytesIO(), contents)
+    return file.getvalue()
 
 
-def read(path: PathLike, kind: str, *others: str) -> Contents:
+def from_bytes(data: bytes) -> Contents:
+    return _parse(np.frombuffer(data, np.uint8), "the pickle", None)
+
+
+def recognises(stream: Stream) -> bool:
+    return stream.data[4:10] == b'\0\0\0\0{"'
+
+
+def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
+    """The vectors of a file, which may be a model's. Its keys are UTF-8 whatever the `encoding`."""
+    contents = _parse(stream.whole(), stream.name, limit)
+    return _expect(contents, stream.name, "vectors", "model").keeping("vectors", "ngrams")
+
+
+def load(path: PathLike, kind: str, *others: str) -> Contents:
+    """A file that must be of one of these kinds."""
     with open_stream(path) as stream:
         if not recognises(stream):
-            refuse_other_files(stream)
+            stream.refuse_other_files()
             hint = "; Vectors.load opens other programs' vectors" if kind == "model" else ""
-            raise damaged(path, f"it does not start like one that holds {_KINDS[kind][0]}{hint}")
-        return expect(parse(stream, None), path, kind, *others).keeping("ids", "offsets")
-
-
-def expect(contents: Contents, path: PathLike, *kinds: str) -> Contents:
-    if contents.kind not in kinds:
-        description, opener = _KINDS[contents.kind]
-        raise ValueError(f"{path} holds {description}; open it with {opener}")
-    return contents
+            raise _damaged(path, f"it does not start like one that holds {_KINDS[kind][0]}{hint}")
+        contents = _parse(stream.whole(), stream.name, None)
+    return _expect(contents, path, kind, *others).keeping("ids", "offsets")
 
 
 def peek(path: PathLike) -> Contents | None:
@@ -133,35 +145,12 @@ def peek(path: PathLike) -> Contents | None:
     if not os.path.isfile(path):  # looking would use up a pipe
         return None
     with suppress(ArchiveError), open_stream(path) as stream:  # it may be vectors among notes
-        return parse(stream, 1) if recognises(stream) else None
+        return _parse(stream.whole(), stream.name, 1) if recognises(stream) else None
     return None
 
 
 def kind_of(path: PathLike) -> str | None:
     return contents.kind if (contents := peek(path)) else None
-
-
-def recognises(stream: Stream) -> bool:
-    return stream.data[4:10] == b'\0\0\0\0{"'
-
-
-def parse(stream: Stream, limit: int | None) -> Contents:
-    """The first `limit` keys. The arrays are read-only views of the file, if it is not packed."""
-    file = stream.whole()
-    with blaming(stream.name):
-        start = 8 + int(file[:8].view("<u8")[0])
-        entries = json.loads(file[8:start].tobytes())
-        metadata = json.loads(entries.pop("__metadata__")["w2v"])
-        if (version := metadata.pop("version")) in _VERSIONS:
-            tensors = _find_tensors(entries, file[start:])
-            packed = {n.removeprefix("keys."): t for n, t in tensors.items() if n[:5] == "keys."}
-            arrays = {name: tensors[name] for name in _ARRAYS if name in tensors}
-            size = len(packed["integers"] if "integers" in packed else packed["offsets"][1:])
-            _check_shapes(arrays, size)
-            first = {n: a[:limit] if "V" in _ARRAYS[n][1] else a for n, a in arrays.items()}
-            attached = {n: t for n, t in tensors.items() if n.startswith(ATTACHED)}
-            return Contents(_first_keys(packed, limit), first | attached, metadata)
-    raise ValueError(f"{stream.name} has format version {version!r}; upgrade w2v to read it")
 
 
 @contextmanager
@@ -170,10 +159,10 @@ def blaming(path: PathLike) -> Iterator[None]:
     try:
         yield
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
-        raise damaged(path, error) from error
+        raise _damaged(path, error) from error
 
 
-def damaged(path: PathLike, reason: object) -> ValueError:
+def _damaged(path: PathLike, reason: object) -> ValueError:
     detail = f"it has no {reason}" if type(reason) is KeyError else reason
     return ValueError(f"{path} is not a w2v file, or is damaged or cut short ({detail})")
 
@@ -208,3 +197,28 @@ def _check_shapes(arrays: Arrays, size: int) -> None:
         shape = tuple(map(lengths.setdefault, axes, array.shape))
         if array.dtype.name not in dtypes or array.ndim != len(axes) or array.shape != shape:
             raise ValueError(f"{name} is {array.dtype} of shape {array.shape}, for {size} keys")
+
+
+def _expect(contents: Contents, path: PathLike, *kinds: str) -> Contents:
+    if contents.kind not in kinds:
+        description, opener = _KINDS[contents.kind]
+        raise ValueError(f"{path} holds {description}; open it with {opener}")
+    return contents
+
+
+def _parse(file: NDArray[np.uint8], name: str, limit: int | None) -> Contents:
+    """The first `limit` keys. The arrays are read-only views of `file`."""
+    with blaming(name):
+        start = 8 + int(file[:8].view("<u8")[0])
+        entries = json.loads(file[8:start].tobytes())
+        metadata = json.loads(entries.pop("__metadata__")["w2v"])
+        if (version := metadata.pop("version")) in range(1, VERSION + 1):
+            tensors = _find_tensors(entries, file[start:])
+            packed = {n.removeprefix("keys."): t for n, t in tensors.items() if n[:5] == "keys."}
+            arrays = {name: tensors[name] for name in _ARRAYS if name in tensors}
+            size = len(packed["integers"] if "integers" in packed else packed["offsets"][1:])
+            _check_shapes(arrays, size)
+            first = {n: a[:limit] if "V" in _ARRAYS[n][1] else a for n, a in arrays.items()}
+            attached = {n: t for n, t in tensors.items() if n.startswith(ATTACHED)}
+            return Contents(_first_keys(packed, limit), first | attached, metadata)
+    raise ValueError(f"{name} has format version {version!r}; upgrade w2v to read it")

@@ -1,28 +1,54 @@
-"""A file of vectors, read once from the front, so that pipes and compressed files work too."""
+"""A file of vectors: read once from the front, so that pipes work too, or else mapped.
 
+Another program may write into a mapped file, as `cp` does. The map then shows the new bytes, and
+reading past a new end kills the process. So what outlives the loading of a file is read into
+memory, or, if it is very large, checked before each use.
+"""
+
+import codecs
+import mmap
+import os
+import re
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from w2v._support.arrays import read_only
-from w2v._support.files import PathLike, check_readable
-from w2v._support.packing import STANDARD_INPUT, IsNote, display_name, read_bytes
-from w2v.formats.mapping import map_file
+from w2v._support.arrays import Array, read_only
+from w2v._support.files import PathLike, display_name
+from w2v._support.streams import IsNote, is_packed, read_bytes
 
 LONGEST_ROW = 8_000_000  # bytes
+MOST_READ = 1 << 28  # bytes of one array
+
+_OTHER_FILES = {
+    rb"\x80[\2-\5]": (
+        "a pickle, such as gensim's own format, and opening one can run code; "
+        "if you trust it, run: w2v convert --from gensim FILE OUTPUT.w2v, or --from pickle"
+    ),
+    rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
+    rb".{257}ustar[\0 ]": "a tar archive; unpack it",
+    rb"version https://git-lfs": "a Git LFS pointer; fetch the file itself with git lfs pull",
+    rb"(\d+ ){6}[^\s\d]+ [^\s\d]+\r?\n0 ": (
+        "a floret table, whose rows are hash buckets and not words; "
+        "open the .vec file that was written beside it"
+    ),
+}
 
 
 class Stream:
-    """`data` is what has been read and not yet used."""
+    """`data` is what has been read and not yet used. A UTF-8 byte order mark is skipped."""
 
     def __init__(self, path: Path, blocks: Iterator[bytes]) -> None:
         self.path, self.name = path, display_name(path)
         self.data = b""
         self._blocks = blocks
         self.read_more()
+        self.data = self.data.removeprefix(codecs.BOM_UTF8)
 
     def read_more(self) -> bool:
         """False at the end. It doubles `data`, so that a long row is not copied over and over."""
@@ -54,8 +80,8 @@ class Stream:
         """Read-only: a memory map of the file, unless that is packed or a pipe."""
         if self.path.is_file():
             with self.path.open("rb") as file:
-                if file.read(10) == self.data[:10]:
-                    return map_file(self.path)
+                if not is_packed(file.read(10)):
+                    return np.frombuffer(_Map(self.path), np.uint8)
         unpacked = bytearray()
         for block in self:
             unpacked += block
@@ -74,10 +100,78 @@ class Stream:
 
         return Stream(self.path, changed())
 
+    def refuse_other_files(self) -> None:
+        for signature, description in _OTHER_FILES.items():
+            if re.match(signature, self.data, re.DOTALL):
+                raise ValueError(f"{self.name} is {description}")
+
+    def refuse_utf16(self, advice: str) -> None:
+        """For the readers that parse bytes, and so have no decoder to fail."""
+        if self.data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise ValueError(f"{self.name} is UTF-16 text; {advice}")
+
 
 @contextmanager
 def open_stream(path: PathLike, is_note: IsNote | None = None) -> Iterator[Stream]:
-    if Path(path) != STANDARD_INPUT:
-        check_readable(Path(path))
     with closing(read_bytes(Path(path), is_note)) as blocks:
         yield Stream(Path(path), blocks)
+
+
+class _Map(mmap.mmap):
+    """It watches the open file and not its name, so a renaming is no change."""
+
+    _path: Path
+    _descriptor: int
+    _first_fingerprint: tuple[int, int]
+
+    def __new__(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            self = super().__new__(cls, file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._descriptor = os.dup(file.fileno())
+        weakref.finalize(self, os.close, self._descriptor)
+        self._path, self._first_fingerprint = path, self._fingerprint()
+        return self
+
+    def check(self) -> None:
+        if self._fingerprint() != self._first_fingerprint:
+            raise OSError(
+                f"{self._path} was changed while it was open; load it again. "
+                "To replace a large file that is in use, rename the new one over it, as mv does"
+            )
+
+    def bytes_of(self, view: NDArray[Any]) -> bytes:
+        """From the file, since a copy from the map would hold the pages of both."""
+        with open(self._descriptor, "rb", closefd=False) as file:
+            file.seek(view.ctypes.data - np.frombuffer(self, np.uint8).ctypes.data)
+            data = file.read(view.nbytes)
+        self.check()
+        return data
+
+    def _fingerprint(self) -> tuple[int, int]:
+        status = os.fstat(self._descriptor)
+        return status.st_size, status.st_mtime_ns
+
+
+def in_memory(array: Array) -> Array:
+    """A contiguous view of a map as a read-only array of its own; any other array as it is."""
+    if (mapped := _map_of(array)) is None:
+        return array
+    return cast(Array, np.frombuffer(mapped.bytes_of(array), array.dtype).reshape(array.shape))
+
+
+def in_memory_unless_large(array: Array) -> Array:
+    """Whoever keeps the result calls `check_unchanged` before each use."""
+    return array if array.nbytes > MOST_READ else in_memory(array)
+
+
+def check_unchanged(array: NDArray[Any]) -> None:
+    """An OSError if this is a view of a file that has been written to since it was opened."""
+    if (mapped := _map_of(array)) is not None:
+        mapped.check()
+
+
+def _map_of(array: NDArray[Any]) -> _Map | None:
+    owner: object = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    return owner.obj if isinstance(owner, memoryview) and isinstance(owner.obj, _Map) else None

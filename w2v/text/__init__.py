@@ -1,1 +1,1 @@
-"""From text to a `Corpus` of ids."""
+"""From sources of text to an encoded corpus of ids."""

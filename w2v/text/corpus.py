@@ -1,211 +1,308 @@
-"""Text, read once and kept as ids."""
+"""Text, read once and kept as ids: the records that the inner layers share, and `Corpus`."""
 
 import os
-import warnings
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from w2v._support.arrays import Ids, Integers, blocks, checksum, read_only, spans
+from w2v._support.arrays import Ids, Integers, Mask, blocks, checksum, spans
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
-from w2v._support.room import check_room
+from w2v._support.messages import setting
+from w2v._support.options import signature_from
+from w2v._support.pickling import Picklable
 from w2v.formats import native
-from w2v.formats.mapping import check_unchanged
-from w2v.text.blocks import blocks_of
-from w2v.text.counting import IDS_AT_A_TIME, Tally, count
-from w2v.text.encoding import encode
-from w2v.text.joining import join_all
-from w2v.text.segmenting import tally_of
+from w2v.formats.native import Arrays, Contents
+from w2v.formats.stream import check_unchanged
+from w2v.text.counting import IDS_AT_A_TIME, Scan, blocks_of, count_blocks, scan_text
+from w2v.text.files import Fingerprints, fingerprints_of, warn_if_changed
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import Numbers, Sentences, Source, Text, open_numbers, open_source
-from w2v.text.stamps import Stamps, stamps_of, warn_if_changed
-from w2v.text.vocabulary import Vocabulary
+from w2v.text.sources import (
+    IdArrays,
+    Sentences,
+    Source,
+    Text,
+    open_for_reading,
+    open_ids,
+    open_source,
+)
+from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
 
-FIGURES = "tokens_read", "distinct_tokens", "numbers_deleted", "tokens_pruned"
+
+class ReadingStats(NamedTuple):
+    tokens_read: int
+    distinct_tokens: int
+    numbers_deleted: int
+    tokens_pruned: int
+
+    @classmethod
+    def of(cls, scan: Scan) -> Self:
+        distinct = int(np.count_nonzero(scan.counts()))
+        return cls(scan.tokens_read, distinct, scan.numbers_deleted, scan.tokens_pruned)
 
 
-class Corpus:
+@dataclass(frozen=True, eq=False, repr=False)
+class CorpusInfo(ABC):
+    """What a model needs to know of its text, wherever the ids are."""
+
+    vocabulary: Vocabulary
+    settings: ReadingSettings
+    stats: ReadingStats
+    files: Fingerprints
+
+    @property
+    @abstractmethod
+    def longest_sentence(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def checksum(self) -> int: ...
+
+    @abstractmethod
+    def unpaired(self, context: str) -> Mask:
+        """(V,) the words that never have a neighbour on the side that `context` names."""
+
+    @abstractmethod
+    def contents(self) -> Contents: ...
+
+    def _contents(self, kind: str, arrays: Arrays, **facts: object) -> Contents:
+        facts |= {**self.stats._asdict(), "checksum": self.checksum, "files": self.files}
+        arrays = {**self.vocabulary.arrays(), **arrays, **self.settings.arrays()}
+        metadata = {kind: facts, "settings": self.settings.stored()}
+        return Contents(Keys.of(self.vocabulary.words), arrays, metadata)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EncodedCorpus(CorpusInfo):
+    """Sentence s is ids[offsets[s] : offsets[s + 1]], and none is empty. Both may be mapped."""
+
+    ids: Ids
+    offsets: Integers
+
+    @property
+    def sentences(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def longest_sentence(self) -> int:
+        return max((int((ends - starts).max()) for starts, ends in self.bounds()), default=0)
+
+    @cached_property
+    def checksum(self) -> int:
+        keys = Keys.of(self.vocabulary.words).arrays.values()
+        return checksum(*keys, self.vocabulary.counts, self.ids, self.offsets)
+
+    def unpaired(self, context: str) -> Mask:
+        return np.equal(self.times_unpaired(context), self.vocabulary.counts)
+
+    def times_unpaired(self, context: str) -> Integers:
+        times = np.zeros(len(self.vocabulary), np.int64)
+        for starts, ends in self.bounds():
+            places = {"left": starts, "right": ends - 1}.get(context, starts[ends - starts == 1])
+            np.add.at(times, self.ids[places], 1)
+        return times
+
+    def bounds(self) -> Iterator[tuple[Integers, Integers]]:
+        """The starts and the ends of the sentences, a block at a time."""
+        for block in blocks(self.sentences, IDS_AT_A_TIME // 8):
+            yield self.offsets[:-1][block], self.offsets[1:][block]
+
+    def check_file(self) -> None:
+        """Comes before any reading of the ids."""
+        check_unchanged(self.ids)
+        check_unchanged(self.offsets)
+
+    def as_source(self) -> IdArrays:
+        self.check_file()
+        return IdArrays(self.ids, self.offsets, self.vocabulary.words)
+
+    def contents(self) -> Contents:
+        self.check_file()
+        return self._contents("corpus", {"ids": self.ids, "offsets": self.offsets})
+
+    def check_agrees(self, keywords: Mapping[str, Any]) -> None:
+        """With settings of reading that are given along with it."""
+        ReadingSettings.from_keywords(keywords)
+        self.check_file()
+        for name, value in keywords.items():
+            used = getattr(self.settings, name)
+            is_free = name == "threads" or (name == "segment" and value in (None, bool(used)))
+            if not is_free and value != used:
+                raise ValueError(
+                    f"{setting(name, value)} conflicts with the Corpus, which was read with "
+                    f"{setting(name, used)}; leave it out, or make a new Corpus"
+                )
+
+    def followed_by(self, other: "EncodedCorpus") -> "EncodedCorpus":
+        settings = replace(other.settings, min_count=1, max_vocabulary=None)
+        both = chain.from_iterable(blocks_of(each.as_source(), settings) for each in (self, other))
+        return encode(count_blocks(both, settings.counting_memory), settings)
+
+
+class Shard(NamedTuple):
+    words: int
+    longest_sentence: int
+    checksum: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShardedCorpus(CorpusInfo):
+    """Its ids are on a cluster's workers. This is enough to read them again, and see a change."""
+
+    shards: tuple[Shard, ...]
+    unpaired_words: Mask  # shards serve one model, and so one `context`
+
+    @property
+    def longest_sentence(self) -> int:
+        return max(shard.longest_sentence for shard in self.shards)
+
+    @property
+    def checksum(self) -> int:
+        return checksum(np.array(self.shards, np.int64), self.vocabulary.counts)
+
+    def unpaired(self, context: str) -> Mask:
+        return self.unpaired_words
+
+    def contents(self) -> Contents:
+        return self._contents("shards", {"unpaired": self.unpaired_words}, each=self.shards)
+
+
+def encode(scan: Scan, settings: ReadingSettings, known: Vocabulary | None = None) -> EncodedCorpus:
+    """Words that are `known` are kept, however rare. It uses up the scan."""
+    kept = choose_words(scan, settings, known)
+    words, rare = tuple(scan.words(kept)), RareCounts.left_out(scan, kept)
+    vocabulary = Vocabulary(words, scan.counts()[kept], rare)
+    return EncodedCorpus(vocabulary, settings, ReadingStats.of(scan), (), *scan.renumber(kept))
+
+
+def encode_known(scan: Scan, rows: Integers) -> tuple[EncodedCorpus, Integers]:
+    """For a model that has chosen its words itself, and has a row, or -1, for each of the scan's.
+
+    Also returns the rows of the corpus's words. The corpus may be empty.
+    """
+    kept = np.flatnonzero(rows >= 0)
+    vocabulary = Vocabulary(tuple(scan.words(kept)), scan.counts()[kept])
+    info = vocabulary, ReadingSettings(tokenizer="whitespace"), ReadingStats.of(scan), ()
+    return EncodedCorpus(*info, *scan.renumber(kept)), rows[kept]
+
+
+def read_source(
+    source: Source, settings: ReadingSettings, known: Vocabulary | None = None
+) -> EncodedCorpus:
+    files = fingerprints_of(source.files) if isinstance(source, Text) else ()
+    scan, settings = scan_text(source, settings)
+    scan.join_all(settings.phrases)
+    return replace(encode(scan, settings, known), files=files)
+
+
+def corpus_from(contents: Contents) -> CorpusInfo:
+    """From a file's. The caller blames that for any error."""
+    keys, arrays, metadata = contents
+    facts = metadata[contents.kind]
+    common = (
+        Vocabulary.from_stored(keys, arrays),
+        ReadingSettings.from_stored(metadata["settings"], arrays),
+        ReadingStats(*(int(facts[name]) for name in ReadingStats._fields)),
+        tuple((str(name), int(size), time) for name, size, time in facts["files"]),
+    )
+    if contents.kind == "shards":
+        shards = tuple(Shard(*map(int, shard)) for shard in facts["each"])
+        corpus: CorpusInfo = ShardedCorpus(*common, shards, arrays["unpaired"].copy())
+    else:
+        corpus = EncodedCorpus(*common, arrays["ids"], arrays["offsets"])
+    if corpus.checksum != facts["checksum"]:
+        raise ValueError("its checksum is wrong")
+    if isinstance(corpus, EncodedCorpus) and not (
+        corpus.vocabulary.total == len(corpus.ids)
+        and corpus.ids.max() < len(corpus.vocabulary)
+        and spans(corpus.offsets, len(corpus.ids))
+        and all((starts < ends).all() for starts, ends in corpus.bounds())
+    ):
+        raise ValueError("its ids, offsets and counts do not fit together")
+    return corpus
+
+
+def load_corpus(path: PathLike, *other_kinds: str) -> CorpusInfo:
+    contents = native.load(path, "corpus", *other_kinds)
+    with native.blaming(path):
+        corpus = corpus_from(contents)
+    if isinstance(corpus, EncodedCorpus):
+        warn_if_changed(corpus.files, path)
+    return corpus
+
+
+@dataclass(frozen=True)
+class _FromText(ReadingSettings):
+    sentences: "Sentences | Corpus"
+
+
+@dataclass(frozen=True)
+class _FromIds(ReadingSettings):
+    ids: ArrayLike
+    offsets: ArrayLike
+
+
+class Corpus(Picklable):
     """Sentences, tokenised, counted and encoded in one pass. Several models can share one.
 
-    `sentences` is a path (a file, compressed or not, a folder, or "-" for standard input), or an
-    iterable of `Path`s, of lines of text, or of token lists. The settings are `tokenizer`,
-    `segment`, `delimiter`, `phrases`, `min_count`, `max_vocabulary`, `counting_memory`, `encoding`,
-    `errors` and `threads`.
+    >>> corpus = w2v.Corpus("corpus.txt", min_count=10)
+    >>> models = [w2v.SkipGram(corpus, window_size=size).train() for size in (2, 5)]
     """
 
-    _tokens_pruned = 0
-    _stamps: Stamps = ()
+    _public_name = "w2v:Corpus"
+    _encoded: EncodedCorpus
 
-    def __init__(self, sentences: Sentences, **settings: Any) -> None:
-        if isinstance(text := already_encoded(sentences), Corpus):
-            check_agreement(text, settings)
-            vars(self).update(vars(text))
-        else:
-            self._read(*open_for_reading(text, settings))
+    @signature_from(_FromText)
+    def __init__(self, sentences: "Sentences | Corpus", **settings: Any) -> None:
+        """`sentences` is a path (a file, compressed or not, a folder, or "-" for standard input),
+        or an iterable of `Path`s, of lines of text, or of token lists.
+        """
+        self._encoded = read_corpus(sentences, settings)
 
     @classmethod
+    @signature_from(_FromIds)
     def from_ids(cls, ids: ArrayLike, offsets: ArrayLike, **settings: Any) -> Self:
         """Sentence s is ids[offsets[s] : offsets[s + 1]]. The ids become integer keys."""
-        return cls._of(*open_for_reading(open_numbers(ids, offsets), settings))
-
-    @classmethod
-    def _of(
-        cls, source: Source, settings: ReadingSettings, known: Vocabulary | None = None
-    ) -> Self:
-        corpus = object.__new__(cls)
-        corpus._read(source, settings, known)
-        return corpus
-
-    @classmethod
-    def _of_tally(
-        cls, tally: Tally, settings: ReadingSettings, known: Vocabulary | None = None
-    ) -> Self:
-        corpus = object.__new__(cls)
-        corpus._encode(tally, settings, known)
-        return corpus
-
-    @classmethod
-    def _around(cls, vocabulary: Vocabulary, ids: Ids, offsets: Integers) -> Self:
-        """One shard of a larger corpus. It can be trained on, and knows nothing of its reading."""
-        corpus = object.__new__(cls)
-        corpus._vocabulary, corpus._ids, corpus._offsets = vocabulary, ids, offsets
-        return corpus
-
-    def _read(
-        self, source: Source, settings: ReadingSettings, known: Vocabulary | None = None
-    ) -> None:
-        if isinstance(source, Text):
-            self._stamps = stamps_of(source.files)
-        tally, settings = tally_of(source, settings)
-        join_all(tally, settings.phrases)
-        self._encode(tally, settings, known)
-
-    def _encode(self, tally: Tally, settings: ReadingSettings, known: Vocabulary | None) -> None:
-        counts = tally.lexicon.counts()
-        self._settings = settings
-        self._tokens_read = int(counts.sum()) + tally.tokens_pruned
-        self._distinct_tokens = int(np.count_nonzero(counts))
-        self._numbers_deleted, self._tokens_pruned = tally.numbers_deleted, tally.tokens_pruned
-        self._vocabulary, ids, offsets = encode(tally, settings, known)
-        self._ids = read_only(ids)  # (total_words,)
-        self._offsets = read_only(offsets)  # (sentences + 1,); no sentence is empty
-
-    def _sifted(self, settings: ReadingSettings, known: Vocabulary) -> "Corpus":
-        """With another choice of words. It still tells what was read, and from where."""
-        corpus = self._of(
-            self._as_source(), replace(settings, segment=self._settings.segment), known
-        )
-        corpus._vocabulary.rare = self._vocabulary.rare.plus(corpus._vocabulary.rare)
-        vars(corpus).update(
-            {f"_{name}": getattr(self, f"_{name}") for name in (*FIGURES, "stamps")}
-        )
-        return corpus
-
-    def _followed_by(self, other: "Corpus") -> "Corpus":
-        settings = replace(other._settings, min_count=1, max_vocabulary=None)
-        both = chain.from_iterable(blocks_of(each._as_source(), settings) for each in (self, other))
-        return Corpus._of_tally(count(both, settings.counting_memory), settings)
-
-    def _check_file(self) -> None:
-        """Comes before any reading of the ids, which may be mapped."""
-        check_unchanged(self._ids)
-        check_unchanged(self._offsets)
-
-    def _as_source(self) -> Numbers:
-        self._check_file()
-        return Numbers(self._ids, self._offsets, self._vocabulary.words)
+        self = cls.__new__(cls)
+        self._encoded = read_source(*open_for_reading(open_ids(ids, offsets), settings))
+        return self
 
     def save(self, path: PathLike) -> None:
         """Write the ids, vocabulary and settings, so that the text need not be read again."""
-        self._check_file()
-        check_room(path, self._bytes)
-        facts = {name: getattr(self, f"_{name}") for name in FIGURES}
-        facts |= {"checksum": self._checksum, "files": self._stamps}
-        arrays: native.Arrays = {
-            **self._vocabulary.arrays(),
-            "ids": self._ids,
-            "offsets": self._offsets,
-            **self._settings._arrays(),
-        }
-        metadata = {"corpus": facts, "settings": self._settings._stored()}
-        native.write(path, native.Contents(Keys.of(self._vocabulary.words), arrays, metadata))
+        native.write(path, self._encoded.contents())
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The ids of a very large one stay on disk, as a memory map."""
-        keys, arrays, metadata = native.read(path, "corpus")
-        corpus = object.__new__(cls)
-        with native.blaming(path):
-            facts = metadata["corpus"]
-            vars(corpus).update({f"_{name}": int(facts[name]) for name in FIGURES})
-            corpus._stamps = tuple((str(name), size, time) for name, size, time in facts["files"])
-            corpus._settings = ReadingSettings._from_stored(metadata["settings"], arrays)
-            corpus._vocabulary = Vocabulary.from_stored(keys, arrays)
-            corpus._ids, corpus._offsets = arrays["ids"], arrays["offsets"]
-            if corpus._checksum != facts["checksum"]:
-                raise ValueError("its checksum is wrong")
-            if not corpus._fits_together():
-                raise ValueError("its ids, offsets and counts do not fit together")
-        warn_if_changed(corpus._stamps, path)
-        return corpus
-
-    def _fits_together(self) -> bool:
-        return (
-            self._vocabulary.is_possible
-            and self._vocabulary.total == len(self._ids)
-            and self._ids.max() < len(self._vocabulary)
-            and spans(self._offsets, len(self._ids))
-            and all((starts < ends).all() for starts, ends in self._sentence_bounds())
-        )
-
-    @cached_property
-    def _checksum(self) -> int:
-        keys = Keys.of(self._vocabulary.words).arrays.values()
-        return checksum(*keys, self._vocabulary.counts, self._ids, self._offsets)
-
-    @property
-    def _bytes(self) -> int:
-        """About the size of its file."""
-        return self._ids.nbytes + self._offsets.nbytes + self._vocabulary.nbytes
-
-    def _sentence_bounds(self) -> Iterator[tuple[Integers, Integers]]:
-        """Starts and ends, a block at a time."""
-        for block in blocks(len(self), IDS_AT_A_TIME // 8):
-            yield self._offsets[:-1][block], self._offsets[1:][block]
-
-    @cached_property
-    def _longest_sentence(self) -> int:
-        lengths = (ends - starts for starts, ends in self._sentence_bounds())
-        return max((int(block.max()) for block in lengths), default=0)
-
-    def _unpaired(self, context: str) -> NDArray[np.bool_]:
-        """(V,) the words that never have a neighbour on the side that `context` names."""
-        return np.equal(self._times_unpaired(context), self._vocabulary.counts)
-
-    def _times_unpaired(self, context: str) -> Integers:
-        times = np.zeros(len(self._vocabulary), np.int64)
-        for starts, ends in self._sentence_bounds():
-            places = {"left": starts, "right": ends - 1}.get(context, starts[ends - starts == 1])
-            np.add.at(times, self._ids[places], 1)
-        return times
+        """Open what `save` wrote. The ids of a very large one stay on disk, as a memory map."""
+        self = cls.__new__(cls)
+        self._encoded = cast(EncodedCorpus, load_corpus(path))
+        return self
 
     def __len__(self) -> int:
         """The number of sentences that hold a word of the vocabulary."""
-        return len(self._offsets) - 1
+        return self._encoded.sentences
 
     def __repr__(self) -> str:
-        return f"<Corpus: {len(self._ids):,} words in {len(self):,} sentences>"
+        return f"<Corpus: {len(self._encoded.ids):,} words in {len(self):,} sentences>"
+
+    def _pickled(self) -> tuple[bytes]:
+        return (native.to_bytes(self._encoded.contents()),)
+
+    def _unpickle(self, *state: bytes) -> None:
+        self._encoded = cast(EncodedCorpus, corpus_from(native.from_bytes(*state)))
 
 
-def already_encoded(sentences: Sentences | Corpus) -> Sentences | Corpus:
-    """The Corpus in a file that `Corpus.save` wrote; anything else as it is."""
+def already_encoded(sentences: Sentences | Corpus) -> Sentences | EncodedCorpus:
+    """The record behind a Corpus, or in a file that `Corpus.save` wrote; anything else as it is."""
+    if isinstance(sentences, Corpus):
+        return sentences._encoded  # noqa: SLF001
     is_paths = isinstance(sentences, list) and sentences and isinstance(sentences[0], Path)
     paths = sentences if isinstance(sentences, list) and is_paths else [sentences]
     if not (isinstance(paths[0], str | os.PathLike) and native.kind_of(paths[0])):
@@ -214,51 +311,40 @@ def already_encoded(sentences: Sentences | Corpus) -> Sentences | Corpus:
         raise ValueError(
             f"{paths[0]} is a w2v file, which cannot be one of several; encode all the text at once"
         )
-    return Corpus.load(paths[0])
+    return cast(EncodedCorpus, load_corpus(paths[0]))
 
 
-def open_for_reading(
-    sentences: Sentences | Numbers, keywords: Mapping[str, Any]
-) -> tuple[Source, ReadingSettings]:
-    """The settings come back as they will apply to this kind of source."""
-    settings = ReadingSettings._from_keywords(keywords)
-    if isinstance(sentences, Numbers):
-        source: Source = sentences
-    else:
-        source = open_source(sentences, settings.encoding, settings.errors, settings.delimiter)
-    if not isinstance(source, Text):
-        for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
-            if keywords.get(name, neutral) != neutral:
-                warnings.warn(f"`{name}` is not applied to lists of tokens", stacklevel=3)
-        return source, replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
+def read_corpus(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> EncodedCorpus:
+    """Read `sentences` by these settings of reading, or check an encoded corpus against them."""
+    if isinstance(text := already_encoded(sentences), EncodedCorpus):
+        text.check_agrees(keywords)
+        return text
+    return read_source(*open_for_reading(text, keywords))
 
-    found_with = settings.phrases is not None and settings.phrases._rules.tokenizer
-    if found_with and found_with != (tokenizer := settings._stored()["tokenizer"]):
-        warnings.warn(
-            f"the phrases were found with `tokenizer={found_with!r}`, and this text is read with "
-            f"`tokenizer={tokenizer!r}`, so some may not match; use the same for both",
-            stacklevel=3,
+
+def read_more(
+    sentences: Sentences | Corpus, reading: ReadingSettings, given: Set[str], known: Vocabulary
+) -> EncodedCorpus:
+    """For a model that has `known` words and these settings, of which some were just `given`."""
+    if not isinstance(text := already_encoded(sentences), EncodedCorpus):
+        return read_source(open_source(text, reading), reading, known)
+
+    text.check_agrees({name: v for name, v in vars(reading).items() if name in {*given, "phrases"}})
+    theirs, ours = (each.stored()["tokenizer"] for each in (text.settings, reading))
+    if theirs not in (ours, "whitespace"):  # as for lists of tokens, which any model takes
+        raise ValueError(
+            f"the Corpus was read with {setting('tokenizer', theirs)}, and the model's text with "
+            f"{setting('tokenizer', ours)}, so one word could get two spellings; give "
+            f"{setting('update')} the text itself, or the Corpus's tokenizer if that is meant"
         )
-    return source, settings
-
-
-def as_corpus(sentences: Sentences | Corpus, settings: Mapping[str, Any]) -> Corpus:
-    """Read `sentences` with the reading settings among `settings`, or check a Corpus by them."""
-    reading = ReadingSettings._among(settings)
-    if not isinstance(sentences, Corpus):
-        return Corpus(sentences, **reading)
-    check_agreement(sentences, reading)
-    return sentences
-
-
-def check_agreement(corpus: Corpus, keywords: Mapping[str, Any]) -> None:
-    ReadingSettings._from_keywords(keywords)
-    corpus._check_file()
-    for name, value in keywords.items():
-        used = getattr(corpus._settings, name)
-        is_free = name == "threads" or (name == "segment" and value in (None, bool(used)))
-        if not is_free and value != used:
-            raise ValueError(
-                f"`{name}={value!r}` conflicts with the Corpus, which was read with "
-                f"`{name}={used!r}`; leave it out, or make a new Corpus"
-            )
+    if theirs == "unicode" and {text.settings.segment, reading.segment} == {True, False}:
+        raise ValueError(
+            f"the Corpus was read with {setting('segment', text.settings.segment)}, and the "
+            f"model's text was not, so one word could get two spellings; give {setting('update')} "
+            "the text itself"
+        )
+    # Its phrases are joined already. It still tells what was first read, and from where.
+    reading = replace(reading, phrases=None, segment=text.settings.segment)
+    more = read_source(text.as_source(), reading, known)
+    vocabulary = replace(more.vocabulary, rare=text.vocabulary.rare.plus(more.vocabulary.rare))
+    return replace(more, vocabulary=vocabulary, stats=text.stats, files=text.files)

@@ -1,25 +1,183 @@
-"""The one pass over a source, which counts words and gives them provisional ids."""
+"""The one pass over a source, which counts its words and gives them provisional ids.
 
-import warnings
+Threads tokenise and number blocks of it, each on its own, and those are then merged in order.
+
+The tokenizer makes each run of a script without spaces one token. If the text turns out to have
+more than a trace of them, ICU splits those that were counted, and then those of each later block.
+"""
+
+import re
+import reprlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from w2v._core import text as core
-from w2v._support.arrays import Ids, Integers, Key
-from w2v._support.spool import Spool
-from w2v.text.blocks import Block, as_bytes
+from w2v._core.text import LONGEST_TOKEN, SENTENCE_END, Lexicon, Tokens
+from w2v._support.arrays import Ids, Integers, Key, Mask, as_key, blocks, ragged_take
+from w2v._support.messages import require, setting, warn
+from w2v._support.resources import Spool
+from w2v._support.streams import BLOCK_SIZE
+from w2v._support.threads import available_cores, map_ahead
+from w2v.text.files import UP_TO_LAST_LINE_END, UP_TO_LAST_SPACE, ByteRange, regrouped
+from w2v.text.phrase_table import PhraseTable, Scores
+from w2v.text.settings import ReadingSettings
+from w2v.text.sources import IdArrays, Source, Text, TokenLists, as_tokens
+from w2v.text.tokenizers import TOKENIZERS, Tokenizer
+from w2v.text.unicode import segment
+
+_LINE = re.compile(r"\r\n?|\n")
 
 IDS_AT_A_TIME = 1 << 20
 
 _BYTES_PER_WORD = 80  # its entry and slots, and its share of the arrays that pruning makes
 _SURE_SHARE_OF_ESTIMATE = 0.8
 
+_TRACE = 1 / 200  # of the characters. English Wikipedia has 1 in 16,000
+_PLENTY = 2_000_000  # characters; runs are nearly all distinct, so more would crowd the lexicon
+
+
+class Block(NamedTuple):
+    """A run of tokens. A sentence that does not end here goes on in the next block."""
+
+    lexicon: Lexicon
+    ids: Ids  # in that lexicon, with a mark at the end of each sentence
+    are_integers: bool = False
+    numbers_deleted: int = 0
+    characters: int = 0  # of the text, if C split it
+    unspaced: int = 0  # those among them of scripts that put no spaces between words
+    share: float = 1  # of the whole source, or more; only the first block need know
+
+
+def blocks_of(source: Source, settings: ReadingSettings) -> Iterator[Block]:
+    if isinstance(source, IdArrays):
+        return _id_blocks(source)
+    if isinstance(source, TokenLists):
+        return _token_blocks(source.sentences, settings)
+    if tokenizer := settings.in_c:
+        return _text_blocks(source, tokenizer, settings)
+    texts = regrouped(source.strings(), UP_TO_LAST_LINE_END)
+    lines = chain.from_iterable(settings.split_all(filter(None, _LINE.split(t))) for t in texts)
+    return _token_blocks(
+        (as_tokens(line, f"the result of {setting('tokenizer')}") for line in lines), settings
+    )
+
+
+def pack_tokens(keys: list[Any] | ArrayLike, are_integers: bool) -> Tokens:
+    if isinstance(keys, list) and not are_integers:
+        return Tokens.of_strings(keys)
+    numbers = np.asarray(keys, np.int64)
+    return Tokens.of_bytes(numbers.tobytes(), np.full(len(numbers), numbers.itemsize))
+
+
+def _block_of(tokens: Tokens, ends: ArrayLike, are_integers: bool = False) -> Block:
+    lexicon = Lexicon()
+    ids = np.insert(lexicon.count(tokens), np.asarray(ends, np.int64), SENTENCE_END)
+    return Block(lexicon, ids, are_integers)
+
+
+def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) -> Iterator[Block]:
+    """Tokenised and counted in C on other threads, which also read their ranges of plain files."""
+    table = tokenizer.table()
+
+    def encode(numbered: tuple[int, str | ByteRange]) -> Block:
+        number, given = numbered
+        text = given.read() if isinstance(given, ByteRange) else given
+        tokens, ends = Tokens.of_text(tokenizer.prepare(text), table)
+        block = _block_of(tokens, ends)._replace(
+            numbers_deleted=tokens.numbers_deleted, characters=len(text), unspaced=tokens.unspaced
+        )
+        if number == 0 and source.size and len(text) >= BLOCK_SIZE:
+            return block._replace(
+                share=len(text.encode(settings.encoding, "replace")) / source.size
+            )
+        return block
+
+    runs: Iterator[tuple[type, Iterator[Any]]] = groupby(source.parts, type)
+    parts = chain.from_iterable(
+        run if kind is ByteRange else regrouped(run, UP_TO_LAST_SPACE, LONGEST_TOKEN)
+        for kind, run in runs
+    )
+    return map_ahead(encode, enumerate(parts), settings.threads or available_cores())
+
+
+def _id_blocks(source: IdArrays) -> Iterator[Block]:
+    ids, offsets, words = source
+    are_integers = words is None or isinstance(words[0], int)
+    keys = None if words is None else np.array(words, np.int64 if are_integers else object)
+    ended = 1
+    for block in blocks(len(ids), BLOCK_SIZE):
+        tokens = ids[block] if keys is None else keys[ids[block]]
+        end = offsets.dtype.type(block.start + len(tokens))  # or the search would convert them all
+        ends = offsets[ended : (ended := int(offsets.searchsorted(end, "right")))]
+        as_list = tokens if are_integers else tokens.tolist()
+        yield _block_of(
+            pack_tokens(as_list, are_integers), ends.astype(np.int64) - block.start, are_integers
+        )._replace(share=len(tokens) / len(ids))
+
+
+def _token_blocks(sentences: Iterator[Iterable[Any]], settings: ReadingSettings) -> Iterator[Block]:
+    """Counted on another thread, since this one has all the Python to run."""
+    batches = _packed(sentences)
+    if settings.threads == 1:
+        return starmap(_block_of, batches)
+    return map_ahead(lambda batch: _block_of(*batch), batches, 1)
+
+
+def _packed(sentences: Iterator[Iterable[Any]]) -> Iterator[tuple[Tokens, list[int], bool]]:
+    """The first token decides whether all are strings or integers."""
+    first: list[Any] = []
+    sentences_before = 0
+    for tokens, ends in _batches(sentences):
+        first = first or tokens[:1]
+        are_integers = bool(first) and not isinstance(first[0], str)
+        try:
+            if are_integers and not all(map(_is_integer, set(map(type, tokens)))):
+                raise TypeError
+            packed = pack_tokens(tokens, are_integers)
+        except (OverflowError, TypeError):
+            raise _token_error(tokens, ends, are_integers, sentences_before) from None
+        yield packed, ends, are_integers
+        sentences_before += len(ends)
+
+
+def _batches(sentences: Iterator[Iterable[Any]]) -> Iterator[tuple[list[Any], list[int]]]:
+    tokens: list[Any] = []
+    ends: list[int] = []
+    for sentence in sentences:
+        tokens.extend(sentence)
+        ends.append(len(tokens))
+        if len(tokens) + len(ends) >= BLOCK_SIZE // 8:
+            yield tokens, ends
+            tokens, ends = [], []
+    yield tokens, ends
+
+
+def _is_integer(kind: type) -> bool:
+    return issubclass(kind, int | np.integer) and kind is not bool
+
+
+def _token_error(tokens: list[Any], ends: list[int], are_integers: bool, before: int) -> TypeError:
+    def fits(token: object) -> bool:
+        key = as_key(token)
+        if are_integers:
+            return isinstance(key, int) and -(2**63) <= key < 2**63
+        return isinstance(key, str)
+
+    position = next(n for n, token in enumerate(tokens) if not fits(token))
+    sentence = before + int(np.searchsorted(ends, position, side="right"))
+    return TypeError(
+        f"sentence {sentence} holds the token {reprlib.repr(tokens[position])}; "
+        "tokens must be all strings, or all integers of at most 64 bits"
+    )
+
 
 @dataclass
-class Tally:
+class Scan:
     """Everything that was read, rare words included."""
 
     lexicon: core.Lexicon = field(default_factory=core.Lexicon)
@@ -38,7 +196,66 @@ class Tally:
 
     def find(self, words: Iterable[Key]) -> Integers:
         """Their ids, or -1."""
-        return self.lexicon.find(as_bytes(list(words), self.are_integers))
+        if not len(self.lexicon):  # which has no kind of token
+            return np.array([-1 for _ in words], np.int64)
+        return self.lexicon.find(pack_tokens(list(words), self.are_integers))
+
+    def counts(self) -> Integers:
+        return self.lexicon.counts()
+
+    @property
+    def tokens_read(self) -> int:
+        return int(self.counts().sum()) + self.tokens_pruned
+
+    def check_has_words(self) -> None:
+        if self.are_integers:
+            raise TypeError("phrases join words, and these tokens are integers; make them strings")
+
+    def roles(self, members: Integers, connectors: Iterable[str]) -> NDArray[np.uint8]:
+        """In phrases, by id, in the terms of csrc/text/phrases.h."""
+        roles = np.full(len(self.lexicon), core.OUTSIDER, np.uint8)
+        roles[members] = core.MEMBER
+        found = self.find(connectors)
+        roles[found[found >= 0]] = core.CONNECTOR
+        return roles
+
+    def join(self, passes: Iterable[Scores], connectors: Iterable[str], joiner: str) -> None:
+        """Join phrases in the stream, as `Phrases.apply` does in a list. The counts follow."""
+        for phrases in passes:
+            self.check_has_words()
+            words = list(set(chain.from_iterable(phrases)))
+            ids = dict(zip(words, self.find(words).tolist(), strict=True))
+            possible = [phrase for phrase in phrases if all(ids[word] >= 0 for word in phrase)]
+            spelt = np.array([ids[word] for phrase in possible for word in phrase], np.uint32)
+
+            table, lengths = core.Lexicon(), [spelt.itemsize * len(each) for each in possible]
+            table.count(core.Tokens.of_bytes(spelt.tobytes(), lengths))
+            names = core.Tokens.of_strings(list(map(joiner.join, possible)))
+            joined = self.lexicon.count(names, weight=0)
+            roles, stream = self.roles(spelt.astype(np.int64), connectors), core.Stream(self.stream)
+            while not stream.is_read:
+                stream.join_phrases(IDS_AT_A_TIME, roles, table, joined, self.lexicon)
+            self.stream = stream.written
+
+    def join_all(self, phrases: PhraseTable | None) -> None:
+        if phrases is not None:
+            self.join(*phrases.rules[:3])
+
+    def renumber(self, kept: Integers) -> tuple[Ids, Integers]:
+        """The text's ids and offsets, where word kept[n] becomes n; -1 stands for none.
+
+        The ids take the place of the stream.
+        """
+        ranks = np.full(len(self.lexicon) + 1, core.DROPPED, np.uint32)
+        ranks[kept] = np.arange(len(kept))
+        stream = core.Stream(self.stream)
+        with Spool(np.int64, memory_share=1 / 8) as offsets:
+            offsets.append(last := np.zeros(1, np.int64))
+            while not stream.is_read:
+                ends = np.concatenate([last, stream.renumber(IDS_AT_A_TIME, ranks[:-1])])
+                offsets.append(ends[1:][np.diff(ends) > 0])
+                last = ends[-1:]
+            return stream.written, offsets.array()
 
 
 class Pruner:
@@ -49,7 +266,7 @@ class Pruner:
         self.lost = 0  # occurrences, in all
         self._most_lost = 0  # by any one entry
 
-    def prune(self) -> Iterator[NDArray[np.bool_]]:
+    def prune(self) -> Iterator[Mask]:
         """Yields, for each pruning that is needed, which of the entries were kept."""
         lexicon = self._lexicon
         while _BYTES_PER_WORD * len(lexicon) + lexicon.long_word_bytes > 1e6 * self._megabytes:
@@ -62,47 +279,107 @@ class Pruner:
 
     def report(self, entries: str) -> None:
         if self.lost:
-            warnings.warn(
-                f"the distinct {entries} did not fit in `counting_memory={self._megabytes}` MB, so "
-                f"the rarest were pruned while counting: {self.lost:,} occurrences are lost, and "
-                f"a count may be up to {self._most_lost:,} too low; raise it for exact counts",
-                stacklevel=2,
+            warn(
+                f"the distinct {entries} did not fit in "
+                f"{setting('counting_memory', self._megabytes)} MB, so the rarest were pruned "
+                f"while counting: {self.lost:,} occurrences are lost, and a count may be up to "
+                f"{self._most_lost:,} too low; raise it for exact counts"
             )
 
 
-def count(blocks: Iterable[Block], megabytes: int) -> Tally:
+def scan_text(source: Source, settings: ReadingSettings) -> tuple[Scan, ReadingSettings]:
+    """The settings come back with `segment=True` if that was chosen."""
+    found, pruned = blocks_of(source, settings), 0
+    if settings.segment is None:
+        scan = count_blocks(_until_plenty(found), settings.counting_memory)
+        if not needs_segmenting(scan.unspaced, scan.characters):
+            return scan, settings
+        settings = replace(settings, segment=True)
+        found, pruned = chain(_again(scan), found), scan.tokens_pruned
+    scan = count_blocks(
+        map(_segmented, found) if settings.segment else found, settings.counting_memory
+    )
+    scan.tokens_pruned += pruned
+    return scan, settings
+
+
+def count_blocks(blocks: Iterable[Block], megabytes: int) -> Scan:
     """Blocks are merged in order, so the result does not depend on the threads that made them."""
-    tally = Tally()
-    pruner = Pruner(tally.lexicon, megabytes)
+    scan = Scan()
+    pruner = Pruner(scan.lexicon, megabytes)
     prunings: list[tuple[int, int]] = []  # where in the stream, and how many words there were
     with Spool(np.uint32) as stream, Spool(np.bool_, memory_share=0.01) as kept:
         for block in blocks:
             if not len(stream):
                 stream.expect(_SURE_SHARE_OF_ESTIMATE * len(block.ids) / block.share)
-            core.translate(block.ids, tally.lexicon.merge(block.lexicon))
+            core.translate(block.ids, scan.lexicon.merge(block.lexicon))
             stream.append(block.ids)
-            tally.are_integers |= block.are_integers
-            tally.numbers_deleted += block.numbers_deleted
-            tally.characters += block.characters
-            tally.unspaced += block.unspaced
+            scan.are_integers |= block.are_integers
+            scan.numbers_deleted += block.numbers_deleted
+            scan.characters += block.characters
+            scan.unspaced += block.unspaced
             for survivors in pruner.prune():
                 prunings.append((len(stream), len(survivors)))
                 kept.append(survivors)
         stream.append(np.full(core.LAST_MARKS, core.SENTENCE_END, np.uint32))
-        tally.stream = stream.array()
-        _catch_up(tally, prunings, kept.array())
-    tally.tokens_pruned = pruner.lost
+        scan.stream = stream.array()
+        _catch_up(scan, prunings, kept.array())
+    scan.tokens_pruned = pruner.lost
     pruner.report("words")
-    return tally
+    return scan
 
 
-def _catch_up(tally: Tally, prunings: list[tuple[int, int]], kept: NDArray[np.bool_]) -> None:
+def _catch_up(scan: Scan, prunings: list[tuple[int, int]], kept: Mask) -> None:
     """Each pruning renumbered the words. Going back in time, bring the older ids up to date."""
-    table = np.arange(len(tally.lexicon), dtype=np.uint32)
+    table = np.arange(len(scan.lexicon), dtype=np.uint32)
     while prunings:
         end, size = prunings.pop()
         kept, survivors = np.split(kept, [len(kept) - size])
         earlier = np.full(size, core.DROPPED, np.uint32)
         earlier[survivors] = table[: np.count_nonzero(survivors)]
         table = earlier
-        core.translate(tally.stream[prunings[-1][0] if prunings else 0 : end], table)
+        core.translate(scan.stream[prunings[-1][0] if prunings else 0 : end], table)
+
+
+def needs_segmenting(unspaced: int, characters: int) -> bool:
+    """Raises if it does, and ICU is missing."""
+    if needed := unspaced > _TRACE * characters:
+        users = (
+            "this text has Chinese, Japanese, Thai or another script without spaces. If its words "
+            f"are split already, pass {setting('segment', False)}; otherwise they"
+        )
+        require("icu4py", "segment", users)
+    return needed
+
+
+def _until_plenty(found: Iterable[Block]) -> Iterator[Block]:
+    unspaced = characters = 0
+    for block in found:
+        yield block
+        unspaced, characters = unspaced + block.unspaced, characters + block.characters
+        if unspaced > max(_PLENTY, _TRACE * characters):
+            return
+
+
+def _again(scan: Scan) -> Iterator[Block]:
+    """These share one lexicon, whose counts are not their own, so they must be `_segmented`."""
+    for block in blocks(len(scan.stream), IDS_AT_A_TIME):
+        ids = scan.stream[block]
+        yield Block(scan.lexicon, ids[ids != core.DROPPED], unspaced=scan.unspaced)
+
+
+def _segmented(block: Block) -> Block:
+    """Each distinct run is split once."""
+    if not block.unspaced:
+        return block
+    used, places = np.unique(np.append(block.ids, core.SENTENCE_END), return_inverse=True)
+    spellings = block.lexicon.words(used[:-1].astype(np.int64))
+    words = [spelling.decode("utf-8", "surrogatepass") for spelling in spellings]
+    lines = "\n".join([*segment(words), ""])
+
+    lexicon = core.Lexicon()
+    tokens, ends = core.Tokens.of_text(lines, TOKENIZERS["whitespace"].table())
+    split = np.append(lexicon.count(tokens, weight=0), np.uint32(core.SENTENCE_END))
+    ids, _ = ragged_take(np.concatenate([[0], ends, [len(split)]]), split, places[:-1])
+    lexicon.add_ids(ids)
+    return block._replace(lexicon=lexicon, ids=ids)

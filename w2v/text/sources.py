@@ -1,10 +1,10 @@
-"""Whatever the user gave as `sentences`, as one of two streams: text, or lists of tokens."""
+"""Whatever the user gave as `sentences`, as one of three sources: text, token lists, or ids."""
 
-import itertools
 import os
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from functools import partial
+from dataclasses import replace
+from itertools import accumulate, chain, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,33 +12,32 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from w2v._support.arrays import Key, spans
-from w2v._support.decoding import all_lines, read_text
-from w2v._support.files import PathLike, check_readable
-from w2v._support.packing import BLOCK_SIZE, STANDARD_INPUT
-from w2v._support.seeking import PART_SIZE, Part, is_seekable, parts_of
+from w2v._support.files import PathLike
+from w2v._support.messages import setting, warn
+from w2v._support.streams import BLOCK_SIZE
+from w2v.text.files import ByteRange, Fingerprints, TextFile, fingerprints_of, list_files
+from w2v.text.settings import ReadingSettings
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
 
 _LINES_SAMPLED = 10
 _NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
-_ADVICE = (
-    "pass the file's encoding, such as `encoding='cp1252'` or `encoding='utf-16'`, "
-    "or `errors='replace'` to read past such bytes"
-)
 
 
 class Text(NamedTuple):
-    pieces: Iterator[str]  # cut anywhere, even inside a word; lines end in "\n" or "\r"
+    parts: Iterator[str | ByteRange]  # strings are cut anywhere; lines end in "\n" or "\r"
     files: Sequence[Path] = ()
-    size: int = 0  # in bytes on disk, if it is not whole files
-    in_parts: Iterator[str | Part] | None = None  # the same, with large plain files left unread
+    size: int = 0  # in bytes on disk, as far as that is known
+
+    def strings(self) -> Iterator[str]:
+        return (part if isinstance(part, str) else part.read() for part in self.parts)
 
 
 class TokenLists(NamedTuple):
     sentences: Iterator[Iterable[Any]]
 
 
-class Numbers(NamedTuple):
+class IdArrays(NamedTuple):
     """Sentence s is ids[offsets[s] : offsets[s + 1]]."""
 
     ids: NDArray[np.integer[Any]]
@@ -46,43 +45,77 @@ class Numbers(NamedTuple):
     words: Sequence[Key] | None = None  # what each id stands for, if not for itself
 
 
-Source: TypeAlias = Text | TokenLists | Numbers
+Source: TypeAlias = Text | TokenLists | IdArrays
 
 
-def open_source(
-    sentences: Sentences, encoding: str, errors: str, delimiter: str | None = None
-) -> Source:
+def open_source(sentences: Sentences, settings: ReadingSettings) -> Source:
     """The first item decides what kind all the others must be."""
     if isinstance(sentences, str | os.PathLike):
         sentences = [_as_path(sentences)]
     if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
         starts = np.arange(len(sentences) + 1) * sentences.shape[1]
-        return open_numbers(sentences.reshape(-1), starts)
+        return open_ids(sentences.reshape(-1), starts)
     if isinstance(sentences, bytes | Mapping) or not isinstance(sentences, Iterable):
         raise TypeError(
             "`sentences` must be a path, or an iterable of paths, lines or token lists, "
             f"not {reprlib.repr(sentences)}"
         )
     rest: Iterator[Any] = iter(sentences)
-    head = list(itertools.islice(rest, 1))
+    head = list(islice(rest, 1))
     if head and isinstance(head[0], str):
-        head += itertools.islice(rest, _LINES_SAMPLED - 1)
+        head += islice(rest, _LINES_SAMPLED - 1)
         _check_not_file_names(head)
-    items = itertools.chain(head, rest)
+    items = chain(head, rest)
 
     if not head or isinstance(head[0], str):
         return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
     if isinstance(head[0], os.PathLike):
         files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        return _open_files(files, encoding, errors, delimiter)
+        parts = chain.from_iterable(TextFile(path, settings).whole() for path in files)
+        return Text(parts, files, sum(size for _, size, _ in fingerprints_of(files)))
     return TokenLists(
         item if type(item) is list else as_tokens(item, f"item {n} of `sentences`")
         for n, item in enumerate(items)
     )
 
 
-def open_numbers(ids: ArrayLike, offsets: ArrayLike) -> Numbers:
-    source = Numbers(np.asarray(ids), np.asarray(offsets))
+def open_shard(files: Fingerprints, shard: int, shards: int, settings: ReadingSettings) -> Text:
+    """One of several runs of the files' text, which are of one size on disk."""
+    starts = [0, *accumulate(size for _, size, _ in files)]
+    low, high = (starts[-1] * cut // shards for cut in (shard, shard + 1))
+    own = [
+        (TextFile(Path(path), settings), max(low - start, 0), min(high - start, size))
+        for (path, size, _), start in zip(files, starts, strict=False)
+        if max(low, start) < min(high, start + size)
+    ]
+    parts = chain.from_iterable(starmap(TextFile.shard, own))
+    return Text(parts, [file.path for file, _, _ in own], high - low)
+
+
+def open_for_reading(
+    sentences: Sentences | IdArrays, keywords: Mapping[str, Any]
+) -> tuple[Source, ReadingSettings]:
+    """The settings come back as they will apply to this kind of source."""
+    settings = ReadingSettings.from_keywords(keywords)
+    source = sentences if isinstance(sentences, IdArrays) else open_source(sentences, settings)
+    if not isinstance(source, Text):
+        for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
+            if keywords.get(name, neutral) != neutral:
+                warn(f"{setting(name)} is not applied to lists of tokens")
+        return source, replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
+
+    found_with = settings.phrases is not None and settings.phrases.rules.tokenizer
+    if found_with and found_with != (tokenizer := settings.stored()["tokenizer"]):
+        warn(
+            f"the phrases were found with {setting('tokenizer', found_with)}, and this text is "
+            f"read with {setting('tokenizer', tokenizer)}, so some may not match; use the same for "
+            "both"
+        )
+    return source, settings
+
+
+def open_ids(ids: ArrayLike, offsets: ArrayLike) -> IdArrays:
+    source = IdArrays(np.asarray(ids), np.asarray(offsets))
     for name, array in ("ids", source.ids), ("offsets", source.offsets):
         if array.ndim != 1 or (array.dtype.kind not in "iu" and array.size):
             raise TypeError(
@@ -110,46 +143,6 @@ def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
     raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected{hint}")
 
 
-def list_files(paths: Iterable[PathLike]) -> list[Path]:
-    """The files to read, with folders opened. Every one is checked before any is read."""
-    files = []
-    for path in map(Path, paths):
-        found = list(_walk(path, set())) if os.path.isdir(path) else [path]
-        if not found:
-            raise FileNotFoundError(f"the folder {path} holds no files, hidden ones aside")
-        files += found
-    for path in files:
-        if path != STANDARD_INPUT:
-            check_readable(path)
-    return files
-
-
-def _open_files(files: list[Path], encoding: str, errors: str, delimiter: str | None) -> Text:
-    def in_parts() -> Iterator[str | Part]:
-        for path in files:
-            whole = partial(read_files, [path], encoding, errors, delimiter)
-            is_large = path != STANDARD_INPUT and path.is_file() and path.stat().st_size > PART_SIZE
-            if is_large and is_seekable(path, encoding):
-                yield from parts_of(path, encoding, errors, whole)
-                yield "\n"
-            else:
-                yield from whole()
-
-    return Text(read_files(files, encoding, errors, delimiter), files, in_parts=in_parts())
-
-
-def read_files(
-    files: list[Path], encoding: str, errors: str, delimiter: str | None
-) -> Iterator[str]:
-    for path in files:
-        yield from read_text(path, encoding, errors, _ADVICE, delimiter)
-        yield "\n"
-
-
-def lines_in(files: Iterable[Path], encoding: str, errors: str) -> list[str]:
-    return [line for path in files for line in all_lines(path, encoding, errors, _ADVICE)]
-
-
 def _check_not_file_names(lines: list[Any]) -> None:
     names = [line for line in lines if isinstance(line, str) and os.path.isfile(line)]
     if 2 * len(names) >= len(lines):
@@ -166,15 +159,6 @@ def _as_path(name: PathLike) -> Path:
             f"{name!r:.200} does not exist. A string is a path; to give text, put it in a list"
         )
     return Path(name)
-
-
-def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
-    if (real := folder.resolve()) in visited:  # a link back up, or a second link to one folder
-        return
-    visited.add(real)
-    for path in sorted(folder.iterdir()):
-        if not path.name.startswith("."):
-            yield from _walk(path, visited) if path.is_dir() else [path]
 
 
 def _all_of_kind(items: Iterable[Any], kind: type, description: str) -> Iterator[Any]:

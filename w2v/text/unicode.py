@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from w2v._core import text as core
 from w2v._support.arrays import Ids
-from w2v._support.extras import require
+from w2v._support.messages import require
 
 # The kinds: letter, digit, point, comma, mark, joiner, letter of an unspaced script, symbol, skin
 # tone, and half of a flag. Any other is a space. csrc/text/unicode.c has the same grammar.

@@ -2,76 +2,66 @@
 
 import os
 import time
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from w2v._support.files import DraftKeptError, PathLike, check_writable
-from w2v._support.room import check_room
-from w2v._support.signals import signals_deferred
+from w2v._support.messages import setting, warn
+from w2v._support.resources import check_space
+from w2v._support.threads import signals_deferred
 from w2v.formats import native
-from w2v.text.shards import Shards
 from w2v.training.settings import Settings
-from w2v.training.state import Run, State
-from w2v.training.storage import corpus_beside, file_size, read_model, write_model
-
-# These change neither the windows nor the schedule, except through the corpus, which is compared.
-_FREE_SETTINGS = "threads", "backend", "precision", "counting_memory", "encoding", "errors"
+from w2v.training.state import ModelState
+from w2v.training.storage import corpus_beside, file_size, model_contents, read_model, run_identity
 
 _START_ANEW = "to start anew, delete the checkpoint or name another"
 
-Stint: TypeAlias = Callable[[], AbstractContextManager[Callable[[], bool]]]
 
+class Checkpointer:
+    """The first save is made at once, so that any lack of room shows before the work.
 
-def stints(path: PathLike | None, interval: float, state: State, run: Run) -> Stint:
-    """A stint is a block of training. It yields a test of whether to pause, and then saves.
-
-    The first save is made here, so that any lack of room shows before the work. A later one that
-    fails is no reason to give up the work, and gets a warning.
+    A later one that fails is no reason to give up the work, and gets a warning.
     """
-    if path is None:
-        return lambda: nullcontext(lambda: False)
-    path = os.path.abspath(path)  # a callback may change the working folder
-    identity, beside = _identity(run), corpus_beside(path)
-    is_failing = False
 
-    def save() -> None:
-        try:
-            if state.run and not beside.exists():  # its folder may have been lost for a while
-                run.corpus.save(beside)
-            write_model(path, state, state.vectors(), identity)
-        except DraftKeptError as error:  # a draft for each save would fill the disk
-            error.draft.unlink()
-            raise OSError(f"cannot write {path}: {error.__cause__}") from error
-        if not state.run:
-            beside.unlink(missing_ok=True)
+    def __init__(self, path: PathLike, interval: float, state: ModelState) -> None:
+        self._path = path = os.path.abspath(path)  # a callback may change the working folder
+        self._interval, self._state, self._is_failing = interval, state, False
+        run, self._beside = state.pending_run(), corpus_beside(path)
+        self._identity, self._corpus = run_identity(run), run.corpus
+        check_writable(path)
+        check_writable(self._beside)
+        has_corpus = _stored_checksum(self._beside) == self._corpus.checksum
+        copies = 1 if os.path.exists(path) else 2  # each save is written beside the last one
+        corpus_size = 0 if has_corpus else self._corpus.contents().nbytes
+        check_space(path, *copies * [file_size(state)], corpus_size)
+        self._save(with_corpus=not has_corpus)
 
     @contextmanager
-    def stint() -> Iterator[Callable[[], bool]]:
-        nonlocal is_failing
-        deadline = time.monotonic() + interval
+    def saving_after(self) -> Iterator[Callable[[], bool]]:
+        """For a block of training. It yields a test of whether to pause."""
+        deadline = time.monotonic() + self._interval
         with signals_deferred() as caught:
             yield lambda: bool(caught) or time.monotonic() > deadline
             try:
-                save()
-                is_failing = False
+                self._save(with_corpus=not self._beside.exists())  # its folder may have been lost
+                self._is_failing = False
             except OSError as error:
-                if not is_failing:
-                    message = f"{error}. Training goes on, but is not saved until this is mended"
-                    warnings.warn(message, stacklevel=1)
-                is_failing = True
+                if not self._is_failing:
+                    warn(f"{error}. Training goes on, but is not saved until this is mended")
+                self._is_failing = True
 
-    check_writable(path)
-    check_writable(beside)
-    has_corpus = _stored_checksum(beside) == identity["corpus"]
-    copies = 1 if os.path.exists(path) else 2  # each save is written beside the last one
-    check_room(path, *copies * [file_size(state)], 0 if has_corpus else run.corpus._bytes)
-    if not has_corpus:
-        run.corpus.save(beside)
-    save()
-    return stint
+    def _save(self, with_corpus: bool) -> None:
+        try:
+            if with_corpus and self._state.run:
+                native.write(self._beside, self._corpus.contents())
+            native.write(self._path, model_contents(self._state, self._identity))
+        except DraftKeptError as error:  # a draft for each save would fill the disk
+            error.draft.unlink()
+            raise OSError(f"cannot write {self._path}: {error.__cause__}") from error
+        if not self._state.run:
+            self._beside.unlink(missing_ok=True)
 
 
 def is_unfinished(path: PathLike) -> bool:
@@ -82,47 +72,46 @@ def is_unfinished(path: PathLike) -> bool:
             return bool(contents.metadata["run"]["totals"])
     if os.path.isfile(path) and os.path.getsize(path):
         raise FileExistsError(
-            f"{path} exists, and is not a checkpoint; name another file. "
-            "To start from a model, use `update`"
+            f"{path} exists, and is not a checkpoint; name another file. To start from a model, "
+            f"use {setting('update')}"
         )
     return False
 
 
-def is_up_to_date(path: PathLike, state: State) -> bool:
+def is_up_to_date(path: PathLike, state: ModelState) -> bool:
     """Whether the checkpoint of this run is as far on as `state`."""
     words = state.run.totals.words_read if state.run else 0
     return _describe(path).progress == (len(state.history), words)
 
 
-def resumed(state: State, run: Run, path: PathLike) -> State:
-    """The same run as far on as the checkpoint is, or `state` if that is further."""
-    saved = _describe(path)
+def resume(state: ModelState, path: PathLike) -> None:
+    """Bring `state` as far on in the same run as the checkpoint is, unless it is further."""
+    run, saved = state.pending_run(), _describe(path)
     if saved.identity["first_epoch"] > run.first_epoch == 0:
         raise ValueError(
-            f"the checkpoint {path} is of an `update`; repeat that, or resume with no corpus; "
-            f"{_START_ANEW}"
+            f"the checkpoint {path} is of an {setting('update')}; repeat that, or resume with no "
+            f"corpus; {_START_ANEW}"
         )
-    check_same_workers(path, _identity(run).get("workers"))
+    check_same_workers(path, run_identity(run).get("workers"))
     # Another tokenizer changes the corpus too, and is the better cause to name.
     _check_same_settings(path, saved.settings, state.settings, ["tokenizer"])
-    if saved.identity["corpus"] != run.corpus._checksum:
+    if saved.identity["corpus"] != run.corpus.checksum:
         raise ValueError(
             f"the corpus has changed since the checkpoint {path} was made, or is read with other "
             f"settings; to go on with the text as it was, resume with no corpus; {_START_ANEW}"
         )
     _check_same_settings(path, saved.settings, state.settings)
-    if saved.identity != _identity(run) or saved.kind != state.kind:
+    if saved.identity != run_identity(run) or saved.kind != state.kind:
         raise ValueError(
             f"the checkpoint {path} is of another run, which had another kind of model or other "
             f"starting vectors; {_START_ANEW}"
         )
-    if saved.progress <= (len(state.history), run.totals.words_read):
-        return state
-    ahead, _ = read_model(path)
-    ahead.settings = state.settings
-    if ahead.run:
-        ahead.run.text = run.corpus
-    return ahead
+    if saved.progress > (len(state.history), run.totals.words_read):
+        ahead = read_model(path)
+        state.weights, state.history, state.run = ahead.weights, ahead.history, ahead.run
+        state.snapshots.clear()
+        if state.run:
+            state.run.text = run.corpus
 
 
 def recipe_of(path: PathLike, changes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -141,7 +130,11 @@ def workers_of(path: PathLike) -> int | None:
 def check_same_workers(path: PathLike, workers: int | None) -> None:
     """A run's place within an epoch is kept by shard."""
     if (saved := workers_of(path)) != workers:
-        how = f"a `cluster` with `workers={saved}`" if saved else "one machine, and not a `cluster`"
+        how = (
+            f"{setting('cluster')} with {setting('workers', saved)}"
+            if saved
+            else f"one machine, and no {setting('cluster')}"
+        )
         raise ValueError(f"the checkpoint {path} is of a run that needs {how}; {_START_ANEW}")
 
 
@@ -153,7 +146,7 @@ class _Description(NamedTuple):
 
 
 def _describe(path: PathLike) -> _Description:
-    _, arrays, metadata = native.read(path, "model")
+    _, arrays, metadata = native.load(path, "model")
     if "run" not in metadata:
         raise ValueError(f"{path} is a saved model, and not a checkpoint")
     with native.blaming(path):
@@ -162,26 +155,21 @@ def _describe(path: PathLike) -> _Description:
             identity["workers"] = int(metadata["run"]["workers"])
         totals = metadata["run"]["totals"]
         progress = len(metadata["history"]), int(totals["words_read"]) if totals else 0
-        settings = Settings._from_stored(metadata["settings"], arrays)
+        settings = Settings.from_stored(metadata["settings"], arrays)
         return _Description(metadata["model"], settings, identity, progress)
 
 
 def _check_same_settings(
     path: PathLike, saved: Settings, wanted: Settings, names: Iterable[str] = ()
 ) -> None:
-    old, new = (each._stored() | {"phrases": each.phrases} for each in (saved, wanted))
+    old, new = (each.stored() | {"phrases": each.phrases} for each in (saved, wanted))
     for name in names or old:
-        if name not in _FREE_SETTINGS and old[name] != new[name]:
+        if name not in Settings.names("always") and old[name] != new[name]:
             raise ValueError(
-                f"the checkpoint {path} has `{name}={old[name]!r}`, not `{name}={new[name]!r}`; "
-                f"to go on, pass the first, or resume with no corpus; {_START_ANEW}"
+                f"the checkpoint {path} has {setting(name, old[name])}, not "
+                f"{setting(name, new[name])}; to go on, pass the first, or resume with no corpus; "
+                f"{_START_ANEW}"
             )
-
-
-def _identity(run: Run) -> dict[str, int]:
-    corpus = run.corpus
-    identity = {"corpus": corpus._checksum, "first_epoch": run.first_epoch, "origin": run.origin}
-    return identity | ({"workers": len(corpus.each)} if isinstance(corpus, Shards) else {})
 
 
 def _stored_checksum(path: PathLike) -> object:

@@ -1,25 +1,27 @@
-"""The epoch loop: threads take chunks of the corpus in turn, and hand each to C."""
+"""The epoch loop, which shuffles each epoch's chunks, feeds them to workers, and shows progress."""
 
 import math
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from itertools import chain, takewhile
-from typing import NamedTuple, Protocol
+from itertools import takewhile
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from w2v._core.train import Replica, Windows
-from w2v._support.threads import workers
-from w2v.training.chunks import Chunk, Planner, shuffled_chunks
-from w2v.training.hot_rows import HotRows
-from w2v.training.progress import Report, report_nothing
-from w2v.training.settings import Settings
+from w2v._core.train import Plan
+from w2v.training.job import TrainingJob
 
-LAST_STEP = 1e-4  # as a share of the first
+Report: TypeAlias = Callable[[int, int, float], None]  # epoch from 0, its words so far, its loss
+
 _SECONDS_BETWEEN_REPORTS = 0.1
+
+# Stretches are what is shuffled: enough to mix the subjects, and long enough for a disk to read.
+_STRETCHES, _SHORTEST_STRETCH, _LONGEST_STRETCH = 1024, 1 << 11, 1 << 20
 
 
 @dataclass(frozen=True)
@@ -59,77 +61,90 @@ class Totals:
         return Epoch(self.mean_loss, self.words_read, self.words_trained, self.seconds, precision)
 
 
-class Crew(Protocol):
-    """A way for threads to share an epoch's chunks."""
+class Chunk(NamedTuple):
+    begin: int  # positions in the corpus
+    end: int
+    words_before: int  # in this epoch's order
 
     @property
-    def span(self) -> int:
-        """The words in a chunk."""
-
-    def at_work(
-        self, chunks: Iterator[Chunk], planner: Planner, totals: Totals
-    ) -> AbstractContextManager[threading.Event]:
-        """As `workers`. After the block, the weights hold just the chunks that `totals` counts."""
+    def length(self) -> int:
+        return self.end - self.begin
 
 
-class LockFree(NamedTuple):
-    """Each thread takes the next chunk, and trains the shared weights on it, by each loss."""
+class ChunkSource(Protocol):
+    """It may hold its ids, as a corpus's `Windows` do, or make those of a chunk when asked."""
 
-    losses: Sequence[HotRows]
-    threads: int
-    span: int
+    def __len__(self) -> int:
+        """The words of an epoch."""
 
-    @contextmanager
-    def at_work(
-        self, chunks: Iterator[Chunk], planner: Planner, totals: Totals
-    ) -> Iterator[threading.Event]:
-        lock = threading.Lock()
-        replicas: dict[int, list[Replica]] = {}  # by thread
-
-        def train_chunk() -> bool:
-            with lock:
-                chunk = next(chunks, None)
-            if chunk:
-                if (thread := threading.get_ident()) not in replicas:
-                    replicas[thread] = [each.replica() for each in self.losses]
-                plan = planner.plan(chunk)
-                losses, counts = zip(*(each.train(plan) for each in replicas[thread]), strict=True)
-                with lock:
-                    totals.add(Totals(chunk.length, plan.survivors, counts[0], sum(losses)))
-            return bool(chunk)
-
-        try:
-            with workers(self.threads, train_chunk) as ended:
-                yield ended
-        finally:
-            for replica in chain.from_iterable(replicas.values()):
-                replica.exchange()
-
-
-class EpochLoop:
-    def __init__(
+    def plan(
         self,
-        settings: Settings,
-        windows: Windows,
-        crew: Crew,
-        last_step: float = LAST_STEP,
-        check_corpus: Callable[[], None] = lambda: None,
-        finish: Callable[[], None] = lambda: None,
-    ) -> None:
-        """`finish` brings the weights up to date, if the crew may leave them behind."""
-        if not (settings.epochs and settings.stepsize):
-            raise ValueError("the epoch loop needs settings with nothing left out")
-        self.epochs, self.words, self.finish = settings.epochs, len(windows), finish
-        self._windows, self._crew, self._seed = windows, crew, settings.seed
-        self._first_step, self._check_corpus = settings.stepsize, check_corpus
-        self._step_fall = settings.stepsize * (1 - last_step) / (self.epochs * self.words)
+        begin: int,
+        end: int,
+        *,
+        seed: int,
+        words_before: int,
+        first_step: float,
+        step_fall: float,
+    ) -> Plan:
+        """The windows of the words from `begin` to `end`."""
+
+
+class Schedule(NamedTuple):
+    """One epoch's seed and learning rate, which falls with each word."""
+
+    source: ChunkSource
+    seed: int
+    epoch: int
+    first_step: float
+    step_fall: float
+
+    def learning_rate(self, chunk: Chunk) -> float:
+        return self.first_step - self.step_fall * self._words_before(chunk)
+
+    def plan(self, chunk: Chunk) -> Plan:
+        return self.source.plan(
+            chunk.begin,
+            chunk.end,
+            seed=self.seed,
+            words_before=self._words_before(chunk),
+            first_step=self.first_step,
+            step_fall=self.step_fall,
+        )
+
+    def _words_before(self, chunk: Chunk) -> int:
+        return self.epoch * len(self.source) + chunk.words_before
+
+
+class Workers(ABC):
+    """A way to share an epoch's chunks out."""
+
+    chunk_length: int  # in words
+
+    @abstractmethod
+    def train(
+        self, chunks: Iterator[Chunk], schedule: Schedule, totals: Totals
+    ) -> AbstractContextManager[threading.Event]:
+        """As `worker_threads`. After the block, the weights hold just what `totals` counts."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Bring the job's weights up to date, if they may be behind."""
+
+
+class EpochLoop(AbstractContextManager["EpochLoop"]):
+    def __init__(self, job: TrainingJob, source: ChunkSource, workers: Workers) -> None:
+        self._job, self._source, self._workers = job, source, workers
+        self._step_fall = job.learning_rate * (1 - job.last_step) / (job.epochs * len(source))
+
+    def __exit__(self, *_: object) -> None:
+        self._workers.finish()
 
     def run(
         self,
         epoch: int,
         number: int,
         totals: Totals,
-        report: Report = report_nothing,
+        report: Report = lambda *_: None,
         pause: Callable[[], bool] = lambda: False,
         until: int | None = None,
     ) -> None:
@@ -139,23 +154,67 @@ class EpochLoop:
         kept true whatever interrupts this. `report` and `pause` are called now and then. With
         `until`, it stops once so many of the epoch's words are read.
         """
-        seeds = np.random.SeedSequence(self._seed, spawn_key=[number])
+        job, workers, words = self._job, self._workers, len(self._source)
+        seeds = np.random.SeedSequence(job.settings.seed, spawn_key=[number])
         seed, order = seeds.generate_state(2, np.uint64).tolist()
-        planner = Planner(self._windows, seed, epoch, self._first_step, self._step_fall)
-        until = until or self.words
+        schedule = Schedule(self._source, seed, epoch, job.learning_rate, self._step_fall)
+        until = until or words
 
         def may_go_on(_: Chunk) -> bool:
-            self._check_corpus()
+            job.encoded.check_file()
             return math.isfinite(totals.loss)
 
         started, is_paused = time.perf_counter(), False
         try:
-            # A crew may stop short, to go on in another way.
+            # Workers may stop short, to go on at another precision.
             while totals.words_read < until and math.isfinite(totals.loss) and not is_paused:
-                rest = shuffled_chunks(self.words, self._crew.span, order, totals.words_read, until)
-                with self._crew.at_work(takewhile(may_go_on, rest), planner, totals) as ended:
+                rest = shuffled_chunks(words, workers.chunk_length, order, totals.words_read, until)
+                with workers.train(takewhile(may_go_on, rest), schedule, totals) as ended:
                     while not (ended.wait(_SECONDS_BETWEEN_REPORTS) or (is_paused := pause())):
                         report(epoch, totals.words_read, totals.mean_loss)
         finally:
             totals.seconds += time.perf_counter() - started
         report(epoch, totals.words_read, totals.mean_loss)
+
+
+def shuffled_chunks(words: int, length: int, seed: int, done: int, until: int) -> Iterator[Chunk]:
+    """From the first `done` words to the first `until`. Their order does not depend on `length`."""
+    stretch = min(max(_SHORTEST_STRETCH, 1 << (words // _STRETCHES).bit_length()), _LONGEST_STRETCH)
+    before = 0
+    for start in np.random.default_rng(seed).permutation(range(0, words, stretch)).tolist():
+        stop = min(start + stretch, words, start + until - before)
+        for begin in range(start + max(0, done - before), stop, length):
+            yield Chunk(begin, min(begin + length, stop), before + begin - start)
+        before += stop - start
+
+
+@contextmanager
+def progress_bar(show: bool | None, epochs: int, epoch_words: int) -> Iterator[Report]:
+    """Draws on standard error; if `show` is None, only when that is a terminal."""
+    if not (sys.stderr and sys.stderr.isatty() if show is None else show):
+        yield lambda *_: None
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = BarColumn(16), TaskProgressColumn(), "{task.fields[figures]}", TimeRemainingColumn()
+    bar = Progress(
+        "{task.description}",
+        *columns,
+        "left",
+        console=Console(stderr=True),
+        redirect_stdout=sys.stdout.isatty(),  # what a callback prints into a pipe must stay there
+    )
+    with bar:
+        task = bar.add_task("Training", total=epochs * epoch_words, figures="")
+
+        def report(epoch: int, words: int, loss: float) -> None:
+            # Resetting on the first report keeps a resumed run's earlier words out of its speed.
+            update = bar.update if bar.tasks[0].completed else bar.reset
+            update(task, completed=epoch * epoch_words + words)
+            speed = (bar.tasks[0].speed or 0) / 1e6
+            figures = f"{speed:.2f}M words/s  loss {loss:.3f} "
+            bar.update(task, description=f"Epoch {epoch + 1}/{epochs}", figures=figures)
+
+        yield report

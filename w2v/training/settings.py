@@ -1,14 +1,17 @@
-"""Every setting of a model, and the rule for those that are left out."""
+"""Every setting of a model, and the rules for those that are left out."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
-from w2v._support.options import TRUE_OR_FALSE, Rule, number, one_of, option, whole_number
+from w2v._support.messages import setting
+from w2v._support.options import SEED, TRUE_OR_FALSE, Rule, number, one_of, option, whole_number
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
+from w2v.training.losses import LOSSES, Loss
 
 WIDEST_WINDOW = 1_000_000
 _LONGEST_NGRAM = 32
@@ -58,7 +61,7 @@ class Settings(ReadingSettings):
     )
     loss: str = option(
         "negative",
-        one_of("negative", "hierarchical", "softmax"),
+        one_of(*LOSSES),
         "negative (sampling), hierarchical (softmax), or softmax (exact; small vocabularies).",
     )
     negative_rate: int = option(5, whole_number(0, 10_000), "Negatives that each pair meets.")
@@ -72,54 +75,71 @@ class Settings(ReadingSettings):
         _SUBSAMPLING,
         "The frequency above which words are thinned out, such as 1e-4; 0 turns that off, and "
         "auto chooses it for the vocabulary.",
+        may_change="in updates",
     )
     epochs: int | None = option(
         None,
         whole_number(1, 1_000_000).or_none(),
         "Passes over the corpus. By default, chosen from its size.",
+        may_change="in updates",
     )
     stepsize: float | None = option(
         None,
         number("above 0 and finite, such as 0.05", lambda x: 0 < x < math.inf).or_none(),
         "The learning rate at the start; it falls linearly. By default, chosen for the model.",
+        may_change="in updates",
     )
     backend: str = option(
         "fused",
         one_of("fused", "blas", "cuda"),
         "fused (fast), blas (word2vec.c's loop), or cuda (an NVIDIA GPU).",
+        may_change="always",
     )
     precision: str = option(
         "auto",
         one_of("auto", "int16", "float32"),
         "Train in int16 (fixed point, faster) or float32; auto uses int16 where it loses nothing.",
+        may_change="always",
     )
     reproducible: bool = option(
         False, TRUE_OR_FALSE, "Give the same bits from the same seed at any thread count."
     )
-    seed: int = option(0, whole_number(0), "Seeds the starting weights and all sampling.")
+    seed: int = option(0, SEED, "Seeds the starting weights and all sampling.")
 
     def __post_init__(self) -> None:
         if isinstance(self.subwords, list):  # as JSON has it
             object.__setattr__(self, "subwords", tuple(self.subwords))
         super().__post_init__()
-        if self.loss == "negative" and self.negative_rate == 0:
-            raise ValueError(
-                "with `negative_rate=0`, negative sampling learns nothing; "
-                "raise it, or pass `loss='hierarchical'`"
-            )
+        self.loss_type.check(self.negative_rate)
 
     @property
-    def _threshold(self) -> float:
-        """Of subsampling, once it is chosen."""
-        return float(self.subsampling or 0)
+    def loss_type(self) -> type[Loss]:
+        return LOSSES[self.loss]
 
     @property
-    def _sides(self) -> tuple[bool, bool]:
+    def has_dynamic_reach(self) -> bool:
+        return self.dynamic_window and self.context != "sentence"
+
+    @property
+    def sides(self) -> tuple[bool, bool]:
         """Is a centre's context on its left, and on its right?
 
         The context predicts the centre, so it is on the other side from what it predicts.
         """
         return self.context != "left", self.context != "right"
+
+    def for_update(self, changes: Mapping[str, Any]) -> Self:
+        for name in self.names("never"):
+            if changes.get(name, fixed := getattr(self, name)) != fixed:
+                raise ValueError(
+                    f"{setting(name)} cannot change in an update; the model has "
+                    f"{setting(name, fixed)}"
+                )
+        reset: dict[str, Any] = {"tokenizer": "whitespace"} if changes.get("delimiter") else {}
+        reset |= {"delimiter": None} if changes.get("tokenizer") else {}
+        if {**reset, **changes}.get("tokenizer", self.tokenizer) != self.tokenizer:
+            reset["segment"] = None
+        return self.from_keywords(vars(self) | reset | dict(changes))
 
 
 def threshold_for(vocabulary: Vocabulary) -> float:
@@ -134,5 +154,5 @@ def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Sett
     if kind == "cbow":  # rows that are trained without end grow, until the usual step overshoots
         enough = _MOST_SUMMED_STEP / (epochs * np.median(vocabulary.counts))
         stepsize = float(f"{min(max(enough, _LEAST_STEP), 0.075):.2g}")
-    stepsize /= 1 if settings.loss == "negative" else 2
+    stepsize *= settings.loss_type.step_factor
     return replace(settings, epochs=epochs, stepsize=settings.stepsize or stepsize)

@@ -1,29 +1,27 @@
 """All that a model is: what it has learnt, and what it has still to learn."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from w2v._support.arrays import Floats, blocks
+from w2v._support.arrays import Floats, Key, Mask, blocks
 from w2v._support.keys import Keys
-from w2v.formats import native
-from w2v.text.corpus import Corpus
-from w2v.text.pipeline import Pipeline
-from w2v.text.shards import Shards
+from w2v._support.messages import setting
+from w2v.text.corpus import CorpusInfo, EncodedCorpus, load_corpus
+from w2v.text.settings import Tokenization
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Epoch, Totals
+from w2v.training.job import TrainingJob
+from w2v.training.losses import unigram_distribution
 from w2v.training.settings import Settings
-from w2v.training.tree import Paths
 from w2v.training.weights import Weights
-from w2v.vectors.ngrams import NgramIndex, Ngrams, Spellings, compose
-from w2v.vectors.vectors import Vectors
-
-Mask: TypeAlias = NDArray[np.bool_]
-EncodedText: TypeAlias = Corpus | Shards
+from w2v.training.windows import drop_probability
+from w2v.vectors.subwords import NgramIndex, Ngrams, Subwords, compose
+from w2v.vectors.table import EmbeddingTable
+from w2v.vectors.vectors import Vectors, vectors_of
 
 _ROWS_AT_A_TIME = 1024
 
@@ -34,13 +32,12 @@ class StoredCorpus(NamedTuple):
     path: Path
     checksum: int
 
-    def open(self) -> EncodedText:
+    def open(self) -> CorpusInfo:
         advice = "put it back, or give the text again along with the checkpoint"
         if not self.path.exists():
             raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
-        is_shards = native.kind_of(self.path) == "shards"
-        corpus = Shards.load(self.path) if is_shards else Corpus.load(self.path)
-        if corpus._checksum != self.checksum:
+        corpus = load_corpus(self.path, "shards")
+        if corpus.checksum != self.checksum:
             raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
         return corpus
 
@@ -49,7 +46,7 @@ class StoredCorpus(NamedTuple):
 class Run:
     """`settings.epochs` passes over one corpus, whose words may be only some of the model's."""
 
-    text: EncodedText | StoredCorpus
+    text: CorpusInfo | StoredCorpus
     first_epoch: int = 0  # in the model's history
     totals: Totals = field(default_factory=Totals)
     frozen: Mask | None = None  # (V,) the words whose vectors must stay as they are
@@ -57,11 +54,11 @@ class Run:
     rates: Floats | None = None  # (V,) in an update, the share of the step that each word takes
 
     @property
-    def corpus(self) -> EncodedText:
+    def corpus(self) -> CorpusInfo:
         if isinstance(self.text, StoredCorpus):
             self.text = self.text.open()
-        elif isinstance(self.text, Corpus):
-            self.text._check_file()
+        elif isinstance(self.text, EncodedCorpus):
+            self.text.check_file()
         return self.text
 
     @property
@@ -75,10 +72,6 @@ class Run:
             return self.rates
         return np.where(self.frozen, 0, 1 if self.rates is None else self.rates).astype(np.float32)
 
-    def output_rates(self, settings: Settings) -> Floats | None:
-        """The same, if the outputs are the words' own and have been trained."""
-        return self.input_rates if self.first_epoch and settings.loss != "hierarchical" else None
-
 
 class Readout(NamedTuple):
     """How `vectors` follow from the weights; docs/training.md has the reasons."""
@@ -89,18 +82,15 @@ class Readout(NamedTuple):
 
     @classmethod
     def usual(cls, kind: str, settings: Settings, unpaired: Mask) -> "Readout":
-        if (
-            settings.loss == "hierarchical"
-            or settings.context in ("left", "right")
-            or settings.subwords
-        ):
+        is_one_sided = settings.context in ("left", "right")
+        if is_one_sided or settings.subwords or not settings.loss_type.has_context_vectors:
             return cls(0, unpaired)
         return cls(1 if kind == "cbow" else 0.5, unpaired)
 
 
-@dataclass
-class State:
-    kind: str
+@dataclass(eq=False, repr=False)
+class ModelState:
+    kind: str  # "skip-gram" or "cbow"
     settings: Settings
     vocabulary: Vocabulary
     weights: Weights
@@ -108,12 +98,16 @@ class State:
     readout: Readout
     history: tuple[Epoch, ...] = ()
     run: Run | None = None  # let go once training is over
+    words_matched: int | None = None  # that started from given vectors
+    divergence: str | None = None  # what to tell whoever uses the weights, once they are ruined
+    cluster_size: tuple[int, int] | None = None  # the nodes and the workers that last trained it
+    snapshots: dict[str, Vectors] = field(default_factory=dict)  # cleared when the weights change
 
     @cached_property
-    def spellings(self) -> Spellings:
-        """With no n-grams, every word's is empty."""
+    def subwords(self) -> Subwords:
+        """With no n-grams, every word's are none."""
         if self.ngrams is None:
-            return Spellings.none(len(self.vocabulary))
+            return Subwords.none(len(self.vocabulary))
         return self.ngrams.spell(self.vocabulary.words)
 
     @property
@@ -121,9 +115,10 @@ class State:
         """A view of the weights."""
         return None if self.ngrams is None else Ngrams(self.ngrams, self.weights.ngrams)
 
-    @property
-    def paths(self) -> Paths:
-        return Paths.huffman(self.vocabulary.counts)
+    @cached_property
+    def unigrams_by_word(self) -> dict[Key, float]:
+        chances = unigram_distribution(self.vocabulary.counts, self.settings.negative_exponent)
+        return dict(zip(self.vocabulary.words, chances.tolist(), strict=True))
 
     @property
     def epochs_done(self) -> int:
@@ -132,13 +127,53 @@ class State:
             return len(self.history) - self.run.first_epoch
         return min(len(self.history), self.settings.epochs or 0)
 
+    def check_not_diverged(self) -> None:
+        if self.divergence:
+            raise RuntimeError(self.divergence)
+
+    def pending_run(self) -> Run:
+        self.check_not_diverged()
+        if self.run is None:
+            raise RuntimeError(
+                "there is nothing left to train: this model is finished, or was saved without its "
+                "text; give it text with update(), or make a new model with more "
+                f"{setting('epochs')}"
+            )
+        return self.run
+
+    def job(self, batch_size: int = 1) -> TrainingJob:
+        settings, vocabulary, run = self.settings, self.vocabulary, self.pending_run()
+        own, loss = run.corpus.vocabulary, settings.loss_type
+        is_same = own.words == vocabulary.words
+        rows = np.arange(len(own)) if is_same else vocabulary.ids_of(own.words)
+        # Negatives follow this run's text, so that an update pushes no word that it does not pull.
+        chances = unigram_distribution(own.counts, settings.negative_exponent)
+        unigrams = np.asarray(np.bincount(rows, chances, len(vocabulary)), np.float64)
+        outputs, may_race = self.weights.padded_outputs, (settings.threads or 1) > 1
+        return TrainingJob(
+            settings=settings,
+            cbow=self.kind == "cbow",
+            corpus=run.corpus,
+            rows=rows,
+            # As shares of all the text so far: a short update hardly moves or thins common words.
+            drops=drop_probability(own.counts / vocabulary.total, settings.subsampling or 0),
+            inputs=self.weights.padded_inputs,
+            losses=[loss.of(outputs, settings.negative_rate, unigrams, vocabulary.counts)],
+            subwords=None if self.ngrams is None else self.subwords,
+            input_rates=run.input_rates,
+            output_rates=run.input_rates if run.first_epoch and loss.has_context_vectors else None,
+            has_given_weights=bool(run.origin),
+            # Tiles end where chunks do, so this is only for runs that would not repeat anyway.
+            batch_size=batch_size if may_race and not settings.reproducible else 1,
+        )
+
     def word_inputs(self, limit: int | None = None) -> Floats:
         """The input of each of the first words, n-grams included, as a new array."""
         own = self.weights.inputs[:limit]
         if self.ngrams is None:
             return own.copy()
-        starts, rows = self.spellings
-        return compose(own, self.weights.ngrams, Spellings(starts[: len(own) + 1], rows))
+        starts, rows = self.subwords
+        return compose(own, self.weights.ngrams, Subwords(starts[: len(own) + 1], rows))
 
     def blend(self) -> tuple[Floats, Floats | None]:
         """The word vectors (V, d), and the centre (d,) that was taken from them, if one was."""
@@ -155,14 +190,17 @@ class State:
         matrix[unpaired] = raw
         return matrix, centre
 
-    def vectors(self) -> Vectors:
-        """Their n-gram rows are a view of the weights."""
-        matrix, _ = self.blend()
-        vectors = Vectors._around(Keys.of(self.vocabulary.words), matrix, self.vocabulary.counts)
-        return vectors._carrying(Pipeline(**self.settings._only(Pipeline)), self.ngram_rows)
+    def table(self, matrix: Floats | None = None) -> EmbeddingTable:
+        """The word vectors, unless they are given. Their n-gram rows are a view of the weights."""
+        keys, counts = Keys.of(self.vocabulary.words), self.vocabulary.counts
+        matrix = self.blend()[0] if matrix is None else matrix
+        return EmbeddingTable(
+            keys, matrix, counts, self.settings.only(Tokenization), self.ngram_rows
+        )
 
-    def snapshot(self, vectors: Vectors) -> Vectors:
-        """Those that training cannot change. With no run it will not: an update has new weights."""
-        if vectors._ngrams and self.run:
-            vectors._ngrams = vectors._ngrams._replace(rows=vectors._ngrams.rows.copy())
-        return vectors
+    def snapshot(self, matrix: Floats | None = None) -> Vectors:
+        """Training cannot change it. With no run it would not anyway: an update has new weights."""
+        table = self.table(matrix)
+        if table.ngrams and self.run:
+            table = replace(table, ngrams=table.ngrams._replace(rows=table.ngrams.rows.copy()))
+        return vectors_of(table)

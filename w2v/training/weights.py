@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from w2v._core.train import LINE
 from w2v._support.arrays import Floats, blocks
 
-Rows: TypeAlias = NDArray[Any]  # padded, of float32 or of int16; see csrc/train/rows.h
+PaddedRows: TypeAlias = NDArray[Any]  # padded, of float32 or of int16; see csrc/train/rows.h
 
 _HUGE_PAGE = 1 << 21
 _ROWS_AT_A_TIME = 4096
@@ -75,7 +75,7 @@ def row_bytes(dimension: int, dtype: DTypeLike = np.float32) -> int:
     return -(-dimension * np.dtype(dtype).itemsize // LINE) * LINE
 
 
-def aligned_zeros(size: int, dimension: int, dtype: DTypeLike = np.float32) -> Rows:
+def aligned_zeros(size: int, dimension: int, dtype: DTypeLike = np.float32) -> PaddedRows:
     """Large ones take no memory until they are written."""
     stride = row_bytes(dimension, dtype)
     # NumPy asks for huge pages for large arrays. Starting on one puts the busiest rows there too.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v._core.vectors import TopScores
-from w2v._support.arrays import Floats, Integers, blocks
+from w2v._support.arrays import Floats, Integers, Values, blocks
 
 Found: TypeAlias = tuple[Integers, Floats]  # rows and scores (queries, top); -1 and -inf if none
 
@@ -29,7 +29,7 @@ def unit_rows(matrix: NDArray[np.floating[Any]]) -> Floats:
     return scaled
 
 
-def multiplied(cosines: Floats, weights: NDArray[np.float64]) -> Floats:
+def multiplied(cosines: Floats, weights: Values) -> Floats:
     """3CosMul (Levy and Goldberg 2014), from each term's cosines (terms, n).
 
     A weight is a power: positive above the fraction's line, and negative below it.
@@ -46,7 +46,7 @@ class Search(NamedTuple):
     labels: Integers  # for each candidate, the row that results and exclusions know it by
 
     @classmethod
-    def of(cls, matrix: Floats, lengths: NDArray[np.float64]) -> Self:
+    def of(cls, matrix: Floats, lengths: Values) -> Self:
         lengths = np.where(lengths > 0, lengths, 1)
         if (lengths != lengths.clip(*_SAFE_LENGTHS)).any():
             matrix, lengths = unit_rows(matrix), np.ones_like(lengths)
@@ -69,7 +69,7 @@ class Search(NamedTuple):
         return best.finish()
 
     def nearest_by_product(
-        self, units: Floats, weights: NDArray[np.float64], excluded: Integers, top: int
+        self, units: Floats, weights: Values, excluded: Integers, top: int
     ) -> Found:
         """For one query, whose terms are the rows of `units`."""
         best = TopScores(top, excluded)
@@ -88,6 +88,21 @@ class Search(NamedTuple):
             return
         for block in blocks(len(rows), max(min(size, _VALUES_COPIED // units.shape[1]), 1)):
             yield units @ self.matrix[rows[block]].T, self.scales[rows[block]], self.labels[block]
+
+    def analogies(self, given: Integers, top: int = 1, by_product: bool = False) -> Found:
+        """For each (a, b, c) of (n, 3) rows, those nearest to b - a + c, but for the three."""
+        rows, scores = (
+            np.empty((len(given), top), np.int64),
+            np.empty((len(given), top), np.float32),
+        )
+        for block in blocks(len(given), 1 if by_product else QUERIES_AT_A_TIME):
+            a, b, c = units = unit_rows(self.matrix[given[block].T])
+            rows[block], scores[block] = (
+                self.nearest_by_product(units[:, 0], np.array([-1.0, 1, 1]), given[block], top)
+                if by_product
+                else self.nearest(unit_rows(b - a + c), given[block], top)
+            )
+        return rows, scores
 
 
 def highest_products(queries: Floats, candidates: Floats, top: int) -> Found:

@@ -1,27 +1,43 @@
-"""Files as iterables of token lists. A model that is given one reads its files in C instead."""
+"""gensim's corpora: files as iterables of token lists, and the one pass over any `sentences`.
+
+A model that is given one of these classes reads its files in C, and does not iterate over it.
+"""
 
 import codecs
 import io
 import os
-from collections.abc import Iterable, Iterator
-from itertools import islice
+import reprlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
-from w2v._core.text import LONGEST_TOKEN
-from w2v._support.decoding import read_text
+import numpy as np
+
+from w2v._core.text import DROPPED, LONGEST_TOKEN, SENTENCE_END
+from w2v._support.arrays import Key, blocks
 from w2v._support.files import PathLike
-from w2v._support.options import whole_number
-from w2v.text.blocks import UP_TO_LAST_LINE_END, UP_TO_LAST_SPACE, regrouped
-from w2v.text.sources import Text, list_files
+from w2v._support.options import COUNT, number
+from w2v._support.streams import read_text
+from w2v._support.threads import available_cores
+from w2v.compat.gensim._unsupported import logger
+from w2v.compat.gensim.utils import RULE_DISCARD, RULE_KEEP
+from w2v.text.counting import IDS_AT_A_TIME, Block, blocks_of, count_blocks
+from w2v.text.files import UP_TO_LAST_LINE_END, UP_TO_LAST_SPACE, list_files, regrouped
+from w2v.text.settings import ReadingSettings
+from w2v.text.sources import Source, Text, open_source
 
-LONGEST_SENTENCE = 10_000
+TrimRule: TypeAlias = Callable[[Any, int, int], object] | None
 
-_LENGTH = whole_number(1)
+LONGEST_SENTENCE = PROGRESS_PER = 10_000
 
 
 class LineSentence:
-    """Each line of a UTF-8 file, split at white space. `limit` counts lines."""
+    """Each line of a UTF-8 file, split at white space. `limit` counts lines.
+
+    >>> model = Word2Vec(LineSentence("corpus.txt"))
+    """
 
     def __init__(
         self,
@@ -30,11 +46,11 @@ class LineSentence:
         limit: int | None = None,
     ) -> None:
         self.source, self.limit = source, limit
-        self.max_sentence_length = _LENGTH.check("max_sentence_length", max_sentence_length)
+        self.max_sentence_length = COUNT.check("max_sentence_length", max_sentence_length)
 
     def __iter__(self) -> Iterator[list[str]]:
         for file in self._files():
-            texts = regrouped(_pieces(file), UP_TO_LAST_LINE_END)
+            texts = regrouped(_texts_of(file), UP_TO_LAST_LINE_END)
             lines = (line for text in texts for line in io.StringIO(text, newline=None))
             for line in islice(lines, self.limit):
                 yield from _cut(line.split(), self.max_sentence_length)
@@ -43,18 +59,21 @@ class LineSentence:
         is_path = isinstance(source := self.source, str | os.PathLike)
         return list_files([source]) if is_path else [source]  # type: ignore[list-item]
 
-    def _as_text(self) -> Text | None:
+    def as_text(self) -> Text | None:
         """None unless that is all the same as iterating, but for windows in very long lines."""
         is_plain = type(self).__iter__ is LineSentence.__iter__ and self.limit is None
         if not (is_plain and self.max_sentence_length == LONGEST_SENTENCE):
             return None
         files = self._files()
-        pieces = (piece for file in files for part in (_pieces(file), "\n") for piece in part)
-        return Text(pieces, [file for file in files if isinstance(file, Path)])
+        texts = (text for file in files for part in (_texts_of(file), "\n") for text in part)
+        return Text(texts, [file for file in files if isinstance(file, Path)])
 
 
 class PathLineSentences(LineSentence):
-    """The lines of each file of a folder, in the order of their names. `limit` is for each."""
+    """The lines of each file of a folder, in the order of their names. `limit` is for each.
+
+    >>> model = Word2Vec(PathLineSentences("books"))
+    """
 
     def __init__(
         self,
@@ -72,16 +91,20 @@ class PathLineSentences(LineSentence):
 
 
 class Text8Corpus:
-    """The words of a file, `max_sentence_length` at a time, with no regard to its lines."""
+    """The words of a file, `max_sentence_length` at a time, with no regard to its lines.
+
+    >>> len(next(iter(Text8Corpus("text8", max_sentence_length=100))))
+    100
+    """
 
     def __init__(self, fname: PathLike, max_sentence_length: int = LONGEST_SENTENCE) -> None:
         self.fname = fname
-        self.max_sentence_length = _LENGTH.check("max_sentence_length", max_sentence_length)
+        self.max_sentence_length = COUNT.check("max_sentence_length", max_sentence_length)
 
     def __iter__(self) -> Iterator[list[str]]:
         for path in list_files([self.fname]):
             words: list[str] = []
-            for text in regrouped(_pieces(path), UP_TO_LAST_SPACE, LONGEST_TOKEN):
+            for text in regrouped(_texts_of(path), UP_TO_LAST_SPACE, LONGEST_TOKEN):
                 words += text.split()
                 whole = len(words) - len(words) % self.max_sentence_length
                 yield from _cut(words[:whole], self.max_sentence_length)
@@ -93,16 +116,99 @@ def _cut(words: list[str], length: int) -> Iterable[list[str]]:
     return (words[start : start + length] for start in range(0, len(words), length))
 
 
-def _pieces(file: Path | IO[Any]) -> Iterator[str]:
+def _texts_of(file: Path | IO[Any]) -> Iterator[str]:
     if not isinstance(file, Path):
         file.seek(0)
         lines = (line if isinstance(line, bytes) else line.encode() for line in file)
         yield from codecs.iterdecode(lines, "utf-8-sig")
         return
     try:
-        yield from read_text(file, "utf-8-sig", "strict", "save the file as UTF-8")
+        yield from read_text(file)
     except ValueError as error:
         if not isinstance(cause := error.__cause__, UnicodeDecodeError):
             raise
         cause.add_note(str(error))
         raise cause from None
+
+
+class CorpusCounts:
+    """The counts of a corpus, and its text as ids."""
+
+    def __init__(self, sentences: Any, threads: int = 1, progress_per: int = PROGRESS_PER) -> None:
+        self.sentences = 0
+        number("of at least 1", lambda n: n >= 1).check("progress_per", progress_per)
+        settings = ReadingSettings(tokenizer="whitespace", threads=min(threads, available_cores()))
+        source = _open(sentences)
+        found = self._counting(blocks_of(source, settings), isinstance(source, Text), progress_per)
+        self.scan = count_blocks(found, settings.counting_memory)
+        self.counts = self.scan.counts()
+        self.keys = self.scan.words(np.arange(len(self.counts)))  # in order of first sight
+        self.words = self.scan.tokens_read
+
+    def _counting(self, found: Iterable[Block], is_text: bool, every: int) -> Iterator[Block]:
+        """gensim cuts a long line into several sentences. We only count it as several."""
+        unended = 0
+        for block in found:
+            ends = np.flatnonzero(np.append(block.ids == SENTENCE_END, True))
+            *lengths, unended = (np.diff(ends, prepend=-1 - unended) - 1).tolist()
+            before = self.sentences
+            self.sentences += (
+                sum(-(-n // LONGEST_SENTENCE) for n in lengths) if is_text else len(lengths)
+            )
+            if self.sentences // every > before // every:
+                logger.info("read %d sentences", self.sentences)
+            yield block
+
+    def raw_counts(self, most: int | None, rule: TrimRule) -> dict[Key, int]:
+        """With more than `most` words, those that gensim's pruning would have left."""
+        if not most or len(self.keys) <= most:
+            return dict(zip(self.keys, self.counts.tolist(), strict=True))
+        counts: Counter[int] = Counter()
+        least = 1
+        for block in blocks(len(stream := self.scan.stream), IDS_AT_A_TIME):
+            ids = stream[block][stream[block] != DROPPED]
+            for run in np.split(ids, 1 + np.flatnonzero(ids == SENTENCE_END)):
+                counts.update(run.tolist())
+                if counts.pop(SENTENCE_END, 0) and len(run) > 1 and len(counts) > most:
+                    kept = (n for n in counts if is_kept(self.keys[n], counts[n], least, rule))
+                    counts, least = Counter({n: counts[n] for n in kept}), least + 1
+        logger.warning(
+            "`max_vocab_size=%d` left %d of %d words, with counts that may be too low",
+            *(most, len(counts), len(self.keys)),
+        )
+        return {self.keys[n]: count for n, count in counts.items()}
+
+
+def is_kept(word: Any, count: int, min_count: int, rule: TrimRule) -> bool:
+    verdict = rule and rule(word, count, min_count)
+    return verdict == RULE_KEEP or (verdict != RULE_DISCARD and count >= min_count)
+
+
+def the_one_given(corpus_iterable: Any, corpus_file: Any) -> Any:
+    if (corpus_iterable is None) == (corpus_file is None):
+        raise TypeError("give either the sentences or `corpus_file`, and not both")
+    if corpus_file is None:
+        return corpus_iterable
+    if not (isinstance(corpus_file, str | os.PathLike) and os.path.isfile(corpus_file)):
+        raise TypeError(f"`corpus_file` must be the path of a file, not {corpus_file!r:.200}")
+    return LineSentence(corpus_file)
+
+
+def _open(sentences: Any) -> Source:
+    if isinstance(sentences, LineSentence) and (text := sentences.as_text()):
+        return text
+    if isinstance(sentences, str | bytes | dict | Path) or not isinstance(sentences, Iterable):
+        raise TypeError(
+            f"the sentences must be an iterable of token lists, not {reprlib.repr(sentences)}; "
+            "for a file, use LineSentence(path)"
+        )
+    if not isinstance(sentences, np.ndarray):
+        sentences = (
+            list(item) if type(item) is not list and isinstance(item, Set) else item
+            for item in sentences
+        )
+    source = open_source(sentences, ReadingSettings())
+    if isinstance(source, Text) and (start := next(source.parts, None)) is not None:
+        logger.warning("the sentences are not lists of tokens, so they are split at white space")
+        return source._replace(parts=chain([start], source.parts))
+    return source

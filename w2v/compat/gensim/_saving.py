@@ -1,12 +1,12 @@
 """`save` and `load`. Where gensim pickles an object, we write its attributes as data.
 
 The file is our own (docs/formats.md). Numbers, strings and None are JSON as they are; any other
-value is {tag: content}, and an array's content is the name of a tensor.
+value is {tag: content}, and an array's content is the name of a tensor. A pickle holds the same
+attributes, which are gensim's public ones, under the class's name in gensim's layout.
 """
 
 import math
 import os
-import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import astuple
 from typing import IO, Any, ClassVar, Self
@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 from w2v._support.arrays import ragged
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
+from w2v._support.messages import warn
 from w2v._support.options import one_of
-from w2v._support.packing import write_bytes
-from w2v._support.room import check_room
-from w2v.compat.gensim._notices import warn_of_idle
+from w2v._support.resources import check_space
+from w2v._support.streams import write_bytes
+from w2v.compat.gensim._unsupported import warn_of_idle
 from w2v.formats import native
 from w2v.training.epochs import Epoch
 
@@ -28,14 +29,16 @@ _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 2**20, 4
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
 
 
+_CLASSES: dict[str, type["Saved"]] = {}  # all that a file can ask for
+
+
 class Saved:
-    _classes: ClassVar[dict[str, type["Saved"]]] = {}  # all that a file can ask for
-    _stored_name: ClassVar[str]
-    _unsaved: ClassVar[Collection[str]] = ()  # attributes that `_restore` makes anew
+    saved_as: ClassVar[str]  # the class that a file names
+    _caches: ClassVar[Collection[str]] = ()  # attributes that no file or pickle holds
 
     def __init_subclass__(cls, stored: bool = False) -> None:
         if stored:
-            cls._stored_name, cls._classes[cls.__name__] = cls.__name__, cls
+            cls.saved_as, _CLASSES[cls.__name__] = cls.__name__, cls
 
     def save(
         self,
@@ -52,12 +55,12 @@ class Saved:
             sep_limit=(sep_limit, _SEP_LIMIT),
             pickle_protocol=(pickle_protocol, _PICKLE_PROTOCOL),
         )
-        keys, arrays, metadata = self._contents()
+        keys, arrays, metadata = self.file_contents()
         packer = _Packer(arrays)
         metadata = {**metadata, "compat": packer.pack_object(self, ignore)}
         contents = native.Contents(keys, packer.arrays, metadata)
         if isinstance(fname_or_handle, str | os.PathLike):
-            check_room(fname_or_handle, sum(array.nbytes for array in packer.arrays.values()))
+            check_space(fname_or_handle, contents.nbytes)
             with write_bytes(fname_or_handle) as file:
                 native.write_into(file, contents)
         else:
@@ -67,7 +70,7 @@ class Saved:
     def load(cls, fname: PathLike, mmap: str | None = None) -> Self:
         """Open what `save` wrote, or a native file. With `mmap="r"`, its arrays stay on disk."""
         one_of("r", "c").or_none().check("mmap", mmap)
-        contents = native.read(fname, "vectors", "model", "phrases", "compat phrases")
+        contents = native.load(fname, "vectors", "model", "phrases", "compat phrases")
         if "compat" not in contents.metadata:
             return cls._load_native(fname)
         with native.blaming(fname):
@@ -79,15 +82,19 @@ class Saved:
     def _load_native(cls, path: PathLike) -> Self:
         raise NotImplementedError
 
-    def _contents(self) -> native.Contents:
+    def file_contents(self) -> native.Contents:
         """The keys, and what the native readers are to find in the file."""
         raise NotImplementedError
 
-    def _attributes(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in self._unsaved}
+    def file_attributes(self) -> dict[str, Any]:
+        """Those that the keys do not stand for."""
+        return Saved.__getstate__(self)
 
-    def _restore(self, keys: Keys) -> None:
+    def restore_from_file(self, keys: Keys) -> None:
         raise NotImplementedError
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in self._caches}
 
 
 class _Packer:
@@ -96,13 +103,12 @@ class _Packer:
 
     def pack_object(self, owner: Saved, ignore: Collection[str] = ()) -> dict[str, Any]:
         attributes = {}
-        for name, value in owner._attributes().items():
+        for name, value in owner.file_attributes().items():
             try:
                 attributes[name] = None if name in ignore else self._pack(value)
             except TypeError as error:
-                message = f"the attribute `{name}` is not saved, since {error}"
-                warnings.warn(message, stacklevel=3)
-        return {"class": owner._stored_name, "attributes": attributes}
+                warn(f"the attribute `{name}` is not saved, since {error}")
+        return {"class": owner.saved_as, "attributes": attributes}
 
     def _pack(self, value: Any) -> Any:
         match value:
@@ -147,12 +153,10 @@ class _Unpacker:
 
     def unpack_object(self, packed: dict[str, Any], asked: type[Saved] = Saved) -> Any:
         """As the class that was saved, or as the caller's own subclass of it."""
-        kind = Saved._classes[packed["class"]]
-        owner = object.__new__(
-            asked if getattr(asked, "_stored_name", "") == packed["class"] else kind
-        )
+        kind = _CLASSES[packed["class"]]
+        owner = object.__new__(asked if getattr(asked, "saved_as", "") == packed["class"] else kind)
         vars(owner).update({name: self._unpack(v) for name, v in packed["attributes"].items()})
-        owner._restore(self._keys)
+        owner.restore_from_file(self._keys)
         return owner
 
     def _unpack(self, packed: Any) -> Any:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from w2v._support.files import PathLike
-from w2v._support.packing import write_bytes
+from w2v._support.streams import write_bytes
 
 __all__ = [
     "RULE_DEFAULT",

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from w2v._support.arrays import Integers, blocks
-from w2v._support.printing import printable
-from w2v.vectors.search import QUERIES_AT_A_TIME, unit_rows
-from w2v.vectors.vectors import Vectors
+from w2v._support.messages import printable
+from w2v.vectors.search import unit_rows
+from w2v.vectors.table import EmbeddingTable
+from w2v.vectors.vectors import Vectors, table_of
 
 _RESULTS = 40
 _SEMANTIC_SECTIONS = 5
@@ -20,19 +20,19 @@ _DECODED = re.compile("[^\udc80-\udcff]+")
 
 
 def distance(path: Path) -> None:
-    vectors = Vectors.load(path)
+    table = table_of(Vectors.load(path))
     for words in _queries("word or sentence"):
-        if rows := _positions(vectors, words):
-            _show_nearest(vectors, rows, [1] * len(rows), "Cosine distance", -1)
+        if rows := _positions(table, words):
+            _show_nearest(table, rows, [1] * len(rows), "Cosine distance", -1)
 
 
 def word_analogy(path: Path) -> None:
-    vectors = Vectors.load(path)
+    table = table_of(Vectors.load(path))
     for words in _queries("three words"):
         if len(words) != 3:
             _write(b"%d words were entered; three words are needed\n" % len(words))
-        elif rows := _positions(vectors, words):
-            _show_nearest(vectors, rows, [-1, 1, 1], "Distance", 0)
+        elif rows := _positions(table, words):
+            _show_nearest(table, rows, [-1, 1, 1], "Distance", 0)
 
 
 def _queries(wanted: str) -> Iterator[list[bytes]]:
@@ -46,17 +46,16 @@ def _queries(wanted: str) -> Iterator[list[bytes]]:
 
 
 def _lines() -> Iterator[list[bytes]]:
-    for line in sys.stdin.buffer:
-        for part in line.removeprefix(codecs.BOM_UTF8).splitlines():
-            yield part.split()
+    for line in codecs.iterdecode(sys.stdin.buffer, "utf-8-sig", "surrogateescape"):
+        yield from map(bytes.split, line.encode(errors="surrogateescape").splitlines())
 
 
-def _positions(vectors: Vectors, words: Sequence[bytes]) -> list[int]:
+def _positions(table: EmbeddingTable, words: Sequence[bytes]) -> list[int]:
     """None at all if one word is unknown."""
     rows = []
     for word in words:
-        key = vectors._keys.typed(word.decode(errors="surrogateescape"))
-        rows.append(vectors._keys.find(key))
+        key = table.keys.typed(word.decode(errors="surrogateescape"))
+        rows.append(table.keys.find(key))
         _write(b"\nWord: %b  Position in vocabulary: %d\n" % (_shown(key), rows[-1]))
         if rows[-1] < 0:
             _write(b"Out of dictionary word!\n")
@@ -65,19 +64,19 @@ def _positions(vectors: Vectors, words: Sequence[bytes]) -> list[int]:
 
 
 def _show_nearest(
-    vectors: Vectors, rows: list[int], signs: list[int], heading: str, least: float
+    table: EmbeddingTable, rows: list[int], signs: list[int], heading: str, least: float
 ) -> None:
-    unit = unit_rows(np.array([signs]) @ unit_rows(vectors.matrix[rows]))
-    (found,), (cosines,) = vectors._search.nearest(unit, np.array([rows]), _RESULTS)
-    keys, cosines = vectors._keys.at(found[cosines > least].tolist()), cosines[cosines > least]
+    unit = unit_rows(np.array([signs]) @ unit_rows(table.matrix[rows]))
+    (found,), (cosines,) = table.search.nearest(unit, np.array([rows]), _RESULTS)
+    keys, cosines = table.keys.at(found[cosines > least].tolist()), cosines[cosines > least]
     _write(f"\n{'Word':>50}{heading:>22}\n{'-' * 72}\n".encode())
     _write(b"".join(b"%50b\t\t%f\n" % row for row in zip(map(_shown, keys), cosines, strict=True)))
 
 
 def compute_accuracy(path: Path, limit: int) -> None:
     """Words match in ASCII's capitals. Only the three given rows are barred from answering."""
-    vectors = Vectors.load(path, limit=limit or None)
-    words = [str(key).encode(errors="surrogateescape").upper() for key in vectors.keys]
+    table = table_of(Vectors.load(path, limit=limit or None))
+    words = [str(key).encode(errors="surrogateescape").upper() for key in table.keys.all]
     first_rows = {word: row for row, word in reversed(list(enumerate(words)))}
     canonical = np.array([*map(first_rows.__getitem__, words), -1])
 
@@ -85,7 +84,8 @@ def compute_accuracy(path: Path, limit: int) -> None:
     for number, (name, questions) in enumerate(_sections()):
         rows = np.array([[first_rows.get(word, -1) for word in question] for question in questions])
         known = rows[(rows >= 0).all(axis=1)] if questions else np.empty((0, 4), np.int64)
-        right = int(np.sum(canonical[_answers(vectors, known[:, :3])] == known[:, 3]))
+        answers, cosines = table.search.analogies(known[:, :3])
+        right = int(np.sum(canonical[np.where(cosines > 0, answers, -1)[:, 0]] == known[:, 3]))
         totals[int(number >= _SEMANTIC_SECTIONS)] += right, len(known)
         asked += len(questions)
         overall, semantic, syntactic = (_percent(*pair) for pair in (totals.sum(axis=0), *totals))
@@ -116,16 +116,6 @@ def _sections() -> list[tuple[bytes, list[list[bytes]]]]:
     if not sections:
         raise ValueError("standard input holds no questions; give them with < questions-words.txt")
     return sections
-
-
-def _answers(vectors: Vectors, given: Integers) -> Integers:
-    """-1 where no cosine is above 0."""
-    answers = np.empty(len(given), np.int64)
-    for block in blocks(len(given), QUERIES_AT_A_TIME):
-        a, b, c = unit_rows(vectors.matrix[given[block].T])
-        rows, cosines = vectors._search.nearest(unit_rows(b - a + c), given[block], top=1)
-        answers[block] = np.where(cosines > 0, rows, -1)[:, 0]
-    return answers
 
 
 def _percent(part: int, whole: int) -> float:

@@ -1,1 +1,1 @@
-"""Training on several machines, through Ray. docs/cluster.md has the design."""
+"""Training on several machines, through Ray. docs/scale.md has the design."""

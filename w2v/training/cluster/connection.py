@@ -1,20 +1,32 @@
-"""Starting Ray, or joining it. A process has one connection, which its models share."""
+"""Starting Ray or joining it, and waiting for its calls. A process has one connection.
+
+A wait is a generator, so that its caller can report, and pause.
+"""
 
 import logging
 import os
 import signal
+import subprocess
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeAlias
+from urllib.parse import urlsplit
 
 import w2v
-from w2v._support.extras import require
-from w2v._support.signals import signals_deferred
-from w2v.training.cluster.address import AUTO, LOCAL, check_reachable
+from w2v._support.messages import require
+from w2v._support.options import Rule, whole_number
+from w2v._support.threads import Result, signals_deferred
+
+Call: TypeAlias = Any  # Ray's reference to a result; as an argument, it stands for that result
+
+LOCAL, AUTO = "local", "auto"
+MOST_WORKERS = 256  # each sends to each, in every round
 
 # Even with usage reports off, Ray asks the network which cloud it is in. A proxy with no host makes
 # such requests fail before they leave.
@@ -29,11 +41,51 @@ _DEFAULTS = {
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",  # or each call that waited for a lost worker is reported
     "PYTHONBREAKPOINT": "",  # or Ray puts its own debugger there for good
 }
+_SECONDS_TO_ANSWER, _SECONDS_BETWEEN_LOOKS = 15, 0.1
 
 
 _lock = threading.RLock()
 _uses: dict[object, str] = {}  # of a connection that was made here, each with its address
 _closing = ExitStack()
+
+
+def _is_address(address: object) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(f"//{address}")
+        return address in (LOCAL, AUTO) or bool(
+            parts.netloc == address and parts.hostname and parts.port
+        )
+    return False
+
+
+_ADDRESS = Rule(
+    str, "'local', 'auto', or the head node's host and port, such as '10.0.0.1:6379'", _is_address
+)
+
+
+@dataclass(frozen=True)
+class RayCluster:
+    """Where a model reads and trains, in place of this process.
+
+    With "local" as the `address`, Ray is started on this machine. Otherwise this must be a node of
+    a cluster from `ray start`, and the address is that of its head, or "auto". By default there are
+    as many `workers` as nodes.
+
+    >>> cluster = w2v.RayCluster("local", workers=2)
+    >>> model = w2v.SkipGram("corpus.txt", cluster=cluster).train()  # doctest: +SKIP
+    """
+
+    address: str
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        _ADDRESS.check("address", self.address)
+        workers = whole_number(1, MOST_WORKERS).or_none().check("workers", self.workers)
+        object.__setattr__(self, "workers", workers)
+
+
+class WorkerLost(RuntimeError):
+    """A worker, or something that it held."""
 
 
 @contextmanager
@@ -73,13 +125,14 @@ def _connect(address: str) -> None:
 
         if address == LOCAL:
             stack.enter_context(_environment(KEEP_TO_THIS_MACHINE))
-            flags = vars(ray._private.ray_constants)  # these were read from it on import
+            # Ray reads that on import, and has no public way to keep to the loopback address later.
+            flags = vars(ray._private.ray_constants)  # noqa: SLF001
             stack.callback(flags.update, ENABLE_RAY_CLUSTER=flags.get("ENABLE_RAY_CLUSTER"))
             flags.update(ENABLE_RAY_CLUSTER=False)
             with signals_deferred():  # or a half-started Ray would be left behind
                 _init(LOCAL, num_gpus=0, include_dashboard=False)
             return
-        check_reachable(address)
+        _check_reachable(address)
         try:
             _init(address)
         except (ConnectionError, RuntimeError, ValueError) as error:
@@ -87,6 +140,23 @@ def _connect(address: str) -> None:
                 f"cannot join the Ray cluster at {address!r}; run this on one of its nodes, after "
                 f"`ray start` with the same Python and Ray as on its head. Ray said: {error}"
             ) from error
+
+
+def _check_reachable(address: str) -> None:
+    """In a process of its own, which can be ended. Ray would go on trying for minutes."""
+    command = [sys.executable, "-m", "ray.scripts.scripts", "health-check", "--skip-version-check"]
+    try:
+        subprocess.run(
+            [*command, "--address", address],
+            capture_output=True,
+            check=True,
+            timeout=_SECONDS_TO_ANSWER,
+        )
+    except subprocess.SubprocessError as error:
+        raise ConnectionError(
+            f"no Ray cluster answers at {address}; give the address that `ray start --head` "
+            "printed, or 'local' to start one here"
+        ) from error
 
 
 def _init(address: str, **options: object) -> None:
@@ -136,3 +206,45 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
         for name in values:
             os.environ.pop(name, None)
         os.environ.update(before)
+
+
+def waiting(calls: Sequence[Call]) -> Generator[None, None, list[Any]]:
+    """Yields now and then, and returns the results. An error is raised as soon as it comes."""
+    import ray
+
+    results: dict[Call, Any] = {}
+    pending = list(calls)
+    while True:
+        with signals_deferred(), _in_our_terms():  # Ray garbles what a signal's handler raises
+            ready, pending = ray.wait(
+                pending, num_returns=len(pending), timeout=_SECONDS_BETWEEN_LOOKS
+            )
+            results.update(zip(ready, ray.get(ready), strict=True))
+        if not pending:
+            return [results[call] for call in calls]
+        yield
+
+
+def completed(steps: Generator[None, None, Result]) -> Result:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        result: Result = end.value
+        return result
+
+
+@contextmanager
+def _in_our_terms() -> Iterator[None]:
+    """A worker's own error, as it was raised there; or else `WorkerLost`."""
+    from ray.exceptions import RayError, RayTaskError
+
+    try:
+        yield
+    except RayError as error:
+        cause: BaseException = error
+        while isinstance(cause, RayTaskError):
+            cause = cause.cause
+        if isinstance(cause, RayError):
+            raise WorkerLost(f"a worker was lost ({type(cause).__name__})") from error
+        raise cause from None

@@ -1,34 +1,69 @@
-"""Merging the workers' changes to one matrix into the change that one machine would have made.
+"""When the workers' changes are merged, and how, so as to give what one machine would have.
 
-A logistic step mends a share of a row's error: the step size, times the sigmoid's slope, times the
-mean square, in the error's direction, of the rows that it meets. So with q the sum of those shares
-over its round, a worker mends 1 - exp(-q) of the error. One machine, given all their text in turn,
-would mend 1 - exp(-sum of q), and the sum of the changes is scaled to match:
+Workers lose most by missing each other's changes while the weights are young. So the rounds between
+merges start short, and grow with the text that has been trained.
 
-    scale = (1 - exp(-sum of q)) / sum of (1 - exp(-q))
-
-That is the sum for a rare word, and the mean for a row that each worker has mended whole. But q
-differs a hundredfold between directions. So the change is scaled apart along each principal axis
-of the rows that it met.
+The sum of the changes is scaled by `merge_scales`. A row's q differs a hundredfold between
+directions, so that is done apart along each principal axis of the rows that it met.
 """
 
-from collections.abc import Iterable, Sequence
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from w2v._core.merge import add_changes, take_changes
-from w2v._support.arrays import Floats, Ids, Integers
+from w2v._support.arrays import Floats, Ids, Values
 from w2v._support.threads import map_ahead
-from w2v.training.loads import Loads
+from w2v.training.staleness import merge_scales
+
+# These two are times log2 of the workers; one alone has nothing to catch up on.
+_ROUNDS = 25  # in a run, at least
+_TO_GROW = 1.6  # how many times a round's length must be trained before it
+_FIRST, _FIRST_OF_LONGEST = 1 << 15, 1 / 16  # words for each worker; and as a share, at most
+# For each worker, at most: enough that training outlasts the merge, and Ray's calls.
+_WORDS_PER_ROW, _ENOUGH_WORDS = 512, 1 << 22
 
 MOST_DIMENSIONS = 2048  # the axes take its cube in time
-_SAMPLED_ROWS = 2048
-_LEVELS_PER_OCTAVE = 4  # rows whose loads are this close share their scales
+_LEVELS_PER_OCTAVE = 4  # rows whose updates are this close share their scales
 _HARMLESS_EXCESS = 0.15  # such axes are left as they are, and for a rare word that is nearly all
 _LEAST = 1e-20
 _VALUES_AT_A_TIME = 1 << 17  # a block fits a core's own cache
+
+
+class Round(NamedTuple):
+    epoch: int  # of the run
+    starts: list[int]  # for each worker, in words of its shard
+    stops: list[int]
+
+
+def rounds(sizes: Sequence[int], rows: int, epochs: int, epoch: int, done: int) -> Iterator[Round]:
+    """Those that follow the first `done` words of `epoch`, for shards of these sizes.
+
+    Each round takes the same share of every shard.
+    """
+    words, workers = sum(sizes), sum(map(bool, sizes))
+    pace = math.log2(workers)
+    first = longest = float(workers * max(_WORDS_PER_ROW * rows, _ENOUGH_WORDS))
+    if pace:
+        longest = min(longest, epochs * words / (_ROUNDS * pace))
+        first = min(workers * _FIRST, longest * _FIRST_OF_LONGEST)
+
+    def positions(at_least: float) -> list[int]:
+        def after(nominal: int) -> list[int]:
+            return [size * nominal // words for size in sizes]
+
+        return after(bisect_left(range(words), at_least, key=lambda nominal: sum(after(nominal))))
+
+    while epoch < epochs:
+        length = min(max(first, (epoch * words + done) / max(1, _TO_GROW * pace)), longest)
+        left_in_epoch = max(1, round((words - done) / length))
+        stops = positions(done + (words - done) / left_in_epoch)
+        yield Round(epoch, positions(done), stops)
+        epoch, done = divmod(epoch * words + sum(stops), words)
 
 
 class Changes(NamedTuple):
@@ -38,9 +73,9 @@ class Changes(NamedTuple):
     values: NDArray[np.uint16]
 
 
-class Axes(NamedTuple):
+class RowAxes(NamedTuple):
     directions: Floats  # (d, d), one in each row
-    mean_squares: NDArray[np.float64]  # (d,) along each, falling
+    mean_squares: Values  # (d,) along each, falling
 
     @classmethod
     def of(cls, rows: Floats) -> Self:
@@ -52,34 +87,22 @@ class Axes(NamedTuple):
         )
 
 
-def typical_rows(loads: Loads) -> Integers:
-    """A sample, in which each row is as common as it is in training."""
-    quantiles = (np.arange(_SAMPLED_ROWS) + 0.5) / _SAMPLED_ROWS
-    return np.asarray(loads.cumsum().searchsorted(quantiles * loads.sum()), np.int64)
-
-
-def scales(exposures: NDArray[np.float64], mean_squares: NDArray[np.float64]) -> Floats:
-    """(n, d) from (n, workers): each worker's q for a mean square of 1."""
-    q = exposures.clip(min=_LEAST)[:, :, None] * mean_squares
-    return np.asarray(np.expm1(-q.sum(axis=1)) / np.expm1(-q).sum(axis=1), np.float32)
-
-
 class Merger:
     """For one matrix. Its rows may be shared out among the workers in any way."""
 
-    def __init__(self, loads: Loads, threads: int) -> None:
-        """`loads` are per word of the corpus, and times the slope."""
-        levels = np.rint(_LEVELS_PER_OCTAVE * np.log2(loads.clip(min=_LEAST)))
+    def __init__(self, updates: Values, threads: int) -> None:
+        """`updates` are per word of the corpus, and times the slope."""
+        levels = np.rint(_LEVELS_PER_OCTAVE * np.log2(updates.clip(min=_LEAST)))
         levels, self._level_of_row = np.unique(levels, return_inverse=True)
-        self._loads, self._threads = np.exp2(levels / _LEVELS_PER_OCTAVE), threads
+        self._updates, self._threads = np.exp2(levels / _LEVELS_PER_OCTAVE), threads
 
-    def merge(self, parts: Sequence[Changes], efforts: NDArray[np.float64], met: Axes) -> Changes:
+    def merge(self, changes: Sequence[Changes], efforts: Values, met: RowAxes) -> Changes:
         """`efforts` are the sums of the workers' step sizes, over their words in this round."""
-        excess = 1 - scales(np.outer(self._loads, efforts), met.mean_squares)  # (levels, d)
+        excess = 1 - merge_scales(np.outer(self._updates, efforts), met.mean_squares)  # (levels, d)
         dimension = len(met.directions)
         is_changed = np.zeros(len(self._level_of_row), bool)
-        for part in parts:
-            is_changed[part.rows] = True
+        for each in changes:
+            is_changed[each.rows] = True
         changed = np.flatnonzero(is_changed).astype(np.uint32)
         places = is_changed.cumsum(dtype=np.uint32) - np.uint32(1)
         length = max(_VALUES_AT_A_TIME // dimension, dimension)
@@ -87,9 +110,9 @@ class Merger:
         def merge_block(first: int) -> Changes:
             rows = changed[first : first + length]
             total = np.zeros((len(rows), dimension), np.float32)
-            for part in parts:
-                within = slice(*part.rows.searchsorted((rows[0], rows[-1] + 1)))
-                add_changes(total, None, places[part.rows[within]] - first, part.values[within])
+            for each in changes:
+                within = slice(*each.rows.searchsorted((rows[0], rows[-1] + 1)))
+                add_changes(total, None, places[each.rows[within]] - first, each.values[within])
             levels = self._level_of_row[rows]
             damped = np.count_nonzero(excess[levels.max()] > _HARMLESS_EXCESS)
             with np.errstate(all="ignore"):

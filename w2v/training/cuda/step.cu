@@ -19,7 +19,7 @@ struct __align__(8) Column {
     u32 share, alias;
 };
 
-/* A row takes the share `rate` of the step, but no more than `cap`; see pacing.py. */
+/* A row takes the share `rate` of the step, but no more than `cap`; see staleness.py. */
 struct __align__(8) Limit {
     float rate, cap;
 };

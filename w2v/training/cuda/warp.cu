@@ -1,6 +1,6 @@
 /* What the kernels are written in: rows that are shared out among a block's threads, and sums.
  *
- * card.py joins the .cu files in order, after the constants of its `Shape`.
+ * kernels.py joins the .cu files in order, after the constants of its `KernelShape`.
  */
 typedef unsigned int u32;
 typedef unsigned long long u64;

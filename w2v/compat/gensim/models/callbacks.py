@@ -6,7 +6,10 @@ __all__ = ["CallbackAny2Vec"]
 
 
 class CallbackAny2Vec:
-    """Override any of these. Each sees the weights as they are, and may change them."""
+    """Override any of these. Each sees the weights as they are, and may change them.
+
+    >>> model = Word2Vec(sentences, callbacks=[CallbackAny2Vec()])
+    """
 
     def on_train_begin(self, model: Any) -> None:
         """Before the first epoch."""

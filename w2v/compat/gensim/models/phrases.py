@@ -1,24 +1,26 @@
 """Words that belong together, by gensim's scores."""
 
+import inspect
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+import math
+import sys
+import types
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 import numpy as np
 
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.options import Rule, number
-from w2v.compat.gensim import _scoring
-from w2v.compat.gensim._notices import logger
-from w2v.compat.gensim._overrides import is_overridden, refuse_overrides
-from w2v.compat.gensim._reading import PROGRESS_PER, Scan
+from w2v.compat.gensim._corpora import PROGRESS_PER, CorpusCounts
 from w2v.compat.gensim._saving import Saved
-from w2v.compat.gensim._scoring import npmi_scorer, original_scorer
+from w2v.compat.gensim._unsupported import is_overridden, logger, refuse_overrides
 from w2v.formats import native
 from w2v.text import phrases
-from w2v.text.collocations import PhraseSettings, count_candidates, megabytes_for_pairs
-from w2v.text.joining import check_words
+from w2v.text.counting import Scan
+from w2v.text.phrase_table import PhraseRules, PhraseTable, pack_rules
+from w2v.text.phrases import PhraseSettings, count_candidates, megabytes_for_pairs
 
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
@@ -52,6 +54,85 @@ ENGLISH_CONNECTOR_WORDS = frozenset(
 _POSITIVE = number("above 0", lambda value: value > 0)
 _STRING = Rule(str, "a string", lambda value: isinstance(value, str))
 
+Scorer: TypeAlias = Callable[..., float]
+
+
+def original_scorer(
+    worda_count: int,
+    wordb_count: int,
+    bigram_count: int,
+    len_vocab: int,
+    min_count: int,
+    corpus_word_count: int,
+) -> float:
+    """word2phrase's score, but scaled by the distinct words and pairs, not by the tokens."""
+    apart = worda_count * wordb_count
+    return (bigram_count - min_count) / apart * len_vocab if apart else -math.inf
+
+
+def npmi_scorer(
+    worda_count: int,
+    wordb_count: int,
+    bigram_count: int,
+    len_vocab: int,
+    min_count: int,
+    corpus_word_count: int,
+) -> float:
+    """Normalised pointwise mutual information (Bouma 2009), from -1 to 1."""
+    if bigram_count < min_count or not 0 < bigram_count < corpus_word_count:
+        return -math.inf
+    lift = bigram_count * corpus_word_count / (worda_count * wordb_count)
+    return math.log(lift) / math.log(corpus_word_count / bigram_count)
+
+
+_SCORERS: dict[str, Scorer] = {"default": original_scorer, "npmi": npmi_scorer}
+_PARAMETERS = list(inspect.signature(original_scorer).parameters)
+
+
+def _choose_scorer(scoring: str | Scorer, threshold: float) -> Scorer:
+    if scoring == "default" and not threshold > 0:
+        raise ValueError(f"with the default scoring, `threshold` must be above 0, not {threshold}")
+    if scoring == "npmi" and not -1 <= threshold <= 1:
+        raise ValueError(f"NPMI lies between -1 and 1, and so must `threshold={threshold}`")
+    scorer = _SCORERS.get(scoring) if isinstance(scoring, str) else scoring
+    if not (scorer and _is_scorer(scorer)):
+        raise ValueError(
+            f"`scoring` must be 'default', 'npmi', or a function of {', '.join(_PARAMETERS)}; "
+            f"not {scoring!r}"
+        )
+    return scorer
+
+
+def _name_of(scorer: Scorer) -> str:
+    if isinstance(scorer, _Absent):
+        return scorer.name
+    own = f"{getattr(scorer, '__module__', '')}:{getattr(scorer, '__qualname__', '')}"
+    return next((name for name, known in _SCORERS.items() if known is scorer), own)
+
+
+def _named(name: str) -> Scorer:
+    """Loading imports nothing, and a file can name only a scorer that the program already has."""
+    module, _, function = name.partition(":")
+    found = vars(sys.modules[module]).get(function) if module in sys.modules else None
+    if isinstance(found, types.FunctionType) and _is_scorer(found):
+        return found
+    return _SCORERS.get(name) or _Absent(name)
+
+
+def _is_scorer(function: object) -> bool:
+    return callable(function) and {*_PARAMETERS} <= {*inspect.signature(function).parameters}
+
+
+class _Absent:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, **counts: int) -> NoReturn:
+        raise RuntimeError(
+            f"these phrases are scored by {self.name}, and loading runs no code; import its module "
+            "before you load them, or set their `scoring` to the function"
+        )
+
 
 class _PhrasesTransformation(Saved):
     """Joins the candidates that a subclass's `score_candidate` accepts."""
@@ -59,7 +140,7 @@ class _PhrasesTransformation(Saved):
     delimiter: str
     threshold: float
     min_count: int
-    scoring: _scoring.Scorer
+    scoring: Scorer
     _table: ClassVar[str]  # the attribute that maps each string to a number
 
     def __init__(self, connector_words: Iterable[str]) -> None:
@@ -117,9 +198,8 @@ class _PhrasesTransformation(Saved):
             for phrase, score in self._accepted().items()
             for words in self._readings(phrase)
         }
-        found = object.__new__(phrases.Phrases)
-        found._rules = phrases.Rules([scores], self.connector_words, self.delimiter, None)
-        return found
+        rules = PhraseRules([scores], self.connector_words, self.delimiter, None)
+        return phrases.Phrases.from_packed(pack_rules(rules))
 
     def _accepted(self) -> dict[str, float]:
         raise NotImplementedError
@@ -135,19 +215,19 @@ class _PhrasesTransformation(Saved):
                 if parts[stop] not in connectors:
                     break
 
-    def _contents(self) -> native.Contents:
+    def file_contents(self) -> native.Contents:
         table = getattr(self, self._table)
         return native.Contents(Keys.of(table), {}, {"compat phrases": len(table)})
 
-    def _attributes(self) -> dict[str, Any]:
+    def file_attributes(self) -> dict[str, Any]:
         values = np.array(list(getattr(self, self._table).values()))
-        return vars(self) | {self._table: values, "scoring": _scoring.name_of(self.scoring)}
+        return vars(self) | {self._table: values, "scoring": _name_of(self.scoring)}
 
-    def _restore(self, keys: Keys) -> None:
+    def restore_from_file(self, keys: Keys) -> None:
         refuse_overrides(self)
         attributes = vars(self)
         attributes[self._table] = dict(zip(keys.all, attributes[self._table].tolist(), strict=True))
-        self.scoring = _scoring.named(attributes["scoring"])
+        self.scoring = _named(attributes["scoring"])
 
     @classmethod
     def _load_native(cls, path: PathLike) -> Any:
@@ -155,7 +235,10 @@ class _PhrasesTransformation(Saved):
 
 
 class Phrases(_PhrasesTransformation, stored=True):
-    """Keeps the count of every word and candidate in `vocab`, so that more text can be added."""
+    """Keeps the count of every word and candidate in `vocab`, so that more text can be added.
+
+    >>> joined = list(Phrases(sentences, threshold=5)[sentences])
+    """
 
     _table = "vocab"
 
@@ -167,14 +250,14 @@ class Phrases(_PhrasesTransformation, stored=True):
         max_vocab_size: int = 40_000_000,
         delimiter: str = "_",
         progress_per: int = PROGRESS_PER,
-        scoring: str | _scoring.Scorer = "default",
+        scoring: str | Scorer = "default",
         connector_words: Iterable[str] = frozenset(),
     ) -> None:
         super().__init__(connector_words)
         self.min_count = _POSITIVE.check("min_count", min_count)
         self.max_vocab_size = _POSITIVE.check("max_vocab_size", max_vocab_size)
         self.delimiter = _STRING.check("delimiter", delimiter)
-        self.threshold, self.scoring = threshold, _scoring.choose(scoring, threshold)
+        self.threshold, self.scoring = threshold, _choose_scorer(scoring, threshold)
         self.progress_per, self.min_reduce, self.corpus_word_count = progress_per, 1, 0
         self.vocab: dict[str, int] = {}
         if sentences is not None:
@@ -182,12 +265,12 @@ class Phrases(_PhrasesTransformation, stored=True):
 
     def add_vocab(self, sentences: Any) -> None:
         refuse_overrides(self)
-        scan = Scan(sentences, progress_per=self.progress_per)
-        check_words(scan.tally)
+        counted = CorpusCounts(sentences, progress_per=self.progress_per)
+        counted.scan.check_has_words()
         vocab = self.vocab
-        for key, count in self._counts(scan):
+        for key, count in self._counts(counted.scan):
             vocab[key] = vocab.get(key, 0) + count
-        self.corpus_word_count += scan.words
+        self.corpus_word_count += counted.words
         if (size := len(vocab)) > self.max_vocab_size:
             counts = np.sort(np.fromiter(vocab.values(), np.int64))
             self.min_reduce = 1 + int(counts[-1 - int(self.max_vocab_size)])
@@ -197,8 +280,8 @@ class Phrases(_PhrasesTransformation, stored=True):
 
     def _counts(self, scan: Scan) -> Iterator[tuple[str, int]]:
         """Of the words that are not connectors, and then of the candidates, joined."""
-        words = np.array(scan.keys, object)
-        counted = zip(words.tolist(), scan.counts.tolist(), strict=True)
+        words = np.array(scan.words(np.arange(len(scan.lexicon))), object)
+        counted = zip(words.tolist(), scan.counts().tolist(), strict=True)
         yield from (item for item in counted if item[0] not in self.connector_words)
         if not len(words):
             return
@@ -207,7 +290,7 @@ class Phrases(_PhrasesTransformation, stored=True):
             connectors=tuple(self.connector_words),
             counting_memory=megabytes_for_pairs(),
         )
-        starts, ids, counts = count_candidates(scan.tally, settings)
+        starts, ids, counts = count_candidates(scan, settings)
         lengths = np.diff(starts)
         for length in np.unique(lengths).tolist():
             chosen = lengths == length
@@ -233,7 +316,7 @@ class Phrases(_PhrasesTransformation, stored=True):
 
     def export_phrases(self) -> dict[str, float]:
         """Each candidate that scores above the threshold, taken as cut at every delimiter."""
-        is_built_in = self.scoring in _scoring.BY_NAME.values() and self.threshold >= 0
+        is_built_in = self.scoring in _SCORERS.values() and self.threshold >= 0
         is_built_in &= not is_overridden(self.score_candidate, Phrases.score_candidate)
         least = self.min_count if is_built_in else 0  # they accept nothing rarer
         candidates = (key.split(self.delimiter) for key, n in self.vocab.items() if n >= least)
@@ -254,7 +337,10 @@ class Phrases(_PhrasesTransformation, stored=True):
 
 
 class FrozenPhrases(_PhrasesTransformation, stored=True):
-    """Keeps only the phrases that were found, in `phrasegrams`."""
+    """Keeps only the phrases that were found, in `phrasegrams`.
+
+    >>> FrozenPhrases(Phrases(sentences)).save("phrases.w2v")
+    """
 
     _table = "phrasegrams"
 
@@ -265,8 +351,8 @@ class FrozenPhrases(_PhrasesTransformation, stored=True):
         self.phrasegrams = phrases_model.export_phrases()
 
     @classmethod
-    def from_native(cls, found: phrases.Phrases) -> Self:
-        passes, connectors, joiner, *_ = found._rules
+    def from_native(cls, found: PhraseTable) -> Self:
+        passes, connectors, joiner, *_ = found.rules
         if any(passes[1:]):
             raise ValueError("these phrases take several passes; find them with `passes=1`")
         frozen = cls(Phrases(delimiter=joiner, connector_words=connectors))

@@ -1,1 +1,0 @@
-"""Bringing two spaces together: translation, and the drift of meaning."""

@@ -1,0 +1,300 @@
+"""Words, analogies and the loss, as matplotlib figures. None of them touches pyplot's state.
+
+The libraries are optional, and are imported on first use.
+"""
+
+import io
+import math
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from w2v._support.arrays import Floats, Key, Mask, Values
+from w2v._support.files import PathLike
+from w2v._support.messages import printable, require, setting, warn
+from w2v._support.options import whole_number
+from w2v.analysis.algebra import Relation
+from w2v.analysis.postprocessing import mean_of, principal_axes
+from w2v.analysis.words import Pairs, checked, units_of
+from w2v.vectors.vectors import Vectors, as_list, table_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from w2v.models.word2vec import Model
+
+# Dark enough to read as text on white.
+COLOURS = (
+    "#1f62a8", "#c2500a", "#22793a", "#b3243b", "#7048a8",
+    "#7c5136", "#b5338a", "#0b7a85", "#6f7400", "#4d5563",
+)  # fmt: skip
+MOST_LABELS = 400
+
+_INK, _FAINT = "#1d2330", "#6b7280"
+_FEWEST_FOR_TSNE, _MOST_FOR_EXACT_TSNE = 15, 300
+
+_LONGEST_LABEL = 40
+# By default, $x$ would be typeset.
+_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False, "ha": "center", "va": "center"}
+_DOT, _GAP = 3.5, 1  # all lengths are in points
+_REACHES = 5, 12, 20, 30, 42, 56, 72, 90, 115, 145  # past the first, a line leads to the label
+_TURNS = np.array([0, 8, 4, 12, 2, 14, 6, 10, 1, 15, 7, 9, 3, 13, 5, 11]) / 16  # the best first
+_WAYS = np.column_stack([np.cos(2 * np.pi * _TURNS), np.sin(2 * np.pi * _TURNS)])
+
+
+_DETOURS = np.arange(len(_REACHES)).repeat(len(_WAYS)) / 2  # a cost, like an area that is covered
+_STOPS = 8
+
+
+def check_installed() -> None:
+    for module in "matplotlib", "sklearn":
+        require(module, "plot", "pictures")
+
+
+def plot_words(
+    vectors: Vectors, words: Key | Iterable[Key], *, neighbours: int = 8, seed: int = 0
+) -> "Figure":
+    """Each word in bold, with its nearest `neighbours` in its colour.
+
+    >>> plot_words(vectors, ["guitar", "wheat"], neighbours=4).savefig("words.png")
+    """
+    check_installed()
+    asked = list(dict.fromkeys(map(checked(vectors).key, as_list(words))))
+    neighbours = whole_number(0).check("neighbours", neighbours)
+    seed = whole_number(0, 2**32 - 1).check("seed", seed)
+    _check_size(
+        len(asked) * (1 + neighbours), f"give fewer words, or lower {setting('neighbours')}"
+    )
+    groups = _with_neighbours(vectors, asked, neighbours)
+    keys = list(groups)
+    places, method = by_neighbours(units_of(table_of(vectors), keys), max(3 * neighbours, 15), seed)
+
+    figure, axes = _plane(places, f"{method} of {len(keys):,} vectors")
+    colours = [COLOURS[group % len(COLOURS) if neighbours else 0] for group in groups.values()]
+    is_bold = [neighbours > 0 and n < len(asked) for n in range(len(keys))]
+    sizes = [44 if bold else 14 for bold in is_bold]
+    axes.scatter(places[:, 0], places[:, 1], s=sizes, c=colours, linewidths=0)
+    styles = [
+        {"color": colour, "size": 12 if bold else 9.5, "weight": "bold" if bold else "normal"}
+        for colour, bold in zip(colours, is_bold, strict=True)
+    ]
+    add_labels(axes, places, keys, styles)
+    return figure
+
+
+def plot_analogies(vectors: Vectors, pairs: Pairs) -> "Figure":
+    """An arrow from the first word of each pair to its second.
+
+    >>> plot_analogies(vectors, {"france": "paris", "italy": "rome"}).savefig("capitals.png")
+    """
+    check_installed()
+    relation = Relation(vectors, pairs)
+    keys = list(dict.fromkeys(key for pair in relation.examples for key in pair))
+    _check_size(len(keys), "give fewer pairs")
+    places = by_variance(units_of(table_of(vectors), keys))
+    caption = f"PCA of {len(keys):,} vectors"
+    if not math.isnan(relation.consistency):
+        caption += (
+            f". In all dimensions, two arrows have a mean cosine of {relation.consistency:.2f}"
+        )
+
+    figure, axes = _plane(places, caption)
+    ends = places[[[keys.index(key) for key in pair] for pair in relation.examples]]
+    arrow = {"arrowstyle": "-|>", "color": "#9aa3b2", "shrinkA": 4, "shrinkB": 4}
+    for start, end in ends:
+        axes.annotate("", end, start, arrowprops=arrow, zorder=1)
+    firsts = {first for first, _ in relation.examples}
+    colours = [COLOURS[key not in firsts] for key in keys]
+    axes.scatter(places[:, 0], places[:, 1], s=24, c=colours, linewidths=0, zorder=2)
+    shafts = np.linspace(ends[:, 0], ends[:, 1], 2 + min(60, 1200 // len(ends))).reshape(-1, 2)
+    add_labels(axes, places, keys, [{"color": colour, "size": 11} for colour in colours], shafts)
+    return figure
+
+
+def plot_loss(model: "Model") -> "Figure":
+    """The mean loss of each epoch.
+
+    >>> plot_loss(w2v.load("wiki.w2v")).savefig("loss.png")
+    """
+    check_installed()
+    from matplotlib.ticker import MaxNLocator
+
+    if not (losses := [epoch.loss for epoch in getattr(model, "history", ())]):
+        raise ValueError(f"{model!r:.80} has no history of training; give a trained model")
+    figure = _blank(6.4, 3.6)
+    axes = figure.add_axes((0.13, 0.15, 0.84, 0.8))
+    marker = "o" if len(losses) <= 50 else ""
+    axes.plot(np.arange(len(losses)) + 1, losses, color=COLOURS[0], marker=marker, markersize=4)
+    axes.set_xlabel("Epoch", color=_INK)
+    axes.set_ylabel("Mean loss per pair", color=_INK)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", alpha=0.3)
+    return figure
+
+
+def _with_neighbours(vectors: Vectors, words: list[Key], count: int) -> dict[Key, int]:
+    """The words and then their neighbours, each with the number of the word that it is nearest."""
+    groups = {word: number for number, word in enumerate(words)}
+    if count:
+        rows, cosines = vectors.neighbours(words, top=count)
+        nearest_first = np.unravel_index(np.argsort(-cosines, None), rows.shape)
+        for group, rank in zip(*nearest_first, strict=True):
+            if rows[group, rank] >= 0:
+                groups.setdefault(vectors.keys[rows[group, rank]], int(group))
+    return groups
+
+
+def _check_size(labels: int, remedy: str) -> None:
+    if not labels:
+        raise ValueError("there is nothing to plot; give a word")
+    if labels > MOST_LABELS:
+        raise ValueError(
+            f"a plot has room for {MOST_LABELS} labels, not {labels:,}; {remedy}, or see the map "
+            "in a report"
+        )
+
+
+def _blank(width: float, height: float) -> "Figure":
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    return FigureCanvasAgg(Figure((width, height), dpi=150, facecolor="white")).figure
+
+
+def _plane(places: Values, caption: str) -> tuple["Figure", "Axes"]:
+    """With one scale on both axes, and an area that grows with the number of labels."""
+    width = max(8, 1.15 * math.sqrt(len(places)))
+    low, high = places.min(axis=0), places.max(axis=0)
+    spans = np.maximum(high - low, 1e-6)
+    shape = np.array([1, np.clip(spans[1] / spans[0], 0.5, 1)])
+    figure = _blank(*(shape * width))
+    axes = figure.add_axes((0.02, 0.05, 0.96, 0.93))
+    axes.set_axis_off()
+    room = shape * axes.get_position().size
+    half = room * (spans / room).max() * 0.62
+    (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
+    axes.set(xlim=(left, right), ylim=(bottom, top))
+    figure.text(0.02, 0.015, caption, color=_FAINT, size=8.5)
+    return figure, axes
+
+
+def by_variance(units: Floats) -> Values:
+    """Places (n, 2) for rows of length 1, by PCA, under which parallel offsets stay so."""
+    mean = mean_of(units)
+    places = (units - mean) @ principal_axes(units, mean).directions[:, :2]
+    return np.pad(places, ((0, 0), (0, 2 - places.shape[1])))
+
+
+def by_neighbours(units: Floats, perplexity: float, seed: int) -> tuple[Values, str]:
+    """t-SNE, which keeps neighbours together but not distances; and the method's name."""
+    from sklearn.manifold import TSNE
+
+    start = by_variance(units)
+    if len(units) < _FEWEST_FOR_TSNE or units.shape[1] <= 2 or start[:, 1].std() < 1e-6:
+        return start, "PCA"
+    tsne = TSNE(
+        perplexity=min(perplexity, (len(units) - 1) / 2),
+        init=start * (1e-4 / start[:, 0].std()),
+        method="exact" if len(units) <= _MOST_FOR_EXACT_TSNE else "barnes_hut",
+        early_exaggeration=4 if len(units) <= _MOST_FOR_EXACT_TSNE else 12,
+        max_iter=750,
+        random_state=seed,
+    )
+    return tsne.fit_transform(units).astype(np.float64), "t-SNE"
+
+
+def picture_format(path: PathLike) -> str:
+    if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
+        raise ValueError(f"cannot tell the format of {path}; end its name in .png or .svg")
+    return suffix[1:]
+
+
+def rendered(figure: "Figure", format: str) -> bytes:
+    """The same figure gives the same bytes. In SVG, words stay text that can be searched."""
+    from matplotlib import rc_context
+
+    file = io.BytesIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "w2v"}):
+        metadata = {"Creator": "w2v", "Date": None} if format == "svg" else {"Software": "w2v"}
+        figure.savefig(file, format=format, metadata=metadata)
+    return file.getvalue()
+
+
+@contextmanager
+def one_warning_for_fonts(format: str) -> Iterator[None]:
+    """matplotlib warns of each missing character each time that it measures it."""
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    missing = [str(each.message) for each in caught if str(each.message).startswith("Glyph ")]
+    for each in caught:
+        if str(each.message) not in missing:
+            warn(str(each.message), each.category)
+    if missing and format == "png":
+        warn(
+            f"the font lacks {len(set(missing)):,} of the characters, which show as boxes; "
+            "write an .svg, where the viewer picks the font"
+        )
+
+
+def label_of(key: Key) -> str:
+    text = printable(key)
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+
+
+def add_labels(
+    axes: "Axes",
+    places: Values,
+    keys: Sequence[Key],
+    styles: Sequence[dict[str, Any]],
+    obstacles: Values | None = None,
+) -> None:
+    """Each takes the nearest free spot, in order. The limits of `axes` must be final.
+
+    `obstacles` are more points to keep clear, such as those along an arrow.
+    """
+    per_pixel = 72 / axes.figure.dpi
+    marked = places if obstacles is None else np.vstack([places, obstacles])
+    points = axes.transData.transform(marked) * per_pixel
+    frame = axes.get_window_extent().get_points() * per_pixel
+    taken = np.hstack([points - _DOT, points + _DOT])  # boxes: left, bottom, right, top
+    lines = np.empty((0, 2))  # points along those that lead to labels
+    for place, point, key, style in zip(places, points, keys, styles, strict=False):
+        label = axes.annotate(
+            label_of(key), tuple(place), (0, 0), textcoords="offset points", **_PLAIN | style
+        )
+        half = np.array(label.get_window_extent().size) * per_pixel / 2 + _GAP
+        shifts = np.vstack([_WAYS * reach + (1.5 * _WAYS).clip(-1, 1) * half for reach in _REACHES])
+        boxes = np.hstack([point + shifts - half, point + shifts + half])
+        outside = ((boxes[:, :2] < frame[0]) | (boxes[:, 2:] > frame[1])).any(axis=1)
+        ends = point.clip(boxes[:, :2], boxes[:, 2:])  # of the line that would lead to each
+        stops = np.linspace(point, ends, _STOPS, axis=1)  # (boxes, stops, 2)
+        crossings = _inside(stops, taken[len(points) :]).any(axis=2).sum(axis=1)
+        crossings += _inside(lines, boxes).sum(axis=0)
+        best = int(np.argmin(_overlaps(boxes, taken) + crossings + _DETOURS + 1e6 * outside))
+        label.set_position(tuple(shifts[best]))
+        taken = np.vstack([taken, boxes[best]])
+        if best >= len(_WAYS):
+            lines = np.vstack([lines, stops[best, 1:]])
+            line = np.transpose(
+                [place, axes.transData.inverted().transform(ends[best] / per_pixel)]
+            )
+            axes.plot(*line, color=style["color"], lw=0.5, alpha=0.5, scalex=False, scaley=False)
+
+
+def _inside(points: Values, boxes: Values) -> Mask:
+    """(..., boxes), for points (..., 2)."""
+    each = points[..., None, :]
+    return np.asarray(((boxes[:, :2] < each) & (each < boxes[:, 2:])).all(axis=-1))
+
+
+def _overlaps(boxes: Values, taken: Values) -> Values:
+    """The area of `taken` that each box covers."""
+    low = np.maximum(boxes[:, None, :2], taken[:, :2])
+    high = np.minimum(boxes[:, None, 2:], taken[:, 2:])
+    return np.asarray((high - low).clip(min=0).prod(axis=2).sum(axis=1))

@@ -1,1 +1,0 @@
-"""Sentences as weighted means of their words."""

@@ -1,0 +1,129 @@
+"""Finding the GPU, refusing what it cannot do, and compiling the kernels for it."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from w2v._support.messages import in_units, require, setting
+from w2v.training.settings import Settings
+from w2v.training.weights import row_bytes
+
+HIGHEST_DIMENSION = 4096  # a block has at most 1,024 threads, and each holds four floats of a row
+PLANNERS = 256  # threads that lay out the windows of one chunk
+LARGEST_GROUP = 16  # of context words in one step, as on the CPU
+_WARP = 32
+_OLDEST_CARD = 75  # the compute capability that CUDA 13 starts at
+_SOURCES = "warp.cu", "windows.cu", "step.cu", "train.cu"
+_BYTES_FOR_BATCHES = 1 << 28
+
+
+class KernelShape(NamedTuple):
+    """What the kernels take as constants, so that rows stay in registers."""
+
+    cbow: bool
+    dimension: int
+    negatives: int
+    group: int  # the most context words that are loaded at once
+
+    @classmethod
+    def of(cls, cbow: bool, settings: Settings) -> Self:
+        widest = sum(settings.sides) * settings.window_size
+        group = LARGEST_GROUP if settings.context == "sentence" else min(widest, LARGEST_GROUP)
+        return cls(cbow, settings.embedding_dimension, settings.negative_rate, group)
+
+    @property
+    def threads(self) -> int:
+        """Of one worker."""
+        return _WARP * -(-self.dimension // (4 * _WARP))
+
+    def source(self) -> str:
+        stride = row_bytes(self.dimension) // 4
+        values = self._asdict() | {"threads": self.threads, "stride": stride, "planners": PLANNERS}
+        constants = [f"#define {name.upper()} {value:d}" for name, value in values.items()]
+        texts = [Path(__file__).with_name(name).read_text("utf-8") for name in _SOURCES]
+        return "\n".join(constants + texts)
+
+
+class Kernels(NamedTuple):
+    plan: Any
+    train: Any
+    threads: int  # of a worker
+    most_workers: int  # that the card runs at once
+
+
+def kernels_for(cbow: bool, settings: Settings) -> Kernels:
+    """Or else an error that says why there can be none."""
+    _check_supported(settings)
+    return _compiled(KernelShape.of(cbow, settings), _find_device())
+
+
+def _check_supported(settings: Settings) -> None:
+    unsupported = not settings.loss_type.runs_on_gpu, settings.subwords, settings.reproducible
+    for name, applies in zip(("loss", "subwords", "reproducible"), unsupported, strict=True):
+        if applies:
+            raise ValueError(
+                f"{setting('backend', 'cuda')} does not support "
+                f"{setting(name, getattr(settings, name))}; leave that out, or, to train on the "
+                f"CPU, pass {setting('backend', 'fused')}"
+            )
+    if settings.embedding_dimension > HIGHEST_DIMENSION:
+        raise ValueError(
+            f"{setting('backend', 'cuda')} is limited to {HIGHEST_DIMENSION:,} dimensions; lower "
+            f"{setting('embedding_dimension')}, or, to train on the CPU, pass "
+            f"{setting('backend', 'fused')}"
+        )
+
+
+def _find_device() -> int:
+    """The number of CuPy's current device."""
+    require("cupy", "cuda", "runs on a GPU")
+    import cupy
+
+    try:
+        device = cupy.cuda.Device()
+        capability = int(device.compute_capability)
+    except RuntimeError as error:
+        raise RuntimeError(
+            f"{setting('backend', 'cuda')} found no NVIDIA GPU that it can use ({error}); check "
+            "nvidia-smi and CUDA_VISIBLE_DEVICES, or, to train on the CPU, pass "
+            f"{setting('backend', 'fused')}"
+        ) from None
+    if capability < _OLDEST_CARD:
+        raise RuntimeError(
+            f"{setting('backend', 'cuda')} needs a GPU of compute capability {_OLDEST_CARD / 10} "
+            f"or later, and this one has {capability / 10}; to train on the CPU, pass "
+            f"{setting('backend', 'fused')}"
+        )
+    return int(device.id)
+
+
+@cache
+def _compiled(shape: KernelShape, device: int) -> Kernels:
+    import cupy
+
+    try:
+        module = cupy.RawModule(code=shape.source(), options=("--std=c++17",))
+        plan, train = module.get_function("plan"), module.get_function("train")
+    except (RuntimeError, cupy.cuda.compiler.CompileException) as error:
+        raise RuntimeError(
+            f"CuPy could not compile the kernels for this GPU ({error}); install the CuPy and the "
+            "CUDA toolkit that suit the card and its driver, or, to train on the CPU, pass "
+            f"{setting('backend', 'fused')}"
+        ) from None
+    occupancy = cupy.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor
+    multiprocessors = cupy.cuda.Device(device).attributes["MultiProcessorCount"]
+    most_workers = multiprocessors * occupancy(train.kernel.ptr, shape.threads, 0)
+    return Kernels(plan, train, shape.threads, most_workers)
+
+
+def check_fits_on_gpu(size: int, dimension: int) -> None:
+    import cupy
+
+    needed = size * (2 * row_bytes(dimension) + 24) + _BYTES_FOR_BATCHES
+    if needed > (free := cupy.cuda.Device().mem_info[0]):
+        raise MemoryError(
+            f"a model of {size:,} words in {dimension:,} dimensions needs {in_units(needed)} on "
+            f"the GPU, which has {in_units(free)} free; lower {setting('embedding_dimension')} or "
+            f"{setting('max_vocabulary')}, or, to train on the CPU, pass "
+            f"{setting('backend', 'fused')}"
+        )

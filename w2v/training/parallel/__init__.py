@@ -1,0 +1,1 @@
+"""Training on the threads of one machine."""
