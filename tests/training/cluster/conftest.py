@@ -1,13 +1,12 @@
 import pytest
 
-from tests.cluster.rig import TeamInProcess
 from tests.corpora import many_topics
-from w2v.training.cluster import team
+from tests.training.cluster.rig import keep_in_process
 
 
 @pytest.fixture
 def without_ray(monkeypatch):
-    monkeypatch.setattr(team, "Team", TeamInProcess)
+    keep_in_process(monkeypatch)
 
 
 @pytest.fixture

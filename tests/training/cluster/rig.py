@@ -1,17 +1,15 @@
-"""A team whose workers are objects in this process, so that most tests need no Ray."""
+"""A pool whose workers are objects in this process, so that most tests need no Ray."""
 
 import pickle
 from dataclasses import replace
 from typing import NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 
 import w2v
-from w2v.text.pieces import share_out
-from w2v.training.cluster import nodes
-from w2v.training.cluster.calls import Lost
-from w2v.training.cluster.team import Team
+from w2v._support.messages import wording
+from w2v.training.cluster import driver, pool
+from w2v.training.cluster.connection import WorkerLost
 from w2v.training.cluster.worker import Worker
 
 SETTINGS = {
@@ -34,53 +32,58 @@ def assert_same_run(model, other):
     assert ours == theirs
 
 
-class Parcel(NamedTuple):
+def keep_in_process(monkeypatch):
+    """Models then make a `PoolInProcess`, whatever their cluster's address."""
+    monkeypatch.setattr(pool, "WorkerPool", PoolInProcess)
+    monkeypatch.setattr("w2v.models.word2vec.WorkerPool", PoolInProcess)
+    monkeypatch.setattr(pool, "check_nodes", lambda files: None)
+    for module in pool, driver:
+        monkeypatch.setattr(module, "waiting", _waiting)
+
+
+class Pickled(NamedTuple):
     """Each worker gets its own copy of what was put."""
 
-    pickled: bytes
+    content: bytes
 
 
-class TeamInProcess(Team):
+class PoolInProcess(pool.WorkerPool):
     def before_call(self, number, method, arguments):
         """For a test to replace."""
 
-    def _start(self, files, settings):
+    def _launch(self, files, settings):
         self.threads, self._files = settings.threads or 1, files
-        self.cluster = replace(self.cluster, workers=self.cluster.workers or 1)
-        keywords = vars(settings) | {"threads": self.threads}
-        self._jobs = [(pieces, keywords) for pieces in share_out(files, self.cluster.workers)]
-        self._workers += [Worker(number, *job) for number, job in enumerate(self._jobs)]
+        self.cluster = replace(self.cluster, workers=(count := self.cluster.workers or 1))
+        self._shared = count, files, replace(settings, threads=self.threads), wording.get()
+        self._workers += [Worker(number, *self._shared) for number in range(count)]
         self._held.callback(self._workers.clear)
 
     def restart(self, number):
-        self._workers[number] = Worker(number, *self._jobs[number])
-
-    def recover(self, lost, work):
-        with patch.object(nodes, "check"):
-            yield from super().recover(lost, work)
+        self._workers[number] = Worker(number, *self._shared)
 
     def _all_in_place(self):
         yield
 
     def put(self, value):
-        return Parcel(pickle.dumps(value))
+        return Pickled(pickle.dumps(value))
 
     def call(self, number, method, *arguments, returns=1):
-        given = [pickle.loads(a.pickled) if isinstance(a, Parcel) else a for a in arguments]
+        given = [pickle.loads(a.content) if isinstance(a, Pickled) else a for a in arguments]
         try:
             self.before_call(number, method, arguments)
             _raise_losses(given)
             return getattr(self._workers[number], method)(*given)
-        except Lost as lost:
+        except WorkerLost as lost:
             return lost if returns == 1 else [lost] * returns
 
-    def results(self, calls):
-        yield
-        _raise_losses(calls)
-        return list(calls)
+
+def _waiting(calls):
+    yield
+    _raise_losses(calls)
+    return list(calls)
 
 
 def _raise_losses(values):
     for value in values:
-        if isinstance(value, Lost):
+        if isinstance(value, WorkerLost):
             raise value
