@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from w2v.text.corpus import already_encoded
+
 ANIMALS = ["cat", "dog", "hen", "fox", "cow", "pig", "owl", "bat"]
 COLOURS = ["red", "blue", "green", "pink", "grey", "teal", "gold", "cyan"]
 
@@ -21,10 +23,10 @@ def separates_topics(vectors):
 
 
 def decode(corpus):
-    """A Corpus as token lists again."""
-    words = corpus._vocabulary.words
-    sentences = np.split(corpus._ids, corpus._offsets[1:-1])
-    return [[words[id] for id in sentence.tolist()] for sentence in sentences]
+    """A `Corpus`, or an `EncodedCorpus`, as token lists again."""
+    encoded = already_encoded(corpus)
+    sentences = np.split(encoded.ids, encoded.offsets[1:-1])
+    return [[encoded.vocabulary.words[id] for id in sentence.tolist()] for sentence in sentences]
 
 
 TEXT = "".join(" ".join(sentence) + "\n" for sentence in two_topics())

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from w2v._core.train import Trainer, Windows
-from w2v.training.parts import Parts
-from w2v.training.precision import Twins
-from w2v.training.tree import Paths
+from w2v._core.train import PART, Trainer, Windows
+from w2v.training.fixed_point import Int16Weights
+from w2v.training.losses import HuffmanTree
 from w2v.training.weights import Weights
 
 
@@ -27,7 +26,7 @@ def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, c
         summed=cbow == "summed",
         loss=loss,
         negatives=negatives,
-        paths=Paths.huffman(counts) if loss == "hierarchical" else None,
+        paths=HuffmanTree.of(counts) if loss == "hierarchical" else None,
         chances=counts / counts.sum(),
         kernel=kernel,
     )
@@ -35,14 +34,17 @@ def make_trainer(weights, kernel, *, cbow=False, loss="negative", negatives=5, c
 
 def in_fixed_point(trainer, dimension):
     """The same trainer, on rounded copies of its matrices."""
-    twins = Twins([trainer], dimension)
-    twins.load()
-    return twins.trainers[0]
+    int16 = Int16Weights([trainer], dimension)
+    int16.load()
+    return int16.trainers[0]
 
 
 def set_parts(trainer, starts, rows, rates, batch):
-    arrays = np.array(starts), np.array(rows, np.uint32), np.array(rates, np.float32)
-    Parts(*arrays, batch).give_to(trainer)
+    """Word w is the mean of rows[starts[w] : starts[w + 1]]. There is a rate for each input row."""
+    items, lengths = np.empty(len(rows), PART), np.diff(starts)
+    items["row"], items["rank"], items["rate"] = rows, rows, np.take(rates, rows)
+    items["share"] = np.repeat(1 / lengths, lengths)
+    trainer.set_parts(np.array(starts), items, batch)
 
 
 def make_windows(sentences, size, *, reach, dynamic=False, drop_below=0, **sides):

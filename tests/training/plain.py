@@ -45,25 +45,16 @@ def train(sentences, *, cbow, dimension, epochs, step, threshold, batch, seed=0)
             centres, owners = centres[owners], np.arange(len(owners))
         contexts = csr_array((np.ones(len(words)), (owners, words)), (len(centres), len(counts)))
         order = random.permutation(np.flatnonzero(contexts.sum(axis=1)))
-        contexts, drawn = (
-            contexts[order],
-            random.choice(len(counts), (len(order), NEGATIVES), p=noise),
-        )
+        contexts = contexts[order]
+        drawn = random.choice(len(counts), (len(order), NEGATIVES), p=noise)
         all_targets = np.column_stack([centres[order], drawn])
         for first in range(0, len(order), batch):
             context, targets = contexts[first : first + batch], all_targets[first : first + batch]
             means = context @ inputs / context.sum(axis=1)[:, None]
             errors = labels - expit(np.einsum("nd,nkd->nk", means, outputs[targets]))
             errors *= step * (1 - (epoch + first / len(order)) / epochs)
-            cells = context.tocoo()
-            add(
-                inputs,
-                cells.col,
-                cells.data,
-                cells.row,
-                np.einsum("nk,nkd->nd", errors, outputs[targets]),
-            )
-            add(
-                outputs, targets.ravel(), errors.ravel(), np.indices(errors.shape)[0].ravel(), means
-            )
+            cells, changes = context.tocoo(), np.einsum("nk,nkd->nd", errors, outputs[targets])
+            add(inputs, cells.col, cells.data, cells.row, changes)
+            sources = np.indices(errors.shape)[0].ravel()
+            add(outputs, targets.ravel(), errors.ravel(), sources, means)
     return inputs
