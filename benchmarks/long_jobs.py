@@ -1,25 +1,24 @@
-#!/usr/bin/env python3
-"""Long jobs, on the corpus of scripts/benchmark: ten times the text, repeated and killed runs,
-and phrases. Linux only. docs/performance.md has the method.
+"""Long jobs, on the corpus of data.py.
+
+Skip-gram has the settings of the job `skip-gram`, and one seed. Each run is a process of its own,
+and is timed from the text file. It has two threads unless the table says otherwise.
 """
 
-import argparse
 import hashlib
 import multiprocessing
 import re
-import tempfile
 import threading
 import time
 from pathlib import Path
 from typing import Any
 
-from benchmarking import CORPUS, in_new_process, prepare, print_row
+from benchmarks.data import CORPUS
+from benchmarks.running import Bench, Suite, Table, in_new_process, print_table, summaries
 
 SETTINGS: dict[str, Any] = {"tokenizer": "whitespace", "epochs": 5, "stepsize": 0.025}
 
 
 def time_and_private_memory(corpus: Path, min_count: int) -> tuple[float, float, int]:
-    """Pages of a mapped file are left out: the system can drop those at any time."""
     import w2v
 
     peak, done = 0, threading.Event()
@@ -38,15 +37,20 @@ def time_and_private_memory(corpus: Path, min_count: int) -> tuple[float, float,
     return time.perf_counter() - started, peak / 1e6, size
 
 
-def tenfold(corpus: Path) -> None:
-    """The short run is made before and after the long one, since machines drift."""
+def tenfold(corpus: Path) -> Table:
+    """Time and memory for ten times the text. Linux only.
+
+    The min count is 50 for the long text, so that both have one vocabulary. The short run is made
+    before and after the long one, since machines drift. Private memory is `RssAnon` and `RssShmem`.
+    It leaves out the mapped file of ids, whose pages the system can drop at any time.
+    """
     with (large := corpus.with_name("tenfold")).open("wb") as file:
         for _ in range(10):
             file.write(corpus.read_bytes())
-    print_row("Text", "Seconds", "Peak private MB", "Vocabulary")
+    yield "Text", "Seconds", "Peak private MB", "Vocabulary"
     for name, path, min_count in ("once", corpus, 5), ("ten times", large, 50), ("once", corpus, 5):
         seconds, megabytes, size = in_new_process(time_and_private_memory, path, min_count)
-        print_row(name, f"{seconds:.1f}", f"{megabytes:.0f}", f"{size:,}")
+        yield name, f"{seconds:.1f}", f"{megabytes:.0f}", f"{size:,}"
 
 
 def reproducibly(corpus: Path, threads: int, checkpoint: Path | None = None) -> tuple[str, str]:
@@ -63,16 +67,22 @@ def reproducibly(corpus: Path, threads: int, checkpoint: Path | None = None) -> 
 def progress_of(checkpoint: Path) -> float:
     """In epochs."""
     import w2v
+    from w2v.models.word2vec import state_of
 
     model = w2v.load(checkpoint)
-    run = model._state.run
+    run = state_of(model).run
     return len(model.history) + (run.totals.words_read / model.total_words if run else 0)
 
 
-def repeat(corpus: Path) -> None:
-    print_row("Run", "Seconds", "SHA-256 of the vocabulary and weights")
+def repeat(corpus: Path) -> Table:
+    """Whether reproducible runs have the same bits, on any threads and when killed.
+
+    They have 1, 2 and 5 threads. The last saves a checkpoint every second, is killed once that is
+    past the first epoch, and is resumed. All four hashes must be equal.
+    """
+    yield "Run", "Seconds", "SHA-256 of the vocabulary and weights"
     for threads in 1, 2, 5:
-        print_row(f"{threads} threads", *in_new_process(reproducibly, corpus, threads))
+        yield f"{threads} threads", *in_new_process(reproducibly, corpus, threads)
 
     checkpoint = corpus.with_name("checkpoint")
     spawn = multiprocessing.get_context("spawn")
@@ -82,7 +92,7 @@ def repeat(corpus: Path) -> None:
     doomed.kill()
     doomed.join()
     name = f"killed after {progress_of(checkpoint):.2f} epochs, and resumed on 3 threads"
-    print_row(name, *in_new_process(reproducibly, corpus, 3, checkpoint))
+    yield name, *in_new_process(reproducibly, corpus, 3, checkpoint)
 
 
 def find_phrases(library: str, corpus: Path, scoring: str) -> tuple[float, int]:
@@ -102,32 +112,28 @@ def find_phrases(library: str, corpus: Path, scoring: str) -> tuple[float, int]:
     return time.perf_counter() - started, count
 
 
-def phrases(corpus: Path) -> None:
-    print_row("Score", "gensim, s", "w2v, s", "Speed-up", "Phrases: gensim, w2v")
+def phrases(corpus: Path) -> Table:
+    """Finding phrases, beside gensim.
+
+    It times one pass from the text file to the list of phrases, with thresholds of 100 and 0.5. The
+    counts for `word2phrase` differ because gensim scales that score by the size of its vocabulary,
+    where word2phrase and w2v scale it by the length of the text.
+    """
+    yield "Score", "gensim, s", "w2v, s", "Speed-up", "Phrases: gensim, w2v"
     for scoring in "word2phrase", "npmi":
         (theirs, their_count), (ours, our_count) = (
             in_new_process(find_phrases, library, corpus, scoring) for library in ("gensim", "w2v")
         )
         times = f"{theirs:.1f}", f"{ours:.2f}", f"{theirs / ours:.1f}"
-        print_row(scoring, *times, f"{their_count:,}, {our_count:,}")
+        yield scoring, *times, f"{their_count:,}, {our_count:,}"
 
 
 JOBS = {job.__name__: job for job in (tenfold, repeat, phrases)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of the corpus")
-    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
-    arguments = parser.parse_args()
-    if not (arguments.data / CORPUS).is_file():
-        parser.error(f"{arguments.data / CORPUS} is missing")
-    with tempfile.TemporaryDirectory() as folder:
-        in_new_process(prepare, arguments.data, Path(folder))
-        for name in arguments.jobs:
-            JOBS[name](Path(folder, "whole"))
-            print()
+def run_jobs(bench: Bench, names: list[str]) -> None:
+    for name in names:
+        print_table(JOBS[name](bench.corpus()), name)
 
 
-if __name__ == "__main__":
-    main()
+SUITE = Suite(run_jobs, {"long-jobs": summaries(JOBS)}, [CORPUS])

@@ -11,11 +11,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from benchmarking import CORPUS
 
 import w2v
-from studies.material import Material, Table, means
-from w2v.analysis import evaluate_analogies, evaluate_similarity
+from benchmarks.data import CORPUS
+from benchmarks.running import Table
+from benchmarks.studies.material import Material, means
+from w2v.models.word2vec import state_of
 
 _READINGS = 9
 _BASE_LINES, _NEW_LINES, _SMALL_UPDATES = 300_000, 2000, 12
@@ -23,6 +24,11 @@ _PLANTED = [(items, size) for items in (20, 200, 2000) for size in (3, 20)]
 
 
 def tokenizers(material: Material) -> Table:
+    """The tokenizers' speed and quality, on raw English.
+
+    That is the Wikipedia file as it comes, with its capitals, punctuation and `<doc>` lines.
+    Reading is the median of nine times for `Corpus(path)`. Scores are means of the seeds.
+    """
     with TemporaryDirectory() as folder:
         raw = Path(folder, "raw")
         raw.write_bytes(lzma.decompress((material.data / CORPUS).read_bytes()))
@@ -34,11 +40,16 @@ def tokenizers(material: Material) -> Table:
         yield "Tokenizer", "Reading, s", "MEN", "Analogy"
         for name, times in seconds.items():
             models = (w2v.SkipGram(raw, tokenizer=name, seed=n).train() for n in material.seeds)
-            scores = means(men_and_analogy(material, model) for model in models)
+            scores = means(material.men_and_analogy(model) for model in models)
             yield f"`{name}`", f"{np.median(times):.2f}", *scores
 
 
 def segmenting(material: Material) -> Table:
+    """How well words are found in scripts without spaces.
+
+    The score is the F1 of the words against those of the treebanks, punctuation aside. ICU alone is
+    its word breaker on whole lines.
+    """
     from icu4py.breakers import WordBreaker
 
     yield "Language", "w2v", "ICU alone"
@@ -56,9 +67,18 @@ def segmenting(material: Material) -> Table:
 
 
 def subsampling(material: Material) -> Table:
+    """Thresholds of subsampling, on baskets, sessions and text.
+
+    Planted groups  The lowest share of five nearest neighbours that are in an item's own group of
+                    ten, over catalogues of 20, 200 and 2,000 items, baskets of 3 and 20, and seeds.
+    Groceries       The share of five nearest neighbours that two seeds agree on; nan for one seed.
+    Sessions        How often a shop session's last item, which is not trained on, is among the ten
+                    nearest to the one before. Like MEN, it is the mean of the seeds.
+    Seconds         The median time of the epochs on the small corpus.
+    """
     groceries, sessions = material.groceries, material.sessions
 
-    def trained(text: Any, threshold: float | str | None) -> list[w2v.SkipGram]:
+    def trained(text: Any, threshold: Any) -> list[w2v.SkipGram]:
         return [w2v.SkipGram(text, subsampling=threshold, seed=n).train() for n in material.seeds]
 
     yield "`subsampling`", "Planted groups", "Groceries", "Sessions", "MEN, 1M words", "Seconds"
@@ -76,7 +96,7 @@ def subsampling(material: Material) -> Table:
                 planted,
                 agreed,
                 hit_rate(shop.vectors, sessions),
-                men_and_analogy(material, text)[0],
+                material.men_and_analogy(text)[0],
             ]
             for shop, text in zip(shops, texts, strict=True)
         )
@@ -85,6 +105,12 @@ def subsampling(material: Material) -> Table:
 
 
 def updates(material: Material) -> Table:
+    """Updating a model with more text, beside training on all of it at once.
+
+    Each cell is MEN and analogy accuracy, for one seed: of the first text, after an `update` with
+    each further one, and of all the text together. With whole steps is the plain alternative, in
+    which known words take the same step as new ones.
+    """
     lines, middle = material.lines, len(material.lines) // 2
     parts = [lines[n : n + 10_000] for n in range(0, 10_000 * _SMALL_UPDATES, 10_000)]
     tasks = {
@@ -99,17 +125,22 @@ def updates(material: Material) -> Table:
         updated, whole = deepcopy(before), deepcopy(before)
         for text in others:
             updated.update(text).train()
-            whole.update(text)._pending_run().rates = None
+            state_of(whole.update(text)).pending_run().rates = None
             whole.train()
         at_once = w2v.SkipGram([line for text in (first, *others) for line in text]).train()
         scores = (
-            means([men_and_analogy(material, model)]) for model in (before, updated, whole, at_once)
+            means([material.men_and_analogy(model)]) for model in (before, updated, whole, at_once)
         )
         yield task, *map(", ".join, scores)
 
 
 def new_words(material: Material) -> Table:
-    """Ten words are renamed in the new text. A hit is the old name among the new one's nearest."""
+    """How many occurrences an update needs to place a new word.
+
+    A model of the first 300,000 lines is updated with the last 2,000, in which ten words between
+    ranks 200 and 5,000 have new names. The table counts those whose old name is then among their 20
+    nearest.
+    """
     base = w2v.SkipGram(material.lines[:_BASE_LINES]).train()
     text = [line.split() for line in material.lines[-_NEW_LINES:]]
     counts = Counter(word for line in text for word in line)
@@ -124,12 +155,6 @@ def new_words(material: Material) -> Table:
             similar = deepcopy(base).update(renamed).train().vectors.most_similar
             hits.append(sum(old in dict(similar(new, top=20)) for old, new in names.items()))
         yield f"{low} to {high}", ", ".join(map(str, hits))
-
-
-def men_and_analogy(material: Material, model: w2v.SkipGram | w2v.CBOW) -> list[float]:
-    men = evaluate_similarity(model.vectors, material.data / "similarity/men.txt")
-    analogies = evaluate_analogies(model.vectors, material.data / "analogy/questions-words.txt")
-    return [men.spearman, analogies.accuracy]
 
 
 def _word_f1(found: Sequence[Sequence[Any]], gold: Sequence[str]) -> float:
@@ -157,6 +182,8 @@ def in_group(vectors: w2v.Vectors) -> float:
 
 
 def agreement(runs: list[w2v.Vectors]) -> float:
+    if len(runs) < 2:
+        return np.nan
     lists = [vectors.neighbours(vectors.keys, top=5)[0] for vectors in runs]
     pairs = (pair for both in combinations(lists, 2) for pair in zip(*both, strict=True))
     return float(np.mean([len({*first} & {*second}) / 5 for first, second in pairs]))

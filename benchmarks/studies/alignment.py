@@ -1,20 +1,34 @@
-"""Translation between the halves of a corpus and between two languages, and finding drift."""
+"""Translation between the halves of a corpus and between two languages, and finding drift.
+
+The halves are models of the first and second half of the corpus's lines, with different seeds,
+where a word's translation is itself. The known pairs come from the 5,000 commonest shared words,
+and the test is the next 1,500. English to French is the whole corpus against the French novels,
+with MUSE's dictionaries.
+"""
 
 import time
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
 import w2v
-from studies.material import Material, Table
+from benchmarks.running import Table
+from benchmarks.studies.material import Material
 from w2v.analysis import align, drift, evaluate_translation
-from w2v.analysis.pairs import Pairs
+
+Pairs: TypeAlias = Path | list[tuple[str, str]]
 
 _KNOWN, _TESTED = 5000, 1500
 _MUSE = "bilingual/en-fr.0-5000.txt", "bilingual/en-fr.5000-6500.txt"
 
 
 def with_pairs(material: Material) -> Table:
+    """Precision of translation, with a dictionary.
+
+    Words tested are those that both sides have. The last two columns use CSLS.
+    """
     first, second = material.first_half, material.second_half
     same = [(word, word) for word in _shared(first, second)]
     tested = same[_KNOWN : _KNOWN + _TESTED]
@@ -34,6 +48,11 @@ def with_pairs(material: Material) -> Table:
 
 
 def without_pairs(material: Material) -> Table:
+    """Precision of translation, with no dictionary.
+
+    Renamed means that one side's words are replaced by shuffled numbers. Pairs tells how `align`
+    found its own, and the time is that of `align`.
+    """
     first, (_, text) = material.first_half, material.halves
     others = {
         "Halves": material.second_half,
@@ -53,7 +72,11 @@ def without_pairs(material: Material) -> Table:
 
 
 def swapped_words(material: Material) -> Table:
-    """Ten pairs change places in the text of the second half, which is then trained anew."""
+    """Whether `drift` finds words whose meanings were swapped.
+
+    Ten pairs change places in the text of the second half, which is then trained anew. The table
+    counts those 20 words among the 40 that `drift` ranks highest, with a draw for each seed.
+    """
     first, (_, text) = material.first_half, material.halves
     shared = _shared(first, material.second_half)
     yield "Ranks of the words", "Of 20, in the top 40", "With no control for frequency"

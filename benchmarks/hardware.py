@@ -1,7 +1,18 @@
 """The least time that this machine needs for the tiles of a job of negative sampling.
 
 Training must do the job's multiply-adds, and must read its rows, so it is no faster than the slower
-of the two alone. docs/performance.md has the method.
+of the two alone. The work is counted in an even sample of the job's own tiles, and the rates are
+measured anew in each run.
+
+    Multiply-adds   Three for each dimension of each cell that has a weight, and two for each word
+                    of a mean.
+    Peak            The rate of a loop that does nothing else, in 16 bits and on all threads.
+    Rows            Those of each tile that the one before it lacks.
+    Row reads       The rate of a loop that prefetches and reads the job's own sequence of rows.
+                    That is the best that this loop does, and no proven ceiling.
+
+The limit leaves out the sigmoid, sampling, rounding, empty cells, the padding of rows and every
+store, so no trainer can reach it.
 """
 
 import ctypes
@@ -36,16 +47,13 @@ def limit_of(
     import numpy as np
 
     from w2v import CBOW, SkipGram
-    from w2v.training.backends import choose_kernel, make_trainer, make_windows
-    from w2v.training.loads import usage_of
+    from w2v.models.word2vec import state_of
+    from w2v.training.job import choose_kernel
     from w2v.training.weights import aligned_zeros
 
     model = (CBOW if cbow else SkipGram)(corpus, tokenizer="whitespace")
-    run, size = model._pending_run(), model.vocab_size
-    text: Any = run.corpus
-    usage = usage_of(model._state, text)
-    windows = make_windows(text, model.settings, usage.drops, None)
-    trainer = make_trainer(model._state, run, usage.chances)
+    job = state_of(model).job()
+    windows, (trainer,), size = job.windows(), job.trainers(), model.vocab_size
     schedule: Any = {"seed": 0, "words_before": 0, "first_step": step, "step_fall": 0}
     scale = epochs * len(windows) / (_STRETCHES * _STRETCH)
 

@@ -3,16 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from studies.material import WORD_SCORES, Material, Table, means
+from benchmarks.data import STS_DEV
+from benchmarks.running import Table
+from benchmarks.studies.material import WORD_SCORES, Material, means
 from w2v import Vectors
-from w2v.analysis import (
-    SentenceEncoder,
-    centre,
-    evaluate_sentences,
-    pca,
-    remove_top,
-    whiten,
-)
+from w2v.analysis import SentenceEncoder, centre, evaluate_sentences, pca, remove_top, whiten
 
 _CHANGES: dict[str, Callable[[Vectors], Vectors]] = {
     "None": lambda vectors: vectors,
@@ -26,6 +21,11 @@ _CHANGES: dict[str, Callable[[Vectors], Vectors]] = {
 
 
 def changes(material: Material) -> Table:
+    """Centring, removing directions, whitening and PCA.
+
+    There is one model. Its `vectors` are centred already, and raw `w0` is what other trainers give.
+    The last column takes a sentence as the plain mean of its words.
+    """
     model = material.english
     raw = Vectors(model.idx2word, model.w0, model.vectors.counts)
     yield "Vectors", "Change", *WORD_SCORES, "STS dev, plain mean"
@@ -33,5 +33,5 @@ def changes(material: Material) -> Table:
         for name, change in _CHANGES.items():
             changed = change(vectors)
             encoder = SentenceEncoder(changed, "mean", 0, tokenizer="unicode")
-            sentences = evaluate_sentences(encoder, material.data / "sts/sts-dev.csv").spearman
+            sentences = evaluate_sentences(encoder, material.data / STS_DEV).spearman
             yield kind, name, *means([[*material.word_scores(changed), sentences]])

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 import w2v
-from studies.material import WORD_SCORES, Material, Table, means
+from benchmarks.running import Table
+from benchmarks.studies.material import WORD_SCORES, Material, means
 
 _EPOCHS = 6  # the default for this corpus, held so that one thing changes at a time
 _CHANGES: dict[str, dict[str, Any]] = {
@@ -25,6 +26,13 @@ _WORDS_FOR_EXACT_SOFTMAX = 2000
 
 
 def settings(material: Material) -> Table:
+    """Each setting of training, changed by itself.
+
+    Every row has 6 epochs of the whole corpus. Scores are means of the seeds, and a difference
+    within the second row is noise. The min count changes which items are covered, so its rows do
+    not answer the same questions.
+    """
+
     def scores(kind: type[w2v.SkipGram | w2v.CBOW], **changed: Any) -> list[list[float]]:
         models = (kind(material.lines, epochs=_EPOCHS, seed=n, **changed) for n in material.seeds)
         return [material.word_scores(model.train().vectors) for model in models]
@@ -39,6 +47,12 @@ def settings(material: Material) -> Table:
 
 
 def losses(material: Material) -> Table:
+    """Negative sampling and hierarchical softmax, beside the exact loss.
+
+    Exact softmax touches every word for every pair, so this is 6 epochs of the small corpus, cut to
+    its 2,000 commonest words. Few items are covered, so the scores compare only with each other.
+    They are means of the seeds, and the time is the median for the epochs.
+    """
     corpus = w2v.Corpus(material.small, max_vocabulary=_WORDS_FOR_EXACT_SOFTMAX)
     yield "Loss", *WORD_SCORES, "Seconds"
     for loss in "negative", "hierarchical", "softmax":

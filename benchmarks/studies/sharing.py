@@ -4,9 +4,10 @@ from itertools import product
 from typing import Any
 
 import w2v
-from studies.defaults import agreement, hit_rate, men_and_analogy
-from studies.material import Material, Table, means
-from studies.sentences import accuracy
+from benchmarks.running import Table
+from benchmarks.studies.defaults import agreement, hit_rate
+from benchmarks.studies.material import Material, means
+from benchmarks.studies.sentences import accuracy
 from w2v.analysis import SentenceEncoder
 
 STEPS: dict[str, dict[str, Any]] = {
@@ -17,6 +18,12 @@ STEPS: dict[str, dict[str, Any]] = {
 
 
 def tiles_and_pairs(material: Material) -> Table:
+    """Shared negatives, beside negatives that are drawn for each pair.
+
+    Both models have their defaults, and scores are means of the seeds. News is the accuracy of a
+    classifier on vectors that are trained on the posts, as in `study-sentences`. Sessions and
+    Groceries are those of `study-subsampling`. The time is for training on all four.
+    """
     news, sessions = material.newsgroups, material.sessions
     corpora = [
         w2v.Corpus(material.small),
@@ -33,7 +40,7 @@ def tiles_and_pairs(material: Material) -> Table:
         agreed = agreement([groceries.vectors for *_, groceries in runs])
         scores = means(
             [
-                men_and_analogy(material, small)[0],
+                material.men_and_analogy(small)[0],
                 accuracy(SentenceEncoder(posts.vectors), news, news.split),
                 hit_rate(shop.vectors, sessions),
                 agreed,

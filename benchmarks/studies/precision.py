@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import w2v
-from studies.defaults import hit_rate, in_group, men_and_analogy, planted_baskets
-from studies.material import Material, Table, means
-from w2v._core.train import ONE
+from benchmarks.running import Table
+from benchmarks.studies.defaults import hit_rate, in_group, planted_baskets
+from benchmarks.studies.material import Material, means
 
 Model: TypeAlias = w2v.SkipGram | w2v.CBOW
 
@@ -19,6 +19,12 @@ _COMMON_WORDS = 5000
 
 
 def auto_and_floats(material: Material) -> Table:
+    """16 bits beside floats, on the jobs that 16 bits might not suit.
+
+    Scores are means of the seeds. The hit rate and the planted groups are those of
+    `study-subsampling`. The last row is the share of the ten nearest words, for the 5,000
+    commonest, that floats from another seed find too. The last two columns are of the last seed.
+    """
     yield "Job", "Score", '`"auto"`', '`"float32"`', '`"auto"` ends in', "Largest weight"
     for job, score, make, measure in _jobs(material):
         cells: list[str] = []
@@ -38,7 +44,7 @@ def _jobs(
         return lambda seed, precision: kind(text, **settings, seed=seed, precision=precision)
 
     def of_words(model: Model) -> list[float]:
-        return men_and_analogy(material, model)
+        return material.men_and_analogy(model)
 
     words, whole = "MEN, analogy", w2v.Corpus(material.lines)
     long_cbow = new(w2v.CBOW, whole, negative_rate=20, epochs=15)
@@ -59,7 +65,9 @@ def _jobs(
     first = w2v.SkipGram(material.halves[0]).train()
 
     def update(_: int, precision: str) -> Model:
-        return deepcopy(first).update(material.halves[1], stepsize=0.001, precision=precision)
+        model = deepcopy(first)
+        model.update(material.halves[1], stepsize=0.001, precision=precision)
+        return model
 
     yield "The second half as an update, step 0.001", words, update, of_words
 
@@ -83,6 +91,6 @@ def _agreement(material: Material) -> tuple[str, ...]:
 
 
 def _ending(model: Model) -> tuple[str, str]:
-    is_fixed = not (model.w1 * ONE % 1).any()
+    is_fixed = model.history[-1].precision == "int16"
     largest = max(np.abs(model.w0).max(), np.abs(model.w1).max())
     return "16 bits" if is_fixed else "Floats", f"{largest:.1f}"

@@ -1,27 +1,52 @@
-#!/usr/bin/env python3
-"""Time the reading, writing and searching of vectors beside gensim, and check that both agree.
+"""Reading, writing and searching vectors beside gensim, and the time of importing w2v.
 
-Each run is a process of its own. docs/performance.md has the method.
+There are 100,000 random vectors of 300 dimensions, so nothing of DATA is used. gensim writes the
+files that both libraries read, which are then in the page cache. Each run is a process of its own,
+the libraries take turns, and the table has the medians of `--seeds` runs. Importing is not timed,
+nor is reading the vectors that are to be written or searched.
+
+- w2v's writes include an `fsync`, and gensim's do not.
+- `batch` is a loop over gensim's `most_similar`, against one call of w2v's `neighbours`.
+- `query` is the median of 300 calls of `most_similar`, and `first-query` is the first call alone.
+- `open` maps each library's own file into memory, and fetches one vector.
+
+Agreement is that of the last two runs. For files, both must read or write the same values. For
+queries, it counts the places in the lists of ten at which both have the same key, and gives the
+largest gap between their cosines at any place, and the peak memory of w2v's process.
 """
 
-import argparse
-import resource
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 import zlib
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from benchmarking import in_new_process
-
-T = TypeVar("T")
+from benchmarks.running import (
+    Bench,
+    Suite,
+    Table,
+    in_new_process,
+    peak_megabytes,
+    print_table,
+    summaries,
+    timed,
+)
 
 ROWS, MANY_ROWS, DIMENSION, QUERIES, SINGLE_QUERIES = 100_000, 1_000_000, 300, 10_000, 300
 MATRIX_MEGABYTES = ROWS * DIMENSION * 4 / 1e6
+IMPORTS_PER_SEED = 7
+
+BESIDE_GENSIM = {
+    "read-text": "Reading word2vec's text format, beside gensim.",
+    "write-text": "Writing it.",
+    "read-binary": "Reading word2vec's binary format, beside gensim.",
+    "write-binary": "Writing it.",
+    "batch": "The ten nearest to each of 10,000 keys, beside gensim.",
+    "query": "The ten nearest to one key, beside gensim.",
+    "first-query": "The same, just after loading.",
+    "open": "Opening each library's own file of a million keys.",
+}
 
 
 class Gensim:
@@ -78,12 +103,6 @@ class Run(NamedTuple):
     peak_megabytes: float
 
 
-def timed(function: Callable[..., T], *arguments: object) -> tuple[float, T]:
-    started = time.perf_counter()
-    result = function(*arguments)
-    return time.perf_counter() - started, result
-
-
 def checksum(keys: Any, matrix: Any) -> int:
     return zlib.crc32(matrix, zlib.crc32(" ".join(keys).encode()))
 
@@ -111,12 +130,10 @@ def run_job(job: str, library_class: type[Gensim | W2v], folder: Path) -> Run:
             asked = keys[: 1 if job == "first-query" else SINGLE_QUERIES]
             times, result = zip(*(timed(vectors.most_similar, key) for key in asked), strict=True)
             seconds = statistics.median(times)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Run(seconds, result, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+    return Run(seconds, result, peak_megabytes())
 
 
 def prepare(folder: Path, jobs: list[str]) -> None:
-    """gensim writes the files that both libraries read."""
     import numpy as np
 
     def with_rows(size: int) -> Any:
@@ -131,9 +148,8 @@ def prepare(folder: Path, jobs: list[str]) -> None:
     if "open" in jobs:
         many = with_rows(MANY_ROWS)
         many.save(str(folder / "many.kv"))
-        W2v().kind(many.index_to_key, many.vectors, many.expandos["count"]).save(
-            folder / "many.w2v"
-        )
+        ours = W2v().kind(many.index_to_key, many.vectors, many.expandos["count"])
+        ours.save(folder / "many.w2v")
 
 
 def agreement(job: str, theirs: Run, ours: Run) -> str:
@@ -149,39 +165,40 @@ def agreement(job: str, theirs: Run, ours: Run) -> str:
     return f"{same:,} of {len(pairs):,} places alike, cosines within {gap:.0e}{memory}"
 
 
-def print_imports(repeats: int) -> None:
+def beside_gensim(bench: Bench, jobs: list[str]) -> Table:
+    yield "Job", "gensim, s", "w2v, s", "Speed-up", "Agreement"
+    in_new_process(prepare, bench.scratch, jobs)
+    for job in jobs:
+        runs = [  # in turns, so that a slow spell hits both alike
+            [in_new_process(run_job, job, library, bench.scratch) for library in (Gensim, W2v)]
+            for _ in bench.seeds
+        ]
+        theirs, ours = (statistics.median(pair[n].seconds for pair in runs) for n in (0, 1))
+        yield job, f"{theirs:.3g}", f"{ours:.3g}", f"{theirs / ours:.2f}", agreement(job, *runs[-1])
+
+
+def imports(bench: Bench) -> Table:
+    """Importing w2v, beside NumPy.
+
+    Each statement is timed within a new Python, in turns. The table has the medians of seven runs
+    for each of `--seeds`.
+    """
     statements = "import numpy", "import w2v", "from w2v import Vectors", "from w2v import *"
     code = "import time; t = time.perf_counter(); {}; print(time.perf_counter() - t)"
     commands = [[sys.executable, "-c", code.format(statement)] for statement in statements]
+    repeats = IMPORTS_PER_SEED * len(bench.seeds)
     runs = [[float(subprocess.check_output(c)) for c in commands] for _ in range(repeats)]
     times = [statistics.median(column) for column in zip(*runs, strict=True)]
-    print("\n| Statement | Seconds | Against NumPy's |\n|---|---|---|")
+    yield "Statement", "Seconds", "Against NumPy's"
     for statement, seconds in zip(statements, times, strict=True):
-        print(f"| `{statement}` | {seconds:.3f} | {seconds / times[0]:.2f} |")
+        yield f"`{statement}`", f"{seconds:.3f}", f"{seconds / times[0]:.2f}"
 
 
-def main() -> None:
-    jobs = "read-text write-text read-binary write-binary batch query first-query open"
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", nargs="+", choices=jobs.split(), default=jobs.split())
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each (default 3)")
-    arguments = parser.parse_args()
-    if arguments.repeats < 1:
-        parser.error("--repeats must be at least 1")
-
-    print("| Job | gensim, s | w2v, s | Speed-up | Agreement |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        in_new_process(prepare, Path(folder), arguments.jobs)
-        for job in arguments.jobs:
-            runs = [  # in turns, so that a slow spell hits both alike
-                [in_new_process(run_job, job, library, Path(folder)) for library in (Gensim, W2v)]
-                for _ in range(arguments.repeats)
-            ]
-            theirs, ours = (statistics.median(pair[n].seconds for pair in runs) for n in (0, 1))
-            figures = f"{theirs:.3g} | {ours:.3g} | {theirs / ours:.2f}"
-            print(f"| {job} | {figures} | {agreement(job, *runs[-1])} |", flush=True)
-    print_imports(7 * arguments.repeats)
+def run_jobs(bench: Bench, names: list[str]) -> None:
+    if jobs := [name for name in names if name in BESIDE_GENSIM]:
+        print_table(beside_gensim(bench, jobs))
+    if "imports" in names:
+        print_table(imports(bench), "imports")
 
 
-if __name__ == "__main__":
-    main()
+SUITE = Suite(run_jobs, {"vectors": BESIDE_GENSIM | summaries({"imports": imports})})

@@ -3,24 +3,21 @@
 import csv
 import json
 import lzma
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from benchmarking import SMALL_LINES, tidy_lines
 
 import w2v
+from benchmarks.data import ANALOGIES, MEN, SIMLEX, SMALL_LINES, WORDSIM, score, tidy_lines
 from w2v.analysis import evaluate_analogies, evaluate_similarity
-
-Table: TypeAlias = Iterator[Sequence[object]]  # the headings, and then the rows
 
 WORD_SCORES = "WordSim", "MEN", "SimLex", "Analogy: meaning", "Analogy: grammar"
 
-_SIMILARITY = [f"similarity/{name}.txt" for name in ("wordsim353-all", "men", "simlex999")]
-_ANALOGY = "analogy/questions-words.txt"
+_SIMILARITY = WORDSIM, MEN, SIMLEX
 
 
 class Documents(NamedTuple):
@@ -89,12 +86,15 @@ class Material:
 
     @cached_property
     def words_tested(self) -> set[str]:
-        texts = ((self.data / name).read_text("utf-8") for name in (*_SIMILARITY, _ANALOGY))
+        texts = ((self.data / name).read_text("utf-8") for name in (*_SIMILARITY, ANALOGIES))
         return {word for text in texts for word in text.lower().split()}
+
+    def men_and_analogy(self, model: w2v.SkipGram | w2v.CBOW) -> list[float]:
+        return score(model.vectors, self.data)
 
     def word_scores(self, vectors: w2v.Vectors) -> list[float]:
         scores = [evaluate_similarity(vectors, self.data / name).spearman for name in _SIMILARITY]
-        sections = evaluate_analogies(vectors, self.data / _ANALOGY).sections
+        sections = evaluate_analogies(vectors, self.data / ANALOGIES).sections
         for of_grammar in False, True:
             part = [s for name, s in sections.items() if name.startswith("gram") == of_grammar]
             scores.append(sum(s.correct for s in part) / sum(s.covered for s in part))

@@ -1,13 +1,13 @@
 """Counting beside training, on a small corpus and a larger one."""
 
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 
 import w2v
-from studies.material import WORD_SCORES, Material, Table, means
+from benchmarks.running import Table, timed
+from benchmarks.studies.material import WORD_SCORES, Material, means
 from w2v.baselines import WordMatrix, cooccurrence, count_vectors, ppmi
 
 Run = Callable[[], w2v.Vectors | WordMatrix]
@@ -16,6 +16,12 @@ _CANDIDATES = 30_000  # for the answer to an analogy
 
 
 def methods(material: Material) -> Table:
+    """The count models beside the trained ones.
+
+    Each has its defaults, on the small corpus and on the whole. The time is from an encoded
+    `Corpus`. Counts and PPMI are scored with all their columns, and the other vectors have 100
+    dimensions. CBOW and skip-gram have the median time and the mean scores of the seeds.
+    """
     yield "Words", "Method", "Seconds", *WORD_SCORES
     for size, lines in ("1M", material.small), ("16M", material.lines):
         for name, runs in _runs(w2v.Corpus(lines), material.seeds).items():
@@ -40,9 +46,7 @@ def _runs(corpus: w2v.Corpus, seeds: range) -> dict[str, Iterable[Run]]:
 
 
 def _timed_and_scored(run: Run, material: Material) -> tuple[float, list[float]]:
-    started = time.perf_counter()
-    made = run()
-    seconds = time.perf_counter() - started
+    seconds, made = timed(run)
     if isinstance(made, WordMatrix):
         made = with_same_cosines(made, material.words_tested)
     return seconds, material.word_scores(made)

@@ -1,1 +1,0 @@
-"""The studies that `scripts/experiments` runs. Each yields the rows of one table."""
