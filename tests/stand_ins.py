@@ -1,13 +1,14 @@
 """Small, made-up versions of the files that the manual's examples name."""
 
 import gzip
-import lzma
+import pickle
 import zipfile
 
 import numpy as np
 from gensim.models import Word2Vec
 
 import w2v
+from w2v.compat.gensim import FastText, save_facebook_model
 
 NAMED = w2v.preprocess_line(
     "a man plays guitar someone is making music king woman queen paris france italy rome japan "
@@ -32,20 +33,19 @@ def texts():
     )
     lines = rows(WORDS, 40).splitlines()
     return {
-        "corpus.txt wiki.txt news.txt notes.txt romans.txt text8 wiki/part.txt books/one.txt "
-        "1990s.txt 2000s.txt 2010s.txt 2020s.txt": rows(WORDS, 400),
+        "corpus.txt wiki.txt news.txt notes.txt text8 wiki/part.txt books/one.txt": rows(
+            WORDS, 400
+        ),
         "sessions.txt": rows(items, 200),
         "groceries.csv": rows(NAMED, 200, ","),
         "in-stock.txt": "\n".join(items[:20]),
-        "queries.txt": "sku-1\nsku-2\n",
+        "queries.txt": "paris\nking - man + woman\n",
         "cities.txt": "paris\nrome\ntokyo\nmadrid\n",
-        "capitals.txt": "france paris\nitaly rome\nspain madrid\n",
         "questions.txt": "\n".join(lines),
         "men.txt wordsim353.tsv held-out.tsv benchmarks/men.txt": pairs,
         "questions-words.txt": ": capitals\nfrance paris italy rome\nspain madrid japan tokyo\n",
         "sts-dev.csv": "".join(f"{a}\t{lines[0]}\t{n % 5}\n" for n, a in enumerate(lines)),
         "train.txt test.txt en-fr.train.txt en-fr.test.txt": "".join(f"{w} {w}\n" for w in WORDS),
-        "mine.txt": "?*a I want ?*wish\n- Why do you want ?wish?\n",
     }
 
 
@@ -54,16 +54,15 @@ def write_stand_ins(folder):
         for name in names.split():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text, "utf-8")
-    corpus = (folder / "corpus.txt").read_bytes()
-    for name, packer in ("corpus.txt.gz", gzip), ("part-1.gz", gzip), ("news.txt.xz", lzma):
-        (folder / name).write_bytes(packer.compress(corpus))
+    (folder / "corpus.txt.gz").write_bytes(gzip.compress((folder / "corpus.txt").read_bytes()))
 
     model = w2v.SkipGram(folder / "corpus.txt", subsampling=None, epochs=5, threads=1).train()
     for name in "wiki", "old", "new", "en", "fr", "1990s", "2020s":
         model.save(folder / f"{name}.w2v")
     for name in "glove.txt", "glove.txt.gz":
         model.vectors.save(folder / name, "glove")
-    model.vectors.save(folder / "GoogleNews-vectors-negative300.bin.gz")
+    (folder / "old.pickle").write_bytes(pickle.dumps(model))
+    save_facebook_model(FastText([WORDS], min_count=1, bucket=100), folder / "fasttext.bin")
     with zipfile.ZipFile(folder / "wiki.en.vec.zip", "w") as archive:
         archive.write(folder / "glove.txt", "wiki.en.vec")
     Word2Vec([WORDS], min_count=1).save(str(folder / "old.model"))

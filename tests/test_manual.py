@@ -1,8 +1,11 @@
-"""The README and the docs: their examples run, and what they point to is there."""
+"""The README, the docs and the docstrings: their examples run, and what they point to is there."""
 
-import dataclasses
+import doctest
+import inspect
 import os
+import pkgutil
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,28 +13,28 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
+import w2v
+from tests import reference
 from tests.stand_ins import write_stand_ins
-from w2v.cli import app
-from w2v.training.settings import Settings
+from w2v.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path: path.read_text("utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
 EXAMPLE = re.compile(r"^(<!-- not run: .+ -->\n)?```(sh|python)\n((?s:.*?))^```", re.MULTILINE)
-PREAMBLE = """import subprocess, w2v
-def shell(code): subprocess.run(["bash", "-euxo", "pipefail", "-c", code], check=True)"""
+MODULES = [
+    each.name for each in pkgutil.walk_packages(w2v.__path__, "w2v.") if "._core" not in each.name
+]
+PUBLIC = {
+    f"{package}.{name}": getattr(import_module(package), name)
+    for package in reference.PUBLIC
+    for name in import_module(package).__all__
+}
 
-
-def examples_on(page):
-    """As Python, for a reader who has imported w2v."""
-    return [
-        code if language == "python" else f"shell({code!r})"
-        for excuse, language, code in EXAMPLE.findall(PAGES[page])
-        if not excuse
-    ]
+# The stand-ins are too small to train well, and w2v says so.
+pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 @pytest.fixture(scope="module")
@@ -41,22 +44,75 @@ def stand_ins(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def among_files(stand_ins, tmp_path, monkeypatch):
+    """Call it with the examples that are to run."""
+
+    def arrange(examples, request):
+        if "WordNet(" in examples:
+            request.getfixturevalue("wordnet")
+        if "wordnet.features" in examples:
+            request.getfixturevalue("tagger")
+        shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
+        monkeypatch.chdir(tmp_path)
+
+    return arrange
+
+
+def run_command(line, monkeypatch):
+    """`w2v` runs in this process, which saves starting Python each time."""
+    command, _, source = line.partition(" < ")
+    program, *arguments = shlex.split(command, comments=True)
+    with open(source or os.devnull) as stdin:
+        if program != "w2v":
+            path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+            command = [ROOT / "scripts" / program, *arguments]
+            return subprocess.run(command, stdin=stdin, env=os.environ | {"PATH": path}).returncode
+        monkeypatch.setattr(sys, "stdin", stdin)
+        with pytest.raises(SystemExit) as ended:
+            main(arguments)
+    return ended.value.code
+
+
+def examples_on(page):
+    return [(language, code) for skip, language, code in EXAMPLE.findall(PAGES[page]) if not skip]
+
+
 @pytest.mark.parametrize("page", list(filter(examples_on, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, stand_ins, tmp_path, request):
-    if page.name == "word-features.md":
-        request.getfixturevalue("tagger")
-        request.getfixturevalue("wordnet")
-    shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
-    path = [str(Path(sys.executable).parent), str(ROOT / "scripts"), os.environ["PATH"]]
-    result = subprocess.run(
-        [sys.executable, "-c", "\n".join([PREAMBLE, *examples_on(page)])],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": os.pathsep.join(path)},
-        input="",
-        capture_output=True,
-        text=True,
+def test_examples_run(page, among_files, monkeypatch, request):
+    among_files(PAGES[page], request)
+    names = {"w2v": w2v}
+    for language, code in examples_on(page):
+        if language == "python":
+            exec(code, names)
+        for line in code.splitlines() if language == "sh" else ():
+            assert run_command(line, monkeypatch) == 0, line
+
+
+@pytest.mark.parametrize(
+    "module", [m for m in MODULES if ">>> " in inspect.getsource(import_module(m))]
+)
+def test_docstrings_examples_run(module, among_files, request):
+    among_files(inspect.getsource(import_module(module)), request)
+    names = {name.rpartition(".")[2]: value for name, value in PUBLIC.items()}
+    names |= dict.fromkeys(
+        ["vectors", "old", "new", "english", "french"], w2v.load("wiki.w2v").vectors
     )
-    assert result.returncode == 0, result.stderr
+    names |= {"w2v": w2v, "sentences": list(w2v.compat.gensim.LineSentence("corpus.txt"))}
+    failed, tried = doctest.testmod(
+        import_module(module), globs=names | vars(import_module(module))
+    )
+    assert tried
+    assert not failed
+
+
+@pytest.mark.parametrize("name", [name for name, thing in PUBLIC.items() if callable(thing)])
+def test_each_public_name_has_an_example(name):
+    assert ">>> " in PUBLIC[name].__doc__
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    assert PAGES[reference.PAGE] == reference.up_to_date(), "run: python -m tests.reference"
 
 
 def anchors(page):
@@ -70,8 +126,21 @@ def test_links_and_paths_lead_somewhere(page):
         target = (page.parent / name).resolve() if name else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
-    for name in re.findall(r"`((?:csrc|w2v|tests|scripts)/[\w./-]+)", PAGES[page]):
+    for name in re.findall(r"`((?:csrc|w2v|tests|scripts|benchmarks|\.ci)/[\w./-]+)", PAGES[page]):
         assert (ROOT / name).exists()
+
+
+def test_the_source_points_to_pages_that_exist():
+    sources = [
+        *ROOT.glob("w2v/**/*.py"),
+        *ROOT.glob("benchmarks/**/*.py"),
+        *ROOT.glob("csrc/**/*.h"),
+    ]
+    named = {
+        name for path in sources for name in re.findall(r"docs/[\w-]+\.md", path.read_text("utf-8"))
+    }
+    assert named
+    assert {ROOT / name for name in named} <= set(PAGES)
 
 
 def test_the_map_of_the_algorithm_names_real_functions():
@@ -80,14 +149,6 @@ def test_the_map_of_the_algorithm_names_real_functions():
     for file, names in rows:
         for name in re.findall(r"\w+", names):
             assert f" {name}(" in (ROOT / file).read_text("utf-8")
-
-
-def test_the_reference_has_every_public_name_setting_and_command():
-    modules = "w2v", "w2v.analysis", "w2v.baselines"
-    names = {name for module in modules for name in import_module(module).__all__}
-    names |= {field.name for field in dataclasses.fields(Settings)} | set(get_command(app).commands)
-    in_code = " ".join(re.findall(r"`([^`\n]+)`", "".join(PAGES.values())))
-    assert names - set(re.findall(r"[\w-]+", in_code)) == set()
 
 
 def test_the_readme_lists_every_page():

@@ -1,13 +1,24 @@
+"""The package as a whole: its public names, its layers, and what type checkers see of it."""
+
 import ast
+import graphlib
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import w2v
-from w2v._support.extras import require
+
+ROOT = Path(__file__).parents[1]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text("utf-8")
+    )
+    for path in (ROOT / "w2v").rglob("*.py")
+}
 
 
 @pytest.mark.parametrize(
@@ -16,7 +27,7 @@ from w2v._support.extras import require
         ("from w2v import Vectors", {"w2v.training"}),
         (
             "from w2v import *; import w2v.analysis, w2v.baselines",
-            {"scipy", "typer", "rich", "xopen", "matplotlib", "sklearn", "spacy", "nltk"},
+            {"scipy", "typer", "rich", "xopen", "loky", "matplotlib", "sklearn", "spacy", "nltk"},
         ),
     ],
 )
@@ -33,32 +44,34 @@ def test_every_public_name_is_there_and_no_other():
     assert not hasattr(w2v, "Word2Vec")
 
 
-def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def imported_by(module):
+    """Also inside functions and for type checkers. The root only names its parts, lazily."""
+    found = set()
+    for node in ast.walk(MODULES[module]):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            found |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            assert not node.level, f"{module} has a relative import"
+            whole = (f"{node.module}.{alias.name}" for alias in node.names)
+            found |= {name if name in MODULES else node.module for name in whole}
+    return (found & MODULES.keys()) - {"w2v"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {module: imported_by(module) for module in MODULES}
+    assert "w2v.text.counting" in graph["w2v.text.corpus"]
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 def test_a_package_imports_only_from_those_above_it_in_the_layout():
-    root = Path(w2v.__file__).parent
-    page = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text("utf-8")
+    page = (ROOT / "docs" / "development.md").read_text("utf-8")
     layout = re.findall(r"^\| `w2v/(\w+)` \|", page, re.MULTILINE)
-    assert set(layout) == {path.parent.name for path in root.glob("*/__init__.py")}
-    upward = [
-        f"{path.relative_to(root)} imports {name}"
-        for place, package in enumerate(layout)
-        for path in (root / package).rglob("*.py")
-        for name in imported_by(path)
-        if name.startswith("w2v.")
-        and name.split(".")[1] not in [*layout[: place + 1], "__version__"]
-    ]
-    assert upward == []
+    assert set(layout) == {path.parent.name for path in ROOT.glob("w2v/*/__init__.py")}
+    places = {m: layout.index(m.split(".")[1]) for m in MODULES.keys() - {"w2v", "w2v.__main__"}}
+    assert [(m, n) for m in places for n in imported_by(m) if places[n] > places[m]] == []
 
 
-def test_a_copy_that_was_never_installed_still_names_a_missing_extra(monkeypatch):
-    monkeypatch.setattr("importlib.metadata.Distribution.discover", lambda **_: iter([]))
-    with pytest.raises(ModuleNotFoundError, match=r'cats need absent.*pip install "\.\[plot\]"'):
-        require("absent", "plot", "cats")
+def test_only_gensim_shares_the_name_of_a_class():
+    nodes = (node for tree in MODULES.values() for node in tree.body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert {name for name, times in names.items() if times > 1 and name[0] != "_"} == {"Phrases"}
