@@ -85,10 +85,8 @@ class Keys:
 
     def find(self, key: object) -> int:
         """The key's row, or -1."""
-        if isinstance(key, str):
-            return (
-                -1 if self.are_integers else self._index.find(key.encode("utf-8", "surrogatepass"))
-            )
+        if isinstance(key, str) and not self.are_integers:
+            return self._index.find(key.encode("utf-8", "surrogatepass"))
         if self.are_integers and isinstance(number := as_key(key), int) and number in _INTEGERS:
             return self._index.find(number.to_bytes(8, "little", signed=True))
         return -1

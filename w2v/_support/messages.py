@@ -18,11 +18,11 @@ _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # part of many scri
 _PACKAGES = {"sklearn": "scikit-learn", "Stemmer": "PyStemmer", "ot": "POT", "cupy": "CuPy"}
 
 
-def as_keyword(name: str, value: object) -> str:
+def _as_keyword(name: str, value: object) -> str:
     return f"`{name}`" if value is ... else f"`{name}={value!r}`"
 
 
-wording: ContextVar[Wording] = ContextVar("wording", default=as_keyword)
+wording: ContextVar[Wording] = ContextVar("wording", default=_as_keyword)
 
 
 def setting(name: str, value: object = ...) -> str:

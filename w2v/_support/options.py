@@ -7,6 +7,7 @@ import math
 import reprlib
 import textwrap
 from collections.abc import Callable, Collection, Mapping
+from inspect import Parameter
 from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -115,16 +116,13 @@ def signature_from(
         *parameters, _ = signature.parameters.values()
         lines = [inspect.cleandoc(function.__doc__ or ""), ""]
         for field in dataclasses.fields(cast(type[Options], options)):
-            if field.metadata and field.name not in without:
-                lines += textwrap.wrap(
-                    f"{field.name}: {field.metadata['meaning']}", 90, subsequent_indent="    "
-                )
-                if field.name not in signature.parameters:
-                    kind, default = (
-                        inspect.Parameter.KEYWORD_ONLY,
-                        field.default if defaults else ...,
-                    )
-                    parameters.append(inspect.Parameter(field.name, kind, default=default))
+            if not field.metadata or field.name in without:
+                continue
+            entry = f"{field.name}: {field.metadata['meaning']}"
+            lines += textwrap.wrap(entry, 90, subsequent_indent="    ")
+            if field.name not in signature.parameters:
+                default = field.default if defaults else ...
+                parameters.append(Parameter(field.name, Parameter.KEYWORD_ONLY, default=default))
         function.__signature__ = signature.replace(parameters=parameters)
         function.__doc__ = "\n".join(lines)
         return function

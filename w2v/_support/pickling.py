@@ -20,10 +20,8 @@ class Picklable:
         raise NotImplementedError
 
     def __reduce__(self) -> tuple[Any, ...]:
-        kind, ours = (
-            type(self),
-            [base for base in type(self).mro() if base.__module__.startswith("w2v.")],
-        )
+        kind = type(self)
+        ours = [base for base in kind.mro() if base.__module__.startswith("w2v.")]
         declared = {name for base in ours for name in inspect.get_annotations(base)}
         added = {name: value for name, value in vars(self).items() if name not in declared}
         name = self._public_name if kind in ours else kind
@@ -32,8 +30,7 @@ class Picklable:
 
 def restore(name: str | type[Picklable], *state: Any) -> Picklable:
     """`name` is a public one of ours, or a user's own subclass."""
-    restored: Picklable = object.__new__(
-        pkgutil.resolve_name(name) if isinstance(name, str) else name
-    )
+    kind = pkgutil.resolve_name(name) if isinstance(name, str) else name
+    restored: Picklable = object.__new__(kind)
     restored._unpickle(*state)  # noqa: SLF001
     return restored

@@ -61,7 +61,7 @@ def return_freed_memory() -> None:
         trim(0)
 
 
-def check_disk(size: float, folder: PathLike, purpose: str, remedy: str) -> None:
+def _check_disk(size: float, folder: PathLike, purpose: str, remedy: str) -> None:
     if size > (free := shutil.disk_usage(folder).free):
         raise OSError(
             f"{purpose} needs about {in_units(size)} in {folder}, which has {in_units(free)} "
@@ -77,7 +77,7 @@ def check_space(path: PathLike, *sizes: int) -> None:
             f"write {in_units(limit)}; raise `ulimit -f`"
         )
     if (folder := Path(os.path.realpath(path)).parent).is_dir():  # or else the writer reports it
-        check_disk(sum(sizes), folder, f"writing {path}", "make room, or choose another disk")
+        _check_disk(sum(sizes), folder, f"writing {path}", "make room, or choose another disk")
 
 
 def _file_size_limit() -> float:
@@ -108,7 +108,7 @@ class Spool:
     def expect(self, length: float) -> None:
         """Refuse now, if so many items would not fit."""
         if (size := length * self._dtype.itemsize) > self._most_in_memory:
-            check_disk(size, tempfile.gettempdir(), "the encoded corpus", _LARGER_DISK)
+            _check_disk(size, tempfile.gettempdir(), "the encoded corpus", _LARGER_DISK)
 
     def append(self, values: NDArray[Any]) -> None:
         self._held += np.ascontiguousarray(values, self._dtype).data

@@ -24,11 +24,12 @@ IsNote: TypeAlias = Callable[[bytes], bool]  # given the whole of a small file i
 BLOCK_SIZE = 1 << 18
 _WRITE_SIZE = 1 << 20  # a system call for each row takes as long as formatting it
 _LONGEST_NOTE = 1 << 20  # bytes
+_SEARCHED_FOR_NUL = 4096  # characters
 _ZIP = b"PK\x03\x04"
 # xopen's own test takes any text that starts with BZh, and misses pzstd's skippable frames.
 _COMPRESSIONS = {
     ".gz": re.compile(rb"\x1f\x8b"),
-    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
+    ".bz2": re.compile(rb"BZh[1-9](1AY&|\x17rE8)"),  # the first block, or the end
     ".xz": re.compile(rb"\xfd7zXZ\0"),
     ".zst": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
@@ -61,6 +62,14 @@ class ArchiveError(ValueError):
 def is_packed(start: bytes) -> bool:
     """Whether a file that starts with these bytes is compressed, or an archive."""
     return start.startswith(_ZIP) or _compression_of(start) is not None
+
+
+def is_plain_file(path: Path) -> bool:
+    """Neither packed nor a pipe, so that it can be mapped, or read from any place."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return not is_packed(file.read(8))
 
 
 def _compression_of(start: bytes) -> Any:
@@ -155,7 +164,7 @@ def read_text(
         except UnicodeError as error:
             read = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             raise fault(f"{error}; {advice}", read.decode(encoding, "replace")) from error
-        if number == 0 and (nul := text.find("\0", 0, 4096)) >= 0:
+        if number == 0 and (nul := text.find("\0", 0, _SEARCHED_FOR_NUL)) >= 0:
             problem = "found NUL bytes, so this is an archive, another binary file, or UTF-16"
             raise fault(f"{problem}. Unpack it, or {advice}", text[:nul])
         broken = last_break.match(text)

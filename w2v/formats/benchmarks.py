@@ -28,12 +28,7 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 _WORD_HEADING = re.compile(r"\b(?:word|term|w)[ _]?[12]\b", re.IGNORECASE)
 _SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
 _SENTENCE_HEADING = re.compile(r"(sentence|sent|text|s)[ _]?[12ab]")
-_SENTENCE_SCORE_HEADINGS = _SCORE_HEADINGS | {
-    "label",
-    "gold",
-    "relatedness_score",
-    "similarity_score",
-}
+_GOLD_HEADINGS = _SCORE_HEADINGS | {"label", "gold", "relatedness_score", "similarity_score"}
 _DICTIONARY_HEADINGS = [
     re.compile(rf"(?:(?:{side})(?:[ _]word)?|word[ _]?{number})[,;]?", re.IGNORECASE)
     for number, side in ((1, "source|src"), (2, "target|tgt|trg"))
@@ -97,17 +92,15 @@ def read_word_pairs(path: PathLike, score_column: int | None = None) -> list[Sco
     rows = read_table(path, _is_scored)
     # Where a header names the columns of the words, the score may be anywhere.
     is_headed = any(_names_word_columns(row.fields) for row in rows[:LINES_SAMPLED])
-    sound = [row for row in rows if (_is_scored if is_headed else _ends_in_score)(row.fields)]
-    if not (widths := Counter(len(row.fields) for row in sound)):
+    is_pair = _is_scored if is_headed else _ends_in_score
+    if not (widths := Counter(len(row.fields) for row in rows if is_pair(row.fields))):
         raise ValueError(
             f"{path} has no line of two words and then a score; if its columns are in another "
             "order, head them word1, word2 and score"
         )
     [(width, _)] = widths.most_common(1)
     heading, rows = _take_heading(path, rows, width)
-    if not (
-        sound := [row for row in sound if len(row.fields) == width and rows and row >= rows[0]]
-    ):
+    if not (sound := [row for row in rows if len(row.fields) == width and is_pair(row.fields)]):
         raise ValueError(f"{path} has no line of two words and then a score below its header")
     first, second = _word_columns(path, heading, sound)
     score = score_column - 1 if score_column else _score_column(path, heading, sound[0], second)
@@ -222,9 +215,8 @@ def _is_question(fields: list[str]) -> bool:
 
 
 def _is_scored(fields: list[str]) -> bool:
-    return (
-        len(fields) > 2 and any(map(_NUMBER.fullmatch, fields)) and not _names_word_columns(fields)
-    )
+    has_number = any(map(_NUMBER.fullmatch, fields))
+    return len(fields) > 2 and has_number and not _names_word_columns(fields)
 
 
 def _ends_in_score(fields: list[str]) -> bool:
@@ -233,11 +225,8 @@ def _ends_in_score(fields: list[str]) -> bool:
 
 def _section_name(fields: list[str]) -> str | None:
     text = " ".join(fields)
-    return (
-        text.strip(' \t":;,')
-        if re.match(r'"?:\s*\w', text) and not _ends_in_score(fields)
-        else None
-    )
+    opens_section = re.match(r'"?:\s*\w', text) and not _ends_in_score(fields)
+    return text.strip(' \t":;,') if opens_section else None
 
 
 def _take_heading(path: PathLike, rows: list[Row], width: int) -> tuple[list[str], list[Row]]:
@@ -262,9 +251,8 @@ def _names_word_columns(fields: list[str]) -> bool:
 
 
 def _names_score(fields: list[str]) -> bool:
-    return not _has_score(fields[2:]) and any(
-        name.lower() in _SCORE_HEADINGS for name in fields[2:]
-    )
+    is_named = any(name.lower() in _SCORE_HEADINGS for name in fields[2:])
+    return is_named and not _has_score(fields[2:])
 
 
 def _has_score(fields: list[str]) -> bool:
@@ -293,7 +281,7 @@ def _word_columns(path: PathLike, heading: list[str], rows: list[Row]) -> tuple[
 def _score_column(path: PathLike, heading: list[str], row: Row, second_word: int) -> int:
     named = [n for n, name in enumerate(heading) if name.lower() in _SCORE_HEADINGS]
     numeric = [n for n, text in enumerate(row.fields) if _NUMBER.fullmatch(text)]
-    # IdArrays before the words may be row numbers, unless their heading says otherwise.
+    # Numbers before the words may be row numbers, unless their heading says otherwise.
     columns = [n + 1 for n in named or (n for n in numeric if n > second_word)]
     if not columns:
         raise ValueError(
@@ -328,7 +316,7 @@ def _named(fields: list[str]) -> _Columns | None:
     """The columns, if this is a header that names them."""
     names = [field.lower() for field in fields]
     texts = [n for n, name in enumerate(names) if _SENTENCE_HEADING.fullmatch(name)]
-    scores = [n for n, name in enumerate(names) if name in _SENTENCE_SCORE_HEADINGS]
+    scores = [n for n, name in enumerate(names) if name in _GOLD_HEADINGS]
     if len(scores) > 1:  # beside a score, a label is a class
         scores = [n for n in scores if names[n] != "label"]
     if len(texts) != 2 or len(scores) != 1:

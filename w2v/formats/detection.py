@@ -1,7 +1,7 @@
 """Telling a file's format by its content, never by its name, and reading its vectors."""
 
-import base64
 import codecs
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from w2v._support.files import PathLike
 from w2v._support.messages import warn
 from w2v.formats import fasttext, native, word2vec
-from w2v.formats.layout import BASE64_KEY, Layout, could_be_benchmark, find_layout
+from w2v.formats.layout import BASE64_KEY, could_be_benchmark, find_layout
 from w2v.formats.native import Contents
 from w2v.formats.stream import Stream, open_stream
 from w2v.formats.word2vec import RowBuffer
@@ -51,22 +51,20 @@ def read_rows(stream: Stream, limit: int | None, encoding: str) -> tuple[RowBuff
     for column in sorted(layout.dialect.unused):
         warn(f"{stream.name}: column {column + 1} is taken for an index or counts, not values")
     rows = RowBuffer(stream, layout, limit)
-    _fill(stream, layout, rows)
+    _fill(stream, rows)
     if layout.base64_keys:
-        encoded = map(BASE64_KEY.fullmatch, rows.keys)
-        rows.keys = [
-            base64.b64decode(e[1]) if e else key for e, key in zip(encoded, rows.keys, strict=True)
-        ]
+        rows.keys = [b64decode(key[4:]) if BASE64_KEY.fullmatch(key) else key for key in rows.keys]
     return rows, encoding
 
 
-def _fill(stream: Stream, layout: Layout, rows: RowBuffer) -> None:
+def _fill(stream: Stream, rows: RowBuffer) -> None:
     try:
-        if layout.kind == "binary":
+        if rows.layout.kind == "binary":
             word2vec.read_binary(stream, rows)
-        elif layout.rows:
-            read = word2vec.read_projector if layout.kind == "keyless" else word2vec.read_plain
-            read(stream, layout, rows)
+        elif rows.layout.kind == "keyless":
+            word2vec.read_projector(stream, rows)
+        elif rows.layout.rows:
+            word2vec.read_plain(stream, rows)
     except OSError as error:
         # After other damage, such as a failed checksum, no row can be trusted.
         if not isinstance(error.__cause__, EOFError):

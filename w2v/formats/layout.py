@@ -18,26 +18,25 @@ from w2v._support.messages import setting
 from w2v.formats.stream import LONGEST_ROW, Stream
 from w2v.formats.tables import SEPARATORS, counts_up
 
-INTEGER = re.compile(rb"[-+]?\d+")
-NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+SAMPLE_LINES = 24
+BASE64_KEY = re.compile(rb"B64:((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)")
 
+_INTEGER = re.compile(rb"[-+]?\d+")
+_NUMBER = re.compile(rb"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_ENDS_IN_DECIMAL = re.compile(rb".+[ ,;:|][-+]?\d+\.\d+([eE][-+]?\d+)?")
+_HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
+_HEADER_OF_THREE = re.compile(rb"\s*\d{1,30} \d{1,30} \d{1,30}\s*")
+_PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
 _SWAP_POINT_AND_COMMA = bytes.maketrans(b".,", b",.")
 _QUOTED_KEY = re.compile(rb'\s*"((?:[^"]|""|\\")*)"[ \t]([^"]*)')  # R escapes by backslash
+_FEWEST_JUDGED = 4  # values
 
+# The names of columns.
 _KEY = re.compile(rb".*(word|key|token|term|item|node|name|id)s?", re.IGNORECASE)
 _INDEX = re.compile(rb"|unnamed: 0|index|idx|row|rank|(.*[ _.])?id", re.IGNORECASE)
 _COUNT = re.compile(rb"(.*[ _.])?(count|freq|frequency)", re.IGNORECASE)
 _NUMBERED = re.compile(rb".*\d")
-_FEWEST_JUDGED = 4  # values
-
-SAMPLE_LINES = 24
-
-_HEADER = re.compile(rb"\s*(\d{1,30})[ \t,;]+(\d{1,30})[\s,;]*")
-_ENDS_IN_DECIMAL = re.compile(rb".+[ ,;:|][-+]?\d+\.\d+([eE][-+]?\d+)?")
 _KEY_HEADINGS = {b"", b"word", b"key", b"token", b"term", b"item", b"id", b"index", b"name"}
-_PRINTABLE_AFTER_KEY = re.compile(rb"(?:[^ \0]* )?[ -~\s]*")
-_HEADER_OF_THREE = re.compile(rb"\s*\d{1,30} \d{1,30} \d{1,30}\s*")
-BASE64_KEY = re.compile(rb"B64:((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)")
 
 
 class Dialect(NamedTuple):
@@ -99,93 +98,6 @@ def choose_dialect(lines: Sequence[bytes], among: Sequence[Dialect] = _DIALECTS)
 def with_quoting(dialect: Dialect, rows: Sequence[bytes]) -> Dialect:
     """Between blanks, quotes belong to a key unless every row has them."""
     return dialect._replace(quoted_keys=all(map(_QUOTED_KEY.fullmatch, rows)))
-
-
-def is_decimal(cell: bytes) -> bool:
-    return bool(NUMBER.fullmatch(cell)) and not INTEGER.fullmatch(cell)
-
-
-def choose_columns(name: str, lines: Sequence[bytes]) -> tuple[int, Dialect] | None:
-    """The place of the first row, and how to read it. None if rows are just a key and values."""
-    tables = {each: [_cells(line, each) for line in lines] for each in map(Dialect, SEPARATORS)}
-    dialect, table = max(tables.items(), key=lambda item: sum(map(_numbers, item[1])))
-    width = statistics.mode(map(len, table[len(table) // 2 :]))
-    start = [len(row) for row in table].index(width)
-    start += _is_heading(table[start])
-    if any(is_decimal(cell) for row in table[:start] for cell in row):  # a row, but damaged
-        return None
-    columns = list(zip(*(row for row in table[start:] if len(row) == width), strict=True))
-    names = _names(table[start - 1], width) if start else []
-
-    if not columns or (key := _key_column(columns, names)) is None:
-        return None
-    unused = {n for n, heading in enumerate(names) if _COUNT.fullmatch(heading) and n != key}
-    if key and _is_index(columns[0], names):
-        unused.add(0)
-    _refuse_odd_name(name, [heading for n, heading in enumerate(names) if n not in {key, *unused}])
-    if not (key or unused) or width - len(unused) < 3:
-        return None
-    dialect = dialect._replace(key=key, unused=frozenset(unused))
-    return start, choose_dialect(lines[start:], [dialect, dialect._replace(decimal_comma=True)])
-
-
-def column_of_integers(rows: Sequence[Sequence[bytes]]) -> int | None:
-    """One that varies, among columns of decimals: ids or counts, far more likely than values."""
-    columns = list(zip(*rows, strict=True))
-    whole = [n for n, column in enumerate(columns) if _are_integers(column)]
-    others = [cell for n, column in enumerate(columns) if n not in whole for cell in column]
-    if len(others) < _FEWEST_JUDGED or sum(map(is_decimal, others)) < 0.9 * len(others):
-        return None
-    return next((n for n in whole if len(set(columns[n])) > 1), None)
-
-
-def _key_column(columns: Sequence[Sequence[bytes]], names: Sequence[bytes]) -> int | None:
-    """That of the words, or else the last column of ids whose name says so."""
-    words = [n for n, cells in enumerate(columns) if 2 * _numbers(cells) < len(cells)]
-    named = [n for n, heading in enumerate(names) if _KEY.fullmatch(heading)]
-    if len(words) > 1:
-        return None
-    key = max(words or [n for n in named if not any(map(is_decimal, columns[n]))] or [0])
-    if not key:
-        return 0
-    is_likely = key in named or (key == 1 and _is_index(columns[0], names))
-    return key if is_likely and len(set(columns[key])) == len(columns[key]) else None
-
-
-def _refuse_odd_name(name: str, headings: Sequence[bytes]) -> None:
-    odd = [heading for heading in headings if not _NUMBERED.fullmatch(heading)]
-    if odd and len(headings) - len(odd) > max(len(odd), 1):
-        raise ValueError(
-            f"{name}: the column {odd[0].decode(errors='replace')!r:.80} is not numbered like the "
-            "values; remove it, name it key if it holds the keys, or number it if it holds values"
-        )
-
-
-def _is_heading(row: Sequence[bytes]) -> bool:
-    """Any numbers in it count up, side by side: 0,cat,1,2 is a row."""
-    numbers = list(filter(NUMBER.fullmatch, row))
-    return counts_up(numbers) and b" ".join(numbers) in b" ".join(row)
-
-
-def _names(row: Sequence[bytes], width: int) -> list[bytes]:
-    """Empty if the row is only a title. R gives its index no cell in the heading."""
-    return [b"", *row][-width:] if _is_heading(row) and len(row) in (width - 1, width) else []
-
-
-def _is_index(cells: Sequence[bytes], names: Sequence[bytes]) -> bool:
-    return _are_integers(cells) and (not names or bool(_INDEX.fullmatch(names[0])))
-
-
-def _are_integers(cells: Sequence[bytes]) -> bool:
-    return all(map(INTEGER.fullmatch, cells))
-
-
-def _numbers(cells: Sequence[bytes]) -> int:
-    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
-
-
-def _cells(line: bytes, dialect: Dialect) -> list[bytes]:
-    return [cell.encode("latin-1").strip() for cell in dialect.cells(line)]
 
 
 class SampledLine(NamedTuple):
@@ -259,7 +171,7 @@ def _refuse_doubtful_columns(place: str, layout: Layout) -> None:
         )
     fields = (layout.dialect.to_plain(row.text).split() for row in layout.rows)
     values = [row[-layout.dimension :] for row in fields if len(row) > layout.dimension]
-    if (column := column_of_integers(values)) is not None:
+    if (column := _column_of_integers(values)) is not None:
         raise ValueError(
             f"{place}: {values[0][column].decode():.80} starts a column of integers among "
             "decimals, such as keys after a row index, or counts; remove the index or the counts, "
@@ -277,7 +189,7 @@ def could_be_text(binary_start: bytes) -> bool:
 
 def could_be_values(keys: Sequence[bytes]) -> bool:
     """Whether a first column is more likely the first of a bare matrix than its keys."""
-    return all(map(NUMBER.fullmatch, keys)) and not all(map(INTEGER.fullmatch, keys))
+    return all(map(_NUMBER.fullmatch, keys)) and not all(map(_INTEGER.fullmatch, keys))
 
 
 def could_end_in_values(keys: Sequence[bytes]) -> bool:
@@ -292,7 +204,7 @@ def could_be_benchmark(layout: Layout) -> bool:
         plain = layout.dialect.to_plain(line.text)
         key, count, _ = inspect_line(plain)
         two_words = layout.space_ends_keys and b" " in key
-        return count < 2 or two_words or all(map(INTEGER.fullmatch, plain.split()[:2]))
+        return count < 2 or two_words or all(map(_INTEGER.fullmatch, plain.split()[:2]))
 
     has_header = layout.declared_rows is not None
     return not has_header and 2 * sum(map(starts_with_two_keys, layout.rows)) >= len(layout.rows)
@@ -324,11 +236,10 @@ def _of_deeplearning4j(lines: Sequence[SampledLine]) -> Layout | None:
     rows = lines[has_header:]
     if not (rows and all(map(BASE64_KEY.fullmatch, _keys(rows, PLAIN)))):
         return None
+    size, dimension = None, statistics.mode(_counts(rows, PLAIN))
     if has_header:
         size, dimension, _ = map(int, lines[0].text.split())
-        return Layout("text", dimension, size, [], rows, PLAIN, base64_keys=True)
-    dimension = statistics.mode(_counts(rows, PLAIN))
-    return Layout("text", dimension, None, [], rows, PLAIN, base64_keys=True)
+    return Layout("text", dimension, size, [], rows, PLAIN, base64_keys=True)
 
 
 def _with_header(lines: Sequence[SampledLine], dialect: Dialect) -> Layout | None:
@@ -347,14 +258,6 @@ def _with_header(lines: Sequence[SampledLine], dialect: Dialect) -> Layout | Non
     if has_numbers or (printable and size * dimension != 1):  # one float is often printable
         return Layout("text", dimension, size, titles, rows, dialect)
     return None if titles else Layout("binary", dimension, size, titles, rows, PLAIN)
-
-
-def _with_other_columns(name: str, lines: Sequence[SampledLine]) -> Layout | None:
-    if not (chosen := choose_columns(name, [line.text for line in lines])):
-        return None
-    at, dialect = chosen
-    dimension = statistics.mode(_counts(lines[at:], dialect))
-    return Layout("text", dimension, None, lines[:at], lines[at:], dialect)
 
 
 def _without_header(lines: Sequence[SampledLine], dialect: Dialect) -> Layout | None:
@@ -378,13 +281,103 @@ def _without_header(lines: Sequence[SampledLine], dialect: Dialect) -> Layout | 
 
 def _is_damaged_row(fields: Sequence[bytes], dimension: int) -> bool:
     """It must not be skipped as a title."""
-    return len(fields) > dimension and 2 * sum(map(is_decimal, fields)) >= dimension
+    return len(fields) > dimension and 2 * sum(map(_is_decimal, fields)) >= dimension
 
 
 def _numbers_its_columns(lines: Sequence[bytes], dimension: int) -> bool:
     """A heading of 0, 1, 2 or 1, 2, 3 would pass for a row. A short one may really be a row."""
     first, *others = (line.split() for line in lines)
     label, numbers = b" ".join(first[:-dimension]), first[-dimension:]
-    has_decimals = any(not all(map(INTEGER.fullmatch, row[-dimension:])) for row in others)
+    has_decimals = any(not all(map(_INTEGER.fullmatch, row[-dimension:])) for row in others)
     is_likely = dimension > 4 or label.strip(b'"').lower() in _KEY_HEADINGS
     return counts_up(numbers) and has_decimals and is_likely
+
+
+def _is_decimal(cell: bytes) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) and not _INTEGER.fullmatch(cell)
+
+
+def _with_other_columns(name: str, lines: Sequence[SampledLine]) -> Layout | None:
+    """Such as an index or counts. None if rows are just a key and values."""
+    texts = [line.text for line in lines]
+    tables = {each: [_cells(text, each) for text in texts] for each in map(Dialect, SEPARATORS)}
+    dialect, table = max(tables.items(), key=lambda item: sum(map(_numbers, item[1])))
+    width = statistics.mode(map(len, table[len(table) // 2 :]))
+    start = [len(row) for row in table].index(width)
+    start += _is_heading(table[start])
+    if any(_is_decimal(cell) for row in table[:start] for cell in row):  # a row, but damaged
+        return None
+    columns = list(zip(*(row for row in table[start:] if len(row) == width), strict=True))
+    names = _names(table[start - 1], width) if start else []
+
+    if not columns or (key := _key_column(columns, names)) is None:
+        return None
+    unused = {n for n, heading in enumerate(names) if _COUNT.fullmatch(heading) and n != key}
+    if key and _is_index(columns[0], names):
+        unused.add(0)
+    _refuse_odd_name(name, [heading for n, heading in enumerate(names) if n not in {key, *unused}])
+    if not (key or unused) or width - len(unused) < 3:
+        return None
+    dialect = dialect._replace(key=key, unused=frozenset(unused))
+    dialect = choose_dialect(texts[start:], [dialect, dialect._replace(decimal_comma=True)])
+    dimension = statistics.mode(_counts(lines[start:], dialect))
+    return Layout("text", dimension, None, lines[:start], lines[start:], dialect)
+
+
+def _column_of_integers(rows: Sequence[Sequence[bytes]]) -> int | None:
+    """One that varies, among columns of decimals: ids or counts, far more likely than values."""
+    columns = list(zip(*rows, strict=True))
+    whole = [n for n, column in enumerate(columns) if _are_integers(column)]
+    others = [cell for n, column in enumerate(columns) if n not in whole for cell in column]
+    if len(others) < _FEWEST_JUDGED or sum(map(_is_decimal, others)) < 0.9 * len(others):
+        return None
+    return next((n for n in whole if len(set(columns[n])) > 1), None)
+
+
+def _key_column(columns: Sequence[Sequence[bytes]], names: Sequence[bytes]) -> int | None:
+    """That of the words, or else the last column of ids whose name says so."""
+    words = [n for n, cells in enumerate(columns) if 2 * _numbers(cells) < len(cells)]
+    named = [n for n, heading in enumerate(names) if _KEY.fullmatch(heading)]
+    if len(words) > 1:
+        return None
+    key = max(words or [n for n in named if not any(map(_is_decimal, columns[n]))] or [0])
+    if not key:
+        return 0
+    is_likely = key in named or (key == 1 and _is_index(columns[0], names))
+    return key if is_likely and len(set(columns[key])) == len(columns[key]) else None
+
+
+def _refuse_odd_name(name: str, headings: Sequence[bytes]) -> None:
+    odd = [heading for heading in headings if not _NUMBERED.fullmatch(heading)]
+    if odd and len(headings) - len(odd) > max(len(odd), 1):
+        raise ValueError(
+            f"{name}: the column {odd[0].decode(errors='replace')!r:.80} is not numbered like the "
+            "values; remove it, name it key if it holds the keys, or number it if it holds values"
+        )
+
+
+def _is_heading(row: Sequence[bytes]) -> bool:
+    """Any numbers in it count up, side by side: 0,cat,1,2 is a row."""
+    numbers = list(filter(_NUMBER.fullmatch, row))
+    return counts_up(numbers) and b" ".join(numbers) in b" ".join(row)
+
+
+def _names(row: Sequence[bytes], width: int) -> list[bytes]:
+    """Empty if the row is only a title. R gives its index no cell in the heading."""
+    return [b"", *row][-width:] if _is_heading(row) and len(row) in (width - 1, width) else []
+
+
+def _is_index(cells: Sequence[bytes], names: Sequence[bytes]) -> bool:
+    return _are_integers(cells) and (not names or bool(_INDEX.fullmatch(names[0])))
+
+
+def _are_integers(cells: Sequence[bytes]) -> bool:
+    return all(map(_INTEGER.fullmatch, cells))
+
+
+def _numbers(cells: Sequence[bytes]) -> int:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _cells(line: bytes, dialect: Dialect) -> list[bytes]:
+    return [cell.encode("latin-1").strip() for cell in dialect.cells(line)]

@@ -27,9 +27,9 @@ from w2v.formats.stream import Stream, in_memory, in_memory_unless_large, open_s
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
+VERSION = 6  # of every file that is written; all before it are read too
 ATTACHED = "attached."  # starts the name of an array that only its writer knows the shape of
 
-VERSION = 6  # of every file that is written; all before it are read too
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _DTYPES |= {f"{sign.upper()}{8 * size}": f"<{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
 CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
@@ -105,9 +105,8 @@ def write_into(file: IO[bytes], contents: Contents) -> None:
     header += b" " * (-len(header) % 8)
     file.write(len(header).to_bytes(8, "little") + header)
     for tensor in tensors.values():
-        file.writelines(
-            block.reshape(-1).view(np.uint8).data for block in contiguous_blocks(tensor)
-        )
+        for block in contiguous_blocks(tensor):
+            file.write(block.reshape(-1).view(np.uint8).data)
 
 
 def to_bytes(contents: Contents) -> bytes:

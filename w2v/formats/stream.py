@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from w2v._support.arrays import Array, read_only
 from w2v._support.files import PathLike, display_name
-from w2v._support.streams import IsNote, is_packed, read_bytes
+from w2v._support.streams import IsNote, is_plain_file, read_bytes
 
 LONGEST_ROW = 8_000_000  # bytes
 MOST_READ = 1 << 28  # bytes of one array
@@ -78,10 +78,8 @@ class Stream:
 
     def whole(self) -> NDArray[np.uint8]:
         """Read-only: a memory map of the file, unless that is packed or a pipe."""
-        if self.path.is_file():
-            with self.path.open("rb") as file:
-                if not is_packed(file.read(10)):
-                    return np.frombuffer(_Map(self.path), np.uint8)
+        if is_plain_file(self.path):
+            return np.frombuffer(_Map(self.path), np.uint8)
         unpacked = bytearray()
         for block in self:
             unpacked += block

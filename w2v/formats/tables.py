@@ -26,7 +26,7 @@ class Row(NamedTuple):
 def read_table(
     path: PathLike, fits: Callable[[list[str]], bool], separators: str = SEPARATORS
 ) -> list[Row]:
-    """The rows that are neither empty nor comments, by the separator under which most `fits`.
+    """The rows that are neither empty nor comments, split so that the most of them fit.
 
     A line that starts with "#" is a comment, unless it fits and its first word is a hashtag.
     """
@@ -43,9 +43,10 @@ def read_table(
         return max(Counter(len(row.fields) for row in rows if fits(row.fields)).values(), default=0)
 
     def votes(separator: str) -> tuple[int, int]:
-        """Rows below any titles count first, since a title would favour the space."""
+        """A title would favour the space, so the first rows count only if no later one fits."""
         rows = rows_of(lines[:LINES_SAMPLED], separator)
-        return alike(rows[min(len(rows) // 2, MOST_TITLE_LINES) :]), alike(rows)
+        below_titles = alike(rows[min(len(rows) // 2, MOST_TITLE_LINES) :])
+        return below_titles, below_titles or alike(rows)
 
     return rows_of(lines, max(separators, key=votes))
 
@@ -97,7 +98,5 @@ def _trimmed(fields: list[str]) -> list[str]:
 
 def counts_up(cells: Sequence[str] | Sequence[bytes]) -> bool:
     """Whether these only number a table's rows or columns, from 0 or from 1."""
-    numbers = [
-        int(cell) if cell.isascii() and cell.isdigit() and len(cell) < 19 else -1 for cell in cells
-    ]
+    numbers = [int(cell) for cell in cells if cell.isascii() and cell.isdigit() and len(cell) < 19]
     return any(numbers == list(range(start, start + len(cells))) for start in (0, 1))

@@ -37,10 +37,8 @@ from w2v.formats.tables import counts_up
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _QUOTED = re.compile(rb'"(?:[^"]|"")*"')
 _SPACE, _QUOTE = b' "'
-
-_HEADER = re.compile(rb" *\d+[ \t]+\d+ *\n")
-_ROWS_JUDGED = 100
-
+_BINARY_HEADER = re.compile(rb" *\d+[ \t]+\d+ *\n")
+_ROWS_JUDGED = 100  # for their byte order
 _NUMBERS_AT_A_TIME = 1 << 16
 _MOST_THREADS = 4  # one thread writes all that they format
 
@@ -85,9 +83,8 @@ class RowBuffer:
         return kind(f"{self._name}, {place}: {problem}; {remedy}{self.salvage()}")
 
     def salvage(self) -> str:
-        return (
-            f", or pass {setting('limit', len(self))} for the rows before it" if self.keys else ""
-        )
+        advice = f", or pass {setting('limit', len(self))} for the rows before it"
+        return advice if self.keys else ""
 
     def report(self, rows: Sequence[int], problem: str) -> None:
         _report(self._name, self.keys, rows, problem)
@@ -135,13 +132,11 @@ class RowBuffer:
                 self.keys[row] = key[1:-1].replace(b'""', b'"')
 
     def _report_doubtful_keys(self) -> None:
-        def report(rows: list[int], doubt: str) -> None:
-            self.report(rows, f"the key {doubt}; check that this is meant")
-
-        keys = self.keys
-        report([row for row, key in enumerate(keys) if not key], "is empty")
+        empty = [row for row, key in enumerate(self.keys) if not key]
+        self.report(empty, "the key is empty; check that this is meant")
         if self.layout.space_ends_keys:
-            report([row for row, key in enumerate(keys) if _SPACE in key], "has a space in it")
+            spaced = [row for row, key in enumerate(self.keys) if _SPACE in key]
+            self.report(spaced, "the key has a space in it; check that this is meant")
 
     def _report_count(self) -> None:
         found, declared = len(self), self.declared
@@ -185,7 +180,8 @@ def _report(name: str, keys: Sequence[bytes], rows: Sequence[int], problem: str)
         warn(f"{name}, row {rows[0] + 1:,} ({key!r}){others}: {problem}")
 
 
-def read_plain(stream: Stream, layout: Layout, rows: RowBuffer) -> None:
+def read_plain(stream: Stream, rows: RowBuffer) -> None:
+    layout = rows.layout
     stream.skip(layout.rows[0].start)
     if layout.dialect != PLAIN:
         stream = stream.with_lines(layout.dialect.to_plain)
@@ -205,11 +201,11 @@ def read_plain(stream: Stream, layout: Layout, rows: RowBuffer) -> None:
             raise rows.error(place, _fault(line, layout), "mend the line")
         if not stream.extend_row(place):
             if line.strip():
-                _read_last_line(line, place, layout, rows)
+                _read_last_line(line, place, rows)
             break
 
 
-def _read_last_line(line: bytes, place: str, layout: Layout, rows: RowBuffer) -> None:
+def _read_last_line(line: bytes, place: str, rows: RowBuffer) -> None:
     """With no LF, its last number may have lost digits, unless it is as long as any other."""
     *others, last = (field.lstrip(b"-") for field in line.split()[-rows.dimension :])
     longest = max(map(len, others), default=len(last) + 1)
@@ -218,7 +214,8 @@ def _read_last_line(line: bytes, place: str, layout: Layout, rows: RowBuffer) ->
         remedy = "get a whole copy, or end the line if it is whole"
         raise rows.error(place, "the file is cut short inside this line", remedy, CutShortError)
     if not read_text_rows(line + b"\n", rows.keys, rows.reserve(1))[0]:
-        raise rows.error(place, f"{_fault(line, layout)}, and the file ends here", "mend the line")
+        problem = f"{_fault(line, rows.layout)}, and the file ends here"
+        raise rows.error(place, problem, "mend the line")
     if not looks_whole:
         rows.report(
             [len(rows) - 1],
@@ -245,7 +242,7 @@ def _shown(field: bytes) -> str:
     return repr(field[:60].decode(errors="backslashreplace"))
 
 
-def format_numbers(matrix: Floats, separator: str) -> Iterator[bytes]:
+def _format_numbers(matrix: Floats, separator: str) -> Iterator[bytes]:
     """A line for each row."""
     parts = blocks(len(matrix), 1 + _NUMBERS_AT_A_TIME // matrix.shape[1])
     threads = min(available_cores(), _MOST_THREADS)
@@ -254,7 +251,7 @@ def format_numbers(matrix: Floats, separator: str) -> Iterator[bytes]:
 
 
 def text_rows(keys: Sequence[bytes], matrix: Floats) -> Iterator[bytes]:
-    return map(b" ".join, zip(keys, format_numbers(matrix, " "), strict=True))
+    return map(b" ".join, zip(keys, _format_numbers(matrix, " "), strict=True))
 
 
 def read_binary(stream: Stream, rows: RowBuffer) -> None:
@@ -262,13 +259,9 @@ def read_binary(stream: Stream, rows: RowBuffer) -> None:
 
     All rows or none end in LF, no key has a NUL, and the file ends where a row does.
     """
-    header = _HEADER.match(stream.data)
-    if not header:
-        raise rows.error(
-            "line 1",
-            "this binary file was saved or sent as text, which spoils its values",
-            "get an unconverted copy",
-        )
+    if not (header := _BINARY_HEADER.match(stream.data)):
+        problem = "this binary file was saved or sent as text, which spoils its values"
+        raise rows.error("line 1", problem, "get an unconverted copy")
     stream.skip(header.end())
     size = 4 * rows.dimension
     line_ends = _has_line_ends(stream, rows.dimension)
@@ -331,7 +324,7 @@ def keys_path(path: PathLike) -> Path:
     return Path(path).with_name(f"{stem}_metadata{suffix}{compression}")
 
 
-def read_projector(stream: Stream, layout: Layout, rows: RowBuffer) -> None:
+def read_projector(stream: Stream, rows: RowBuffer) -> None:
     path = keys_path(stream.path)
     if not path.is_file():
         raise ValueError(
@@ -346,7 +339,7 @@ def read_projector(stream: Stream, layout: Layout, rows: RowBuffer) -> None:
     elif list(map(_guarded, bare := list(map(_unguarded, keys)))) == keys:  # as we write them
         keys = bare
 
-    read_plain(stream, layout, rows)
+    read_plain(stream, rows)
     if len(keys) < len(rows) or (len(keys) > len(rows) and not rows.is_full):
         raise ValueError(
             f"{path} has {len(keys):,} keys, but {stream.name} has {len(rows):,} rows; "
@@ -375,7 +368,7 @@ def write_projector(path: PathLike, keys: Sequence[bytes], matrix: Floats) -> No
         keys_file.writelines(_guarded(key) + b"\n" for key in keys)
         keys_file.close()  # a full disk shows now, while neither file has been replaced
         with write_bytes(path) as file:
-            file.writelines(format_numbers(matrix, "\t"))
+            file.writelines(_format_numbers(matrix, "\t"))
 
 
 def read_counts(path: PathLike) -> dict[bytes, int]:
@@ -391,7 +384,9 @@ def read_counts(path: PathLike) -> dict[bytes, int]:
             )
         word, count = filter(None, row.groups())
         if (key := word.encode(errors="surrogateescape")) in counts:
-            raise ValueError(f"{path}, line {number}: {word!r:.100} is listed twice; add them up")
+            raise ValueError(
+                f"{path}, line {number}: {word!r:.100} is listed twice; add up its counts"
+            )
         counts[key] = int(count)
     if not counts:
         raise ValueError(f"{path} is empty; was it written in full?")

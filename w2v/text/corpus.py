@@ -193,7 +193,7 @@ def encode_known(scan: Scan, rows: Integers) -> tuple[EncodedCorpus, Integers]:
     return EncodedCorpus(*info, *scan.renumber(kept)), rows[kept]
 
 
-def read_source(
+def _read_source(
     source: Source, settings: ReadingSettings, known: Vocabulary | None = None
 ) -> EncodedCorpus:
     files = fingerprints_of(source.files) if isinstance(source, Text) else ()
@@ -271,7 +271,7 @@ class Corpus(Picklable):
     def from_ids(cls, ids: ArrayLike, offsets: ArrayLike, **settings: Any) -> Self:
         """Sentence s is ids[offsets[s] : offsets[s + 1]]. The ids become integer keys."""
         self = cls.__new__(cls)
-        self._encoded = read_source(*open_for_reading(open_ids(ids, offsets), settings))
+        self._encoded = _read_source(*open_for_reading(open_ids(ids, offsets), settings))
         return self
 
     def save(self, path: PathLike) -> None:
@@ -304,7 +304,7 @@ def already_encoded(sentences: Sentences | Corpus) -> Sentences | EncodedCorpus:
     if isinstance(sentences, Corpus):
         return sentences._encoded  # noqa: SLF001
     is_paths = isinstance(sentences, list) and sentences and isinstance(sentences[0], Path)
-    paths = sentences if isinstance(sentences, list) and is_paths else [sentences]
+    paths: Any = sentences if is_paths else [sentences]
     if not (isinstance(paths[0], str | os.PathLike) and native.kind_of(paths[0])):
         return sentences
     if len(paths) > 1:
@@ -319,7 +319,7 @@ def read_corpus(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> E
     if isinstance(text := already_encoded(sentences), EncodedCorpus):
         text.check_agrees(keywords)
         return text
-    return read_source(*open_for_reading(text, keywords))
+    return _read_source(*open_for_reading(text, keywords))
 
 
 def read_more(
@@ -327,7 +327,7 @@ def read_more(
 ) -> EncodedCorpus:
     """For a model that has `known` words and these settings, of which some were just `given`."""
     if not isinstance(text := already_encoded(sentences), EncodedCorpus):
-        return read_source(open_source(text, reading), reading, known)
+        return _read_source(open_source(text, reading), reading, known)
 
     text.check_agrees({name: v for name, v in vars(reading).items() if name in {*given, "phrases"}})
     theirs, ours = (each.stored()["tokenizer"] for each in (text.settings, reading))
@@ -345,6 +345,6 @@ def read_more(
         )
     # Its phrases are joined already. It still tells what was first read, and from where.
     reading = replace(reading, phrases=None, segment=text.settings.segment)
-    more = read_source(text.as_source(), reading, known)
+    more = _read_source(text.as_source(), reading, known)
     vocabulary = replace(more.vocabulary, rare=text.vocabulary.rare.plus(more.vocabulary.rare))
     return replace(more, vocabulary=vocabulary, stats=text.stats, files=text.files)

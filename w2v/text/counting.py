@@ -30,10 +30,9 @@ from w2v.text.sources import IdArrays, Source, Text, TokenLists, as_tokens
 from w2v.text.tokenizers import TOKENIZERS, Tokenizer
 from w2v.text.unicode import segment
 
-_LINE = re.compile(r"\r\n?|\n")
-
 IDS_AT_A_TIME = 1 << 20
 
+_LINE_END = re.compile(r"\r\n?|\n")
 _BYTES_PER_WORD = 80  # its entry and slots, and its share of the arrays that pruning makes
 _SURE_SHARE_OF_ESTIMATE = 0.8
 
@@ -61,10 +60,9 @@ def blocks_of(source: Source, settings: ReadingSettings) -> Iterator[Block]:
     if tokenizer := settings.in_c:
         return _text_blocks(source, tokenizer, settings)
     texts = regrouped(source.strings(), UP_TO_LAST_LINE_END)
-    lines = chain.from_iterable(settings.split_all(filter(None, _LINE.split(t))) for t in texts)
-    return _token_blocks(
-        (as_tokens(line, f"the result of {setting('tokenizer')}") for line in lines), settings
-    )
+    lines = chain.from_iterable(settings.split_all(filter(None, _LINE_END.split(t))) for t in texts)
+    origin = f"the result of {setting('tokenizer')}"
+    return _token_blocks((as_tokens(line, origin) for line in lines), settings)
 
 
 def pack_tokens(keys: list[Any] | ArrayLike, are_integers: bool) -> Tokens:
@@ -88,14 +86,11 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
         number, given = numbered
         text = given.read() if isinstance(given, ByteRange) else given
         tokens, ends = Tokens.of_text(tokenizer.prepare(text), table)
-        block = _block_of(tokens, ends)._replace(
-            numbers_deleted=tokens.numbers_deleted, characters=len(text), unspaced=tokens.unspaced
-        )
+        share = 1.0
         if number == 0 and source.size and len(text) >= BLOCK_SIZE:
-            return block._replace(
-                share=len(text.encode(settings.encoding, "replace")) / source.size
-            )
-        return block
+            share = len(text.encode(settings.encoding, "replace")) / source.size
+        block = _block_of(tokens, ends)._replace(numbers_deleted=tokens.numbers_deleted)
+        return block._replace(characters=len(text), unspaced=tokens.unspaced, share=share)
 
     runs: Iterator[tuple[type, Iterator[Any]]] = groupby(source.parts, type)
     parts = chain.from_iterable(
@@ -114,10 +109,9 @@ def _id_blocks(source: IdArrays) -> Iterator[Block]:
         tokens = ids[block] if keys is None else keys[ids[block]]
         end = offsets.dtype.type(block.start + len(tokens))  # or the search would convert them all
         ends = offsets[ended : (ended := int(offsets.searchsorted(end, "right")))]
-        as_list = tokens if are_integers else tokens.tolist()
-        yield _block_of(
-            pack_tokens(as_list, are_integers), ends.astype(np.int64) - block.start, are_integers
-        )._replace(share=len(tokens) / len(ids))
+        packed = pack_tokens(tokens if are_integers else tokens.tolist(), are_integers)
+        counted = _block_of(packed, ends.astype(np.int64) - block.start, are_integers)
+        yield counted._replace(share=len(tokens) / len(ids))
 
 
 def _token_blocks(sentences: Iterator[Iterable[Any]], settings: ReadingSettings) -> Iterator[Block]:
@@ -180,7 +174,7 @@ def _token_error(tokens: list[Any], ends: list[int], are_integers: bool, before:
 class Scan:
     """Everything that was read, rare words included."""
 
-    lexicon: core.Lexicon = field(default_factory=core.Lexicon)
+    lexicon: Lexicon = field(default_factory=Lexicon)
     stream: Ids = field(init=False)  # the lexicon's ids, with the marks of csrc/text/renumber.h
     are_integers: bool = False
     numbers_deleted: int = 0
@@ -228,9 +222,9 @@ class Scan:
             possible = [phrase for phrase in phrases if all(ids[word] >= 0 for word in phrase)]
             spelt = np.array([ids[word] for phrase in possible for word in phrase], np.uint32)
 
-            table, lengths = core.Lexicon(), [spelt.itemsize * len(each) for each in possible]
-            table.count(core.Tokens.of_bytes(spelt.tobytes(), lengths))
-            names = core.Tokens.of_strings(list(map(joiner.join, possible)))
+            table, lengths = Lexicon(), [spelt.itemsize * len(each) for each in possible]
+            table.count(Tokens.of_bytes(spelt.tobytes(), lengths))
+            names = Tokens.of_strings(list(map(joiner.join, possible)))
             joined = self.lexicon.count(names, weight=0)
             roles, stream = self.roles(spelt.astype(np.int64), connectors), core.Stream(self.stream)
             while not stream.is_read:
@@ -261,7 +255,7 @@ class Scan:
 class Pruner:
     """Keeps a lexicon within a number of megabytes, by forgetting its rarer half."""
 
-    def __init__(self, lexicon: core.Lexicon, megabytes: int) -> None:
+    def __init__(self, lexicon: Lexicon, megabytes: int) -> None:
         self._lexicon, self._megabytes = lexicon, megabytes
         self.lost = 0  # occurrences, in all
         self._most_lost = 0  # by any one entry
@@ -296,9 +290,9 @@ def scan_text(source: Source, settings: ReadingSettings) -> tuple[Scan, ReadingS
             return scan, settings
         settings = replace(settings, segment=True)
         found, pruned = chain(_again(scan), found), scan.tokens_pruned
-    scan = count_blocks(
-        map(_segmented, found) if settings.segment else found, settings.counting_memory
-    )
+    if settings.segment:
+        found = map(_segmented, found)
+    scan = count_blocks(found, settings.counting_memory)
     scan.tokens_pruned += pruned
     return scan, settings
 
@@ -321,7 +315,7 @@ def count_blocks(blocks: Iterable[Block], megabytes: int) -> Scan:
             for survivors in pruner.prune():
                 prunings.append((len(stream), len(survivors)))
                 kept.append(survivors)
-        stream.append(np.full(core.LAST_MARKS, core.SENTENCE_END, np.uint32))
+        stream.append(np.full(core.LAST_MARKS, SENTENCE_END, np.uint32))
         scan.stream = stream.array()
         _catch_up(scan, prunings, kept.array())
     scan.tokens_pruned = pruner.lost
@@ -372,14 +366,14 @@ def _segmented(block: Block) -> Block:
     """Each distinct run is split once."""
     if not block.unspaced:
         return block
-    used, places = np.unique(np.append(block.ids, core.SENTENCE_END), return_inverse=True)
+    used, places = np.unique(np.append(block.ids, SENTENCE_END), return_inverse=True)
     spellings = block.lexicon.words(used[:-1].astype(np.int64))
     words = [spelling.decode("utf-8", "surrogatepass") for spelling in spellings]
     lines = "\n".join([*segment(words), ""])
 
-    lexicon = core.Lexicon()
-    tokens, ends = core.Tokens.of_text(lines, TOKENIZERS["whitespace"].table())
-    split = np.append(lexicon.count(tokens, weight=0), np.uint32(core.SENTENCE_END))
+    lexicon = Lexicon()
+    tokens, ends = Tokens.of_text(lines, TOKENIZERS["whitespace"].table())
+    split = np.append(lexicon.count(tokens, weight=0), np.uint32(SENTENCE_END))
     ids, _ = ragged_take(np.concatenate([[0], ends, [len(split)]]), split, places[:-1])
     lexicon.add_ids(ids)
     return block._replace(lexicon=lexicon, ids=ids)

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from w2v._core.text import LONGEST_TOKEN
 from w2v._support.files import PathLike, check_readable
 from w2v._support.messages import setting, warn
-from w2v._support.streams import BLOCK_SIZE, is_packed, read_text
+from w2v._support.streams import BLOCK_SIZE, is_plain_file, read_text
 from w2v.text.settings import ReadingSettings
 
 Fingerprints: TypeAlias = tuple[tuple[str, int, int], ...]  # each file's path, size and time
@@ -51,9 +51,8 @@ class TextFile:
     def whole(self) -> Iterator["str | ByteRange"]:
         """A large plain file is left unread, so that threads can each decode their own ranges."""
         size = self.path.stat().st_size if self.path.is_file() else 0
-        yield from (
-            self._ranges(0, size) if size > RANGE_SIZE and self._is_seekable() else self.read()
-        )
+        in_ranges = size > RANGE_SIZE and self._is_seekable()
+        yield from self._ranges(0, size) if in_ranges else self.read()
         yield "\n"
 
     def shard(self, start: int, stop: int) -> Iterator["str | ByteRange"]:
@@ -70,17 +69,13 @@ class TextFile:
         else:
             breaks = _UP_TO_BEST_BREAK if cuts_lines else UP_TO_LAST_LINE_END
             count = sum(1 for _ in regrouped(self.read(), breaks))
-            yield from islice(
-                regrouped(self.read(), breaks), count * start // size, count * stop // size
-            )
+            first, last = count * start // size, count * stop // size
+            yield from islice(regrouped(self.read(), breaks), first, last)
         yield "\n"
 
     def _is_seekable(self) -> bool:
-        with self.path.open("rb") as file:
-            is_plain = not is_packed(file.read(10))
-        return is_plain and codecs.lookup(self.settings.encoding).name.startswith(
-            _SEEKABLE_ENCODINGS
-        )
+        encoding = codecs.lookup(self.settings.encoding).name
+        return encoding.startswith(_SEEKABLE_ENCODINGS) and is_plain_file(self.path)
 
     def _ranges(self, start: int, stop: int) -> Iterator["ByteRange"]:
         next(self.read())  # only so that a binary file is refused

@@ -48,9 +48,7 @@ class PhraseTable(Picklable):
         if self._rules is None:
             try:
                 stored = PhraseRules(**json.loads(self._packed.tobytes()))
-                passes = [
-                    {tuple(row[:-1]): float(row[-1]) for row in rows} for rows in stored.passes
-                ]
+                passes = [{tuple(r[:-1]): float(r[-1]) for r in rows} for rows in stored.passes]
             except (LookupError, RecursionError, TypeError, ValueError) as error:
                 raise ValueError(f"the stored phrases are damaged ({error})") from error
             self._rules = stored._replace(passes=passes, connectors=frozenset(stored.connectors))

@@ -103,9 +103,8 @@ def _find(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> PhraseR
         scan.join(passes[-1:], settings.connectors, settings.joiner)
         passes.append(best_candidates(scan, settings))
     tokenizer = settings.stored()["tokenizer"] if isinstance(source, Text) else None
-    return PhraseRules(
-        passes, frozenset(settings.connectors), settings.joiner, tokenizer, reading.segment
-    )
+    connectors = frozenset(settings.connectors)
+    return PhraseRules(passes, connectors, settings.joiner, tokenizer, reading.segment)
 
 
 def _open(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> Source:

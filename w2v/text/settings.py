@@ -83,8 +83,8 @@ class Tokenization(Options):
             keywords = {"tokenizer": "whitespace", **keywords}
             if keywords["tokenizer"] != "whitespace":
                 raise ValueError(
-                    f"{setting('delimiter')} takes the place of {setting('tokenizer')}; pass only "
-                    "one"
+                    f"{setting('delimiter')} takes the place of {setting('tokenizer')}; "
+                    "pass only one"
                 )
         elif isinstance(phrases := keywords.get("phrases"), PhraseTable):
             *_, theirs, segment = phrases.rules
@@ -97,8 +97,8 @@ class Tokenization(Options):
         if self.tokenizer != "unicode":
             if self.segment:
                 raise ValueError(
-                    f"{setting('segment')} needs {setting('tokenizer', 'unicode')}; leave out one "
-                    "of them"
+                    f"{setting('segment')} needs {setting('tokenizer', 'unicode')}; "
+                    "leave out one of them"
                 )
             object.__setattr__(self, "segment", False)
 

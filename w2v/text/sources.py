@@ -108,8 +108,8 @@ def open_for_reading(
     if found_with and found_with != (tokenizer := settings.stored()["tokenizer"]):
         warn(
             f"the phrases were found with {setting('tokenizer', found_with)}, and this text is "
-            f"read with {setting('tokenizer', tokenizer)}, so some may not match; use the same for "
-            "both"
+            f"read with {setting('tokenizer', tokenizer)}, so some may not match; "
+            "use the same for both"
         )
     return source, settings
 

@@ -105,7 +105,10 @@ def split_items(line: str, delimiter: str) -> list[str]:
     """
     cells = line.split(delimiter)
     if '"' in line:
-        cells = next(csv.reader([f"{line}\n"], delimiter=delimiter, skipinitialspace=True))
+        try:
+            cells = next(csv.reader([f"{line}\n"], delimiter=delimiter, skipinitialspace=True))
+        except csv.Error as error:
+            raise ValueError(f"the row {line!r:.80} cannot be read as CSV: {error}") from error
         if cells[-1].endswith("\n"):
             raise ValueError(
                 f"the row {line!r:.80} opens a quote and does not close it; keep each row on one "
@@ -153,8 +156,8 @@ def _stemmer(language: str) -> Callable[[str], str]:
 def _tagger(model: str) -> Any:
     if not _MODEL.fullmatch(model):
         raise ValueError(
-            f"{setting('tokenizer')} must name one of spaCy's models, such as fr_core_news_sm, not "
-            f"{model}"
+            f"{setting('tokenizer')} must name one of spaCy's models, such as fr_core_news_sm, "
+            f"not {model}"
         )
     require("spacy", "baselines", "lemmas and parts of speech")
     import spacy

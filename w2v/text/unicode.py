@@ -97,9 +97,9 @@ class UnicodeTokenizer:
         """Normalise the few words that a table of single characters cannot."""
         if not len(bounds := core.find_doubtful(text, _tables().checks)):
             return text
-        pieces = [text[start:end] for start, end in pairwise([0, *bounds.tolist(), len(text)])]
-        pieces[1::2] = normalised("\n".join(pieces[1::2])).split("\n")
-        return "".join(pieces)
+        runs = [text[start:end] for start, end in pairwise([0, *bounds.tolist(), len(text)])]
+        runs[1::2] = normalised("\n".join(runs[1::2])).split("\n")
+        return "".join(runs)
 
     def table(self) -> Ids:
         return _tables().entries
@@ -163,9 +163,8 @@ def _tables() -> _Tables:
 
     varied = varied_characters()
     checks = np.full(len(kinds), core.NORMAL, np.uint8)
-    checks[_code_points("".join(filter(unicodedata.combining, varied)))] = (
-        core.NORMAL_UNLESS_STACKED
-    )
+    combining = "".join(filter(unicodedata.combining, varied))
+    checks[_code_points(combining)] = core.NORMAL_UNLESS_STACKED
     checks[_code_points(_doubtful(varied))] = core.DOUBTFUL
     return _Tables(entries, checks)
 

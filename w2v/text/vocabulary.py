@@ -183,14 +183,14 @@ def _commonest(
     found = scan.find(known)
     is_known[found[found >= 0]] = True
     new = by_count(np.flatnonzero((totals >= settings.min_count) & (counts > 0) & ~is_known))
-    space = settings.max_vocabulary and max(0, settings.max_vocabulary - len(known))
-    if known and space is not None and space < len(new):
+    places = settings.max_vocabulary and max(0, settings.max_vocabulary - len(known))
+    if known and places is not None and places < len(new):
         warn(
-            f"{len(new) - space:,} new words are left out, since "
+            f"{len(new) - places:,} new words are left out, since "
             f"{setting('max_vocabulary', settings.max_vocabulary)} has no room for them; pass a "
             "higher one, or None"
         )
-    return by_count(np.concatenate([np.flatnonzero(is_known & (counts > 0)), new[:space]]))
+    return by_count(np.concatenate([np.flatnonzero(is_known & (counts > 0)), new[:places]]))
 
 
 def _why_empty(scan: Scan, counts: Integers, settings: ReadingSettings) -> str:

@@ -29,6 +29,10 @@ def unit_rows(matrix: NDArray[np.floating[Any]]) -> Floats:
     return scaled
 
 
+def empty_results(queries: int, top: int) -> Found:
+    return np.empty((queries, top), np.int64), np.empty((queries, top), np.float32)
+
+
 def multiplied(cosines: Floats, weights: Values) -> Floats:
     """3CosMul (Levy and Goldberg 2014), from each term's cosines (terms, n).
 
@@ -91,10 +95,7 @@ class Search(NamedTuple):
 
     def analogies(self, given: Integers, top: int = 1, by_product: bool = False) -> Found:
         """For each (a, b, c) of (n, 3) rows, those nearest to b - a + c, but for the three."""
-        rows, scores = (
-            np.empty((len(given), top), np.int64),
-            np.empty((len(given), top), np.float32),
-        )
+        rows, scores = empty_results(len(given), top)
         for block in blocks(len(given), 1 if by_product else QUERIES_AT_A_TIME):
             a, b, c = units = unit_rows(self.matrix[given[block].T])
             rows[block], scores[block] = (
@@ -108,9 +109,9 @@ class Search(NamedTuple):
 def highest_products(queries: Floats, candidates: Floats, top: int) -> Found:
     """For each of any number of queries, the candidates with the highest dot products."""
     search = Search.of(candidates, np.ones(len(candidates)))
-    shape = len(queries), min(top, len(candidates))
-    rows, scores = np.empty(shape, np.int64), np.empty(shape, np.float32)
+    top = min(top, len(candidates))
+    rows, scores = empty_results(len(queries), top)
     for block in blocks(len(queries), QUERIES_AT_A_TIME):
         nothing = rows[block, :0]
-        rows[block], scores[block] = search.highest(queries[block], nothing, shape[1])
+        rows[block], scores[block] = search.highest(queries[block], nothing, top)
     return rows, scores

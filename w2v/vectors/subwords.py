@@ -71,9 +71,8 @@ class NgramIndex:
         return np.where(ordered[places] == buckets, order[places], -1)
 
     def stored(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name) for name in ("shortest", "longest", "buckets", "encoding")
-        }
+        names = "shortest", "longest", "buckets", "encoding"
+        return {name: getattr(self, name) for name in names}
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], arrays: Arrays) -> Self:

@@ -19,11 +19,12 @@ from w2v.formats import native
 from w2v.formats.detection import read_vectors
 from w2v.formats.writing import write_vectors
 from w2v.text.settings import CustomTokenizer, Tokenization
-from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, unit_rows
+from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, empty_results, unit_rows
 from w2v.vectors.table import AT_WHITE_SPACE, LARGEST_FLOAT32, EmbeddingTable, Item
 
 Query: TypeAlias = Item | Mapping[Key, float] | Iterable[Item]
 Term: TypeAlias = tuple[Item, float]
+V = TypeVar("V", bound="Vectors")
 
 
 class Vectors(Picklable):
@@ -86,13 +87,10 @@ class Vectors(Picklable):
         """New vectors with these keys only, in the order given."""
         (table := self._table).check_file()
         rows = self._rows(keys, AT_WHITE_SPACE)
-        kept, counts = (
-            Keys.of(table.keys.at(rows)),
-            None if table.counts is None else table.counts[rows],
-        )
-        return vectors_of(
-            replace(table, keys=kept, stored=table.stored[rows], counts=counts), type(self)
-        )
+        counts = None if table.counts is None else table.counts[rows]
+        kept = Keys.of(table.keys.at(rows))
+        subset = replace(table, keys=kept, stored=table.stored[rows], counts=counts)
+        return vectors_of(subset, type(self))
 
     def similarity(self, a: Item, b: Item) -> float:
         """The cosine of two keys or vectors; 0 against a zero vector."""
@@ -125,9 +123,8 @@ class Vectors(Picklable):
             weights = np.array([weight for _, weight in terms])
             rows, scores = search.nearest_by_product(units, weights, excluded, top)
         found = rows >= 0
-        return list(
-            zip(self._table.keys.at(rows[found].tolist()), scores[found].tolist(), strict=True)
-        )
+        keys = self._table.keys.at(rows[found].tolist())
+        return list(zip(keys, scores[found].tolist(), strict=True))
 
     def analogy(
         self,
@@ -155,8 +152,7 @@ class Vectors(Picklable):
             if as_key(query) is not None and self._table.row(query) < 0:
                 self._table.look_up(query)
         search, top = self._prepare(among, top)
-        rows = np.empty((len(listed), top), np.int64)
-        scores = np.empty((len(listed), top), np.float32)
+        rows, scores = empty_results(len(listed), top)
         for block in blocks(len(listed), QUERIES_AT_A_TIME):
             asked = [_as_terms(query) for query in listed[block]]
             found = search.nearest(self._directions(asked), self._own_rows(asked), top)
@@ -208,9 +204,8 @@ class Vectors(Picklable):
     def _prepare(self, among: Iterable[Key] | None, top: int) -> tuple[Search, int]:
         top, search = COUNT.check("top", top), self._table.search
         if among is not None:
-            search = search.among(
-                np.unique(np.array(self._rows(among, self._table.tokenizing()), np.int64))
-            )
+            rows = self._rows(among, self._table.tokenizing())
+            search = search.among(np.unique(np.array(rows, np.int64)))
         return search, min(top, len(search.candidates) or 1)
 
     def _directions(self, queries: Sequence[Sequence[Term]]) -> Floats:
@@ -239,9 +234,6 @@ class Vectors(Picklable):
         return rows
 
 
-V = TypeVar("V", bound=Vectors)
-
-
 def table_of(vectors: Vectors) -> EmbeddingTable:
     if not isinstance(vectors, Vectors):
         raise TypeError(f"expected Vectors, such as `model.vectors`, not {type(vectors).__name__}")
@@ -249,8 +241,10 @@ def table_of(vectors: Vectors) -> EmbeddingTable:
 
 
 def vectors_of(table: EmbeddingTable, kind: type[V] = Vectors) -> V:  # type: ignore[assignment]
-    is_plain = kind.__init__ is Vectors.__init__  # a subclass may need its constructor run
-    vectors = kind.__new__(kind) if is_plain else kind(table.keys.all, table.matrix, table.counts)
+    vectors = kind.__new__(kind)
+    if kind.__init__ is not Vectors.__init__:  # a subclass may need its constructor run
+        vectors = kind(table.keys.all, table.matrix, table.counts)
+        table = replace(table_of(vectors), tokenization=table.tokenization, ngrams=table.ngrams)
     vectors._table = table  # noqa: SLF001
     return vectors
 
