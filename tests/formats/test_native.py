@@ -1,4 +1,4 @@
-"""Our own file, holding vectors alone."""
+"""Our own file."""
 
 import gzip
 import json
@@ -9,8 +9,13 @@ import pytest
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
+import w2v
+from tests.corpora import two_topics
 from w2v import Vectors
-from w2v.vectors import vectors as vectors_module
+from w2v.compat import gensim
+from w2v.formats import native
+from w2v.text.corpus import corpus_from
+from w2v.vectors import table
 
 VERSION_2 = Path(__file__).parents[1] / "data" / "version-2.w2v"
 SMALL = Vectors(["é", "new york", ""], [[1, 2], [3, 4], [5, 6]], [30, 20, 10])
@@ -54,13 +59,11 @@ def test_limit_and_packing(path, keys, pack, limit):
     np.testing.assert_array_equal(vectors.counts, SMALL.counts[:limit])
 
 
-@pytest.mark.parametrize(("dtype", "version"), [("float32", 1), (np.float16, 2)])
-def test_a_file_has_the_lowest_version_that_can_hold_it(path, dtype, version):
+@pytest.mark.parametrize("dtype", ["float32", np.float16])
+def test_safetensors_opens_it_in_either_precision(path, dtype):
     matrix = np.random.default_rng(0).normal(size=(9, 5)).astype(np.float32)
     Vectors(range(9), matrix).save(path, dtype=dtype)
-    with safe_open(path, "numpy") as file:
-        assert json.loads(file.metadata()["w2v"]) == {"version": version}
-        assert file.get_tensor("vectors").dtype == dtype
+    assert (version_of(path), load_file(path)["vectors"].dtype) == (6, dtype)
     vectors = Vectors.load(path)
     assert vectors.matrix.dtype == vectors[0].dtype == np.float32
     np.testing.assert_array_equal(vectors.matrix, matrix.astype(dtype))
@@ -82,7 +85,7 @@ def test_nan_in_a_large_file_is_found_before_it_can_spread(path, monkeypatch):
     overwrite(path, 3, np.nan)
     with pytest.raises(ValueError, match=r"damaged.*'new york' holds NaN"):
         Vectors.load(path)
-    monkeypatch.setattr(vectors_module, "_BYTES_CHECKED_ON_OPENING", 0)
+    monkeypatch.setattr(table, "_BYTES_CHECKED_AT_ONCE", 0)
     vectors = Vectors.load(path)
     for use in (
         lambda: vectors.most_similar("é"),
@@ -110,3 +113,27 @@ def test_arrays_that_do_not_fit(path, arrays):
     save_file(load_file(path) | arrays, changed, {"w2v": '{"version": 1}'})
     with pytest.raises(ValueError, match="changed is not a w2v file, or is damaged"):
         Vectors.load(changed)
+
+
+def version_of(path):
+    with safe_open(path, "numpy") as file:
+        return json.loads(file.metadata()["w2v"])["version"]
+
+
+def test_every_kind_of_file_has_the_same_version(model, tmp_path):
+    corpus = w2v.Corpus(two_topics(50))
+    for name, each in ("model", model), ("vectors", model.vectors), ("corpus", corpus):
+        each.save(tmp_path / name)
+    w2v.Phrases(corpus).save(tmp_path / "phrases")
+    gensim.Phrases(two_topics(50)).save(tmp_path / "compat phrases")
+    shards = native.load(VERSION_2.with_name("version-5.w2v.checkpoint-corpus"), "shards")
+    native.write(tmp_path / "shards", corpus_from(shards).contents())
+    found = {native.kind_of(path): version_of(path) for path in tmp_path.iterdir()}
+    assert found == dict.fromkeys(native._KINDS, 6)
+
+
+@pytest.mark.parametrize("version", [0, 7, "6"])
+def test_an_unknown_version_asks_for_an_upgrade(path, version):
+    save_file(load_file(path), path, {"w2v": json.dumps({"version": version})})
+    with pytest.raises(ValueError, match=f"format version {version!r}; upgrade w2v"):
+        Vectors.load(path)

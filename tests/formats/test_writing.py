@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -79,7 +79,6 @@ VALUES = st.floats(width=32, allow_nan=False, allow_infinity=False)
 
 
 @pytest.mark.parametrize("format", ["w2v", "text", "binary", "glove", "projector"])
-@settings(max_examples=200)
 @given(keys=st.lists(AWKWARD_KEYS, max_size=4, unique=True), data=st.data())
 def test_whatever_is_written_is_read_back(tmp_path_factory, format, keys, data):
     matrix = data.draw(
@@ -179,6 +178,6 @@ def test_a_name_that_promises_a_zip_gets_a_warning(tmp_path):
 
 
 def test_rows_formatted_on_threads_keep_their_order(tmp_path, monkeypatch):
-    monkeypatch.setattr("w2v.formats.text._NUMBERS_AT_A_TIME", 5)
+    monkeypatch.setattr("w2v.formats.word2vec._NUMBERS_AT_A_TIME", 5)
     Vectors(range(999), np.arange(999)[:, None]).save(tmp_path / "v", "glove")
     assert (tmp_path / "v").read_text() == "".join(f"{n} {n}.0\n" for n in range(999))

@@ -1,6 +1,7 @@
 """For each parser, some good inputs, and what must hold for any input at all.
 
 A file may be refused, but only with a message for the user. One that opens must be usable.
+A check returns what it read, so that the good inputs can be held to their right results.
 """
 
 import re
@@ -15,9 +16,10 @@ import numpy as np
 
 import w2v
 from tests.corpora import decode, two_topics
-from tests.formats.samples import FILES, GLOVE, fasttext_model
+from tests.formats.samples import FILES, GLOVE, INPUTS, TABLE, WORDS, fasttext_model
 from w2v._core.vectors import read_text_rows
 from w2v.baselines import cooccurrence
+from w2v.models.word2vec import state_of
 from w2v.text.tokenizers import TOKENIZERS
 
 DATA = Path(__file__).parents[1] / "data"
@@ -26,13 +28,13 @@ SMALL = {"embedding_dimension": 3, "epochs": 2, "min_count": 1, "threads": 1, "s
 
 
 class Target(NamedTuple):
-    seeds: Callable[[Path], list[bytes]]
-    check: Callable[[Path, bytes], None]
+    seeds: Callable[[Path], dict[bytes, object]]  # with what `check` must return for each
+    check: Callable[[Path, bytes], object]
 
 
 def attempt(name, folder, data):
     with warnings.catch_warnings(action="ignore"):
-        TARGETS[name].check(folder / "input", data)
+        return TARGETS[name].check(folder / "input", data)
 
 
 def check_tokenizers(_, data):
@@ -41,6 +43,7 @@ def check_tokenizers(_, data):
         expected = list(filter(None, map(plain, re.split("[\r\n]", text))))
         if expected:
             assert decode(w2v.Corpus([text], tokenizer=name, min_count=1, threads=1)) == expected
+    return TOKENIZERS["unicode"](text)
 
 
 def check_number(_, data):
@@ -49,6 +52,7 @@ def check_number(_, data):
     if keys == [b"key"] and np.isfinite(matrix[0, 0]):
         number = float(data.split(b"\n")[0])
         assert abs(matrix[0, 0] - number) <= np.spacing(abs(matrix[0, 0]))
+    return str(matrix[0, 0]) if keys else None
 
 
 def query(vectors):
@@ -59,12 +63,14 @@ def query(vectors):
         vectors.neighbours(vectors.keys[:2], top=2)
     with suppress(KeyError):
         vectors["unseen"]
+    return vectors.matrix.shape
 
 
 def check_vectors(path, data):
     path.write_bytes(data)
     with suppress(*REFUSALS):
-        query(w2v.Vectors.load(path))
+        query(vectors := w2v.Vectors.load(path))
+        return dict(zip(vectors, vectors.matrix.tolist(), strict=True))
 
 
 def opened(path):
@@ -83,7 +89,8 @@ def write_closed(path, data):
 
 def model_seeds(folder):
     """The checkpoints share the corpus that is left beside the input."""
-    path, seeds = folder / "input", [opened(path) for path in sorted(DATA.glob("version-?.w2v"))]
+    path = folder / "input"
+    seeds = {opened(DATA / f"version-{number}.w2v"): read for number, read in OLD_FILES.items()}
     start = w2v.Vectors(["red"], [[1, 2, 3]])
     for kind, settings in [
         (w2v.CBOW, {"loss": "hierarchical"}),
@@ -94,51 +101,80 @@ def model_seeds(folder):
         with warnings.catch_warnings(action="ignore"):
             model = kind(two_topics(2, 4), **SMALL, **settings)
             model.train(checkpoint=path, callback=lambda *_: False)
-        seeds.append(opened(path))
+        seeds[opened(path)] = [(model.vocab_size, 3)] * 3
     return seeds
 
 
 def check_model(path, data):
+    """The shapes of the vectors, of the model's, and of those after more training."""
     write_closed(path, data)
+    shapes = []
     with suppress(*REFUSALS):
-        query(w2v.Vectors.load(path))
+        shapes.append(query(w2v.Vectors.load(path)))
     with suppress(*REFUSALS, RuntimeError):  # such as divergence
         model = w2v.load(path)
-        query(model.vectors)
-        if not model._state.run:
+        shapes.append(query(model.vectors))
+        if not state_of(model).run:
             model.update(two_topics(2, 4), min_count=1)
-        query(model.train(threads=1, callback=lambda *_: False).vectors)
+        shapes.append(query(model.train(threads=1, callback=lambda *_: False).vectors))
+    return shapes
 
 
 def corpus_seeds(folder):
-    seeds = [
-        opened(DATA / f"version-{name}") for name in ("3-phrases.w2v", "3.w2v.checkpoint-corpus")
-    ]
+    seeds = {
+        opened(DATA / "version-3-phrases.w2v"): ["new_york", "city"],
+        opened(DATA / "version-3.w2v.checkpoint-corpus"): [["the", "fox"]] * 10,
+    }
     for sentences in two_topics(3, 4), [[1, 2, 3], [2, 3], [7]]:
         w2v.Corpus(sentences, min_count=1).save(folder / "input")
-        seeds.append(opened(folder / "input"))
+        seeds[opened(folder / "input")] = sentences
     return seeds
 
 
 def check_corpus(path, data):
     write_closed(path, data)
     with suppress(*REFUSALS):
-        w2v.Phrases.load(path).apply(["new", "york", "city"])
+        return w2v.Phrases.load(path).apply(["new", "york", "city"])
     # Whoever makes a wrong file can make its checksum right.
     with suppress(*REFUSALS), mock.patch("w2v.text.corpus.checksum", return_value=mock.ANY):
         corpus = w2v.Corpus.load(path)
         w2v.SkipGram(corpus, embedding_dimension=3, epochs=1, threads=1).train()
         cooccurrence(corpus)
+        return decode(corpus)
 
 
-TEXTS = "Don't panic: it's 42!\r\nİstanbul ΟΔΟΣ\u2028naïve 𝒜 ٣", "a_very_long_word_of_many_bytes a"
-NUMBERS = b"0", b"-1.5e-7", b"+.340282346E39", b"1e-45", b"0.100000001490116119384765625", b"nan"
-VECTORS = *FILES.values(), GLOVE.replace(" ", "\t").encode(), fasttext_model(), fasttext_model(0)
-VECTORS += b",word,count,0,1\n0,a,9,0.5,1.5\n1,b,8,2.5,3.5\n", b"1 2 9\nB64:Y2F0 0.5 1.5\n"
+TEXTS = {
+    b"Don't panic: it's 42!\r\nNo": ["don", "t", "panic", "it", "s", "42", "no"],
+    "İstanbul ΟΔΟΣ\u2028naïve 𝒜 ٣".encode(): ["istanbul", "οδος", "naïve", "𝒜", "٣"],
+    b"averylongwordofmanybytes_a": ["averylongwordofmanybytes", "a"],
+}
+NUMBERS = {
+    b"0": "0.0",
+    b"-1.5e-7": "-1.5e-07",
+    b"+.340282346E39": "3.4028235e+38",
+    b"1e-45": "1e-45",
+    b"0.100000001490116119384765625": "0.1",
+    b"nan": "nan",
+}
+VECTORS = {
+    **dict.fromkeys([*FILES.values(), GLOVE.replace(" ", "\t").encode()], TABLE),
+    **dict.fromkeys([fasttext_model(), fasttext_model(0)], dict.fromkeys(WORDS, [mock.ANY] * 4)),
+    fasttext_model(longest=0): dict(zip(WORDS, INPUTS[:3].tolist(), strict=True)),
+    b",word,count,0,1\n0,a,9,0.5,1.5\n1,b,8,2.5,3.5\n": {"a": [0.5, 1.5], "b": [2.5, 3.5]},
+    b"1 2 9\nB64:Y2F0 0.5 1.5\n": {"cat": [0.5, 1.5]},
+}
+OLD_FILES = {  # 2 and 4 hold only vectors; 3, 5 and 6 are checkpoints without their corpora
+    1: [(3, 4), (3, 4), (9, 4)],  # with the new words
+    2: [(2, 2)],
+    3: [(4, 4)] * 2,
+    4: [(16, 4)],
+    5: [(3, 2)] * 2,
+    6: [(5, 2)] * 2,
+}
 TARGETS = {
-    "tokenizers": Target(lambda _: [text.encode() for text in TEXTS], check_tokenizers),
-    "numbers": Target(lambda _: list(NUMBERS), check_number),
-    "vectors": Target(lambda _: list(VECTORS), check_vectors),
+    "tokenizers": Target(lambda _: TEXTS, check_tokenizers),
+    "numbers": Target(lambda _: NUMBERS, check_number),
+    "vectors": Target(lambda _: VECTORS, check_vectors),
     "model": Target(model_seeds, check_model),
     "corpus": Target(corpus_seeds, check_corpus),
 }

@@ -1,4 +1,4 @@
-"""The fuzzers' harnesses still run, on their seeds and on a few mutations of those."""
+"""The fuzzers' harnesses read their seeds rightly, and survive a few mutations of those."""
 
 import numpy as np
 import pytest
@@ -9,8 +9,8 @@ from tests.fuzz.targets import TARGETS, attempt
 @pytest.mark.parametrize("name", TARGETS)
 def test_seeds_and_mutations(name, tmp_path):
     random = np.random.default_rng(0)
-    for seed in TARGETS[name].seeds(tmp_path):
-        attempt(name, tmp_path, seed)
+    for seed, expected in TARGETS[name].seeds(tmp_path).items():
+        assert attempt(name, tmp_path, seed) == expected
         for _ in range(20):
             mutant = bytearray(seed)
             mutant[random.integers(len(seed))] = random.choice(list(b"\0\n -0129\xff"))

@@ -1,4 +1,4 @@
-"""Phrases in plain Python."""
+"""What a Corpus knows, and phrases in plain Python."""
 
 import lzma
 import math
@@ -6,6 +6,15 @@ from collections import Counter
 from itertools import islice, pairwise
 
 from w2v import preprocess_line
+from w2v.text.corpus import already_encoded
+
+
+def words_of(corpus):
+    return already_encoded(corpus).vocabulary.words
+
+
+def counts_of(corpus):
+    return already_encoded(corpus).vocabulary.counts_by_word
 
 
 def first_lines(path, count):

@@ -1,6 +1,7 @@
 """Counting, the vocabulary, and what is left out of it."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,9 +10,14 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
+from tests.text.reference import counts_of, words_of
 from w2v._core.text import Tokens
-from w2v.text import blocks
+from w2v.formats import native
+from w2v.models.word2vec import state_of
+from w2v.text import counting
+from w2v.text.corpus import already_encoded
 from w2v.text.vocabulary import Vocabulary
+from w2v.training.losses import unigram_distribution
 
 
 @given(
@@ -33,7 +39,7 @@ def test_rare_words_go_and_the_rest_keep_their_order(sentences, min_count, most,
     assert model.word2idx == {word: id for id, word in enumerate(kept)}
     assert (model.vocab_size, model.total_words) == (len(kept), sum(kept.values()))
     thinned = ([word for word in sentence if word in kept] for sentence in sentences)
-    assert decode(model._state.run.corpus) == [sentence for sentence in thinned if sentence]
+    assert decode(state_of(model).run.corpus) == [sentence for sentence in thinned if sentence]
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -43,7 +49,7 @@ def test_a_large_vocabulary_is_counted_alike_on_any_threads(threads):
     lines = map(" ".join, sentences)
     corpus = w2v.Corpus(lines, tokenizer="whitespace", min_count=1, threads=threads)
     counts = Counter(word for sentence in sentences for word in sentence)
-    assert list(corpus._vocabulary.counts_by_word.items()) == counts.most_common()
+    assert list(counts_of(corpus).items()) == counts.most_common()
     assert decode(corpus) == sentences
 
 
@@ -57,10 +63,10 @@ def test_a_file_of_one_line_is_counted_in_many_blocks(tmp_path, monkeypatch):
             lengths.append(len(text))
             return Tokens.of_text(text, table)
 
-    monkeypatch.setattr(blocks, "Tokens", Watched)
+    monkeypatch.setattr(counting, "Tokens", Watched)
     (path := tmp_path / "line.txt").write_text("one two " * 2_000_000)
     corpus = w2v.Corpus(path, threads=2)
-    assert (len(corpus), corpus._vocabulary.total) == (1, 4_000_000)
+    assert (len(corpus), sum(counts_of(corpus).values())) == (1, 4_000_000)
     assert max(lengths) < 0.1 * sum(lengths)
 
 
@@ -82,13 +88,13 @@ def test_product_codes_are_not_merged_in_silence():
     lines = ["sku101 sku202"] * 9
     with pytest.warns(UserWarning, match="tokenizer='whitespace'"):
         w2v.Corpus(lines, tokenizer="clean")
-    assert w2v.Corpus(lines)._vocabulary.words == ("sku101", "sku202")
+    assert words_of(w2v.Corpus(lines)) == ("sku101", "sku202")
 
 
 def test_counts_past_32_bits():
     vocabulary = Vocabulary("ab", np.array([3_000_000_000, 2_000_000_000]))
     assert vocabulary.total == 5_000_000_000
-    assert vocabulary.chances(1).tolist() == pytest.approx([0.6, 0.4])
+    assert unigram_distribution(vocabulary.counts, 1).tolist() == pytest.approx([0.6, 0.4])
 
 
 def test_models_share_a_corpus_unless_a_setting_conflicts():
@@ -102,15 +108,14 @@ def test_models_share_a_corpus_unless_a_setting_conflicts():
 @pytest.mark.parametrize(
     "wrong",
     [
-        {"_ids": np.uint32([0, 1, 0])},
-        {"_ids": np.uint32([0, 1, 0, 2])},
-        {"_offsets": np.int64([0, 4, 4])},
-        {"_vocabulary": Vocabulary("ab", np.int64([5, -1]))},
+        {"ids": np.uint32([0, 1, 0])},
+        {"ids": np.uint32([0, 1, 0, 2])},
+        {"offsets": np.int64([0, 4, 4])},
+        {"vocabulary": Vocabulary("ab", np.int64([5, -1]))},
     ],
 )
 def test_a_file_whose_parts_disagree_is_refused_despite_its_checksum(wrong, tmp_path):
-    corpus = w2v.Corpus(["a b", "a b"], min_count=1)
-    vars(corpus).update(wrong)
-    corpus.save(tmp_path / "corpus.w2v")
-    with pytest.raises(ValueError, match="do not fit together"):
+    corpus = already_encoded(w2v.Corpus(["a b", "a b"], min_count=1))
+    native.write(tmp_path / "corpus.w2v", replace(corpus, **wrong).contents())
+    with pytest.raises(ValueError, match=r"do not fit together|a count is impossible"):
         w2v.Corpus.load(tmp_path / "corpus.w2v")

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import w2v
 from tests.corpora import decode
 from tests.text import reference
-from w2v.text import collocations, joining
+from tests.text.reference import counts_of, words_of
+from w2v.text import counting
 
 FILLER = [[f"w{n % 97}", f"w{n % 89}"] for n in range(2000)]
 TEXT = ["The New York Times", "Bank of the West", "in New York", "of", "the", "in"] * 20
@@ -34,15 +35,15 @@ def test_phrases_are_those_of_the_reference(
     settings = {"scoring": scoring[0], "threshold": scoring[1], "min_count": min_count}
     expected, joined = reference.find_phrases(sentences, passes, connectors, **settings)
     with pytest.MonkeyPatch.context() as patch:
-        for module in collocations, joining:
-            patch.setattr(module, "IDS_AT_A_TIME", stretch)
+        patch.setattr(counting, "IDS_AT_A_TIME", stretch)
+        patch.setattr("w2v.text.phrases.IDS_AT_A_TIME", stretch)
         phrases = w2v.Phrases(sentences, passes=passes, connectors=connectors, **settings)
         corpus = w2v.Corpus(sentences, phrases=phrases, min_count=1)
 
     assert dict(phrases.scores) == pytest.approx(expected)
     assert list(map(phrases.apply, sentences)) == joined
     assert decode(corpus) == [sentence for sentence in joined if sentence]
-    assert corpus._vocabulary.counts_by_word == Counter(w for each in joined for w in each)
+    assert counts_of(corpus) == Counter(w for each in joined for w in each)
 
 
 def test_the_scores_by_hand():
@@ -57,7 +58,7 @@ def test_no_phrase_spans_a_line_end_or_a_rare_word():
     phrases = w2v.Phrases(sentences, threshold=0)
     assert len(phrases) == 0
     phrases = w2v.Phrases([["a", "b"], ["c", "d"]] * 20, threshold=0)
-    assert w2v.Corpus(sentences, phrases=phrases)._vocabulary.words == ("a", "b", "c", "d")
+    assert words_of(w2v.Corpus(sentences, phrases=phrases)) == ("a", "b", "c", "d")
 
 
 def test_a_model_remembers_its_tokenizer_and_phrases(tmp_path):

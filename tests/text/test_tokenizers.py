@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
+from tests.text.reference import counts_of
 from w2v.text.tokenizers import TOKENIZERS
 
 pytestmark = pytest.mark.filterwarnings("ignore:the tokenizer 'clean' deleted")
@@ -68,14 +69,14 @@ def test_every_code_point(name):
 def test_any_text_in_any_blocks_on_any_threads(name, text, threads, block_size):
     text += " end"
     with (
-        patch("w2v.text.blocks.BLOCK_SIZE", block_size),
+        patch("w2v.text.files.BLOCK_SIZE", block_size),
         patch("w2v.text.sources.BLOCK_SIZE", block_size),
     ):
         corpus = w2v.Corpus([text], tokenizer=name, min_count=1, threads=threads)
     expected = expected_sentences(name, text)
     assert decode(corpus) == expected
     counts = Counter(token for tokens in expected for token in tokens)
-    assert list(corpus._vocabulary.counts_by_word.items()) == counts.most_common()
+    assert list(counts_of(corpus).items()) == counts.most_common()
 
 
 @given(awkward_text)
@@ -87,7 +88,7 @@ def test_long_words_that_differ_only_at_one_end_stay_apart():
     stems = ["x" * length for length in [*range(40), 100_000]]
     words = [word for stem in stems for word in (f"{stem}a", f"{stem}a\0", f"b{stem}")]
     corpus = w2v.Corpus([" ".join(words)] * 2, tokenizer="whitespace", min_count=1)
-    assert corpus._vocabulary.counts_by_word == dict.fromkeys(words, 2)
+    assert counts_of(corpus) == dict.fromkeys(words, 2)
 
 
 def test_a_tokenizer_that_runs_out_does_not_end_the_text():

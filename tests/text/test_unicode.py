@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
+from tests.text.reference import words_of
 from w2v._core.text import Lexicon, Tokens
 from w2v.text.tokenizers import TOKENIZERS
 
@@ -95,13 +96,13 @@ def test_c_agrees_on_awkward_neighbours():
 def test_any_text_in_any_blocks_on_any_threads(text, threads, block_size):
     text += " end"
     with (
-        patch("w2v.text.blocks.BLOCK_SIZE", block_size),
+        patch("w2v.text.files.BLOCK_SIZE", block_size),
         patch("w2v.text.sources.BLOCK_SIZE", block_size),
     ):
         corpus = w2v.Corpus([text], min_count=1, threads=threads, segment=False)
     lines = text.replace("\r", "\n").split("\n")
     assert decode(corpus) == list(filter(None, map(split, lines)))
-    assert all(unicodedata.is_normalized("NFC", word) for word in corpus._vocabulary.words)
+    assert all(unicodedata.is_normalized("NFC", word) for word in words_of(corpus))
     assert split(unicodedata.normalize("NFD", text)) == split(unicodedata.normalize("NFC", text))
 
 
@@ -120,14 +121,14 @@ def test_baskets_without_their_delimiter_are_never_glued():
     with pytest.raises(ValueError, match="`delimiter=','`"):
         w2v.Corpus([f"user8,{line}" for line in numbered])
     prose = [" ".join(map(str, range(50))), *["the town has 1,000 people in it"] * 500]
-    assert "1,000" in w2v.Corpus(prose)._vocabulary.words
+    assert "1,000" in words_of(w2v.Corpus(prose))
     assert len(w2v.Corpus([line.replace(",", " ") for line in numbered], min_count=1)) == 500
 
 
 def test_no_key_of_the_groceries_is_glued(real_data):
     path = real_data / "baskets" / "groceries.csv"
     words = "".join(c if c.isalpha() else " " for c in path.read_text().lower()).split()
-    assert set(w2v.Corpus(path, min_count=1)._vocabulary.words) == set(words)
+    assert set(words_of(w2v.Corpus(path, min_count=1))) == set(words)
 
 
 @pytest.mark.parametrize("name", ["german", "hindi", "turkish", "thai", "japanese"])

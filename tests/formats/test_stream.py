@@ -11,7 +11,9 @@ import pytest
 import w2v
 from tests.formats.samples import fasttext_model
 from w2v import Vectors
-from w2v.formats import mapping, native
+from w2v.formats import native, stream
+from w2v.text.corpus import already_encoded
+from w2v.vectors.vectors import table_of
 
 TEXT = ["new york is big", "rome is old", "paris is new"] * 20
 
@@ -43,7 +45,7 @@ def written(files, tmp_path):
 
 @pytest.fixture
 def all_large(monkeypatch):
-    monkeypatch.setattr(mapping, "MOST_READ", 0)
+    monkeypatch.setattr(stream, "MOST_READ", 0)
 
 
 def blank(path):
@@ -94,10 +96,11 @@ def test_a_change_to_a_large_file_is_an_error(written, kind, change):
 @pytest.mark.usefixtures("all_large")
 def test_a_change_to_a_large_corpus_can_be_found(written):
     corpus = w2v.Corpus.load(path := written("corpus"))
-    mapping.check_unchanged(corpus._ids)
+    already_encoded(corpus).check_file()
     blank(path)
-    with pytest.raises(OSError, match="was changed"):
-        mapping.check_unchanged(corpus._ids)
+    for use in w2v.SkipGram, w2v.Phrases, pickle.dumps:
+        with pytest.raises(OSError, match="was changed"):
+            use(corpus)
 
 
 @pytest.mark.usefixtures("all_large")
@@ -114,7 +117,7 @@ def test_renaming_over_a_large_file_is_no_change(written):
 )
 def test_only_what_is_kept_is_read(tmp_path, read, most):
     matrix = np.ones((100, 20_000), np.float32)
-    keys, arrays, _ = Vectors(range(100), matrix)._contents()
+    keys, arrays, _ = table_of(Vectors(range(100), matrix)).contents()
     native.write(tmp_path / "m", native.Contents(keys, {**arrays, "w0": matrix}, {}))
     native.peek(tmp_path / "m")  # so that its imports are not counted
     tracemalloc.start()
@@ -125,7 +128,7 @@ def test_only_what_is_kept_is_read(tmp_path, read, most):
 
 
 def test_a_large_corpus_that_changes_under_training_is_an_error(tmp_path, monkeypatch):
-    monkeypatch.setattr("w2v.formats.mapping.MOST_READ", 0)
+    monkeypatch.setattr("w2v.formats.stream.MOST_READ", 0)
     w2v.Corpus([["a", "b"]] * 5000).save(path := tmp_path / "corpus")
     model = w2v.SkipGram(path)
     with pytest.raises(OSError, match="changed while it was open"):

@@ -7,10 +7,11 @@ import pytest
 
 import w2v
 from tests.corpora import TEXT, decode
+from tests.text.reference import counts_of
 from w2v.analysis import SentenceEncoder
 from w2v.baselines import document_term_matrix
 from w2v.cli import main
-from w2v.text import segmenting
+from w2v.text import counting
 
 needs_icu = pytest.mark.skipif(find_spec("icu4py") is None, reason="needs the extra `segment`")
 
@@ -20,7 +21,7 @@ ENGLISH = TEXT.splitlines()
 
 @pytest.fixture
 def without_icu(monkeypatch):
-    monkeypatch.setattr("w2v._support.extras.find_spec", lambda _: None)
+    monkeypatch.setattr("w2v._support.messages.find_spec", lambda _: None)
 
 
 @needs_icu
@@ -49,16 +50,14 @@ def test_words_are_split_alike_in_a_corpus_and_in_a_line(line, words, tmp_path):
 @pytest.mark.parametrize("plenty", [20, 10**6])
 @pytest.mark.parametrize("order", [1, -1])
 def test_it_does_not_matter_where_such_text_starts(order, plenty, monkeypatch):
-    monkeypatch.setattr(segmenting, "_PLENTY", plenty)
-    monkeypatch.setattr(segmenting, "IDS_AT_A_TIME", 1000)
-    monkeypatch.setattr("w2v.text.blocks.BLOCK_SIZE", 100)
+    monkeypatch.setattr(counting, "_PLENTY", plenty)
+    monkeypatch.setattr(counting, "IDS_AT_A_TIME", 1000)
+    monkeypatch.setattr("w2v.text.files.BLOCK_SIZE", 100)
     lines = [*ENGLISH, *[LINE, "北京 cat"] * 50][::order]
     corpus = w2v.Corpus(lines, min_count=1)
     expected = w2v.Corpus([WORDS if line == LINE else line.split() for line in lines], min_count=1)
     assert decode(corpus) == decode(expected)
-    assert [*corpus._vocabulary.counts_by_word.items()] == [
-        *expected._vocabulary.counts_by_word.items()
-    ]
+    assert [*counts_of(corpus).items()] == [*counts_of(expected).items()]
 
 
 @pytest.mark.parametrize("has_icu", [True, False])

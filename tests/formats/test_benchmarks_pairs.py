@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v.formats.dictionaries import read_dictionary
-from w2v.formats.sentence_pairs import holds_sentences, read_sentence_pairs
+from w2v.formats.benchmarks import kind_of_benchmark, read_dictionary, read_sentence_pairs
 
 PAIRS = [
     ('"Go," he said; and went.', "#1 is a hit", 4.5),
@@ -64,7 +63,7 @@ def between_tabs(rows):
 )
 def test_sentence_pairs_as_people_save_them(text, saved):
     assert read_sentence_pairs(saved(text)) == PAIRS
-    assert holds_sentences(saved(text))
+    assert kind_of_benchmark(saved(text)) == "sentences"
 
 
 SENTENCE = st.text("ab ,;\"'#é\n", min_size=1, max_size=12).map(lambda text: f"x{text}x")
@@ -111,11 +110,11 @@ def test_an_unknown_header_or_a_spoilt_first_row_gets_a_warning(saved):
 
 @pytest.mark.parametrize("text", ["cat\tdog\t3\n", "whole milk,cream cheese,2\n", "a b c d\n", ""])
 def test_other_benchmarks_are_not_taken_for_sentences(text, saved):
-    assert not holds_sentences(saved(text))
+    assert kind_of_benchmark(saved(text)) != "sentences"
 
 
 def test_a_header_tells_short_sentences_from_words(saved):
-    assert holds_sentences(saved("sentence1,sentence2,score\ngo away,leave,4\n"))
+    assert kind_of_benchmark(saved("sentence1,sentence2,score\ngo away,leave,4\n")) == "sentences"
 
 
 def test_the_sts_benchmark_is_read_whole(real_data):

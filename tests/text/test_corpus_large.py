@@ -17,13 +17,15 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import TEXT, decode, two_topics
-from w2v._support import spool
-from w2v.text import blocks, counting
+from tests.text.reference import counts_of
+from w2v._support import resources
+from w2v.text import counting
+from w2v.text.corpus import already_encoded
 
 
 @pytest.fixture
 def little_memory(monkeypatch, tmp_path):
-    monkeypatch.setattr(spool, "MOST_IN_MEMORY", 1000)
+    monkeypatch.setattr(resources, "MOST_IN_MEMORY", 1000)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
 
 
@@ -39,7 +41,8 @@ def test_a_spilt_corpus_is_the_same_and_leaves_no_file(request, tmp_path):
     held = w2v.Corpus(sentences)
     request.getfixturevalue("little_memory")
     spilt = w2v.Corpus(sentences)
-    assert [is_mapped(a) for a in (held._ids, spilt._ids, spilt._offsets)] == [False, True, True]
+    small, large = map(already_encoded, (held, spilt))
+    assert list(map(is_mapped, (small.ids, large.ids, large.offsets))) == [False, True, True]
     assert (
         decode(spilt) == decode(held) == decode(pickle.loads(pickle.dumps(spilt))) == two_topics()
     )
@@ -66,13 +69,13 @@ def test_a_disk_that_fills_while_reading(monkeypatch):
         w2v.Corpus(two_topics())
 
 
-def pruned_plainly(sentences, room):
+def pruned_plainly(sentences, most):
     """Each sentence is a block. A pruned word loses its occurrences so far."""
     places = {}
     for row, sentence in enumerate(sentences):
         for column, word in enumerate(sentence):
             places.setdefault(word, []).append((row, column))
-        while len(places) > room:
+        while len(places) > most:
             median = sorted(map(len, places.values()))[len(places) // 2]
             places = {word: found for word, found in places.items() if len(found) > median}
     kept = {place for found in places.values() for place in found}
@@ -84,13 +87,13 @@ def pruned_plainly(sentences, room):
 def test_pruning_leaves_each_other_token_in_its_place(numbers):
     sentences = [[f"{n:0{n}}" for n in row] for row in numbers] + [["z"] * 300]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "BLOCK_SIZE", 8)
+        patch.setattr(counting, "BLOCK_SIZE", 8)
         patch.setattr(counting, "_BYTES_PER_WORD", 120_000)
         corpus = w2v.Corpus(sentences, min_count=1, counting_memory=1)
     expected = [sentence for sentence in pruned_plainly(sentences, 8) if sentence]
     assert decode(corpus) == expected
-    assert corpus._vocabulary.counts_by_word == Counter(w for s in expected for w in s)
-    assert corpus._tokens_read == sum(map(len, sentences))
+    assert counts_of(corpus) == Counter(w for s in expected for w in s)
+    assert already_encoded(corpus).stats.tokens_read == sum(map(len, sentences))
 
 
 def test_pruning_is_reported_and_is_the_same_on_any_threads():
@@ -104,19 +107,20 @@ def test_pruning_is_reported_and_is_the_same_on_any_threads():
             corpora.append(
                 w2v.Corpus(lines, tokenizer="whitespace", counting_memory=1, threads=threads)
             )
-    assert len({corpus._checksum for corpus in corpora}) == 1
-    assert corpora[0]._vocabulary.counts_by_word["1"] == (numbers == 1).sum()
+    assert len({already_encoded(corpus).checksum for corpus in corpora}) == 1
+    assert counts_of(corpora[0])["1"] == (numbers == 1).sum()
 
 
 @pytest.mark.parametrize("sentences", [two_topics(30), [[5, -7, 2**62]] * 5], ids=["str", "int"])
 def test_an_encoded_corpus_comes_back_whole_and_mapped(sentences, tmp_path, monkeypatch):
-    monkeypatch.setattr("w2v.formats.mapping.MOST_READ", 0)
+    monkeypatch.setattr("w2v.formats.stream.MOST_READ", 0)
     corpus = w2v.Corpus(sentences, min_count=2)
     corpus.save(path := tmp_path / "encoded")
     for loaded in w2v.Corpus.load(path), w2v.Corpus(path), w2v.Corpus([path], min_count=2):
-        assert (decode(loaded), loaded._settings) == (sentences, corpus._settings)
-        assert is_mapped(loaded._ids)
-    assert w2v.CBOW(str(path)).word2count == corpus._vocabulary.counts_by_word
+        assert decode(loaded) == sentences
+        assert already_encoded(loaded).settings == already_encoded(corpus).settings
+        assert is_mapped(already_encoded(loaded).ids)
+    assert w2v.CBOW(str(path)).word2count == counts_of(corpus)
     with pytest.raises(ValueError, match="`min_count=3` conflicts"):
         w2v.CBOW(path, min_count=3)
 

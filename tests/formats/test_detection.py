@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from tests.formats.samples import FILES, GLOVE, TABLE, TEXT, binary
 from w2v import Vectors
-from w2v._support import packing
+from w2v._support import streams
 
 each_file = pytest.mark.parametrize("content", FILES.values(), ids=FILES)
 
@@ -64,7 +64,7 @@ def test_rows_may_straddle_blocks(tmp_path, monkeypatch, format, block_size):
     matrix = np.random.default_rng(0).normal(size=(400, 90))
     vectors = Vectors([f"é{'x' * (row % 7)}{row}" for row in range(400)], matrix)
     vectors.save(tmp_path / "v.gz", format)
-    monkeypatch.setattr(packing, "BLOCK_SIZE", block_size)
+    monkeypatch.setattr(streams, "BLOCK_SIZE", block_size)
     loaded = Vectors.load(tmp_path / "v.gz")
     assert loaded.keys == vectors.keys
     np.testing.assert_array_equal(loaded.matrix, vectors.matrix)
@@ -173,7 +173,7 @@ def test_an_empty_key_is_reported(load, separator):
 def test_binary_keys_with_spaces_as_gensim_writes_them(load, keys, line_end, block_size):
     matrix = np.random.default_rng(len("".join(keys))).standard_normal((len(keys), 50), np.float32)
     table = dict(zip(keys, matrix.tolist(), strict=True))
-    with mock.patch.object(packing, "BLOCK_SIZE", block_size):
+    with mock.patch.object(streams, "BLOCK_SIZE", block_size):
         assert load(binary(table, line_end)) == table
 
 

@@ -1,5 +1,6 @@
 """Compressed files and zip archives."""
 
+import bz2
 import gzip
 import io
 import struct
@@ -9,11 +10,13 @@ import pytest
 from xopen import xopen
 
 import w2v
+from tests.corpora import decode
 from tests.formats.samples import FILES, GLOVE, TABLE, TEXT, binary
-from w2v._support.packing import read_bytes
+from w2v._support.streams import read_bytes
 from w2v.compat.gensim import KeyedVectors
 from w2v.formats import native
-from w2v.formats.reading import holds_vectors
+from w2v.formats.benchmarks import read_word_pairs
+from w2v.formats.detection import holds_vectors
 
 NOTES = {
     "README": "Trained on Wikipedia\nDimension 3\nWindow 5\n",
@@ -93,3 +96,18 @@ def test_a_zip_that_python_cannot_open_is_not_called_damaged(load, at, value, ca
     packed[packed.index(b"PK\1\2") + at] = value
     with pytest.raises(ValueError, match=f"{cause}.*; unpack it"):
         load(packed)
+
+
+@pytest.mark.parametrize("word", ["BZhang", "BZh9", "PKU"])
+def test_text_that_starts_like_a_signature_is_text(tmp_path, load, word):
+    (path := tmp_path / "file").write_text(f"{word} wrote\n")
+    assert decode(w2v.Corpus(path, tokenizer="whitespace", min_count=1)) == [[word, "wrote"]]
+    path.write_text(f"{word}\tLi\t3\n")
+    assert read_word_pairs(path) == [(word, "Li", 3)]
+    w2v.Vectors([word, "Li"], [[1, 2], [3, 4]]).save(path, "glove")
+    assert load(path.read_bytes()) == {word: [1, 2], "Li": [3, 4]}
+
+
+def test_an_empty_bzip2_file_is_no_text(tmp_path):
+    (path := tmp_path / "file").write_bytes(bz2.compress(b""))
+    assert list(read_bytes(path)) == []

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
-from w2v.text import blocks
+from tests.text.reference import words_of
+from w2v.text import counting
 
 BASKETS = [["whole milk", "cream cheese", "Äpfel"], ["tea", "whole milk"]]
 
@@ -25,11 +26,11 @@ def test_ids_with_offsets_are_their_lists(sentences, dtype, block_size):
     ids = np.array([id for sentence in sentences for id in sentence], dtype)
     offsets = np.cumsum([0, *map(len, sentences)]).astype(dtype)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "BLOCK_SIZE", block_size)
+        patch.setattr(counting, "BLOCK_SIZE", block_size)
         corpus = w2v.Corpus.from_ids(ids, offsets, min_count=2)
     listed = w2v.Corpus(sentences, min_count=2)
-    assert (decode(corpus), corpus._vocabulary.words) == (decode(listed), listed._vocabulary.words)
-    assert {type(word) for word in corpus._vocabulary.words} == {int}
+    assert (decode(corpus), words_of(corpus)) == (decode(listed), words_of(listed))
+    assert {type(word) for word in words_of(corpus)} == {int}
 
 
 def test_ids_may_be_sparse_and_negative():
@@ -87,9 +88,14 @@ def test_an_inch_is_no_quote_but_an_open_quote_is_refused():
         w2v.Corpus(['tea,"nuts', 'salted",milk'], delimiter=",")
 
 
-def test_quotes_around_a_part_of_an_item_are_kept():
+def test_quotes_around_a_part_of_an_item_go_as_in_pythons_csv():
     corpus = w2v.Corpus(['"Heroes" (live)\t"Low"'], delimiter="\t", min_count=1)
-    assert decode(corpus) == [['"Heroes" (live)', "Low"]]
+    assert decode(corpus) == [["Heroes (live)", "Low"]]
+
+
+def test_a_row_that_csv_refuses_is_named():
+    with pytest.raises(ValueError, match=r"the row '\"xx.* cannot be read as CSV"):
+        w2v.Corpus([f'"{"x" * 200_000}",tea'], delimiter=",")
 
 
 def test_the_wrong_delimiter_is_named():

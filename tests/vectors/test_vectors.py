@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from w2v import Vectors
+from w2v.vectors.vectors import table_of
 
 PLANE = Vectors("abcdz", [[1, 0], [30, 40], [0, 1], [4, 3], [0, 0]])
 
@@ -139,10 +140,12 @@ def test_queries_that_make_no_sense(query, top, message):
         PLANE.most_similar(query, top=top)
 
 
-def test_loading_runs_the_constructor_of_a_subclass(tmp_path):
+def test_loading_runs_the_constructor_of_a_subclass(model, tmp_path):
     class Lowered(Vectors):
         def __init__(self, keys, matrix, counts=None):
             super().__init__([key.lower() for key in keys], 2 * matrix, counts)
 
     Vectors(["Cat"], [[1, 2]]).save(tmp_path / "v")
     assert Lowered.load(tmp_path / "v")["cat"].tolist() == [2, 4]
+    model.save(tmp_path / "model")
+    assert table_of(Lowered.load(tmp_path / "model")).tokenization.tokenizer == "whitespace"

@@ -8,15 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v.text.pieces import open_pieces, share_out
+from w2v.text.files import fingerprints_of
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import read_files
-from w2v.text.stamps import stamps_of
+from w2v.text.sources import open_shard
 
 
 def texts_by_reader(files, readers, **settings):
-    shares = share_out(stamps_of(files), readers)
-    return ["".join(open_pieces(share, ReadingSettings(**settings)).pieces) for share in shares]
+    found, reading = fingerprints_of(files), ReadingSettings(**settings)
+    return ["".join(open_shard(found, n, readers, reading).strings()) for n in range(readers)]
 
 
 def lines(text):
@@ -33,15 +32,15 @@ def lines(text):
     st.sampled_from([2, 1000]),
 )
 def test_each_line_is_read_once(tmp_path_factory, texts, readers, encoding, packed, block):
-    folder = tmp_path_factory.mktemp("pieces")
+    folder = tmp_path_factory.mktemp("shards")
     files = [folder / str(number) for number in range(len(texts))]
     for path, text in zip(files, texts, strict=True):
         path.write_bytes((gzip.compress if packed else bytes)(text.encode(encoding)))
-    whole = "".join(read_files(files, encoding, "strict", None))
+    whole = "\n".join(texts)
     with (
-        patch("w2v.text.pieces.BLOCK_SIZE", 2 * block),
-        patch("w2v._support.packing.BLOCK_SIZE", 2 * block),
-        patch("w2v.text.blocks.BLOCK_SIZE", block),
+        patch("w2v._support.streams.BLOCK_SIZE", 2 * block),
+        patch("w2v.text.files.BLOCK_SIZE", block),
+        patch("w2v.text.files.RANGE_SIZE", 4 * block),
     ):
         by_lines = texts_by_reader(files, readers, encoding=encoding, delimiter=",")
         by_words = texts_by_reader(files, readers, encoding=encoding)
@@ -60,9 +59,8 @@ def test_one_file_is_shared_evenly_even_as_one_line(tmp_path, pack, end):
 
 def test_a_bad_byte_is_placed_within_the_whole_file(tmp_path):
     (path := tmp_path / "text").write_bytes(b"fine\n" * 100_000 + b"caf\xe9\n")
-    _, second = share_out(stamps_of([path]), 2)
-    with pytest.raises(ValueError, match="line 100001: byte 0xe9"):
-        list(open_pieces(second, ReadingSettings()).pieces)
+    with pytest.raises(ValueError, match=r"line 100001: .*byte 0xe9"):
+        list(open_shard(fingerprints_of([path]), 1, 2, ReadingSettings()).strings())
 
 
 def test_a_binary_file_is_refused(tmp_path):

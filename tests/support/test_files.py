@@ -45,9 +45,10 @@ def test_a_live_draft_is_left_alone(path, monkeypatch, has_locks):
 
 def test_a_dead_draft_is_removed_by_the_machine_that_left_it(path, monkeypatch):
     code = (
-        "import os, runpy, sys\nwith runpy.run_path(sys.argv[1])['whole_file'](sys.argv[2]) as d:"
+        "import os, runpy, sys\n"
+        "with runpy.run_path(sys.argv[1])['whole_file'](sys.argv[2]) as draft:\n"
+        "    draft.write_text('half'); os._exit(0)"
     )
-    code += " d.write_text('half'); os._exit(0)"
     subprocess.run([sys.executable, "-c", code, files.__file__, path], check=True)
     with monkeypatch.context() as patch:
         patch.setattr("platform.node", lambda: "another machine")

@@ -7,7 +7,7 @@ import w2v
 from tests.corpora import decode
 from w2v.analysis import SentenceEncoder
 from w2v.baselines import count_vectors, document_term_matrix
-from w2v.text import linguistic
+from w2v.text import tokenizers
 
 
 def tokens(lines, tokenizer):
@@ -29,7 +29,7 @@ def test_lemmas_and_tags(tagger):
 
 
 def test_a_line_longer_than_spacy_takes_stays_whole(tagger, monkeypatch):
-    monkeypatch.setattr(linguistic._tagger("en_core_web_sm"), "max_length", 3000)
+    monkeypatch.setattr(tokenizers._tagger("en_core_web_sm"), "max_length", 3000)
     long, short = tokens(["cats chase " * 500 + "x" * 3100, "dogs"], "pos")
     assert [token.split("/")[0] for token in long] == ["cats", "chase"] * 500 + ["x" * 200] * 15 + [
         "x" * 100

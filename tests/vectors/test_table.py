@@ -8,6 +8,7 @@ from tests.corpora import two_topics
 from w2v import analysis
 from w2v.baselines import cooccurrence
 from w2v.cli import main
+from w2v.vectors.vectors import table_of
 
 NAMES = {"cat": "Paris", "dog": "Việt", "hen": "New York", "fox": "running", "red": "kings"}
 LINES = [" ".join(NAMES.get(word, word) for word in line) for line in two_topics(200)]
@@ -54,7 +55,7 @@ def test_a_key_stands_for_itself():
 
 
 def test_an_unknown_word_is_spelt_in_the_models_case_or_refused(vectors):
-    if vectors._ngrams:
+    if table_of(vectors).ngrams:
         np.testing.assert_array_equal(vectors["KING"], vectors["king"])
         np.testing.assert_array_equal(vectors["Blue-Green"], vectors["blue-green"])
         return
