@@ -33,6 +33,7 @@ from w2v.training.storage import model_contents, model_from, read_model, run_ide
 from w2v.vectors.vectors import Vectors, table_of
 
 _VECTORS = Rule(object, "Vectors, such as Vectors.load(path)", lambda v: isinstance(v, Vectors))
+_FUNCTION = Rule(object, "a function", callable)
 _PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
 _SECONDS = number("of seconds above 0", lambda seconds: seconds > 0)
 
@@ -118,9 +119,8 @@ class Model(Picklable):
                 more: CorpusInfo = read_shards(pool, sentences, settings, old.vocabulary)
                 settings = replace(settings, threads=pool.threads)
             else:
-                more = read_more(
-                    sentences, settings.only(ReadingSettings), changes.keys(), old.vocabulary
-                )
+                reading = settings.only(ReadingSettings)
+                more = read_more(sentences, reading, changes.keys(), old.vocabulary)
             self._state, self._pool = initialisation.from_earlier(old, more, settings, freeze), pool
         return self
 
@@ -150,7 +150,7 @@ class Model(Picklable):
         call that is given `checkpoint` saves.
         """
         batch_size = COUNT.check("batch_size", batch_size)
-        Rule(object, "a function", callable).or_none().check("callback", callback)
+        _FUNCTION.or_none().check("callback", callback)
         _PATH.or_none().check("checkpoint", checkpoint)
         interval = _SECONDS.check("checkpoint_interval", checkpoint_interval)
         progress = TRUE_OR_FALSE.or_none().check("progress", progress)
@@ -181,7 +181,7 @@ class Model(Picklable):
                         loop.run(epoch, len(state.history), run.totals, report, pause)
                     finally:
                         state.snapshots.clear()
-                    _take_stock(state, run, job)
+                    _check_and_record(state, run, job)
                 if callback and state.epochs_done > epoch:
                     verdict = callback(self, epoch + 1)
                     if verdict is False or verdict is np.False_:
@@ -310,6 +310,8 @@ class Model(Picklable):
             native.from_bytes(model), lambda _: corpus_from(native.from_bytes(corpus))
         )
         self._state.words_matched = words_matched
+        if self._state.run:  # so that vectors which are still random are refused
+            self._state.snapshots.clear()
         self._pool = cluster and WorkerPool(RayCluster(*cluster))
 
 
@@ -352,12 +354,11 @@ def state_of(model: Model) -> ModelState:
     return model._state  # noqa: SLF001
 
 
-def _take_stock(state: ModelState, run: Run, job: TrainingJob) -> None:
+def _check_and_record(state: ModelState, run: Run, job: TrainingJob) -> None:
     """Whenever training pauses: check the weights, and close an epoch or a run that has ended."""
-    rate, largest = setting("stepsize", job.learning_rate), state.weights.largest()
-    state.divergence = checks.divergence(
-        run.totals.mean_loss, job.losses[0].at_chance, largest, rate
-    )
+    loss, largest = run.totals.mean_loss, state.weights.largest()
+    rate = setting("stepsize", job.learning_rate)
+    state.divergence = checks.divergence(loss, job.losses[0].at_chance, largest, rate)
     if state.divergence and run.has_initial_vectors:
         state.divergence += (
             f", or scale {setting('initial_vectors')} down if their values are far above 1"

@@ -20,7 +20,7 @@ _START_ANEW = "to start anew, delete the checkpoint or name another"
 
 
 class Checkpointer:
-    """The first save is made at once, so that any lack of room shows before the work.
+    """The first save is made at once, so that any lack of space shows before the work.
 
     A later one that fails is no reason to give up the work, and gets a warning.
     """

@@ -12,7 +12,7 @@ from w2v.training.state import ModelState, Run
 from w2v.training.weights import Weights, row_bytes
 from w2v.vectors.search import unit_rows
 
-LONGEST_BASKET = 10_000
+_LONGEST_BASKET = 10_000
 _BYTES_PER_KEY = 150
 _LARGEST_SANE_WEIGHT = 1000  # trained ones stay below about 20
 _LARGEST_SANE_LOSS = 3  # times the loss of a model that knows nothing
@@ -27,23 +27,23 @@ def check_settings_suit(corpus: CorpusInfo, vocabulary: Vocabulary, settings: Se
         raise ValueError(
             f"{setting('subwords')} needs words to spell, and these keys are integers; leave it out"
         )
-    if settings.context == "sentence" and corpus.longest_sentence > LONGEST_BASKET:
+    if settings.context == "sentence" and corpus.longest_sentence > _LONGEST_BASKET:
         raise ValueError(
             f"with {setting('context', 'sentence')} every item meets every other, so a line is "
-            f"limited to {LONGEST_BASKET:,} items, and one has {corpus.longest_sentence:,}; put "
+            f"limited to {_LONGEST_BASKET:,} items, and one has {corpus.longest_sentence:,}; put "
             f"each basket on its own line, or use {setting('window_size')}"
         )
     settings.loss_type.check(settings.negative_rate, len(vocabulary))
 
 
 def check_fits_in_memory(size: int, ngrams: int, dimension: int, held: int = 0) -> None:
-    """The weights, half as much again for fixed point, and `vectors`, beside the bytes `held`."""
-    sizes = "embedding_dimension", *["buckets"] * bool(ngrams), "max_vocabulary"
+    """The weights, half as much again in fixed point, and `vectors`, beside the bytes `held`."""
+    buckets = f", {setting('buckets')}" if ngrams else ""
     check_memory(
         held + (4 * size + 3 * ngrams // 2) * row_bytes(dimension) + size * _BYTES_PER_KEY,
         f"a model of {size:,} words{f' and {ngrams:,} n-grams' if ngrams else ''} in {dimension:,} "
         "dimensions",
-        "lower " + " or ".join(map(setting, sizes)),
+        f"lower {setting('embedding_dimension')}{buckets} or {setting('max_vocabulary')}",
     )
 
 

@@ -154,6 +154,7 @@ class EpochLoop(AbstractContextManager["EpochLoop"]):
         kept true whatever interrupts this. `report` and `pause` are called now and then. With
         `until`, it stops once so many of the epoch's words are read.
         """
+        self._job.encoded.check_file()  # even the length of the source is read from the file
         job, workers, words = self._job, self._workers, len(self._source)
         seeds = np.random.SeedSequence(job.settings.seed, spawn_key=[number])
         seed, order = seeds.generate_state(2, np.uint64).tolist()

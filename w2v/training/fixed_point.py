@@ -63,15 +63,14 @@ def _obstacle(
 ) -> str | None:
     """What rules fixed point out, if anything does. `mean_of` is the most words in CBOW's mean."""
     # With more dimensions, starting weights of 1/d would round to 0.
-    most, with_ngrams = ONE, ONE // _NGRAM_UNIT
-    has_ngrams, dimension = has_ngrams or bool(settings.subwords), settings.embedding_dimension
+    dimension, with_ngrams = settings.embedding_dimension, ONE // _NGRAM_UNIT
+    ngrams_vanish = bool(has_ngrams or settings.subwords) and dimension > with_ngrams
     obstacles = {
         setting("backend", settings.backend): settings.backend != "fused",
         setting("cluster"): on_cluster,
         setting("loss", settings.loss): not settings.loss_type.has_tiles,
-        f"{setting('subwords')} in over {with_ngrams:,} dimensions": has_ngrams
-        and dimension > with_ngrams,
-        f"over {most:,} dimensions": dimension > most,
+        f"{setting('subwords')} in over {with_ngrams:,} dimensions": ngrams_vanish,
+        f"over {ONE:,} dimensions": dimension > ONE,
         f"CBOW on contexts of over {_WIDEST_MEAN:,} words": mean_of > _WIDEST_MEAN,
     }
     return next((name for name, applies in obstacles.items() if applies), None)
@@ -99,7 +98,7 @@ class Int16Weights:
         np.divide(fixed[:, : floats.shape[1]], ones[:, None], out=floats)
 
     def load(self) -> bool:
-        """Returns whether they hold the floats exactly."""
+        """Returns whether fixed point holds the floats exactly."""
         are_exact = [to_fixed(*pair) for pair in self._pairs]
         return all(are_exact)
 
@@ -132,13 +131,13 @@ class FixedPoint(Workers):
     """
 
     def __init__(self, job: TrainingJob, make_workers: MakeWorkers, is_watched: bool) -> None:
-        settings, trainers = job.settings, job.trainers()
-        self._make_workers, self._trainers, self._is_watched = make_workers, trainers, is_watched
-        self._is_forced, matrices = settings.precision == "int16", _matrices_of(trainers)
+        self._make_workers, self._is_watched = make_workers, is_watched
+        self._trainers = trainers = job.trainers()
+        self._is_forced, matrices = job.settings.precision == "int16", _matrices_of(trainers)
         self._interval = _WORDS_BETWEEN_CHECKS * sum(map(len, matrices))
-        self._epochs, self._has_warned = settings.epochs, False
+        self._epochs, self._has_warned = job.epochs, False
 
-        int16 = Int16Weights(trainers, settings.embedding_dimension)
+        int16 = Int16Weights(trainers, job.settings.embedding_dimension)
         is_exact, peak = int16.load(), int16.peak()
         if self._is_forced and not (is_exact or 0 < peak < _FULL):
             raise ValueError(
@@ -177,7 +176,12 @@ class FixedPoint(Workers):
                 self._are_loaded = False
         if self._int16 and self._int16.peak() >= _HELD:
             self._int16.store()  # for the check on divergence
-            self._warn_of_the_limit()
+            if not self._has_warned:
+                self._has_warned = True
+                warn(
+                    "some weights reached the limit of 16-bit training, and were held there; pass "
+                    f"{setting('precision', 'float32')}, or lower {setting('stepsize')}"
+                )
         if (schedule.epoch + 1, totals.words_read) == (self._epochs, len(schedule.source)):
             self.finish()
 
@@ -194,14 +198,6 @@ class FixedPoint(Workers):
             raise
         finally:
             self._int16 = None
-
-    def _warn_of_the_limit(self) -> None:
-        if not self._has_warned:
-            self._has_warned = True
-            warn(
-                "some weights reached the limit of 16-bit training, and were held there; pass "
-                f"{setting('precision', 'float32')}, or lower {setting('stepsize')}"
-            )
 
     def _has_headroom(self, chunk: Chunk) -> bool:
         """Checks fall on each epoch's first chunk, and on the same ones however it is paused."""

@@ -86,7 +86,6 @@ def from_earlier(old: ModelState, more: CorpusInfo, settings: Settings, freeze: 
     vocabulary = old.vocabulary.plus(more.vocabulary)
     if corpus.settings.segment:
         settings = replace(settings, segment=True)
-
     settings = with_schedule(settings, old.kind, corpus.vocabulary)
 
     known = vocabulary.ids_of(old.vocabulary.words)
@@ -99,15 +98,12 @@ def from_earlier(old: ModelState, more: CorpusInfo, settings: Settings, freeze: 
 
     run = Run(corpus, len(old.history), frozen=frozen if freeze else None)
     run.rates = _rates(old, corpus.vocabulary, vocabulary)
-    held = old.weights.nbytes
-    state = _untrained(old.kind, settings, vocabulary, readout, run, held)
-    state.history = old.history
+    state = _untrained(old.kind, settings, vocabulary, readout, run, held=old.weights.nbytes)
+    state.history, state.words_matched = old.history, old.words_matched
     if old.ngrams is not None:
         _copy_ngrams(old.ngrams, old.weights.ngrams, state)  # which new words then start from
     state.weights.inputs[known] = old.weights.inputs
-    if (
-        settings.loss_type.has_context_vectors
-    ):  # or new counts make a new tree, which starts at zero
+    if settings.loss_type.has_context_vectors:  # or new counts make a new tree, of zeros
         state.weights.outputs[known] = old.weights.outputs
     run.origin = checksum(state.weights.inputs, frozen)
     return state
@@ -167,9 +163,8 @@ def _set_word_inputs(state: ModelState, inputs: Floats) -> None:
 
 def _seed_ngrams(ngrams: Floats, subwords: Subwords, vectors: Floats) -> None:
     """Each starts as the mean of the vectors of the words that have it."""
-    owners = np.repeat(np.arange(len(vectors)), subwords.lengths)[
-        np.argsort(subwords.rows, kind="stable")
-    ]
+    by_ngram = np.argsort(subwords.rows, kind="stable")
+    owners = np.repeat(np.arange(len(vectors)), subwords.lengths)[by_ngram]
     starts = np.cumsum([0, *np.bincount(subwords.rows, minlength=len(ngrams)).tolist()])
     for block in blocks(len(ngrams), _ROWS_AT_A_TIME):
         bounds = starts[block.start : block.stop + 1]
@@ -177,10 +172,10 @@ def _seed_ngrams(ngrams: Floats, subwords: Subwords, vectors: Floats) -> None:
         ngrams[block] = sums / np.diff(bounds).clip(min=1)[:, None]
 
 
-def _copy_ngrams(table: NgramIndex, rows: Floats, state: ModelState) -> None:
-    if state.ngrams is None or not state.ngrams.hashes_like(table):
+def _copy_ngrams(index: NgramIndex, rows: Floats, state: ModelState) -> None:
+    if state.ngrams is None or not state.ngrams.hashes_like(index):
         return
-    theirs = table.rows_of(state.ngrams.used)
+    theirs = index.rows_of(state.ngrams.used)
     ours = np.flatnonzero(theirs >= 0)
     for block in blocks(len(ours), _ROWS_AT_A_TIME):
         state.weights.ngrams[ours[block]] = rows[theirs[ours[block]]]

@@ -103,6 +103,11 @@ class TrainingJob:
         """(V,) the windows around each word, per word of the corpus."""
         return self.kept / self.corpus.vocabulary.total
 
+    @property
+    def shares(self) -> Values:
+        """(V,) each word's share of the windows."""
+        return self.kept / float(self.kept.sum())
+
     def updates(self, widest: float = math.inf) -> tuple[Values, Values]:
         """Those that each input and output row takes, per word of the corpus.
 
@@ -116,8 +121,8 @@ class TrainingJob:
 
     def row_rates(self) -> Floats:
         """(V + G,) the share of a word's change that each input row takes."""
-        subwords, shares = self.subwords or Subwords.none(self.size), self.kept / self.kept.sum()
-        rates = subword_rates(subwords, len(self.inputs) - self.size, self.input_rates, shares)
+        subwords, ngrams = self.subwords or Subwords.none(self.size), len(self.inputs) - self.size
+        rates = subword_rates(subwords, ngrams, self.input_rates, self.shares)
         return rates if self.lock_factors is None else rates * self.lock_factors
 
     def windows(self) -> core.Windows:
@@ -136,13 +141,14 @@ class TrainingJob:
 
     def trainers(self) -> list[core.Trainer]:
         """One for each loss."""
-        shape = self.settings, self.cbow, self.summed
-        trainers = [make_trainer(self.inputs, loss, *shape) for loss in self.losses]
-        for trainer in trainers:
+        trainers = []
+        for loss in self.losses:
+            trainer = make_trainer(self.inputs, loss, self.settings, self.cbow, self.summed)
             if self.subwords or self.input_rates is not None or self.lock_factors is not None:
                 trainer.set_parts(*self._rows_of_means())
             if self.output_rates is not None:
                 trainer.set_output_rates(self.output_rates)
+            trainers.append(trainer)
         return trainers
 
     def _rows_of_means(self) -> tuple[Integers, NDArray[np.void], int]:
@@ -152,7 +158,7 @@ class TrainingJob:
         items, lengths = np.empty(len(rows), core.PART), 1 + np.diff(starts)
         items["row"], items["rank"], items["rate"] = rows, rows, self.row_rates()[rows]
         items["share"] = np.repeat((1 / lengths).astype(np.float32), lengths)
-        batch = subword_batch(self.kept / self.kept.sum(), self.racing_threads)
+        batch = subword_batch(self.shares, self.racing_threads)
         return starts + np.arange(self.size + 1), items, batch
 
 

@@ -15,7 +15,7 @@ from w2v._core.train import huffman_paths
 from w2v._support.arrays import Floats, Ids, Integers, Values
 from w2v._support.messages import setting
 
-MOST_SOFTMAX_WORDS = 20_000
+_MOST_SOFTMAX_WORDS = 20_000
 
 
 class HuffmanTree(NamedTuple):
@@ -85,7 +85,7 @@ class Loss(ABC):
 
     @property
     def at_chance(self) -> float:
-        """The loss of a prediction by a model that knows nothing."""
+        """A bound on the mean loss of a prediction by a model that knows nothing."""
         return math.log(2 * len(self.outputs))
 
 
@@ -147,12 +147,12 @@ class ExactSoftmax(Loss):
 
     @classmethod
     def check(cls, negatives: int, words: int = 0) -> None:
-        if words > MOST_SOFTMAX_WORDS:
+        if words > _MOST_SOFTMAX_WORDS:
             raise ValueError(
                 "exact softmax meets every word at every step, so it is limited to "
-                f"{MOST_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}; pass "
+                f"{_MOST_SOFTMAX_WORDS:,} words, and this vocabulary has {words:,}; pass "
                 f"{setting('loss', 'hierarchical')} or "
-                f"{setting('max_vocabulary', MOST_SOFTMAX_WORDS)}"
+                f"{setting('max_vocabulary', _MOST_SOFTMAX_WORDS)}"
             )
 
     @property

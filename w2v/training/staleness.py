@@ -121,9 +121,8 @@ def gpu_limits(updates: Sequence[Values], rate: float, most: float) -> tuple[int
         falling = np.sort(of_rows)[::-1]
         return float(falling[falling.cumsum().searchsorted(_MOST_CAPPED * falling.sum())])
 
-    workers = int(
-        max(1, min(most, 1 + _MOST_UNSEEN / (rate * max(map(highest_uncapped, updates)))))
-    )
+    busiest = max(map(highest_uncapped, updates))
+    workers = int(max(1, min(most, 1 + _MOST_UNSEEN / (rate * busiest))))
     unseen = (np.maximum((workers - 1) * each, 1e-30) for each in updates)
     return workers, [(_MOST_UNSEEN / each).astype(np.float32) for each in unseen]
 

@@ -105,7 +105,7 @@ class ModelState:
 
     @cached_property
     def subwords(self) -> Subwords:
-        """With no n-grams, every word's are none."""
+        """Each word's n-gram rows, if there are any."""
         if self.ngrams is None:
             return Subwords.none(len(self.vocabulary))
         return self.ngrams.spell(self.vocabulary.words)
@@ -194,12 +194,11 @@ class ModelState:
         """The word vectors, unless they are given. Their n-gram rows are a view of the weights."""
         keys, counts = Keys.of(self.vocabulary.words), self.vocabulary.counts
         matrix = self.blend()[0] if matrix is None else matrix
-        return EmbeddingTable(
-            keys, matrix, counts, self.settings.only(Tokenization), self.ngram_rows
-        )
+        tokenization = self.settings.only(Tokenization)
+        return EmbeddingTable(keys, matrix, counts, tokenization, self.ngram_rows)
 
     def snapshot(self, matrix: Floats | None = None) -> Vectors:
-        """Training cannot change it. With no run it would not anyway: an update has new weights."""
+        """Vectors that training cannot change. A finished run's n-grams need no copy for that."""
         table = self.table(matrix)
         if table.ngrams and self.run:
             table = replace(table, ngrams=table.ngrams._replace(rows=table.ngrams.rows.copy()))

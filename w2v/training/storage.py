@@ -53,13 +53,12 @@ def model_contents(state: ModelState, identity: Mapping[str, int] | None = None)
     arrays = {"w0": state.weights.inputs, "w1": state.weights.outputs, "unpaired": unpaired}
     arrays |= state.vocabulary.arrays()
     arrays |= {} if centre is None else {"centre": centre}
+    # JSON has no NaN.
+    history = [asdict(e) | {"loss": None if math.isnan(e.loss) else e.loss} for e in state.history]
     metadata = {
         "model": state.kind,
         "settings": state.settings.stored(),
-        # JSON has no NaN.
-        "history": [
-            asdict(e) | {"loss": None if math.isnan(e.loss) else e.loss} for e in state.history
-        ],
+        "history": history,
         "readout": {"context_share": share, "fixed_centre": centre is not None},
     }
     if identity:
@@ -73,12 +72,7 @@ def model_contents(state: ModelState, identity: Mapping[str, int] | None = None)
 def read_model(path: PathLike) -> ModelState:
     contents = native.load(path, "model")
     with native.blaming(path):
-        state = model_from(contents, lambda checksum: StoredCorpus(corpus_beside(path), checksum))
-        state.snapshots["vectors"] = state.snapshot(
-            np.array(contents.arrays["vectors"], np.float32)
-        )
-        _ = table_of(state.snapshots["vectors"]).lengths
-    return state
+        return model_from(contents, lambda checksum: StoredCorpus(corpus_beside(path), checksum))
 
 
 def model_from(
@@ -91,29 +85,26 @@ def model_from(
         raise ValueError("its matrices differ in dimension from its settings")
     if kind not in ("skip-gram", "cbow"):
         raise ValueError("its kind of model is impossible")
-    index = None
+    index = ngrams = None
     if settings.subwords:
         index = NgramIndex.from_stored(metadata["ngrams"], arrays)
-        index = replace(index, used=index.used.copy())
-    epochs = (
-        each | {"loss": math.nan} if each["loss"] is None else each for each in metadata["history"]
-    )
-    state = ModelState(
-        kind,
-        settings,
-        Vocabulary.from_stored(keys, arrays),
-        Weights.copy_of(
-            arrays["w0"], arrays["w1"], arrays["ngrams"] if settings.subwords else None
-        ),
-        index,
-        _readout(kind, settings, arrays, metadata.get("readout")),
-        tuple(Epoch(**fields) for fields in epochs),
-    )
+        index, ngrams = replace(index, used=index.used.copy()), arrays["ngrams"]
+    vocabulary = Vocabulary.from_stored(keys, arrays)
+    weights = Weights.copy_of(arrays["w0"], arrays["w1"], ngrams)
+    readout = _readout(kind, settings, arrays, metadata.get("readout"))
+    history = tuple(map(_epoch, metadata["history"]))
+    state = ModelState(kind, settings, vocabulary, weights, index, readout, history)
     if (run := metadata.get("run")) and run["totals"]:
         state.run = _run(run, arrays, text_of(run["corpus"]))
         if not 0 <= state.epochs_done < (settings.epochs or 0):
             raise ValueError("its history does not fit its run")
+    state.snapshots["vectors"] = vectors = state.snapshot(np.array(arrays["vectors"], np.float32))
+    _ = table_of(vectors).lengths  # which refuses values that are not finite
     return state
+
+
+def _epoch(stored: dict[str, Any]) -> Epoch:
+    return Epoch(**stored | {"loss": math.nan if stored["loss"] is None else stored["loss"]})
 
 
 def _readout(

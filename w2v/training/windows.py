@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from w2v._support.arrays import Ids, Values
-from w2v._support.messages import setting
 from w2v._support.options import COUNT
 
 T = TypeVar("T")
@@ -27,7 +26,7 @@ def drop_probability(frequency: ArrayLike, threshold: ArrayLike | None) -> float
     """
     f, t = np.broadcast_arrays(frequency, 0 if threshold is None else threshold)
     if not ((f >= 0) & (t >= 0)).all():
-        raise ValueError(f"`frequency` and {setting('threshold')} must be numbers of at least 0")
+        raise ValueError("`frequency` and `threshold` must be numbers of at least 0")
     ratio = np.divide(t, f, out=np.ones(f.shape), where=(t > 0) & (t < f))
     chance: Values = np.maximum(0, 1 - ratio - np.sqrt(ratio))
     return chance if chance.ndim else float(chance)

@@ -8,7 +8,6 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -36,7 +35,7 @@ _MOST_FOR_INPUTS, _MOST_FOR_OUTPUTS = 4, 32
 class Hogwild(Workers):
     def __init__(self, job: TrainingJob, trainers: Sequence[Trainer]) -> None:
         self.chunk_length, self._threads = job.chunk_length, job.racing_threads
-        self._hot_rows = list(map(partial(HotRows.of, job), job.losses, trainers))
+        self._hot_rows = [HotRows.of(job, *each) for each in zip(job.losses, trainers, strict=True)]
 
     @contextmanager
     def train(
@@ -80,7 +79,7 @@ class HotRows(NamedTuple):
         suits = job.settings.backend == "fused" and loss.has_tiles
         if suits and threads > 1 and rate <= HIGHEST_RATE_WITH_COPIES:
             most = _COPIED_VALUES // threads // trainer.matrices[0].shape[1]
-        shares = job.kept / job.kept.sum()  # of the windows
+        shares = job.shares
         met = loss.updates(shares) if most else shares  # a short text need not walk a whole tree
         inputs = shares[: most if threads <= _MOST_FOR_INPUTS else 0]
         outputs = met[: most if threads <= _MOST_FOR_OUTPUTS else 0]
@@ -101,13 +100,13 @@ class HotRows(NamedTuple):
         return Replica(self.trainer, inputs, outputs, *dues, self.pairs_per_tick, self.ranked)
 
 
-def _rank_input_rows(trainer: Trainer, centres: Values, most: int) -> tuple[Ids, Values]:
+def _rank_input_rows(trainer: Trainer, shares: Values, most: int) -> tuple[Ids, Values]:
     """The busiest input rows, and the windows that each counts as. The trainer learns the ranks."""
     assert trainer.parts
     starts, items, _ = trainer.parts
-    windows = np.bincount(items["row"], centres.repeat(np.diff(starts)))
+    windows = np.bincount(items["row"], shares.repeat(np.diff(starts)))
     order = np.argsort(-windows).astype(np.uint32)
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order))
     items["rank"] = ranks[items["row"]]
-    return order[:most], windows[order[:most]] / min(len(items) / len(centres), NGRAMS_LAG)
+    return order[:most], windows[order[:most]] / min(len(items) / len(shares), NGRAMS_LAG)

@@ -107,10 +107,8 @@ class Replicas(Workers):
         share_out: Callable[[Tasks], list[Any]],
     ) -> Iterator[bool]:
         """Yields after each."""
-        matrices = self._inputs, self._outputs
-        while cycle := _dealt(
-            list(islice(chunks, self._count * self._rounds_in_cycle)), self._count
-        ):
+        matrices, per_cycle = (self._inputs, self._outputs), self._count * self._rounds_in_cycle
+        while cycle := _dealt(list(islice(chunks, per_cycle)), self._count):
             if not self._rounds_done:
                 for matrix, met in matrices, matrices[::-1]:
                     matrix.schedule(schedule.learning_rate(cycle[0][0]), len(cycle), met.spreads())
@@ -193,7 +191,7 @@ def _train(trainer: Trainer, schedule: Schedule, chunk: Chunk) -> Totals:
 
 
 def _dealt(chunks: list[Chunk], replicas: int) -> list[list[Chunk]]:
-    """Rounds, in which each replica follows its own part of the text, so that subjects differ.
+    """Rounds, in which each replica follows its own range of the text, so that subjects differ.
 
     The step goes by the round, as if the text were in this order.
     """
