@@ -18,7 +18,7 @@ from tests.core.rig import (
     set_parts,
 )
 from w2v._core.train import ONE, kernels, to_fixed, to_floats
-from w2v.training.precision import Twins
+from w2v.training.fixed_point import Int16Weights
 from w2v.training.weights import Weights, aligned_zeros
 
 F = np.float32
@@ -122,20 +122,20 @@ def test_changes_far_below_the_unit_add_up_as_in_floats(cbow, ngrams):
         parts = np.column_stack([range(size), random.integers(size, size + ngrams, (size, 3))])
         rates = random.choice([0.5, 1, 2], size + ngrams).astype(F)
         set_parts(floats, np.arange(size + 1) * 4, parts.ravel(), rates, 8)
-    twins, before = Twins([floats], 8), [matrix.copy() for matrix in floats.matrices]
-    assert twins.load()
+    int16, before = Int16Weights([floats], 8), [matrix.copy() for matrix in floats.matrices]
+    assert int16.load()
     windows = make_windows([random.integers(size, size=100_000)], size, reach=2)
-    for trainer in floats, *twins.trainers:
+    for trainer in floats, *int16.trainers:
         trainer.train(plan(windows, 0, len(windows), step=5e-5))
     after = [matrix.copy() for matrix in floats.matrices]
-    twins.store()
+    int16.store()
     for old, new, rounded in zip(before, after, floats.matrices, strict=True):
         assert 0 < np.linalg.norm(rounded - new) < 0.3 * np.linalg.norm(new - old)
 
 
 @pytest.mark.parametrize("kernel", kernels())
 @pytest.mark.parametrize("cbow", [False, True])
-def test_words_with_parts_have_the_same_bits_on_every_kernel_and_follow_floats(kernel, cbow):
+def test_words_with_subwords_have_the_same_bits_on_every_kernel_and_follow_floats(kernel, cbow):
     random, size = np.random.default_rng(0), 20
     lengths = random.integers(1, 90, size)
     starts, rows = np.cumsum([0, *lengths]), random.integers(3 * size, size=lengths.sum())
@@ -155,7 +155,7 @@ def test_words_with_parts_have_the_same_bits_on_every_kernel_and_follow_floats(k
 
 
 @pytest.mark.parametrize("parts", [1, 3, 32, 64, 65, 500])
-def test_a_mean_of_many_parts_may_be_as_large_as_a_row(parts):
+def test_a_mean_of_many_rows_may_be_as_large_as_a_row(parts):
     weights = Weights(2, 1, ngrams=1)
     weights.padded_inputs[:, 0], weights.outputs[:] = 15, 0.25
     floats = make_trainer(weights, kernels()[0], negatives=0)

@@ -93,8 +93,8 @@ def test_fixed_point_where_there_are_only_floats(kernel, loss):
         in_fixed_point(make_trainer(Weights(3, 4), kernel, loss=loss), 4)
 
 
-def test_twins_of_another_shape():
-    with pytest.raises(ValueError, match="twin matrices"):
+def test_fixed_point_rows_of_another_shape():
+    with pytest.raises(ValueError, match="matrices of one shape"):
         to_fixed(aligned_zeros(3, 40), aligned_zeros(3, 4, np.int16), np.ones(3, np.float32))
 
 

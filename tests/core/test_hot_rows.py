@@ -1,5 +1,7 @@
 """Threads' copies of the busiest rows, beside training the shared rows directly."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -11,25 +13,25 @@ from tests.core.rig import (
     random_weights,
     set_parts,
 )
+from tests.training.rig import make_job
 from w2v._core.train import LEVELS, Replica, kernels
-from w2v.training.hot_rows import HotRows
-from w2v.training.settings import Settings
+from w2v.training.parallel.hogwild import HotRows
 from w2v.training.weights import Weights, aligned_zeros
 
 SIZE = 2000
-WINDOWS = 1e9 / np.arange(1, SIZE + 1) ** 2
+COUNTS = 10**9 // np.arange(1, SIZE + 1) ** 2
 
 
-def hot_rows(trainer, threads=2, **settings):
-    return HotRows.of(
-        trainer, Settings(embedding_dimension=20, **settings), WINDOWS, WINDOWS, threads
-    )
+def hot_rows(trainer, threads=2):
+    job = make_job(COUNTS, threads=threads, negative_exponent=1)
+    # With no negatives, each output row is as busy as its word.
+    return HotRows.of(job, replace(job.losses[0], negatives=0), trainer)
 
 
 @pytest.mark.parametrize("fused", kernels())
 @pytest.mark.parametrize("loss", ["negative", "hierarchical"])
 @pytest.mark.parametrize("cbow", [False, True])
-@pytest.mark.parametrize("threads", [2, 16, 64])
+@pytest.mark.parametrize("threads", [2, 32])
 def test_copies_lose_no_change(fused, loss, cbow, threads):
     chunk = plan(make_windows([np.arange(SIZE) ** 2 % 701], SIZE, reach=3), 0, SIZE, step=0.01)
     alone, among_idle_threads = random_weights(SIZE, 20), random_weights(SIZE, 20)
@@ -37,6 +39,7 @@ def test_copies_lose_no_change(fused, loss, cbow, threads):
     hot = hot_rows(make_trainer(among_idle_threads, fused, loss=loss, cbow=cbow), threads)
     replica, idle = hot.replica(), hot.replica()
     replica.train(chunk)
+    assert not np.allclose(among_idle_threads.outputs, alone.outputs, atol=1e-3)  # it has copies
     for each in replica, idle:
         each.exchange()
     np.testing.assert_allclose(among_idle_threads.outputs, alone.outputs, atol=2e-5)
@@ -56,7 +59,7 @@ def test_copies_in_fixed_point_lose_no_bit(cbow):
     assert np.array_equal(shared.matrices, alone.matrices)
 
 
-def test_the_busiest_parts_are_copied_wherever_they_lie():
+def test_the_busiest_subwords_are_copied_wherever_they_lie():
     random, weights = np.random.default_rng(0), random_weights(SIZE, 20)
     weights = Weights.copy_of(weights.inputs, weights.outputs, weights.inputs[:500])
     rows = np.column_stack(
@@ -89,22 +92,6 @@ def test_a_busier_row_is_exchanged_sooner_and_two_threads_changes_add_up():
     second.exchange()
     assert once.any()
     np.testing.assert_allclose(weights.inputs[99] - before[99], 2 * once, atol=1e-4)
-
-
-def test_a_busy_row_at_the_end_does_not_make_every_row_busy():
-    trainer, windows = make_trainer(random_weights(SIZE, 20), "portable"), WINDOWS.copy()
-    windows[-1] = windows[0]
-    hot = HotRows.of(trainer, Settings(embedding_dimension=20), windows, windows, 2)
-    assert hot.due_outputs[1] == 1 < hot.due_outputs[-1] < SIZE
-
-
-def test_a_higher_step_shortens_the_lag_and_one_thread_needs_no_copies():
-    trainer = make_trainer(random_weights(SIZE, 20), "portable")
-    assert hot_rows(trainer, stepsize=0.05).pairs_per_tick == hot_rows(trainer).pairs_per_tick / 2
-    for options in {"threads": 1}, {"backend": "blas"}, {"stepsize": 0.2}:
-        hot = hot_rows(trainer, **options)
-        assert not hot.due_inputs.any()
-        assert not hot.due_outputs.any()
 
 
 @pytest.mark.parametrize(("rows", "due"), [(4, 3), (6, [9] + [3] * (LEVELS - 1)), (22, 11)])

@@ -37,11 +37,21 @@ def floats_of_every_size():
     return values[np.isfinite(values)]
 
 
-@given(
-    st.from_regex(
-        r"[-+]?([0-9]{1,25}\.?|[0-9]{0,9}\.[0-9]{1,30})([eE][-+]?[0-9]{1,3})?\Z", fullmatch=True
-    )
-)
+def joined(*fields):
+    return st.tuples(*fields).map("".join)
+
+
+def digit_runs(fewest, most):
+    return st.lists(st.sampled_from("0123456789"), min_size=fewest, max_size=most).map("".join)
+
+
+SIGNS, POINT, NOTHING = st.sampled_from(["", "-", "+"]), st.just("."), st.just("")
+WHOLE = joined(digit_runs(1, 25), NOTHING | POINT)
+FRACTIONS = joined(digit_runs(0, 9), POINT, digit_runs(1, 30))
+EXPONENTS = joined(st.sampled_from("eE"), SIGNS, digit_runs(1, 3))
+
+
+@given(joined(SIGNS, WHOLE | FRACTIONS, NOTHING | EXPONENTS))
 @example("1e99999999999999999999999")
 @example("0e999")
 @example("-0")

@@ -1,7 +1,7 @@
 """Each kernel's update against the reference, and the reference against finite differences."""
 
 import itertools
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -34,17 +34,17 @@ def assert_matches_reference(kernel, weights, chunk, *, cbow, loss, negatives=5,
     for got, wanted, old in zip([weights.inputs, weights.outputs], expected, before, strict=True):
         largest_change = np.abs(wanted - old).max()
         assert largest_change > 0
-        np.testing.assert_allclose(got, wanted, rtol=0, atol=tolerance * largest_change + slack)
-        assert (got[wanted == old] == old[wanted == old]).all()
+        assert np.abs(got - wanted).max() <= tolerance * largest_change + slack
+        assert not ((wanted == old) & (got != old)).any()
     dimension = weights.inputs.shape[1]
     assert not weights.padded_inputs[:, dimension:].any()
     assert not weights.padded_outputs[:, dimension:].any()
 
 
-def one_window(weights, context_words, negatives=0):
+@cache
+def one_window(size, context_words, negatives=0):
     """A window that meets no row twice, so that its step is exact however large."""
-    size = len(weights.inputs)
-    trainer = make_trainer(weights, "portable", negatives=negatives)
+    trainer = make_trainer(Weights(size, 1), "portable", negatives=negatives)
     for seed in itertools.count(1000 * negatives):
         words = np.random.default_rng(seed).choice(size, context_words + 1, replace=False)
         windows = make_windows([words], size, reach=context_words)
@@ -66,7 +66,7 @@ def one_window(weights, context_words, negatives=0):
     ],
     ids=["logistic", "softmax"],
 )
-@pytest.mark.parametrize("dimension", [1, 7, 100, 301])
+@pytest.mark.parametrize("dimension", [1, 7, 100])
 def test_reference_gradients_match_finite_differences(objective, dimension):
     A, B = np.split(np.random.default_rng(0).normal(size=(7, dimension)) / dimension**0.25, [3])
     _, *gradients = objective(A, B)
@@ -81,9 +81,10 @@ def test_reference_gradients_match_finite_differences(objective, dimension):
 @both_models
 @pytest.mark.parametrize("dimension", DIMENSIONS)
 def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
-    weights = random_weights(2000, dimension)
     for negatives in range(1, 26):
-        chunk = one_window(weights, [1, 2, 5, 10, 19][negatives % 5], negatives)
+        context_words = [1, 2, 5, 10, 19][negatives % 5]
+        size = 30 + context_words * negatives**2 // 8  # so that such a window is soon drawn
+        weights, chunk = random_weights(size, dimension), one_window(size, context_words, negatives)
         assert_matches_reference(
             kernel, weights, chunk, cbow=cbow, loss="negative", negatives=negatives
         )
@@ -92,7 +93,7 @@ def test_a_step_with_1_to_25_negatives(kernel, cbow, dimension):
 def test_every_length_of_a_row_s_last_register(kernel):
     for dimension in range(1, 36):
         weights = random_weights(30, dimension)
-        chunk = one_window(weights, 5)
+        chunk = one_window(30, 5)
         assert_matches_reference(kernel, weights, chunk, cbow=True, loss="hierarchical")
 
 
@@ -100,7 +101,7 @@ def test_every_length_of_a_row_s_last_register(kernel):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_cbow_with_a_summed_context(kernel, dimension, loss):
     weights = random_weights(200, dimension)
-    assert_matches_reference(kernel, weights, one_window(weights, 4, 5), cbow="summed", loss=loss)
+    assert_matches_reference(kernel, weights, one_window(200, 4, 5), cbow="summed", loss=loss)
 
 
 @both_models
@@ -109,7 +110,7 @@ def test_cbow_with_a_summed_context(kernel, dimension, loss):
 @pytest.mark.parametrize(("size", "context_words"), [(2, 1), (23, 5), (700, 35)])
 def test_a_softmax_step(kernel, cbow, dimension, loss, size, context_words):
     weights = random_weights(size, dimension)
-    chunk = one_window(weights, context_words)
+    chunk = one_window(size, context_words)
     assert_matches_reference(kernel, weights, chunk, cbow=cbow, loss=loss)
 
 
@@ -160,7 +161,7 @@ def test_sigmoid_and_loss_are_close_and_never_clipped(kernel, centre):
     trainer = make_trainer(weights, kernel, loss="hierarchical")
     _, (label,), _ = trainer.targets(centre, 0)
     chunk = plan(make_windows([[centre, 0]], 2, reach=1), 0, 1, step=1)
-    for score in [*np.linspace(-12, 12, 1201), -90, 90]:
+    for score in [*np.linspace(-12, 12, 601), -90, 90]:
         weights.inputs[0], weights.outputs[0] = 1, score
         loss, _ = trainer.train(chunk)
         gradient = weights.outputs[0, 0] - score

@@ -1,7 +1,6 @@
 """The output rows of a prediction: sampled negatives, and paths in the Huffman tree."""
 
 import heapq
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,13 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-import w2v
 from tests.core.rig import make_trainer
-from w2v.text.vocabulary import Vocabulary
-from w2v.training import backends
-from w2v.training.loads import usage_of
-from w2v.training.settings import Settings
-from w2v.training.state import Run, State
+from tests.training.rig import make_job
+from w2v.training.losses import HuffmanTree
 from w2v.training.weights import Weights
 
 
@@ -23,13 +18,7 @@ from w2v.training.weights import Weights
 @pytest.mark.parametrize("scale", [1, 10**8], ids=["small counts", "counts past 32 bits"])
 def test_negatives_fit_counts_to_the_exponent(exponent, scale):
     counts = scale * (5000 // np.arange(1, 301))
-    settings = Settings(
-        subsampling=None, embedding_dimension=1, negative_rate=10_000, negative_exponent=exponent
-    )
-    vocabulary = Vocabulary(range(300), counts)
-    state = State("skip-gram", settings, vocabulary, Weights(300, 1), None, None)
-    run = Run(SimpleNamespace(_vocabulary=vocabulary))
-    trainer = backends.make_trainer(state, run, usage_of(state, run.corpus).chances)
+    [trainer] = make_job(counts, negative_rate=10_000, negative_exponent=exponent).trainers()
 
     drawn, random, centre = np.zeros(300), 1, 7
     for _ in range(40):
@@ -41,11 +30,6 @@ def test_negatives_fit_counts_to_the_exponent(exponent, scale):
 
     weights = counts.astype(float) ** exponent
     assert chisquare(drawn, 400_000 * weights / weights.sum()).pvalue > 0.001
-
-
-def test_word_distribution_is_the_chance_of_a_negative():
-    model = w2v.SkipGram([["a"] * 16 + ["b"]], min_count=1)
-    assert dict(model.word_distribution) == pytest.approx({"a": 8 / 9, "b": 1 / 9})
 
 
 def shortest_total_length(counts):
@@ -69,3 +53,11 @@ def test_the_tree_is_an_optimal_prefix_code(counts):
     assert len(codes) == len(counts)
     assert codes.isdisjoint(prefix for prefix, _ in nodes)
     assert sorted(row for _, row in nodes) == list(range(len(counts) - 1))
+
+
+def test_path_sums_add_up_the_words_below_each_node():
+    trainer = make_trainer(Weights(40, 1), "portable", loss="hierarchical")
+    values, expected = np.random.default_rng(0).random(40), np.zeros(40)
+    for word, value in enumerate(values):
+        expected[trainer.targets(word, 0)[0]] += value
+    np.testing.assert_allclose(HuffmanTree.of(np.arange(40, 0, -1)).sums(values), expected)

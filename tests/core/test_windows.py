@@ -12,7 +12,7 @@ from scipy.stats import binomtest, chisquare
 import w2v
 from tests.core.rig import make_windows, plan
 from w2v._core.train import Windows
-from w2v.training.sampling import drop_probability, drop_thresholds
+from w2v.training.windows import drop_probability, drop_thresholds
 
 lengths = st.lists(st.integers(1, 30), min_size=1, max_size=8)
 

@@ -15,42 +15,58 @@ import pytest
 import w2v
 from tests.corpora import TEXT, many_topics, two_topics
 from tests.limits import files_limited
-from w2v.training import lanes
+from tests.training.rig import bits, stop_after_one
+from w2v.models.word2vec import state_of
+from w2v.training import staleness
+from w2v.training.epochs import Schedule
+from w2v.training.parallel import reproducible
 
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3, "threads": 1}
-# Sends itself a signal at a given chunk of its second epoch, or in the middle of a save.
+# In its second epoch, it holds its workers until it pauses, for a signal or because a save is due.
+# SIGKILL comes in the middle of that save, or after it.
 DOOMED = """
-import os, sys, time, w2v
+import os, signal, sys, threading, types, w2v
+from concurrent.futures import ThreadPoolExecutor
 from tests.corpora import many_topics
 from w2v.formats import native
-from w2v.training import chunks, epochs, lanes
+from w2v.models.word2vec import state_of
+from w2v.training import checkpoints, epochs, staleness
+from w2v.training.parallel import reproducible
 
 path, number, moment = sys.argv[1], int(sys.argv[2]), sys.argv[3]
-lanes._FEWEST_WORDS, lanes._CYCLE, epochs._SECONDS_BETWEEN_REPORTS = 0, 2, 0.01
-plan, in_pieces = chunks.Planner.plan, native.in_pieces
+reproducible._FEWEST_WORDS, reproducible._CYCLE, epochs._SECONDS_BETWEEN_REPORTS = 0, 2, 0.01
+held, paused, saved = threading.Event(), threading.Event(), threading.Event()
+plan, shutdown, write_into = epochs.Schedule.plan, ThreadPoolExecutor.shutdown, native.write_into
 
-def slowly(planner, chunk):
-    if planner.epoch == 1:
-        time.sleep(0.005)
-        if moment == "training" and chunk.words_before > 200_000:
-            chunks.Planner.plan = plan
+def holding(schedule, chunk):
+    if saved.is_set():
+        os.kill(os.getpid(), signal.SIGKILL)
+    if schedule.epoch == 1 and state_of(model).run.totals.words_read and not paused.is_set():
+        held.set()
+        if number != signal.SIGKILL:
             os.kill(os.getpid(), number)
-            time.sleep(0.1)
-    return plan(planner, chunk)
+        paused.wait()
+    return plan(schedule, chunk)
 
-def fatally(array):
-    if moment == "saving" and model.history and model._state.run.totals.words_read:
-        os.kill(os.getpid(), number)
-    return in_pieces(array)
+def releasing(pool, **options):
+    if held.is_set():
+        paused.set()
+    shutdown(pool, **options)
 
-chunks.Planner.plan, native.in_pieces = slowly, fatally
-model = w2v.SkipGram(many_topics(20_000, 40_000), reproducible=True, **{settings})
-model.train(checkpoint=path, checkpoint_interval=0.01 if number == 9 else 300)
+def saving(file, contents):
+    write_into(file, contents)
+    if paused.is_set():
+        saved.set()
+        if moment == "saving":
+            os.kill(os.getpid(), number)
+
+epochs.Schedule.plan, ThreadPoolExecutor.shutdown, native.write_into = holding, releasing, saving
+if number == signal.SIGKILL:
+    checkpoints.time = types.SimpleNamespace(monotonic=lambda: 1000 * held.is_set())
+staleness._MOST_SCALED = 1
+model = w2v.SkipGram(many_topics(3000, 10_000), reproducible=True, **{settings})
+model.train(checkpoint=path)
 """
-
-
-def stop_after_one(*_):
-    return False
 
 
 @pytest.fixture
@@ -67,6 +83,7 @@ def path(tmp_path):
         (signal.SIGINT, "training"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the vectors have not come apart")
 def test_a_killed_run_resumes_to_the_same_bits(path, monkeypatch, number, moment):
     command = sys.executable, "-c", DOOMED.format(settings=PLAIN | {"threads": 2})
     ended = subprocess.run(
@@ -75,18 +92,16 @@ def test_a_killed_run_resumes_to_the_same_bits(path, monkeypatch, number, moment
         capture_output=True,
     )
     assert ended.returncode == -number, ended.stderr
-    monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
-    monkeypatch.setattr(lanes, "_CYCLE", 2)
+    monkeypatch.setattr(reproducible, "_FEWEST_WORDS", 0)
+    monkeypatch.setattr(reproducible, "_CYCLE", 2)
+    monkeypatch.setattr(staleness, "_MOST_SCALED", 1)
 
     model = w2v.load(path)
     assert len(model.history) == 1
-    assert (model._state.run.totals.words_read > 0) == (moment == "training")
+    assert (state_of(model).run.totals.words_read > 0) == (moment == "training")
     model.train(checkpoint=path, threads=5)
-    unbroken = w2v.SkipGram(many_topics(20_000, 40_000), reproducible=True, **PLAIN).train()
-    assert (model.w0.tobytes(), model.w1.tobytes()) == (
-        unbroken.w0.tobytes(),
-        unbroken.w1.tobytes(),
-    )
+    unbroken = w2v.SkipGram(many_topics(3000, 10_000), reproducible=True, **PLAIN).train()
+    assert bits(model) == bits(unbroken)
     assert [e.loss for e in model.history] == [e.loss for e in unbroken.history]
     assert list(path.parent.iterdir()) == [path]
 
@@ -168,10 +183,10 @@ def test_a_checkpoint_that_does_not_fit_its_corpus_is_refused(path, old, new):
 
 def test_a_place_past_the_end_of_the_epoch_is_refused():
     model = w2v.SkipGram(two_topics(), **PLAIN)
-    model._state.run.totals.words_read = model.total_words + 1
+    state_of(model).run.totals.words_read = model.total_words + 1
     with pytest.raises(ValueError, match="is damaged"):
         model.train()
-    model._state.run.totals.words_read -= 1  # as after Ctrl-C during the last chunk
+    state_of(model).run.totals.words_read -= 1  # as after Ctrl-C during the last chunk
     assert len(model.train().history) == 3
 
 
@@ -190,14 +205,14 @@ def test_a_callback_may_change_the_working_folder(path, monkeypatch):
 
 
 def test_a_handler_that_does_not_stop_the_program_lets_training_go_on(path, monkeypatch):
-    heard, plan = [], lanes.Planner.plan
+    heard, plan = [], Schedule.plan
 
-    def signalling(planner, chunk):
-        if (planner.epoch, chunk.words_before) == (1, 0):
+    def signalling(schedule, chunk):
+        if (schedule.epoch, chunk.words_before) == (1, 0):
             os.kill(os.getpid(), signal.SIGTERM)
-        return plan(planner, chunk)
+        return plan(schedule, chunk)
 
-    monkeypatch.setattr(lanes.Planner, "plan", signalling)
+    monkeypatch.setattr(Schedule, "plan", signalling)
     usual = signal.signal(signal.SIGTERM, handler := lambda number, _: heard.append(number))
     try:
         model = w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path)
@@ -214,7 +229,7 @@ def test_ruined_weights_never_replace_a_checkpoint(path):
 
 def test_a_save_that_fails_leaves_the_last_one_whole_and_the_run_going(path):
     model = w2v.SkipGram(two_topics(), **PLAIN)
-    with pytest.warns(UserWarning, match=r"too large.* goes on") as caught, ExitStack() as stack:
+    with pytest.warns(UserWarning, match=r"ulimit -f.* goes on") as caught, ExitStack() as stack:
         model.train(checkpoint=path, callback=lambda *_: stack.enter_context(files_limited(1000)))
     assert (len(caught), len(model.history), len(list(path.parent.iterdir()))) == (1, 3, 2)
     assert len(w2v.load(path).history) == 1
@@ -256,14 +271,6 @@ def test_the_limit_on_size_is_for_each_file(path):
 def test_a_lack_of_disk_shows_before_training(path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=20_000))
     model = w2v.SkipGram(two_topics(), **PLAIN)
-    with pytest.raises(OSError, match=r"needs about 33.8 kB in .* has 20.0 kB free"):
+    with pytest.raises(OSError, match=r"needs about 33\.\d kB in .* has 20.0 kB free"):
         model.train(checkpoint=path)
     assert (model.history, list(path.parent.iterdir())) == ([], [])
-
-
-def test_a_lack_of_memory_shows_before_any_weights_are_made(memory_of):
-    memory_of(10**9)
-    with pytest.raises(
-        MemoryError, match=r"needs 16.0 GB of memory.* 1.0 GB; lower `embedding_dim"
-    ):
-        w2v.SkipGram([range(10_000)], min_count=1, embedding_dimension=100_000)

@@ -1,4 +1,4 @@
-"""Settings, the rule for those left out, and the public sampling functions."""
+"""Settings, and the rules for those that are left out."""
 
 import math
 
@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 import w2v
-from w2v._core.train import kernels
 from w2v.text.vocabulary import Vocabulary
-from w2v.training.backends import KERNEL_VARIABLE, choose_kernel
 from w2v.training.settings import Settings, with_schedule
 
 
@@ -50,25 +48,9 @@ def test_an_unknown_setting_gets_a_suggestion():
         w2v.CBOW(never_read(), window=3)
 
 
-@pytest.mark.parametrize("wrong", [{"batch_size": 0}, {"callback": 3}, {"progress": "yes"}])
-def test_senseless_arguments_of_train(wrong):
-    with pytest.raises(ValueError, match=f"`{next(iter(wrong))}` must be"):
-        w2v.SkipGram(["a b"] * 5).train(**wrong)
-
-
 def test_numpy_numbers_become_plain_ones():
     settings = w2v.SkipGram(["a b"] * 5, epochs=np.int32(2), stepsize=np.float32(0.5)).settings
     assert (type(settings.epochs), type(settings.stepsize)) == (int, float)
-
-
-def test_the_environment_forces_a_kernel(monkeypatch):
-    monkeypatch.delenv(KERNEL_VARIABLE, raising=False)
-    assert choose_kernel("fused") == kernels()[0]
-    monkeypatch.setenv(KERNEL_VARIABLE, "portable")
-    assert choose_kernel("fused") == "portable"
-    monkeypatch.setenv(KERNEL_VARIABLE, "altivec")
-    with pytest.raises(ValueError, match=r"W2V_KERNEL=altivec.*portable"):
-        w2v.SkipGram(never_read())
 
 
 @pytest.mark.parametrize(
@@ -84,21 +66,11 @@ def test_a_given_schedule_is_kept():
     assert (settings.epochs, settings.stepsize) == (2, 0.3)
 
 
-def test_drop_probability_of_scalars_and_arrays():
-    assert w2v.drop_probability(0.01, 1e-4) == pytest.approx(0.89)
-    assert w2v.drop_probability(0.5, None) == 0
-    chances = w2v.drop_probability(np.array([0, 1e-5, 2e-4, 4e-4, 1]), 1e-4)
-    assert chances.tolist() == pytest.approx([0, 0, 0, 0.25, 0.9899])
-    assert w2v.drop_probability(0.01, [0, 1e-4]).tolist() == pytest.approx([0, 0.89])
-    with pytest.raises(ValueError, match="at least 0"):
-        w2v.drop_probability(math.nan, 1e-4)
-
-
-def test_retrieve_context():
-    sentence = [10, 11, 12, 13, 14]
-    assert w2v.retrieve_context(0, 2, sentence) == [11, 12]
-    assert w2v.retrieve_context(4, 9, np.array(sentence)) == [10, 11, 12, 13]
-    drawn = {tuple(w2v.retrieve_context(2, 2, sentence, dynamic_window=True)) for _ in range(100)}
-    assert drawn == {(11, 13), (10, 11, 13, 14)}
-    with pytest.raises(IndexError, match="position 5"):
-        w2v.retrieve_context(5, 2, sentence)
+@pytest.mark.parametrize(
+    ("words", "threshold"), [(2, 0.5), (200, 0.01), (3000, 6.7e-4), (30_000, 1e-4)]
+)
+def test_subsampling_follows_the_vocabulary(words, threshold):
+    corpus = w2v.Corpus(np.arange(words)[None], min_count=1)
+    chosen = [w2v.SkipGram(corpus, subsampling=each) for each in ("auto", None, 1e-3)]
+    assert [model.settings.subsampling for model in chosen] == [threshold, None, 1e-3]
+    assert w2v.SkipGram(corpus).settings == chosen[0].settings

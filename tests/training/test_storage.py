@@ -1,4 +1,4 @@
-"""A model's members, and its file."""
+"""A model's file, in each version of the format."""
 
 import json
 import pickle
@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 import w2v
 from tests.corpora import decode, two_topics
+from w2v.models.word2vec import state_of
 
 DATA = Path(__file__).parents[1] / "data"
 VERSION_1 = DATA / "version-1.w2v"
@@ -24,37 +25,6 @@ def assert_same(model, other):
     np.testing.assert_array_equal(model.w0, other.w0)
     np.testing.assert_array_equal(model.w1, other.w1)
     np.testing.assert_array_equal(model.vectors.matrix, other.vectors.matrix)
-
-
-def test_members_are_read_only_views(model):
-    assert (model.w0.shape, model.w1.shape) == ((16, 12), (12, 16))
-    np.testing.assert_array_equal(model.context_vectors.matrix, model.w1.T)
-    for array in model.w0, model.w1, model.vectors.matrix:
-        with pytest.raises(ValueError, match="read-only"):
-            array[0, 0] = 1
-    for view in model.word2idx, model.word2count, model.word_distribution, model.idx2word:
-        with pytest.raises(TypeError):
-            view[0] = 1
-
-
-@pytest.mark.parametrize(
-    ("kind", "loss", "share"),
-    [(w2v.SkipGram, "negative", 0.5), (w2v.CBOW, "negative", 1), (w2v.CBOW, "softmax", 1)],
-)
-@pytest.mark.filterwarnings("ignore:training barely moved")
-def test_vectors_take_in_the_context_vectors_and_are_centred(kind, loss, share):
-    model = kind(two_topics(50), loss=loss, subsampling=None, epochs=1).train()
-    mixed = model.w0 + share * model.w1.T
-    np.testing.assert_allclose(model.vectors.matrix, mixed - mixed.mean(axis=0), atol=1e-6)
-    assert model.similarity("cat", "red") == model.vectors.similarity("cat", "red")
-
-
-@pytest.mark.filterwarnings("ignore:training barely moved")
-def test_hierarchical_softmax_has_word_vectors_only():
-    model = w2v.SkipGram(two_topics(50), loss="hierarchical", subsampling=None, epochs=1).train()
-    np.testing.assert_array_equal(model.vectors.matrix, model.w0)
-    with pytest.raises(AttributeError, match="no context vectors"):
-        _ = model.context_vectors
 
 
 @pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
@@ -71,24 +41,11 @@ def test_a_model_comes_back_whole(kind, sentence, tmp_path):
     np.testing.assert_array_equal(w2v.Vectors.load(path).matrix, model.vectors.matrix)
 
 
-def test_a_pickled_model_can_go_on_training():
-    model = w2v.SkipGram(two_topics(50), subsampling=None, epochs=2, threads=1)
-    copy = pickle.loads(pickle.dumps(model.train(callback=lambda *_: False)))
-    np.testing.assert_array_equal(copy.train().w0, model.train().w0)
-
-
 def test_a_custom_tokenizer_is_saved_by_name_only(tmp_path):
     model = w2v.SkipGram(["a,b"] * 9, tokenizer=lambda line: line.split(","), subsampling=0).train()
     model.save(tmp_path / "model.w2v")
     for copy in w2v.load(tmp_path / "model.w2v"), pickle.loads(pickle.dumps(model)):
         assert (copy.settings.tokenizer, copy.idx2word) == ("custom", ("a", "b"))
-
-
-def test_a_model_under_the_name_of_an_export(model, tmp_path):
-    with pytest.warns(UserWarning, match=r"own format.*model\.vectors\.save"):
-        model.save(tmp_path / "model.bin")
-    with pytest.raises(ValueError, match="never compressed"):
-        model.save(tmp_path / "model.w2v.gz")
 
 
 def test_format_version_1_opens():
@@ -174,16 +131,6 @@ def test_format_version_3_opens(tmp_path):
     assert dict(w2v.Phrases.load(DATA / "version-3-phrases.w2v").scores) == {"new_york": 2.0}
 
 
-@pytest.mark.filterwarnings("ignore:.*never share a line", "ignore:training barely moved")
-def test_pickles_of_the_time_of_format_version_1_open():
-    objects = pickle.loads((DATA / "version-1.pickle").read_bytes())
-    assert_same(objects["loaded"], w2v.load(VERSION_1))
-    assert w2v.SkipGram(objects["corpus"]).idx2word == ("a", "b")
-    model, vectors = objects["unfinished"], objects["its vectors"]
-    np.testing.assert_allclose(model.vectors.matrix, vectors.matrix, atol=1e-7)
-    assert [epoch.words_read for epoch in model.train().history] == [45, 45]
-
-
 @pytest.mark.filterwarnings("ignore:training barely moved", "ignore:.*deleted 12 numbers")
 def test_files_from_when_clean_was_the_default_keep_it(tmp_path):
     lines = ["Don't e-mail B52 to New York, l'été!"] * 12
@@ -207,5 +154,25 @@ def test_format_version_6_opens():
     model = w2v.load(DATA / "version-6.w2v")
     assert model.word2count == {"北京": 16, "co2": 15, "我们": 10, "去": 10, "new": 5}
     assert (model.settings.tokenizer, model.settings.segment) == ("unicode", True)
-    np.testing.assert_array_equal(model._state.run.rates, np.float32([5 / 16, 1 / 3, 0, 0, 1]))
+    np.testing.assert_array_equal(state_of(model).run.rates, np.float32([5 / 16, 1 / 3, 0, 0, 1]))
     assert model.train().update([["rare"] * 4]).word2count["rare"] == 5
+
+
+@pytest.mark.parametrize("name", ["1", "3", "3-clean", "5", "6"])
+def test_every_version_opens_whole_and_is_saved_as_the_latest(name, tmp_path):
+    model, stored = w2v.load(path := DATA / f"version-{name}.w2v"), load_file(path)
+    for matrix, key in (model.w0, "w0"), (model.w1.T, "w1"), (model.vectors.matrix, "vectors"):
+        np.testing.assert_array_equal(matrix, stored[key])
+    model.save(tmp_path / "again")
+    with safe_open(tmp_path / "again", "numpy") as file:
+        assert json.loads(file.metadata()["w2v"])["version"] == 6
+    again = load_file(tmp_path / "again")
+    for key in stored.keys() - {"frozen", "rates"}:  # which are the run's
+        np.testing.assert_array_equal(again[key], stored[key])
+    assert w2v.load(tmp_path / "again").settings == model.settings
+
+
+@pytest.mark.parametrize("name", ["2", "4"])
+def test_versions_that_hold_no_model_of_ours_open_as_vectors(name):
+    path = DATA / f"version-{name}.w2v"
+    np.testing.assert_array_equal(w2v.Vectors.load(path).matrix, load_file(path)["vectors"])

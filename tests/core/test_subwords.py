@@ -1,14 +1,10 @@
-"""Words with several input rows, rates, and the merge of lanes, against plain NumPy."""
+"""Words with several input rows, and rates, against plain NumPy."""
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.core import reference
 from tests.core.rig import make_trainer, make_windows, plan, set_parts
-from w2v._core.merge import DUE, merge_rows
-from w2v.training.tree import Paths
 from w2v.training.weights import Weights
 
 SIZE, NGRAMS = 40, 25
@@ -17,7 +13,7 @@ SIZE, NGRAMS = 40, 25
 @pytest.mark.parametrize("cbow", [False, True], ids=["skip-gram", "cbow"])
 @pytest.mark.parametrize("loss", ["negative", "hierarchical", "softmax"])
 @pytest.mark.parametrize(("dimension", "batch"), [(7, 4), (100, 12), (150, 64)])
-def test_parts_and_rates(kernel, cbow, loss, dimension, batch):
+def test_means_of_rows_and_rates(kernel, cbow, loss, dimension, batch):
     """With so small a step, it makes no difference when a change reaches the other words.
 
     The batch is a multiple of a tile, whose layout is then that of the plan as a whole.
@@ -51,42 +47,3 @@ def test_parts_and_rates(kernel, cbow, loss, dimension, batch):
         wanted = change * rates[:, None]
         np.testing.assert_allclose(got - old, wanted, atol=0.03 * np.abs(wanted).max())
         assert (got[rates == 0] == old[rates == 0]).all()
-
-
-@given(st.integers(1, 8), st.sampled_from([16, 112]), st.sets(st.integers(0, 9)), st.booleans())
-def test_merging_scales_the_summed_change_along_and_across(lanes, stride, rows, is_last):
-    random = np.random.default_rng(lanes)
-    base, result, *copies = random.normal(size=(2 + lanes, 10, stride)).astype(np.float32)
-    copies, direction = np.array(copies), result[0] / np.linalg.norm(result[0])
-    due = np.array([(row, *random.random(2)) for row in rows], DUE)
-
-    expected = np.array([base, result, *copies], float)
-    for row, along, across in due.tolist():
-        change = (copies[:, row] - base[row].astype(float)).sum(axis=0)
-        parallel = (change @ direction) * direction
-        expected[:, row] = base[row] + along * parallel + across * (change - parallel)
-    expected[1] = expected[1] if is_last else result
-
-    merge_rows(base, copies, result if is_last else None, due, direction)
-    np.testing.assert_allclose([base, result, *copies], expected, atol=2e-5)
-
-
-def test_merging_in_fixed_point_rounds_to_the_nearest_and_saturates():
-    random = np.random.default_rng(0)
-    base = random.integers(-32000, 32000, (5, 64), np.int16)
-    base[0, :2] = 32000, -32000
-    changes = random.integers(-700, 700, (8, 5, 64), np.int16)
-    changes[:, 0, :2] = 700, -700
-    copies, due = base + changes, np.array([(row, 0.25, 0.25) for row in range(5)], DUE)
-    expected = (base + np.rint(changes.sum(axis=0) / 4)).clip(-(2**15), 2**15 - 1)
-    merge_rows(base, copies, None, due, np.full(64, 0.125, np.float32))
-    assert (base == expected).all()
-    assert (copies == expected).all()
-
-
-def test_path_sums_add_up_the_words_below_each_node():
-    trainer = make_trainer(Weights(SIZE, 1), "portable", loss="hierarchical")
-    values, expected = np.random.default_rng(0).random(SIZE), np.zeros(SIZE)
-    for word, value in enumerate(values):
-        expected[trainer.targets(word, 0)[0]] += value
-    np.testing.assert_allclose(Paths.huffman(np.arange(SIZE, 0, -1)).sums(values), expected)

@@ -5,9 +5,11 @@ import pytest
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
+from tests.training.rig import bits, stop_after_one, train_with_pauses
 from w2v._core.train import ONE, kernels
-from w2v.training import lanes, precision
-from w2v.training.backends import KERNEL_VARIABLE
+from w2v.training import fixed_point, staleness
+from w2v.training.job import KERNEL_VARIABLE
+from w2v.training.parallel import reproducible
 
 pytestmark = pytest.mark.filterwarnings("ignore:(the vectors have not come|training barely moved)")
 
@@ -22,14 +24,10 @@ def is_fixed(model):
     return model.history[-1].precision == "int16"
 
 
-def bits(model):
-    return [matrix.tobytes() for matrix in model._state.weights.padded]
-
-
 @pytest.fixture
 def low_limit(monkeypatch):
     """Weights pass it in the first epoch."""
-    monkeypatch.setattr(precision, "_NEAR_FULL", ONE // 2)
+    monkeypatch.setattr(fixed_point, "_NEAR_FULL", ONE // 2)
 
 
 @KINDS
@@ -117,7 +115,7 @@ def test_a_forced_run_that_reaches_the_limit_warns_once_and_can_be_resumed():
         unbroken.train()
     assert len(warned) == 1
     with pytest.warns(UserWarning, match="limit of 16-bit training"):
-        [resumed.train(callback=lambda *_: False) for _ in range(30)]
+        [resumed.train(callback=stop_after_one) for _ in range(30)]
     assert bits(resumed) == bits(unbroken)
 
 
@@ -128,7 +126,7 @@ def test_a_forced_run_that_diverges_names_its_true_largest_weight():
 
 
 def test_each_epoch_starts_with_a_check(low_limit, monkeypatch):
-    monkeypatch.setattr(precision, "_WORDS_BETWEEN_CHECKS", 10**6)
+    monkeypatch.setattr(fixed_point, "_WORDS_BETWEEN_CHECKS", 10**6)
     history = w2v.SkipGram(SENTENCES, **PLAIN).train().history
     assert [epoch.precision for epoch in history] == ["int16", "float32", "float32"]
 
@@ -148,24 +146,23 @@ def test_floats_take_over_in_mid_run_and_lose_no_text(kind, threads):
 
 
 @pytest.mark.parametrize("switches", [False, True])
-@pytest.mark.parametrize("in_lanes", [False, True])
+@pytest.mark.parametrize("on_replicas", [False, True])
 def test_a_run_has_the_same_bits_however_it_is_stopped(
-    switches, in_lanes, request, monkeypatch, tmp_path
+    switches, on_replicas, request, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("w2v.training.epochs._SECONDS_BETWEEN_REPORTS", 0.001)
-    monkeypatch.setattr(precision, "_WORDS_BETWEEN_CHECKS", 8)
-    monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
-    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+    monkeypatch.setattr(fixed_point, "_WORDS_BETWEEN_CHECKS", 8)
+    monkeypatch.setattr(reproducible, "_FEWEST_WORDS", 0)
+    monkeypatch.setattr(staleness, "_MOST_SCALED", 1)
     if switches:
         request.getfixturevalue("low_limit")
     corpus, path = w2v.Corpus(many_topics(3000, 10_000)), tmp_path / "run"
-    settings = PLAIN | ({"reproducible": True, "threads": 2} if in_lanes else {})
+    settings = PLAIN | ({"reproducible": True, "threads": 2} if on_replicas else {})
     unbroken, paused, resumed = (w2v.SkipGram(corpus, **settings) for _ in range(3))
     assert is_fixed(unbroken.train()) != switches
 
-    paused.train(checkpoint=tmp_path / "often", checkpoint_interval=0.001)
+    assert train_with_pauses(paused, tmp_path / "often")
     for _ in range(3):
-        resumed.train(checkpoint=path, callback=lambda *_: False)
+        resumed.train(checkpoint=path, callback=stop_after_one)
         resumed = w2v.load(path)
     assert bits(paused) == bits(resumed) == bits(unbroken)
 
@@ -179,12 +176,12 @@ def test_an_interrupt_between_epochs_leaves_the_weights_up_to_date(monkeypatch):
         patch.setattr("w2v.training.checks.divergence", interrupt)
         with pytest.raises(KeyboardInterrupt):
             model.train()
-    assert bits(model) == bits(w2v.SkipGram(SENTENCES, **PLAIN).train(callback=lambda *_: False))
+    assert bits(model) == bits(w2v.SkipGram(SENTENCES, **PLAIN).train(callback=stop_after_one))
     assert bits(model.train()) == bits(w2v.SkipGram(SENTENCES, **PLAIN).train())
 
 
 def test_a_stopped_run_may_go_on_at_another_precision():
-    model = w2v.SkipGram(SENTENCES, **PLAIN).train(callback=lambda *_: False)
+    model = w2v.SkipGram(SENTENCES, **PLAIN).train(callback=stop_after_one)
     assert is_fixed(model)
     assert not is_fixed(model.train(precision="float32"))
 
@@ -196,8 +193,8 @@ def test_a_stopped_run_may_go_on_at_another_precision():
     ids=str,
 )
 def test_every_kernel_gives_the_same_bits(kind, settings, monkeypatch):
-    monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
-    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+    monkeypatch.setattr(reproducible, "_FEWEST_WORDS", 0)
+    monkeypatch.setattr(staleness, "_MOST_SCALED", 1)
     found = []
     for kernel in kernels():
         monkeypatch.setenv(KERNEL_VARIABLE, kernel)

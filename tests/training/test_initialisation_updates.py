@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
+from tests.training.rig import stop_after_one
+from w2v.models.word2vec import state_of
 from w2v.text import vocabulary
 
 QUICK = {"embedding_dimension": 16, "threads": 1}
@@ -42,7 +44,7 @@ def test_a_words_step_follows_the_new_texts_share_of_its_count():
         model.train()
     for text in [["a", "c"]] * 10, [["a", "lone"]] * 40:  # the first is still to be trained
         model.update(text)
-    rates = dict(zip(model.idx2word, model._state.run.rates, strict=True))
+    rates = dict(zip(model.idx2word, state_of(model).run.rates, strict=True))
     assert rates == {"a": 0.5, "b": 0, "x": 0, "y": 0, "c": 1, "lone": 1}
 
 
@@ -63,7 +65,7 @@ def test_an_update_resumes_to_the_same_bits(tmp_path):
     def updated():
         return w2v.SkipGram(BASE, **QUICK).train().update([["a", "c", "b"]] * 20)
 
-    updated().train(checkpoint=tmp_path / "run", callback=lambda *_: False)
+    updated().train(checkpoint=tmp_path / "run", callback=stop_after_one)
     np.testing.assert_array_equal(w2v.load(tmp_path / "run").train().w0, updated().train().w0)
 
 
@@ -94,4 +96,4 @@ def test_past_the_bound_the_oldest_counts_are_forgotten(monkeypatch):
     model = w2v.SkipGram([*BASE, ["x", "y", "y", "z", "z", "z"]], **QUICK)
     model.update([["a", "x", "x", "x", "x"]]).update([["a", *"xyyyzz"]])
     assert model.word2count.keys() == {"a", "b", "x", "z"}
-    assert len(model._state.vocabulary.rare.counts) <= 2
+    assert len(state_of(model).vocabulary.rare.counts) <= 2

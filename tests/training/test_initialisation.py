@@ -5,6 +5,7 @@ import pytest
 
 import w2v
 from tests.corpora import ANIMALS, COLOURS, separates_topics, two_topics
+from w2v.models.word2vec import state_of
 
 PLAIN = {"subsampling": None, "embedding_dimension": 12, "epochs": 3, "threads": 1}
 # Two new words take the places of two known ones.
@@ -89,7 +90,7 @@ def test_a_corpus_that_was_read_otherwise_is_not_added_in_silence():
         model.update(corpus, min_count=1)
     with pytest.raises(ValueError, match=r"`tokenizer='clean'`.*two spellings"):
         model.update(w2v.Corpus(["A b"] * 5, tokenizer="clean"))
-    assert model.update(corpus)._state.run.corpus._tokens_read == 11
+    assert state_of(model.update(corpus)).run.corpus.stats.tokens_read == 11
 
 
 def test_an_update_may_change_its_reading_and_its_schedule():
@@ -128,6 +129,11 @@ def test_random_vectors_are_never_frozen():
         w2v.SkipGram(MORE, freeze=True)
     with pytest.raises(ValueError, match="not trained yet"):
         w2v.SkipGram(MORE).update(MORE, freeze=True)
+
+
+def test_a_negative_exponent_after_an_update_draws_only_words_of_the_new_text():
+    model = w2v.SkipGram(two_topics(), **PLAIN, negative_exponent=-0.5).train()
+    assert separates_topics(model.update(two_topics(100)[::2]).train().vectors)
 
 
 @pytest.mark.parametrize("subwords", [None, (1, 3)])
@@ -169,3 +175,8 @@ def test_initial_vectors_that_do_not_fit(model):
         w2v.SkipGram([["Cat", "Dog"]] * 5, initial_vectors=model.vectors)
     with pytest.warns(UserWarning, match="has 1 of the vocabulary's 3 words"):
         w2v.SkipGram([["cat", "Dog", "Hen"]] * 5, initial_vectors=model.vectors)
+
+
+def test_an_update_keeps_the_number_of_words_matched(model):
+    started = w2v.SkipGram(MORE, **PLAIN, initial_vectors=model.vectors).train()
+    assert started.update(MORE).words_matched == 14

@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
+from tests.training.rig import stop_after_one
 from w2v.analysis import evaluate_similarity
-from w2v.vectors.ngrams import NgramIndex
+from w2v.models.word2vec import state_of
+from w2v.vectors.subwords import NgramIndex
+from w2v.vectors.vectors import table_of
 
 PLAIN = {"subsampling": None, "embedding_dimension": 16, "epochs": 3, "subwords": (3, 6)}
 BEASTS = ["elephant", "giraffe", "crocodile", "antelope", "leopard", "kangaroo"]
@@ -55,7 +58,7 @@ def test_codes_that_share_most_of_their_ngrams_are_stable(kind, size, threads):
 
 
 def test_a_vector_is_the_mean_of_its_rows(model):
-    table, rows = model.vectors._ngrams
+    table, rows = table_of(model.vectors).ngrams
     by_bucket = dict(zip(table.used.tolist(), rows, strict=True))
     for word in "giraffe", "girafes":
         parts = [by_bucket[h] for h in ft_ngram_hashes(word, 3, 6, 2_000_000) if h in by_bucket]
@@ -90,7 +93,7 @@ def test_unseen_words_are_kept_through_files_and_pickles(model, tmp_path):
 
 def test_later_training_changes_no_snapshot(tmp_path):
     model = w2v.SkipGram(SENTENCES, **PLAIN).train(
-        checkpoint=tmp_path / "run", callback=lambda *_: False
+        checkpoint=tmp_path / "run", callback=stop_after_one
     )
     for each in model, w2v.load(tmp_path / "run"):
         for go_on in each.train, lambda each=each: each.update(SENTENCES).train():
@@ -106,7 +109,7 @@ def test_a_new_word_starts_from_its_ngrams(model, freeze):
     updated = pickle.loads(pickle.dumps(model)).update(more, freeze=freeze)
     restarted = w2v.SkipGram(more, **PLAIN, initial_vectors=model.vectors, freeze=freeze)
     for each in updated, restarted:
-        assert each._state.vectors().similarity("girafes", model.vectors["girafes"]) > 0.9
+        assert state_of(each).snapshot().similarity("girafes", model.vectors["girafes"]) > 0.9
 
 
 @pytest.mark.parametrize("freeze", [False, True])

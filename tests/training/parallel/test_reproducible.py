@@ -5,7 +5,9 @@ import pytest
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
-from w2v.training import copies, lanes
+from tests.training.rig import bits, train_with_pauses
+from w2v.training import staleness
+from w2v.training.parallel import reproducible
 
 pytestmark = pytest.mark.filterwarnings("ignore:the vectors have not come apart")
 
@@ -14,10 +16,10 @@ PLAIN = {"embedding_dimension": 16, "subsampling": None, "epochs": 2}
 
 @pytest.fixture
 def merges(monkeypatch):
-    """Has a small corpus trained in lanes, and counts their merges."""
-    monkeypatch.setattr(lanes, "_FEWEST_WORDS", 0)
-    calls, merge = [], copies.merge_rows
-    monkeypatch.setattr(copies, "merge_rows", lambda *args: calls.append(merge(*args)))
+    """Has a small corpus trained on replicas, and counts their merges."""
+    monkeypatch.setattr(reproducible, "_FEWEST_WORDS", 0)
+    calls, merge = [], reproducible.merge_rows
+    monkeypatch.setattr(reproducible, "merge_rows", lambda *args: calls.append(merge(*args)))
     return calls
 
 
@@ -26,11 +28,7 @@ def assert_same_bits(models):
     for model in others:
         assert model.idx2word == first.idx2word
         assert [epoch.loss for epoch in model.history] == [epoch.loss for epoch in first.history]
-        for member in "padded_inputs", "padded_outputs":
-            assert (
-                getattr(model._state.weights, member).tobytes()
-                == getattr(first._state.weights, member).tobytes()
-            )
+        assert bits(model) == bits(first)
 
 
 @pytest.mark.parametrize(
@@ -44,9 +42,9 @@ def assert_same_bits(models):
         (w2v.CBOW, {"backend": "blas"}),
     ],
 )
-def test_lanes_give_the_same_bits_on_any_threads_and_learn(merges, monkeypatch, kind, settings):
-    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
-    monkeypatch.setattr(lanes, "_LONGEST_SPAN", 512)
+def test_replicas_give_the_same_bits_on_any_threads_and_learn(merges, monkeypatch, kind, settings):
+    monkeypatch.setattr(staleness, "_MOST_SCALED", 1)
+    monkeypatch.setattr(reproducible, "_LONGEST_CHUNK", 512)
     corpus = w2v.Corpus(many_topics(3000, 15_000))
     settings = PLAIN | settings
     models = [
@@ -62,7 +60,7 @@ def test_lanes_give_the_same_bits_on_any_threads_and_learn(merges, monkeypatch, 
 
 @pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
 @pytest.mark.parametrize("loss", ["negative", "hierarchical", "softmax"])
-def test_fifty_words_are_too_busy_for_lanes_and_are_stable(merges, kind, loss):
+def test_fifty_words_are_too_busy_for_replicas_and_are_stable(merges, kind, loss):
     sentences = many_topics(50, 5000)
     models = [
         kind(sentences, **PLAIN, loss=loss, reproducible=True, threads=threads).train()
@@ -73,8 +71,8 @@ def test_fifty_words_are_too_busy_for_lanes_and_are_stable(merges, kind, loss):
     assert topic_accuracy(models[0].vectors) == 1
 
 
-def test_text_that_subsampling_nearly_empties_gets_no_lanes(merges, monkeypatch):
-    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+def test_text_that_subsampling_nearly_empties_gets_no_replicas(merges, monkeypatch):
+    monkeypatch.setattr(staleness, "_MOST_SCALED", 1)
     settings = PLAIN | {"subsampling": 1e-5, "epochs": 20}
     model = w2v.SkipGram(many_topics(50, 30_000), **settings, reproducible=True).train()
     assert 0 < model.history[0].words_trained < 0.03 * model.total_words
@@ -87,7 +85,7 @@ def test_subwords_give_the_same_bits_on_any_threads():
     assert_same_bits(w2v.CBOW(corpus, **settings, threads=n).train(n) for n in (1, 2, 5))
 
 
-def test_lanes_leave_frozen_vectors_as_they_are(merges):
+def test_replicas_leave_frozen_vectors_as_they_are(merges):
     model = w2v.SkipGram(many_topics(10_000, 20_000), **PLAIN, reproducible=True).train()
     before, _ = model.vectors, merges.clear()
     model.update(many_topics(20_000, 30_000), freeze=True).train()
@@ -104,17 +102,16 @@ def test_another_seed_gives_other_bits(merges):
     assert not np.allclose(first, second)
 
 
-def test_pausing_in_mid_cycle_changes_nothing(merges, monkeypatch, tmp_path):
-    monkeypatch.setattr("w2v.training.epochs._SECONDS_BETWEEN_REPORTS", 0.002)
+def test_pausing_in_mid_cycle_changes_nothing(merges, tmp_path):
     corpus = w2v.Corpus(many_topics(20_000, 30_000))
     unbroken, paused = (w2v.SkipGram(corpus, **PLAIN, reproducible=True) for _ in range(2))
-    paused.train(checkpoint=tmp_path / "run", checkpoint_interval=0.001)
+    assert train_with_pauses(paused, tmp_path / "run")
     assert merges
     assert_same_bits([unbroken.train(), paused])
 
 
-def test_lanes_that_diverge_say_so(merges, monkeypatch):
-    monkeypatch.setattr(lanes, "_MOST_LOAD_SCALED", 1)
+def test_replicas_that_diverge_say_so(merges, monkeypatch):
+    monkeypatch.setattr(staleness, "_MOST_SCALED", 1)
     with pytest.raises(RuntimeError, match="diverged"):
         w2v.SkipGram(many_topics(3000, 9000), **PLAIN, reproducible=True, stepsize=50).train()
     assert merges

@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 import w2v
 from tests.training import plain
 from w2v.analysis import evaluate_similarity
+from w2v.text.corpus import already_encoded
 
 
 @pytest.fixture
@@ -35,7 +36,8 @@ def both_trainers(corpus, kind, *, dimension, epochs, step, threshold, batch):
     """The raw input vectors of w2v, and of the plain trainer."""
     settings = {"embedding_dimension": dimension, "stepsize": step, "subsampling": threshold}
     model = kind(corpus, **settings, epochs=epochs, threads=1).train()
-    sentences = np.split(corpus._ids, corpus._offsets[1:-1])
+    encoded = already_encoded(corpus)
+    sentences = np.split(encoded.ids, encoded.offsets[1:-1])
     job = {"dimension": dimension, "epochs": epochs, "step": step, "threshold": threshold}
     theirs = plain.train(sentences, cbow=kind is w2v.CBOW, **job, batch=batch)
     return (w2v.Vectors(model.idx2word, matrix) for matrix in (model.w0, theirs))
@@ -57,8 +59,9 @@ def test_a_plain_trainer_finds_planted_places_no_better(kind):
         found, true = found / np.linalg.norm(found, axis=1, keepdims=True), places[[*vectors.keys]]
         return spearmanr((found @ found.T).ravel(), (true @ true.T).ravel()).statistic
 
-    job = {"dimension": 16, "epochs": 4, "step": 0.05, "threshold": 0.002, "batch": 256}
-    ours, theirs = map(score, both_trainers(corpus, kind, **job))
+    job = {"dimension": 16, "epochs": 4, "step": 0.05, "threshold": 0.002}
+    batch = 256 if kind is w2v.CBOW else 1024  # about as many windows
+    ours, theirs = map(score, both_trainers(corpus, kind, **job, batch=batch))
     assert 0.5 < theirs < 0.98
     assert ours == pytest.approx(theirs, abs=0.02)
 

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.corpora import many_topics
 
 
 def planted(items, size, per_item=60):
@@ -33,22 +32,6 @@ def test_the_neighbours_of_groceries_agree_between_seeds(real_data):
         len({*a} & {*b}) for pair in combinations(lists, 2) for a, b in zip(*pair, strict=True)
     ]
     assert np.mean(shared) >= 0.7 * 5
-
-
-@pytest.mark.parametrize(
-    ("words", "threshold"), [(2, 0.5), (200, 0.01), (3000, 6.7e-4), (30_000, 1e-4)]
-)
-def test_subsampling_follows_the_vocabulary(words, threshold):
-    corpus = w2v.Corpus(np.arange(words)[None], min_count=1)
-    chosen = [w2v.SkipGram(corpus, subsampling=each) for each in ("auto", None, 1e-3)]
-    assert [model.settings.subsampling for model in chosen] == [threshold, None, 1e-3]
-    assert w2v.SkipGram(corpus).settings == chosen[0].settings
-
-
-def test_vectors_that_are_all_alike_get_a_warning():
-    model = w2v.SkipGram(many_topics(4000, 18_000), subsampling=3e-5, epochs=5, stepsize=0.025)
-    with pytest.warns(UserWarning, match="have not come apart.*`subsampling=0`"):
-        model.train()
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
-"""csrc/merge/changes.c, against NumPy."""
+"""Changes as they travel between workers, and the merge of replicas, against NumPy."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v._core.merge import add_changes, take_changes
+from w2v._core.merge import DUE, add_changes, merge_rows, take_changes
 
 
 def widened(values):
@@ -70,3 +70,34 @@ def test_taking_from_unfit_matrices(arguments):
 def test_adding_unfit_changes(mirror, rows, shape):
     with pytest.raises(ValueError, match="the C core needs"):
         add_changes(MATRIX, mirror, np.array(rows, np.uint32), np.zeros(shape, np.uint16))
+
+
+@given(st.integers(1, 8), st.sampled_from([16, 112]), st.sets(st.integers(0, 9)), st.booleans())
+def test_merging_scales_the_summed_change_along_and_across(replicas, stride, rows, is_last):
+    random = np.random.default_rng(replicas)
+    base, result, *copies = random.normal(size=(2 + replicas, 10, stride)).astype(np.float32)
+    copies, direction = np.array(copies), result[0] / np.linalg.norm(result[0])
+    due = np.array([(row, *random.random(2)) for row in rows], DUE)
+
+    expected = np.array([base, result, *copies], float)
+    for row, along, across in due.tolist():
+        change = (copies[:, row] - base[row].astype(float)).sum(axis=0)
+        parallel = (change @ direction) * direction
+        expected[:, row] = base[row] + along * parallel + across * (change - parallel)
+    expected[1] = expected[1] if is_last else result
+
+    merge_rows(base, copies, result if is_last else None, due, direction)
+    np.testing.assert_allclose([base, result, *copies], expected, atol=2e-5)
+
+
+def test_merging_in_fixed_point_rounds_to_the_nearest_and_saturates():
+    random = np.random.default_rng(0)
+    base = random.integers(-32000, 32000, (5, 64), np.int16)
+    base[0, :2] = 32000, -32000
+    changes = random.integers(-700, 700, (8, 5, 64), np.int16)
+    changes[:, 0, :2] = 700, -700
+    copies, due = base + changes, np.array([(row, 0.25, 0.25) for row in range(5)], DUE)
+    expected = (base + np.rint(changes.sum(axis=0) / 4)).clip(-(2**15), 2**15 - 1)
+    merge_rows(base, copies, None, due, np.full(64, 0.125, np.float32))
+    assert (base == expected).all()
+    assert (copies == expected).all()
