@@ -76,6 +76,6 @@ def checked_settings(settings: dict[str, Any]) -> CountSettings:
     used = {"method"}.union(*(step.names() for step in _STEPS[asked.method]))
     if unused := [name for name in settings if name not in used]:
         raise ValueError(
-            f"`{unused[0]}` plays no part in {setting('method', asked.method)}; leave it out"
+            f"{setting(unused[0])} plays no part in {setting('method', asked.method)}; leave it out"
         )
     return asked
