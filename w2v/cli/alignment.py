@@ -102,15 +102,10 @@ def align(
     for top in _TOPS_TESTED if tested else ():
         with activity("Scoring"):
             score = analysis.evaluate_translation(alignment, tested or (), top, method=method.value)
-        figure = three_places(score.precision)
-        rows.append(
-            (f"Precision at {top}", f"{figure} on {score.covered:,} of {score.total:,} words")
-        )
-        record |= {
-            f"precision_at_{top}": score.precision,
-            "covered": score.covered,
-            "total": score.total,
-        }
+        figure = f"{three_places(score.precision)} on {score.covered:,} of {score.total:,} words"
+        rows.append((f"Precision at {top}", figure))
+        record[f"precision_at_{top}"] = score.precision
+        record |= {"covered": score.covered, "total": score.total}
     for side, destination in destinations.items():
         description, record[side] = destination.save(getattr(alignment, side))
         rows.append(("Wrote", description))
@@ -178,8 +173,7 @@ def drift(
     neighbours = (_neighbours(side, [each.key for each in moved]) for side in sides)
     results = list(zip(moved, *neighbours, strict=True))
     if as_json:
-        print_json([each._asdict() | {"before": a, "after": b} for each, a, b in results])
-        return
+        return print_json([each._asdict() | {"before": a, "after": b} for each, a, b in results])
     rows = (
         (key, f"{score:.2f}", f"{distance:.2f}", *(", ".join(map(str, near)) for near in both))
         for (key, score, distance), *both in results
@@ -195,6 +189,5 @@ def _open_both(
 
 
 def _neighbours(vectors: Vectors, keys: list[Key]) -> list[list[Key]]:
-    return [
-        list(table_of(vectors).keys.at(row)) for row in vectors.neighbours(keys, top=3)[0].tolist()
-    ]
+    found, _ = vectors.neighbours(keys, top=3)
+    return [list(table_of(vectors).keys.at(rows)) for rows in found.tolist()]

@@ -67,22 +67,18 @@ def relation(
     learnt, keys = Relation(vectors, examples), typed_keys(words, vectors)
     answers = [(key, learnt.apply(key, top, among=candidates)) for key in keys]
     if as_json:
-        print_json(
-            {
-                "consistency": learnt.consistency,
-                "examples": [{"pair": pair, "cosine": c} for pair, c in learnt.examples.items()],
-                "answers": [{"key": key, "results": as_records(found)} for key, found in answers],
-            }
-        )
-        return
+        record = {
+            "consistency": learnt.consistency,
+            "examples": [{"pair": pair, "cosine": c} for pair, c in learnt.examples.items()],
+            "answers": [{"key": key, "results": as_records(found)} for key, found in answers],
+        }
+        return print_json(record)
     rows = [(*pair, three_places(cosine)) for pair, cosine in learnt.examples.items()]
     print_table([("Example", "", "Cosine to the others"), *rows])
     print(f"Consistency: {three_places(learnt.consistency)}")
     if answers:
         print()
-        print_table(
-            (key, near, three_places(score)) for key, found in answers for near, score in found
-        )
+        print_table((key, near, three_places(c)) for key, found in answers for near, c in found)
 
 
 def axis(
@@ -119,7 +115,7 @@ def classes(
         str | None,
         output_option(
             "Write each key's class: with commas for .csv, as JSON for .json, and otherwise "
-            "with tabs.",
+            "with tabs."
         ),
     ] = None,
     top: Annotated[int, typer.Option(help="How many keys of each class to show.")] = 10,
@@ -139,9 +135,8 @@ def classes(
     if as_json or output is not None:
         with opened(output) as file:
             if as_json or suffix_of(output) == ".json":
-                print(
-                    json.dumps([{"key": key, "class": n} for key, n in labels.items()]), file=file
-                )
+                records = [{"key": key, "class": n} for key, n in labels.items()]
+                print(json.dumps(records), file=file)
             else:
                 write_table(file, output, ["key", "class"], labels.items())
     if not as_json:
@@ -159,8 +154,7 @@ def postprocess(
         bool, typer.Option("--centre", "--center", help="Take away the mean, as every step does.")
     ] = False,
     components: Annotated[
-        int | None,
-        typer.Option("--remove-top", help="Remove this many top components."),
+        int | None, typer.Option("--remove-top", help="Remove this many top components.")
     ] = None,
     dimension: Annotated[int | None, typer.Option(help="Reduce to this size by PCA.")] = None,
     whiten: Annotated[
@@ -180,13 +174,10 @@ def postprocess(
 
     The steps run in this order: --remove-top, --dimension, --centre, --whiten.
     """
-    if not (centre or whiten) and (weighted or (components is None and dimension is None)):
-        steps = (
-            "--centre or --whiten"
-            if weighted
-            else "--centre, --remove-top, --dimension or --whiten"
-        )
-        raise typer.BadParameter(f"choose {steps}")
+    if weighted and not (centre or whiten):
+        raise typer.BadParameter("choose --centre or --whiten")
+    if not (centre or whiten) and components is None and dimension is None:
+        raise typer.BadParameter("choose --centre, --remove-top, --dimension or --whiten")
     destination = Destination.checked(output, format, [model], force)
     vectors = open_vectors(model, limit, encoding)
     with activity("Working"):
@@ -213,9 +204,7 @@ def sentences(
     embed: Annotated[Path | None, file_option("Write a vector for each line of this file.")] = None,
     output: Annotated[
         str | None,
-        output_option(
-            "For --embed: a .npy matrix, or vectors whose keys are the line numbers.",
-        ),
+        output_option("For --embed: a .npy matrix, or vectors whose keys are the line numbers."),
     ] = None,
     fit: Annotated[
         Path | None, file_option("Fit on these lines, not on those searched or embedded.")
@@ -260,8 +249,7 @@ def sentences(
         encoder.set_params(components=components)
     if output is not None:
         encode = encoder.fit_transform if examples is lines else encoder.fit(examples).transform
-        _write_embedded(encode(lines), destination or output, as_json)
-        return
+        return _write_embedded(encode(lines), destination or output, as_json)
     if examples:
         encoder.fit(examples)
     if search:

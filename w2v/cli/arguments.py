@@ -51,8 +51,7 @@ FORMAT_HELP = f"{', '.join(FORMATS)}. By default, w2v, but " + ", ".join(
 )
 FormatFlag = Annotated[str | None, typer.Option(help=f"{FORMAT_HELP}.")]
 Force = Annotated[
-    bool,
-    typer.Option("--force", help="Replace a file that is not an earlier output of this kind."),
+    bool, typer.Option("--force", help="Replace a file that is not an earlier output of this kind.")
 ]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
@@ -149,9 +148,7 @@ def open_among(
         return open_vectors(model, limit, encoding), None
     lines = list(filter(str.strip, lines_of(read_text(among, errors="surrogateescape"))))
     table = table_of(vectors := open_vectors(model, limit, encoding))
-    keys = [
-        line if line in vectors else table.key(table.keys.typed(line.strip())) for line in lines
-    ]
+    keys = [key if key in vectors else table.key(table.keys.typed(key.strip())) for key in lines]
     unknown = [key for key in keys if key not in vectors]
     if len(unknown) == len(keys):
         raise ValueError("no line of the --among file is a key; put one key on each line")

@@ -94,7 +94,7 @@ def evaluate(
     COUNT.check("restrict", restrict)
     COUNT.or_none().check("score_column", score_column)
     ENCODING.check("encoding", encoding)
-    models, benchmarks = _sort_out(paths, encoding, partial(_scorer_of, restrict, score_column))
+    models, benchmarks = _sort_out(paths, encoding, restrict, score_column)
 
     def score_all(model: Path) -> list[Score]:
         vectors = open_vectors(model, limit, encoding)
@@ -136,18 +136,15 @@ def plot(
     format = picture_format(output)
     check_output(output, "picture", [model, pairs], force)
     check_readable(model)
+    if loss and kind_of(model) != "model":
+        raise ValueError(f"{model} has no history of training; give a model from `w2v train`")
     with one_warning_for_fonts(format):
         if loss:
-            if kind_of(model) != "model":
-                raise ValueError(
-                    f"{model} has no history of training; give a model from `w2v train`"
-                )
             figure = plot_loss(load(model))
         elif words:
             vectors = open_vectors(model, limit, encoding)
-            figure = plot_words(
-                vectors, typed_keys(words, vectors), neighbours=neighbours, seed=seed
-            )
+            keys = typed_keys(words, vectors)
+            figure = plot_words(vectors, keys, neighbours=neighbours, seed=seed)
         else:
             examples = given_pairs(pair, pairs)
             figure = plot_analogies(open_vectors(model, limit, encoding), examples)
@@ -177,24 +174,16 @@ def report(
     WORDS_ON_MAP.check("words", words)
     check_readable(model)
     check_output(output, "report", [model, *(benchmarks or ())], force)
-    scorers: list[tuple[Path, BenchmarkScorer]] = []
-    if benchmarks:
-        models, scorers = _sort_out(
-            [model, *benchmarks], encoding, partial(_scorer_of, RESTRICT, None)
-        )
-        if len(models) > 1:
-            raise ValueError(
-                f"{models[1]} holds vectors, and a report is of one model; leave it out"
-            )
+    models, scorers = _sort_out([model, *benchmarks], encoding) if benchmarks else ([model], [])
+    if len(models) > 1:
+        raise ValueError(f"{models[1]} holds vectors, and a report is of one model; leave it out")
 
     # With --limit the vectors are no longer the model's, so its settings and loss are left out.
     trained = load(model) if limit is None and kind_of(model) == "model" else None
     vectors = trained.vectors if trained else open_vectors(model, limit, encoding)
-    are_distinct = len({path.name for path, _ in scorers}) == len(scorers)
+    names_clash = len({path.name for path, _ in scorers}) < len(scorers)
     with activity("Scoring"):
-        scores = {
-            path.name if are_distinct else str(path): score(vectors) for path, score in scorers
-        }
+        scores = {str(path) if names_clash else path.name: run(vectors) for path, run in scorers}
     with activity("Mapping"):
         name = model.name if title is None else title
         write_report(trained or vectors, output, scores, words=words, title=name, seed=seed)
@@ -202,7 +191,7 @@ def report(
 
 
 def _sort_out(
-    paths: list[Path], encoding: str, prepare: Callable[[Path], BenchmarkScorer]
+    paths: list[Path], encoding: str, restrict: int = RESTRICT, score_column: int | None = None
 ) -> tuple[list[Path], list[tuple[Path, BenchmarkScorer]]]:
     """The models and the benchmarks. The first file named is a model; the rest go by content."""
     models = [] if paths[0].is_dir() else list_files(paths[:1])
@@ -215,7 +204,7 @@ def _sort_out(
                 if holds_vectors(file, encoding):
                     models.append(file)
                 else:
-                    benchmarks.append((file, prepare(file)))
+                    benchmarks.append((file, _scorer_of(file, restrict, score_column)))
             except ValueError as error:
                 if not path.is_dir():
                     raise
@@ -226,7 +215,7 @@ def _sort_out(
     return models, benchmarks
 
 
-def _scorer_of(restrict: int, score_column: int | None, path: Path) -> BenchmarkScorer:
+def _scorer_of(path: Path, restrict: int, score_column: int | None) -> BenchmarkScorer:
     """Reads the benchmark once now, so that a fault in it shows before any model is loaded."""
     kind = kind_of_benchmark(path)
     with warnings.catch_warnings(action="ignore"):  # scoring gives them

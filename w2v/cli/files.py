@@ -64,8 +64,7 @@ def convert(
     # What a pickle becomes is known only once it has been read.
     destination = Destination.checked(output, format, [model], force or bool(source), dtype)
     if source is None:
-        destination.save_and_tell(open_vectors(model, limit, encoding), as_json)
-        return
+        return destination.save_and_tell(open_vectors(model, limit, encoding), as_json)
     if encoding != "utf-8":
         raise typer.BadParameter("--from takes no --encoding")
     limit = COUNT.or_none().check("limit", limit)
@@ -82,29 +81,35 @@ def _write_unpickled(
     from w2v.compat.gensim_pickles import load_gensim_pickle
     from w2v.compat.migration import load_old_pickle, main_object
 
-    found: Any = (
-        load_gensim_pickle(path) if source == "gensim" else main_object(load_old_pickle(path), path)
-    )
-    output, state = to.files[0], state_of(found) if isinstance(found, Model) else None
-    if (
-        to.format == "w2v"
-        and to.dtype == "float32"
-        and not limit
-        and not isinstance(found, Vectors)
-    ):
-        check_output(output, "model" if state else found.saved_as, [path], force)
-        if state and state.run:
+    found: Any
+    if source == Pickler.GENSIM:
+        found = load_gensim_pickle(path)
+    else:
+        found = main_object(load_old_pickle(path), path)
+    output, is_whole = to.files[0], to.format == "w2v" and to.dtype == "float32" and not limit
+    if is_whole and not isinstance(found, Vectors):
+        if isinstance(found, Model) and (state := state_of(found)).run:
+            check_output(output, "checkpoint", [path], force)
             Checkpointer(output, math.inf, state)  # which saves the run, and its corpus, at once
         else:
+            kind = "model" if isinstance(found, Model) else getattr(found, "saved_as", "phrases")
+            check_output(output, kind, [path], force)
             found.save(output)
         record = {"files": to.files, "format": "w2v", "class": type(found).__name__}
         return show(as_json, record, [("Wrote", f"{output}: {found}")])
 
-    found = found.vectors if state else found.wv if isinstance(found, gensim.Word2Vec) else found
-    if not isinstance(found, Vectors | gensim.KeyedVectors):
-        raise ValueError(f"{path} holds phrases; write them to a .w2v file, with no other flag")
+    match found:
+        case Model():
+            vectors = found.vectors
+        case gensim.Word2Vec():
+            vectors = found.wv.to_native()
+        case gensim.KeyedVectors():
+            vectors = found.to_native()
+        case Vectors():
+            vectors = found
+        case _:
+            raise ValueError(f"{path} holds phrases; write them to a .w2v file, with no other flag")
     check_output(output, to.format, [path], force)
-    vectors = found if isinstance(found, Vectors) else found.to_native()
     to.save_and_tell(vectors.subset(vectors.keys[:limit]) if limit else vectors, as_json)
 
 
@@ -115,9 +120,8 @@ def info(
     if (kind := kind_of(model)) == "corpus":
         corpus = read_corpus(model, {})
         record = {**corpus_size(corpus), "settings": corpus.settings.stored()}
-        return show(
-            as_json, record, [("corpus", describe_corpus(corpus)), *vars(corpus.settings).items()]
-        )
+        described = {"corpus": describe_corpus(corpus)} | vars(corpus.settings)
+        return show(as_json, record, described.items())
     if kind == "phrases":
         return show_phrases(Phrases.load(model), 20, as_json)
     state = read_model(model) if kind == "model" else None
@@ -130,18 +134,15 @@ def info(
         "first keys": " ".join(map(str, vectors.keys[:10])),
         "zero vectors": zeros and f"{zeros:,}",
         "n-gram rows": table.ngrams and f"{len(table.ngrams.rows):,}",
-        "checkpoint": state
-        and state.run
-        and f"{state.epochs_done} of {state.settings.epochs} epochs are done",
     }
+    if state and state.run:
+        rows["checkpoint"] = f"{state.epochs_done} of {state.settings.epochs} epochs are done"
     settings = vars(state.settings).items() if state else ()
     shown = [*(row for row in rows.items() if row[1]), *settings]
     show(as_json, facts | (training_record(state) if state else {"model": None}), shown)
     if state and state.history and not as_json:
         print()
         line = "{loss:.4f} {words_read:,} {words_trained:,} {seconds:.2f} {precision}"
-        epochs = (
-            [n, *line.format(**vars(each)).split()] for n, each in enumerate(state.history, 1)
-        )
+        epochs = ([n, *line.format(**vars(e)).split()] for n, e in enumerate(state.history, 1))
         headings = "Epoch", "Loss", "Words read", "Words trained", "Seconds", "Precision"
         print_table([headings, *epochs])

@@ -1,11 +1,13 @@
 """word2vec.c's five programs, as commands."""
 
+from functools import partial
 from typing import Annotated, TypeVar
 
 import typer
 
+from w2v._support.messages import wording
 from w2v.cli.arguments import VectorsFile
-from w2v.cli.terminal import print_table
+from w2v.cli.terminal import as_flag, print_table
 from w2v.compat.programs import Flags, queries
 from w2v.compat.programs import word2phrase as phrasing
 from w2v.compat.programs import word2vec as training
@@ -46,6 +48,7 @@ def compute_accuracy(
 
 def _flags(kind: type[F], context: typer.Context) -> F:
     if context.args and not {"-h", "--help"} & {*context.args}:
+        wording.set(partial(as_flag, kind.by_name()))  # until the command ends
         return kind.parse(context.args)
     print(f"Usage: {context.command_path} -train FILE -output FILE [-FLAG VALUE]...")
     print(f"\n{context.command.help}\n")

@@ -189,10 +189,8 @@ def _description(kind: str) -> str:
 
 def _holds(path: Path, kind: str) -> bool:
     """For the projector, `path` is the first of the pair."""
-    with (
-        suppress(OSError, ValueError),
-        open_stream(path) as stream,
-    ):  # we write only what can be read
+    # We write only what can be read.
+    with suppress(OSError, ValueError), open_stream(path) as stream:
         while len(stream.data) < LONGEST_ROW and stream.read_more():
             pass
         if kind in _STARTS:

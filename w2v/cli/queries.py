@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TextIO, TypeAlias
+from typing import Annotated, TypeAlias
 
 import typer
 
@@ -86,9 +86,8 @@ def similar(
     def answer(text: str) -> None:
         terms = parse_query(text, table_of(vectors))
         weights = dict(zip(typed_keys(terms, vectors), terms.values(), strict=True))
-        show_results(
-            vectors.most_similar(weights, top=top, among=candidates, method=method), as_json
-        )
+        found = vectors.most_similar(weights, top=top, among=candidates, method=method)
+        show_results(found, as_json)
 
     if query:
         answer(" ".join(query))
@@ -120,7 +119,7 @@ def neighbours(
         str | None,
         output_option(
             "The table: commas for .csv, JSON for .json and .jsonl, and otherwise tabs. "
-            "By default, standard output.",
+            "By default, standard output."
         ),
     ] = None,
     top: Top = 10,
@@ -138,11 +137,14 @@ def neighbours(
 
     suffix = suffix_of(output)
     found = _search(vectors, top, candidates, show_progress=output is not None)
+    records = (json.dumps({"key": key, "neighbours": as_records(near)}) for key, near in found)
     with opened(output) as file:
         if suffix == ".jsonl":
-            file.writelines(f"{record}\n" for record in _as_json(found))
+            file.writelines(f"{record}\n" for record in records)
         elif as_json or suffix == ".json":
-            _write_json_array(file, _as_json(found))
+            file.write("[" + next(records, ""))
+            file.writelines(f",\n{record}" for record in records)
+            file.write("]\n")
         else:
             write_table(file, output, ["key", "rank", "neighbour", "score"], _as_rows(found))
 
@@ -218,23 +220,12 @@ def _check_operators(name: str, table: EmbeddingTable) -> None:
 def _search(
     vectors: Vectors, top: int, among: list[Key] | None, show_progress: bool
 ) -> Iterator[Neighbours]:
-    keys, parts = vectors.keys, list(blocks(len(vectors), QUERIES_AT_A_TIME))
-    for part in tracked(parts, "Searching") if show_progress else parts:
-        found = vectors.neighbours(keys[part], top=top, among=among)
-        for key, rows, scores in zip(keys[part], *found, strict=True):
+    keys, steps = vectors.keys, list(blocks(len(vectors), QUERIES_AT_A_TIME))
+    for block in tracked(steps, "Searching") if show_progress else steps:
+        found = vectors.neighbours(keys[block], top=top, among=among)
+        for key, rows, scores in zip(keys[block], *found, strict=True):
             pairs = zip(rows.tolist(), scores.tolist(), strict=True)
             yield key, [(keys[row], round(score, 6)) for row, score in pairs if row >= 0]
-
-
-def _as_json(found: Iterable[Neighbours]) -> Iterator[str]:
-    for key, nearest in found:
-        yield json.dumps({"key": key, "neighbours": as_records(nearest)})
-
-
-def _write_json_array(file: TextIO, records: Iterator[str]) -> None:
-    file.write("[" + next(records, ""))
-    file.writelines(f",\n{record}" for record in records)
-    file.write("]\n")
 
 
 def _as_rows(found: Iterable[Neighbours]) -> Iterator[tuple[Key, int, Key, str]]:

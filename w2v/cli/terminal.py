@@ -37,6 +37,8 @@ def as_flag(flags: Mapping[str, str], name: str, value: object) -> str:
         return f"--no-{flag[2:]}"
     if value is None:
         return f"no {flag}"
+    if isinstance(value, float):
+        value = str(value).removesuffix(".0")
     return f"{flag} {shlex.join(map(str, value if isinstance(value, tuple) else [value]))}"
 
 
@@ -115,9 +117,8 @@ def plain_messages() -> Iterator[None]:
 
 def typed_lines(wanted: str) -> Iterator[str]:
     if not sys.stdin.isatty():
-        if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.encoding.lower() == "utf-8":
-            sys.stdin.reconfigure(encoding="utf-8-sig", errors=sys.stdin.errors, newline=None)
-        yield from (line.rstrip("\r\n") for line in sys.stdin)
+        for line in sys.stdin:  # any may have a byte order mark, if files are joined by cat
+            yield from line.removeprefix("\N{BYTE ORDER MARK}").rstrip("\r\n").split("\r")
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history

@@ -76,8 +76,7 @@ def train(
         typer.Argument(help=f"{CORPUS_HELP} With --resume, optional.", readable=False),
     ] = None,
     kind: Annotated[
-        Kind | None,
-        typer.Option("--model", case_sensitive=False, help="By default, skip-gram."),
+        Kind | None, typer.Option("--model", case_sensitive=False, help="By default, skip-gram.")
     ] = None,
     format: Annotated[
         str | None, typer.Option(help=f"{FORMAT_HELP}. Only w2v holds the whole model.")
@@ -157,7 +156,7 @@ def train(
     state = state_of(model)
     if kind and kind != state.kind:
         raise ValueError(f"the stored model is {state.kind}, not {kind}; leave out --model")
-    summary = list(_describe_start(state, time.perf_counter() - started))
+    summary = list(_describe_start(state, started))
     if checkpoint and resume and files:
         checkpoints.resume(state, checkpoint)
     if format != "w2v":
@@ -182,14 +181,10 @@ def train(
             model.save(output)
         else:
             model.vectors.save(output, format)
-    record = {
-        "files": written,
-        **size_of(model.vectors),
-        **_by_name(summary),
-        **training_record(state),
-    }
+    record = {"files": written, **size_of(model.vectors), **_by_name(summary)}
+    record |= training_record(state)
     wrote = describe_output(written, format, model.vectors)
-    show(as_json, record, [*summary, ("Trained", describe_training(state)), ("Wrote", wrote)])
+    show(as_json, record, [*summary, ("Trained", _describe_training(state)), ("Wrote", wrote)])
 
 
 @with_flags_for(CountSettings)
@@ -207,11 +202,8 @@ def baseline(
     started = time.perf_counter()
     with activity("Reading"):
         text = Corpus(list_files(corpus), **ReadingSettings.among(settings))
-    summary = list(
-        describe_reading(
-            encoded := read_corpus(text, {}), time.perf_counter() - started, context=None
-        )
-    )
+    encoded = read_corpus(text, {})
+    summary = list(_describe_reading(encoded, started, context=None))
     if destination.format != "w2v":  # so as to fail before the work
         encode_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
 
@@ -237,7 +229,7 @@ def encode(
     started = time.perf_counter()
     with activity("Reading"):
         encoded = read_corpus(list_files(corpus), settings)
-    summary = list(describe_reading(encoded, time.perf_counter() - started))
+    summary = list(_describe_reading(encoded, started))
     with activity("Writing"):
         native.write(output, encoded.contents())
     record = {"files": [output], **corpus_size(encoded), **_by_name(summary)}
@@ -269,9 +261,9 @@ def demo() -> None:
     started = time.perf_counter()
     with activity("Reading the docstrings of Python, NumPy and SciPy"):
         model = SkipGram(_paragraphs())
-    reading = list(_describe_start(state_of(model), time.perf_counter() - started))
+    reading = list(_describe_start(state_of(model), started))
     model.train()
-    print_table([*reading, ("Trained", describe_training(state_of(model)))])
+    print_table([*reading, ("Trained", _describe_training(state_of(model)))])
     print()
     print_table(
         (word, ", ".join(str(near) for near, _ in model.vectors.most_similar(word, top=6)))
@@ -318,14 +310,14 @@ def _telling_how_to_resume(checkpoint: Path | None, state: ModelState) -> Iterat
         raise
 
 
-def _describe_start(state: ModelState, seconds: float) -> Iterator[tuple[str, str]]:
+def _describe_start(state: ModelState, started: float) -> Iterator[tuple[str, str]]:
     if run := state.run:
-        yield from describe_reading(run.corpus, seconds, state.settings.context)
+        yield from _describe_reading(run.corpus, started, state.settings.context)
     if (matched := state.words_matched) is not None:
         yield "Matched", f"{matched:,} of {len(state.vocabulary):,} words had initial vectors"
 
 
-def describe_training(state: ModelState) -> str:
+def _describe_training(state: ModelState) -> str:
     settings, history = state.settings, state.history[-state.epochs_done :]
     seconds = sum(epoch.seconds for epoch in history)
     speed = sum(epoch.words_read for epoch in history) / seconds / 1e6
@@ -365,15 +357,15 @@ def corpus_size(corpus: EncodedCorpus) -> dict[str, int]:
 
 
 def describe_corpus(corpus: EncodedCorpus) -> str:
-    return "{words:,} words, {keys:,} distinct, in {sentences:,} lines".format(
-        **corpus_size(corpus)
-    )
+    size = corpus_size(corpus)
+    return "{words:,} words, {keys:,} distinct, in {sentences:,} lines".format(**size)
 
 
-def describe_reading(
-    corpus: CorpusInfo, seconds: float, context: str | None = "window"
+def _describe_reading(
+    corpus: CorpusInfo, started: float, context: str | None = "window"
 ) -> Iterator[tuple[str, str]]:
     read, distinct, numbers, pruned = corpus.stats
+    seconds = time.perf_counter() - started
     how = ", segmented by ICU" if corpus.settings.segment else ""
     yield "Read", f"{read:,} words, {distinct:,} distinct{how}, in {seconds:.1f} s"
 

@@ -71,9 +71,8 @@ def _model(theirs: Any) -> Word2Vec:
     else:
         model = Word2Vec(**settings)
     model.wv, model.cum_table = table, theirs.cum_table
-    vars(model).update(
-        {name: getattr(theirs, name, None) or vars(model)[name] for name in _FIGURES}
-    )
+    for name in _FIGURES:
+        setattr(model, name, getattr(theirs, name, None) or getattr(model, name))
     if hasattr(theirs, "syn1neg"):
         model.syn1neg = theirs.syn1neg
     if hasattr(theirs, "syn1"):

@@ -4,11 +4,10 @@ Nothing else in the package knows of that layout. Like any unpickling, this runs
 """
 
 import io
-import os
+import lzma
 import pickle
 import zlib
 from dataclasses import astuple, replace
-from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
@@ -24,29 +23,52 @@ from w2v.compat.gensim import KeyedVectors, Word2Vec
 from w2v.compat.gensim._saving import Saved
 from w2v.models.word2vec import Model
 from w2v.text.corpus import Corpus, EncodedCorpus, ReadingStats, ShardedCorpus, already_encoded
-from w2v.text.files import Fingerprints
+from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
+from w2v.training.epochs import Epoch, Totals
 from w2v.training.state import ModelState, Run
 from w2v.vectors.vectors import Vectors, table_of
 
-# Where the classes and functions that such a pickle can name are now.
-_MODULES = (
-    "_support.keys text.corpus text.phrases text.settings text.vocabulary vectors.subwords "
-    "vectors.vectors training.cluster.pool training.state training.storage training.weights "
-    "models.word2vec analysis.alignment analysis.evaluation analysis.sentences analysis "
-    "baselines.sparse baselines compat.gensim.models.phrases"
-)
-_RENAMED = {
-    "State": "ModelState",
-    "Pipeline": "Tokenization",
-    "Spellings": "Subwords",
-    "Shards": "ShardedCorpus",
-    "Team": "WorkerPool",
-    "Pair": "ScoredPair",
-    "_from_stored": "from_stored",
-    "_around": "from_packed",
+_MOVED = {
+    "w2v.analysis.alignment.drift": "w2v.analysis.alignment",
+    "w2v.analysis.alignment.translation": "w2v.analysis.alignment",
+    "w2v.analysis.comparison": "w2v.analysis.evaluation",
+    "w2v.analysis.sentences.encoder": "w2v.analysis.sentences",
+    "w2v.baselines.eliza.conversation": "w2v.baselines.eliza",
+    "w2v.baselines.eliza.script": "w2v.baselines.eliza",
+    "w2v.baselines.svd": "w2v.baselines.sparse",
+    "w2v.compat.gensim._scoring": "w2v.compat.gensim.models.phrases",
+    "w2v.compat.gensim._subwords": "w2v.compat.gensim.models.fasttext",
+    "w2v.text.pipeline": "w2v.text.settings",
+    "w2v.text.shards": "w2v.text.corpus",
+    "w2v.training.cluster.address": "w2v.training.cluster.connection",
+    "w2v.training.cluster.team": "w2v.training.cluster.pool",
+    "w2v.training.models": "w2v.models.word2vec",
+    "w2v.vectors.ngrams": "w2v.vectors.subwords",
 }
+_RENAMED = {
+    "Item": "PatternItem",
+    "Pair": "ScoredPair",
+    "Pipeline": "Tokenization",
+    "Rule": "ReplyRule",
+    "Shards": "ShardedCorpus",
+    "Spellings": "Subwords",
+    "State": "ModelState",
+    "Team": "WorkerPool",
+    "_around": "from_packed",
+    "_from_stored": "from_stored",
+}
+_BY_PREFERENCE = Model | Word2Vec, Vectors | KeyedVectors, Phrases | Saved
+
+
+class _Words(NamedTuple):
+    keys: Keys
+    vocabulary: Vocabulary
+    reading: ReadingSettings
+
+
+_GONE = {"Ruler": SimpleNamespace, "Words": _Words}
 
 
 def load_old_pickle(path: PathLike) -> Any:
@@ -57,43 +79,29 @@ def load_old_pickle(path: PathLike) -> Any:
     >>> w2v.load_old_pickle("old.pickle").save("model.w2v")
     """
     data = b"".join(read_bytes(Path(path)))
-    file = io.BytesIO(zlib.decompress(data) if data.startswith(b"x") else data)  # as joblib packs
-    base: Any = pickle._Unpickler  # noqa: SLF001 - the one in C has no hook for an object's state
-    arguments: list[Any] = [file]
-    if b"joblib.numpy_pickle" in file.getvalue():
-        from joblib.numpy_pickle import NumpyUnpickler
-
-        base, arguments = NumpyUnpickler, [os.fspath(path), file, True]
-
-    def build(unpickler: Any) -> None:
-        unpickler.stack[-1] = _state_now(*unpickler.stack[-2:])
-        base.load_build(unpickler)
-
-    class Migrating(base):  # type: ignore[misc]
-        dispatch: ClassVar = {**base.dispatch, pickle.BUILD[0]: build}
-
-        def find_class(self, module: str, name: str) -> Any:
-            return _found_now(module, name) or super().find_class(module, name)
-
     try:
-        return Migrating(*arguments).load()
+        if data.startswith(b"x"):  # two of joblib's compressions, which `read_bytes` leaves
+            data = zlib.decompress(data)
+        elif data.startswith(b"]\0"):
+            data = lzma.decompress(data)
+        return _unpickler(data).load()
     except Exception as error:  # a pickle may raise anything
         raise ValueError(f"cannot unpickle {path} ({type(error).__name__}: {error})") from error
 
 
 def main_object(loaded: object, path: PathLike) -> object:
-    """The one model that is or is in `loaded`; or else its one table of vectors or phrases."""
+    """The one model that is or is in `loaded`; or else its one table of vectors, or of phrases."""
     found: dict[int, object] = {}
 
-    class Finder(pickle.Pickler):
+    class Finder(pickle.Pickler):  # which visits all that a pickle can hold
         def persistent_id(self, each: object) -> int | None:
-            if is_ours := isinstance(each, Model | Vectors | Saved):
+            if is_ours := isinstance(each, _BY_PREFERENCE):
                 found[id(each)] = each
             return 0 if is_ours or isinstance(each, np.ndarray) else None
 
     Finder(io.BytesIO()).dump(loaded)
-    models: list[object] = [each for each in found.values() if isinstance(each, Model | Word2Vec)]
-    if len(candidates := models or list(found.values())) != 1:
+    by_kind = ([each for each in found.values() if isinstance(each, k)] for k in _BY_PREFERENCE)
+    if len(candidates := next(filter(None, by_kind), [])) != 1:
         raise ValueError(
             f"{path} holds {len(candidates)} of w2v's models or vectors, not one; open it with "
             "w2v.load_old_pickle, and save each"
@@ -101,58 +109,62 @@ def main_object(loaded: object, path: PathLike) -> object:
     return candidates[0]
 
 
-def _found_now(module: str, name: str) -> Any:
-    if (module, name) == ("builtins", "getattr"):  # how a pickle names a class's method
-        return lambda owner, method: (
-            getattr(owner, method, None) or getattr(owner, _RENAMED[method])
-        )
-    if not module.startswith("w2v.") or module.startswith("w2v.compat.gensim.models"):
-        return None
-    if module.endswith("._ruler"):  # only a cache
-        return SimpleNamespace
-    if name == "Words":
-        return _Words
-    if name in ("FastTextKeyedVectors", "LineSentence", "PathLineSentences", "Text8Corpus"):
-        return getattr(import_module("w2v.compat.gensim"), name)
-    modules = (import_module(f"w2v.{each}") for each in _MODULES.split())
-    return next(
-        filter(None, (getattr(each, _RENAMED.get(name, name), None) for each in modules)), None
-    )
+def _unpickler(data: bytes) -> Any:
+    base: Any = pickle._Unpickler  # noqa: SLF001 - the one in C has no hook for an object's state
+    arguments: list[Any] = [io.BytesIO(data)]
+    if b"joblib.numpy_pickle" in data:
+        from joblib.numpy_pickle import NumpyUnpickler
+
+        base, arguments = NumpyUnpickler, ["", *arguments, None]  # as every version takes them
+
+    class Migrating(base):  # type: ignore[misc]
+        def find_class(self, module: str, name: str) -> Any:
+            if module.startswith("w2v."):
+                if name in _GONE:
+                    return _GONE[name]
+                module, name = _MOVED.get(module, module), _RENAMED.get(name, name)
+            found = super().find_class(module, name)
+            return _method if found is getattr else found
+
+        def load_build(self) -> None:
+            self.stack[-1] = _migrated(*self.stack[-2:])
+            super().load_build()
+
+        dispatch: ClassVar = base.dispatch | {pickle.BUILD[0]: load_build}
+
+    return Migrating(*arguments)
 
 
-class _Words(NamedTuple):
-    keys: Keys
-    vocabulary: Vocabulary
-    reading: ReadingSettings
+def _method(owner: object, name: str) -> Any:
+    """A pickle names a class's method by a call of `getattr`."""
+    return getattr(owner, name if hasattr(owner, name) else _RENAMED.get(name, name))
 
 
-def _state_now(owner: object, state: Any) -> Any:
-    """The state that `owner` is to be given. That of a newer pickle stays as it is."""
+def _migrated(owner: object, state: Any) -> Any:
+    """The attributes that `owner` is to be given. Those of a newer pickle stay as they are."""
     match owner, state:
         case Model(), {"_state": model, **rest}:
             model.divergence = rest.pop("_divergence", None)
             model.words_matched = rest.pop("_words_matched", None)
             if vectors := rest.pop("_vectors", None):
                 model.snapshots["vectors"] = vectors
-            added = {
-                k: v for k, v in rest.items() if k not in ("_context_vectors", "_chances_by_word")
-            }
-            return {"_state": model, "_pool": added.pop("_team", None), **added}
-        case ModelState(), dict():
-            state.pop("spellings", None)
-            return {"snapshots": {}, **state}
+            added = _without(rest, "_team", "_context_vectors", "_chances_by_word")
+            return {"_state": model, "_pool": rest.get("_team"), **added}
+        case Model(), {"_weights": _}:
+            raise ValueError("its model is from before the release 0.1.0; save it with that")
         case Run(), {"text": Corpus() as corpus}:
-            return state | {"text": already_encoded(corpus)}
+            return vars(Run(**state | {"text": already_encoded(corpus)}))
+        case ModelState() | Run() | Epoch() | Totals(), dict():  # these have gained fields
+            return vars(type(owner)(**_without(state, "spellings")))
         case Corpus(), {"_ids": ids, "_offsets": offsets}:
-            return {"_encoded": EncodedCorpus(*_corpus_info(state), ids, offsets)}
+            added = {name: value for name, value in state.items() if not name.startswith("_")}
+            return {"_encoded": EncodedCorpus(*_corpus_info(state), ids, offsets), **added}
         case ShardedCorpus(), {"each": shards, "_unpaired_in_context": unpaired}:
             return vars(ShardedCorpus(*_corpus_info(state), shards, unpaired))
         case Vectors() as vectors, {"_pipeline": tokenization, "_ngrams": ngrams}:
             return {"_table": replace(table_of(vectors), tokenization=tokenization, ngrams=ngrams)}
         case KeyedVectors(), {"_spare": _}:
-            return {
-                name: value for name, value in state.items() if name not in ("_spare", "_ruler")
-            }
+            return _without(state, "_spare", "_ruler")
         case Word2Vec(), {"_views": _, "history": history}:
             return state | {"history": list(map(astuple, history))}
         case Score(), (figures, {"_items": items, "_outcomes": outcomes}):
@@ -162,8 +174,10 @@ def _state_now(owner: object, state: Any) -> Any:
     return state
 
 
-def _corpus_info(
-    state: dict[str, Any],
-) -> tuple[Vocabulary, ReadingSettings, ReadingStats, Fingerprints]:
-    stats = ReadingStats(*(state.get(f"_{name}", 0) for name in ReadingStats._fields))
+def _without(state: dict[Any, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in state.items() if name not in names}
+
+
+def _corpus_info(state: dict[str, Any]) -> tuple[Vocabulary, ReadingSettings, ReadingStats, Any]:
+    stats = ReadingStats(*(state[f"_{name}"] for name in ReadingStats._fields))
     return state["_vocabulary"], state["_settings"], stats, state.get("_stamps", ())

@@ -19,7 +19,7 @@ from w2v.compat.gensim.models.phrases import (
     Phraser,
     Phrases,
 )
-from w2v.compat.gensim.models.word2vec import Word2Vec
+from w2v.compat.gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus, Word2Vec
 from w2v.compat.gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 __version__ = "4.4.0"  # of the API, for scripts that choose between gensim 3's and 4's

@@ -65,7 +65,7 @@ class LineSentence:
         if not (is_plain and self.max_sentence_length == LONGEST_SENTENCE):
             return None
         files = self._files()
-        texts = (text for file in files for part in (_texts_of(file), "\n") for text in part)
+        texts = (text for file in files for text in chain(_texts_of(file), "\n"))
         return Text(texts, [file for file in files if isinstance(file, Path)])
 
 

@@ -20,7 +20,6 @@ from w2v.compat.gensim._unsupported import logger
 from w2v.formats import word2vec
 from w2v.formats.benchmarks import Question
 from w2v.formats.detection import open_vectors, read_rows
-from w2v.formats.word2vec import CutShortError
 
 Array: TypeAlias = NDArray[Any]
 
@@ -44,7 +43,9 @@ def read(
         rows, encoding = read_rows(stream, limit, encoding)
     if len(rows) < (rows.declared or 0) and not rows.is_full:
         problem = f"the file ends, but its header declares {rows.declared} rows"
-        raise rows.error(f"row {len(rows) + 1}", problem, "get a whole copy", CutShortError)
+        raise rows.error(
+            f"row {len(rows) + 1}", problem, "get a whole copy", word2vec.CutShortError
+        )
     is_binary = rows.layout.kind == "binary"
     for name, given, true in (
         ("binary", binary, is_binary),
@@ -74,9 +75,7 @@ def _with_all_digits(path: PathLike, first_line: int, rounded: Array) -> Array:
 
 
 def counts_of(path: PathLike, keys: Sequence[Any], encoding: str, errors: str) -> Array:
-    counts = {
-        word.decode(encoding, errors): count for word, count in word2vec.read_counts(path).items()
-    }
+    counts = {word.decode(encoding, errors): n for word, n in word2vec.read_counts(path).items()}
     if missing := [key for key in keys if key not in counts]:
         warn(f"{path} lacks {len(missing):,} keys, such as {missing[0]!r:.60}; they count 0")
     return np.array([counts.get(key, 0) for key in keys], np.int64)
@@ -136,11 +135,8 @@ def score_pairs(
     keys, cosines = table.index_to_key, np.zeros(len(listed))
     cosines[known] = [table.similarity(keys[a], keys[b]) for a, b in rows[known].tolist()]
     columns = np.array([[score for *_, score in listed], cosines])[:, known | with_unknown]
-    pearson, spearman, unknown = (
-        pearsonr(*columns),
-        spearmanr(*columns),
-        100 * float(np.mean(~known)),
-    )
+    pearson, spearman = pearsonr(*columns), spearmanr(*columns)
+    unknown = 100 * float(np.mean(~known))
     notice = "%s: Pearson %.4f, Spearman %.4f, %.1f%% unknown"
     logger.info(notice, path, pearson[0], spearman[0], unknown)
     return pearson, spearman, unknown
@@ -161,10 +157,8 @@ def score_analogies(
         raise ValueError(f"no question of {path} has all its words in the vocabulary")
     right = np.zeros(len(asked), bool)
     if known.any():
-        # For each row that may answer, the row of its word.
-        words = _rows_of(table, [[key] for key in table.index_to_key[:restrict]], restrict, fold)[
-            :, 0
-        ]
+        candidates = [[key] for key in table.index_to_key[:restrict]]
+        words = _rows_of(table, candidates, restrict, fold)[:, 0]  # the row of each one's word
         best = nearest(given := rows[known, :3], _ANSWERS_TRIED, len(words))
         found = np.where(best >= 0, words[best], -1)
         usable = (found[:, :, None] != given[:, None]).all(axis=2)

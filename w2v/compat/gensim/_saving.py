@@ -27,8 +27,6 @@ from w2v.training.epochs import Epoch
 
 _SEP_LIMIT, _PICKLE_PROTOCOL = 10 * 2**20, 4
 _COLLECTIONS = {kind.__name__: kind for kind in (list, tuple, set, frozenset)}
-
-
 _CLASSES: dict[str, type["Saved"]] = {}  # all that a file can ask for
 
 

@@ -11,35 +11,17 @@ logger = logging.getLogger("w2v.compat.gensim")
 # gensim calls these, and we have no step at which to. Each group goes with its remedy.
 _NEVER_CALLED = {
     "use `callbacks`, or call train once for each epoch": (
-        "_check_corpus_sanity",
-        "_check_training_sanity",
-        "_clear_post_train",
-        "_do_train_epoch",
-        "_do_train_job",
-        "_get_next_alpha",
-        "_get_thread_working_mem",
-        "_job_producer",
-        "_log_epoch_end",
-        "_log_epoch_progress",
-        "_log_progress",
-        "_log_train_end",
-        "_raw_word_count",
-        "_train_epoch",
-        "_train_epoch_corpusfile",
-        "_worker_loop",
-        "_worker_loop_corpusfile",
+        "_check_corpus_sanity _check_training_sanity _clear_post_train _do_train_epoch "
+        "_do_train_job _get_next_alpha _get_thread_working_mem _job_producer _log_epoch_end "
+        "_log_epoch_progress _log_progress _log_train_end _raw_word_count _train_epoch "
+        "_train_epoch_corpusfile _worker_loop _worker_loop_corpusfile"
     ),
-    "override `scan_vocab`": ("_scan_vocab",),
-    "override `add_vocab`": ("_learn_vocab",),
-    "override `__getitem__`": ("_apply",),
-    "override `evaluate_word_analogies`": ("_log_evaluate_word_analogies",),
-    "set `min_n`, `max_n` and `bucket`": ("recalc_char_ngram_buckets",),
-    "override `save` or `load`": (
-        "_adapt_by_suffix",
-        "_load_specials",
-        "_save_specials",
-        "_smart_save",
-    ),
+    "override `scan_vocab`": "_scan_vocab",
+    "override `add_vocab`": "_learn_vocab",
+    "override `__getitem__`": "_apply",
+    "override `evaluate_word_analogies`": "_log_evaluate_word_analogies",
+    "set `min_n`, `max_n` and `bucket`": "recalc_char_ngram_buckets",
+    "override `save` or `load`": "_adapt_by_suffix _load_specials _save_specials _smart_save",
 }
 
 
@@ -47,7 +29,7 @@ def refuse_overrides(owner: object) -> None:
     """We define none of these, so any that `owner` has is an override."""
     defined = set(dir(owner))
     for remedy, names in _NEVER_CALLED.items():
-        if found := [f"`{name}`" for name in names if name in defined]:
+        if found := [f"`{name}`" for name in names.split() if name in defined]:
             raise NotImplementedError(
                 f"this {type(owner).__name__} overrides gensim's {', '.join(found)}, which w2v "
                 f"never calls; {remedy} instead, or keep gensim for this class"

@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -43,6 +43,12 @@ class Flags(Options):
     train: str | None = option(None, PATH, "The text to read, compressed or not.")
     output: str | None = option(None, PATH, "The file to write.")
     debug: int = option(2, whole_number(0), "1 prints the totals, and 2 the progress too.")
+
+    for_settings: ClassVar[dict[str, str]] = {}  # the flag for each setting that has another name
+
+    @classmethod
+    def by_name(cls) -> dict[str, str]:
+        return {name: _flag(name) for name in cls.names()} | cls.for_settings
 
     @classmethod
     def parse(cls, arguments: Sequence[str]) -> Self:

@@ -46,8 +46,8 @@ def _queries(wanted: str) -> Iterator[list[bytes]]:
 
 
 def _lines() -> Iterator[list[bytes]]:
-    for line in codecs.iterdecode(sys.stdin.buffer, "utf-8-sig", "surrogateescape"):
-        yield from map(bytes.split, line.encode(errors="surrogateescape").splitlines())
+    for line in sys.stdin.buffer:  # any may have a byte order mark, if files are joined by cat
+        yield from map(bytes.split, line.removeprefix(codecs.BOM_UTF8).splitlines())
 
 
 def _positions(table: EmbeddingTable, words: Sequence[bytes]) -> list[int]:

@@ -2,9 +2,11 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
@@ -37,7 +39,6 @@ from w2v.vectors.search import highest_products, unit_rows
 
 _NOT_NEGATIVE = whole_number(0)
 _MULTIPLIER, _INCREMENT, _PERIOD = 25214903917, 11, 1 << 16  # of its random numbers' low bits
-
 _WORDS_IN_CHUNK = 10_000
 _ROUNDS = 10  # of k-means
 _DECIMALS = 6
@@ -71,6 +72,16 @@ class Word2VecFlags(Flags):
     save_vocab: str | None = option(None, PATH, "Write the words and their counts here.")
     read_vocab: str | None = option(None, PATH, "Take the words and their counts from here.")
 
+    for_settings: ClassVar = {
+        "embedding_dimension": "-size",
+        "epochs": "-iter",
+        "max_vocabulary": "the number of words, by a higher -min-count",
+        "negative_rate": "-negative",
+        "stepsize": "-alpha",
+        "subsampling": "-sample",
+        "window_size": "-window",
+    }
+
     @property
     def settings(self) -> Settings:
         if not (self.hs or self.negative):
@@ -103,9 +114,9 @@ def run(flags: Word2VecFlags) -> None:
 
     vectors = _train(flags, scan, vocabulary)
     if flags.classes:
-        write_output(flags.output, encode_counts(words, classes(vectors, flags.classes).tolist()))
+        write_output(flags.output, encode_counts(words, _classes(vectors, flags.classes).tolist()))
     else:
-        write_output(flags.output, vector_file(words, vectors, bool(flags.binary)))
+        write_output(flags.output, _vector_file(words, vectors, bool(flags.binary)))
 
 
 def _vocabulary(scan: Scan, listed: dict[bytes, int] | None, min_count: int) -> Vocabulary:
@@ -117,11 +128,9 @@ def _vocabulary(scan: Scan, listed: dict[bytes, int] | None, min_count: int) -> 
     else:
         found = {word.decode(BYTES): count for word, count in listed.items()}
     first = LINE_END, found.pop(LINE_END, 0)
-    kept = sorted(
-        (item for item in found.items() if item[1] >= min_count), key=lambda item: -item[1]
-    )
-    words, tallied = zip(first, *kept, strict=True)
-    return Vocabulary(words, np.array(tallied, np.int64))
+    kept = [item for item in Counter(found).most_common() if item[1] >= min_count]
+    words, occurrences = zip(first, *kept, strict=True)
+    return Vocabulary(words, np.array(occurrences, np.int64))
 
 
 def _train(flags: Word2VecFlags, scan: Scan, vocabulary: Vocabulary) -> Floats:
@@ -140,9 +149,8 @@ def _train(flags: Word2VecFlags, scan: Scan, vocabulary: Vocabulary) -> Floats:
     line_end = weights.inputs[0].copy()  # it is never trained, but fixed point would round it
     losses: list[Loss] = []
     if flags.hs:
-        losses.append(
-            HierarchicalSoftmax(aligned_zeros(size, flags.size), tree=HuffmanTree.of(counts))
-        )
+        nodes = aligned_zeros(size, flags.size)
+        losses.append(HierarchicalSoftmax(nodes, tree=HuffmanTree.of(counts)))
     if flags.negative:
         unigrams = np.append(0, unigram_distribution(counts[1:], settings.negative_exponent))
         losses.append(NegativeSampling(weights.padded_outputs, flags.negative, unigrams))
@@ -191,13 +199,13 @@ def _progress(flags: Word2VecFlags, job: TrainingJob) -> Report:
     return report
 
 
-def vector_file(words: Sequence[bytes], vectors: Floats, is_binary: bool) -> Iterator[bytes]:
+def _vector_file(words: Sequence[bytes], vectors: Floats, is_binary: bool) -> Iterator[bytes]:
     yield b"%d %d\n" % vectors.shape
     if is_binary:
         yield from binary_rows(words, vectors)
     else:
-        parts = blocks(len(vectors), 1 + _NUMBERS_AT_A_TIME // vectors.shape[1])
-        lines = chain.from_iterable(with_six_decimals(vectors[part]) for part in parts)
+        each = blocks(len(vectors), 1 + _NUMBERS_AT_A_TIME // vectors.shape[1])
+        lines = chain.from_iterable(with_six_decimals(vectors[block]) for block in each)
         yield from (b"%b %b \n" % row for row in zip(words, lines, strict=True))
 
 
@@ -216,7 +224,7 @@ def with_six_decimals(matrix: Floats) -> list[bytes]:
     return cells.tobytes().replace(b"\0", b"").splitlines()
 
 
-def classes(vectors: Floats, count: int) -> Integers:
+def _classes(vectors: Floats, count: int) -> Integers:
     """The original's k-means, which starts with row i in class i mod `count`."""
     labels = np.arange(len(vectors)) % min(count, len(vectors))
     for _ in range(_ROUNDS):

@@ -42,6 +42,7 @@ __all__ = [
     "save_facebook_model",
 ]
 
+# As fastText's files number them.
 _HIERARCHICAL, _NEGATIVE = 1, 2
 _CBOW, _SKIP_GRAM = 1, 2
 _VERSION = 12
@@ -127,22 +128,20 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
         vectors = super().to_native()
         if not self.bucket:
             return vectors
-        return vectors_of(
-            replace(
-                table_of(vectors), ngrams=Ngrams(self.ngram_index(), self.vectors_ngrams.copy())
-            )
-        )
+        ngrams = Ngrams(self.ngram_index(whole=True), self.vectors_ngrams.copy())
+        return vectors_of(replace(table_of(vectors), ngrams=ngrams))
 
-    def ngram_index(self, used: Iterable[int] | None = None) -> NgramIndex:
-        buckets = (
-            np.arange(self.bucket, dtype=np.uint32) if used is None else np.array(used, np.uint32)
-        )
-        return NgramIndex(self.min_n, self.max_n, self.bucket, buckets, self._encoding)
+    # Not gensim's: what a model and a file ask of a table, as in `KeyedVectors`.
+
+    def ngram_index(self, whole: bool = False) -> NgramIndex:
+        """With a row for every bucket, or else for none, which is enough for hashing."""
+        used = np.arange(self.bucket if whole else 0, dtype=np.uint32)
+        return NgramIndex(self.min_n, self.max_n, self.bucket, used, self._encoding)
 
     def buckets_of(self, words: Sequence[Any]) -> Subwords:
         if not self.bucket:
             return Subwords.none(len(words))
-        starts, buckets = self.ngram_index(()).hash(words)
+        starts, buckets = self.ngram_index().hash(words)
         return Subwords(starts, buckets.astype(np.int64))
 
     def _vector(self, key: Any) -> Array:
@@ -198,20 +197,18 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
     def ngrams_of(self, words: Sequence[Any]) -> Ngrams | None:
         if not self.bucket:
             return None
-        index = self.ngram_index(()).for_words(words)
+        index = self.ngram_index().for_words(words)
         return Ngrams(index, self.vectors_ngrams[index.used])
 
     @contextmanager
     def input_rows(self, words: Integers) -> Iterator[InputRows]:
         size, keys = len(self), [self.index_to_key[row] for row in words.tolist()]
-        index = self.ngram_index(()).for_words(keys if self.bucket else [])
+        index = self.ngram_index().for_words(keys if self.bucket else [])
         spelt = index.spell(keys) if self.bucket else Subwords.none(len(keys))
         lengths = np.bincount(words + 1, spelt.lengths, size + 1).astype(np.int64)
         used = index.used.astype(np.int64)
-        locks = (
-            locks_at(self.vectors_lockf, np.arange(size)),
-            locks_at(self.vectors_ngrams_lockf, used),
-        )
+        own_locks = locks_at(self.vectors_lockf, np.arange(size))
+        locks = np.append(own_locks, locks_at(self.vectors_ngrams_lockf, used))
 
         self.vectors_vocab = np.require(self.vectors_vocab, np.float32, "W")
         self.vectors_ngrams = np.require(self.vectors_ngrams, np.float32, "W")
@@ -219,9 +216,7 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
         ngrams = RowSelection(self.vectors_ngrams, used, size + np.arange(len(used)))
         try:
             with working_copy(size + len(used), own, ngrams) as inputs:
-                yield InputRows(
-                    inputs, Subwords(lengths.cumsum(), spelt.rows), np.concatenate(locks)
-                )
+                yield InputRows(inputs, Subwords(lengths.cumsum(), spelt.rows), locks)
         finally:
             self.adjust_vectors()
 
@@ -235,10 +230,9 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
         keys, arrays, _ = contents = super().file_contents()
         if not self.bucket:
             return contents
-        ngrams = Ngrams(self.ngram_index(), self.vectors_ngrams)
-        return native.Contents(
-            keys, {**arrays, **ngrams.arrays()}, {"ngrams": ngrams.table.stored()}
-        )
+        ngrams = Ngrams(self.ngram_index(whole=True), self.vectors_ngrams)
+        metadata = {"ngrams": ngrams.table.stored()}
+        return native.Contents(keys, {**arrays, **ngrams.arrays()}, metadata)
 
     def restore_from_file(self, keys: Keys) -> None:
         super().restore_from_file(keys)
@@ -332,10 +326,8 @@ def load_facebook_vectors(path: PathLike, encoding: str = "utf-8") -> FastTextKe
     >>> vector = load_facebook_vectors("fasttext.bin")["parisian"]
     """
     stored = _parse(path, encoding)
-    settings = stored.settings
-    table = FastTextKeyedVectors(
-        settings.dimension, settings.shortest, settings.longest, settings.buckets
-    )
+    args = stored.settings
+    table = FastTextKeyedVectors(args.dimension, args.shortest, args.longest, args.buckets)
     table.append_keys(stored.keys.all)
     table.expandos["count"] = stored.counts
     table.take_file(stored)
@@ -387,10 +379,8 @@ def save_facebook_model(
     """
     model.check_fits_together()
     table, keys = model.wv, model.wv.file_contents().keys
-    if (
-        codecs.lookup(encoding).name != (hashed_as := table.ngram_index(()).encoding)
-        and table.bucket
-    ):
+    hashed_as = table.ngram_index().encoding
+    if table.bucket and codecs.lookup(encoding).name != hashed_as:
         raise ValueError(f"the n-grams were hashed as {hashed_as}; pass that as `encoding`")
     settings = fasttext.FastTextArgs(
         dimension=model.vector_size,

@@ -5,8 +5,8 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
-from itertools import chain
 from types import MappingProxyType
 from typing import Any, ClassVar, NoReturn, Self
 
@@ -37,14 +37,13 @@ __all__ = ["REAL", "KeyedVectors", "Word2VecKeyedVectors", "pseudorandom_weak_ve
 
 REAL = np.float32
 
-ONE_KEY = str, int, np.integer
+_ONE_KEY = str, int, np.integer
 _RENAMED = {
     "vocab": "key_to_index, and get_vecattr(key, 'count')",
     "index2word": "index_to_key",
     "index2entity": "index_to_key",
     "vectors_norm": "get_normed_vectors()",
 }
-
 _VALUES_AT_A_TIME = 1 << 20  # so that a block is still in cache for its second product
 
 
@@ -63,7 +62,7 @@ class KeyedVectors(Saved, stored=True):
     _caches: ClassVar[Collection[str]] = "_integers_seen", "_spare", "_norm_cache"
     _integers_seen = 0, False
     _spare: Mapping[str | None, Array] = MappingProxyType({})
-    _norm_cache: "NormCache | None" = None
+    _norm_cache: "_NormCache | None" = None
 
     def __init__(
         self,
@@ -91,7 +90,7 @@ class KeyedVectors(Saved, stored=True):
         return iter(read_only(self.vectors))
 
     def __getitem__(self, key_or_keys: Any) -> Array:
-        if isinstance(key_or_keys, ONE_KEY):
+        if isinstance(key_or_keys, _ONE_KEY):
             return self.get_vector(key_or_keys)
         return np.vstack([self.get_vector(key) for key in key_or_keys])
 
@@ -167,7 +166,7 @@ class KeyedVectors(Saved, stored=True):
         replace: bool = False,
     ) -> None:
         """Keys that are already there keep their vectors and `extras`, unless `replace`."""
-        keys = [keys] if isinstance(keys, ONE_KEY) else list(keys)
+        keys = [keys] if isinstance(keys, _ONE_KEY) else list(keys)
         matrix = self._as_rows(weights, len(keys))
         columns = {name: np.asarray(values) for name, values in (extras or {}).items()}
         if wrong := [name for name, values in columns.items() if values.shape != (len(keys),)]:
@@ -253,9 +252,8 @@ class KeyedVectors(Saved, stored=True):
         self._check_known(*above, *below)
         rows = range(len(self.vectors))[: restrict_vocab or None]
         weights = np.repeat([1.0, -1.0], [len(above), len(below)])
-        return self._best(
-            multiplied(self._products(terms, rows), weights), rows, topn, above + below
-        )
+        scores = multiplied(self._products(terms, rows), weights)
+        return self._best(scores, rows, topn, above + below)
 
     def similar_by_key(self, key: Any, topn: int = 10, restrict_vocab: int | None = None) -> Any:
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
@@ -290,7 +288,7 @@ class KeyedVectors(Saved, stored=True):
             raise KeyError(f"none of {list(keys)!r:.200} is in the vocabulary; give a key that is")
         rows = np.array([self._as_vector(item, norm=False) for item in items], self.vectors.dtype)
         if pre_normalize:
-            are_keys = np.array([isinstance(item, ONE_KEY) for item in items], bool)
+            are_keys = np.array([isinstance(item, _ONE_KEY) for item in items], bool)
             rows[are_keys] = at_length_one(rows[are_keys])
         mean = shares @ rows / (np.abs(shares).sum() or 1)
         return np.asarray(at_length_one(mean) if post_normalize else mean, self.vectors.dtype)
@@ -394,20 +392,15 @@ class KeyedVectors(Saved, stored=True):
     ) -> tuple[float, list[dict[str, Any]]]:
         """The accuracy, and each section's `correct` and `incorrect` questions; a total last."""
         functions = one_of("most_similar", "most_similar_cosmul")
-        nearest = partial(
-            self._analogies, functions.check("similarity_function", similarity_function)
-        )
-        return score_analogies(
-            self, analogies, restrict_vocab, case_insensitive, dummy4unknown, nearest
-        )
+        functions.check("similarity_function", similarity_function)
+        how = restrict_vocab, case_insensitive, dummy4unknown
+        return score_analogies(self, analogies, *how, partial(self._analogies, similarity_function))
 
     @classmethod
     def from_native(cls, vectors: Vectors) -> Self:
         """A copy of `w2v.Vectors`."""
-        counts = checked(vectors).counts
-        return cls.from_rows(
-            vectors.keys, vectors.matrix.copy(), None if counts is None else counts.copy()
-        )
+        counts = copy(checked(vectors).counts)
+        return cls.from_rows(vectors.keys, vectors.matrix.copy(), counts)
 
     def to_native(self) -> Vectors:
         """A copy, as `w2v.Vectors`."""
@@ -459,7 +452,7 @@ class KeyedVectors(Saved, stored=True):
         keys = encode_keys(names, self.vector_size, "binary" if binary else "text")
         header = b"%d %d\n" % (len(keys) if total_vec is None else total_vec, self.vector_size)
         lines = _files.encode_rows(keys, self.vectors[rows], binary)
-        _files.write(fname, chain([header] if write_header else [], lines), append)
+        _files.write(fname, itertools.chain([header] if write_header else [], lines), append)
         if fvocab is not None:
             _files.write(fvocab, encode_counts(keys, self.expandos[sort_attr][rows]), append)
 
@@ -641,7 +634,7 @@ class KeyedVectors(Saved, stored=True):
 
     def _check_known(self, *items: Any) -> None:
         for item in items:
-            if isinstance(item, ONE_KEY) and not self._is_known(item):
+            if isinstance(item, _ONE_KEY) and not self._is_known(item):
                 raise KeyError(f"{item!r} is not in the vocabulary")
 
     def _known(self, words: Iterable[Any]) -> list[Any]:
@@ -658,13 +651,13 @@ class KeyedVectors(Saved, stored=True):
 
     def _products(self, queries: Sequence[Array], rows: range) -> Floats:
         if self._norm_cache is None or self._norm_cache.shape != self.vectors.shape:
-            self._norm_cache = NormCache(*self.vectors.shape)
+            self._norm_cache = _NormCache(*self.vectors.shape)
         return self._norm_cache.scaled_products(self.vectors, np.array(queries, np.float32), rows)
 
     def _best(self, scores: Floats, rows: range, topn: int | None, items: Iterable[Any]) -> Any:
         if topn is None:
             return scores
-        own = [self.get_index(item, -1) for item in items if isinstance(item, ONE_KEY)]
+        own = [self.get_index(item, -1) for item in items if isinstance(item, _ONE_KEY)]
         if len(self.key_to_index) < len(self):
             own += [row for row, key in enumerate(self.index_to_key) if key is None]
         found = highest(scores, rows, topn, own)
@@ -696,7 +689,7 @@ def pseudorandom_weak_vector(
     return vector.reshape(size)
 
 
-class NormCache:
+class _NormCache:
     """Each row's length, with a fingerprint that shows if the user has changed the row since.
 
     That is the row's product with a fixed random vector. BLAS gives that in a third of the time
@@ -737,7 +730,7 @@ def highest(
 
 
 def _as_items(side: Any) -> list[Any]:
-    is_one = isinstance(side, ONE_KEY) or (
+    is_one = isinstance(side, _ONE_KEY) or (
         isinstance(side, np.ndarray) and side.dtype.kind in "fiub" and side.ndim == 1
     )
     return [side] if is_one else list(() if side is None else side)

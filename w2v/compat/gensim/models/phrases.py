@@ -31,25 +31,8 @@ __all__ = [
     "original_scorer",
 ]
 
-ENGLISH_CONNECTOR_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "at",
-        "by",
-        "for",
-        "from",
-        "in",
-        "of",
-        "on",
-        "or",
-        "the",
-        "to",
-        "with",
-        "without",
-    ]
-)
+_CONNECTORS = "a an and at by for from in of on or the to with without"
+ENGLISH_CONNECTOR_WORDS = frozenset(_CONNECTORS.split())
 
 _POSITIVE = number("above 0", lambda value: value > 0)
 _STRING = Rule(str, "a string", lambda value: isinstance(value, str))

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import astuple, replace
-from itertools import starmap
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -241,7 +240,10 @@ class Word2Vec(Saved, stored=True):
         if self.raw_vocab is None:
             raise RuntimeError("there are no counts to choose words from; call scan_vocab first")
         raw, sample = self.raw_vocab, self.sample if sample is None else sample
-        least = self.effective_min_count = self._least_count(raw, min_count)
+        least = min_count = self.min_count if min_count is None else min_count
+        if self.max_final_vocab is not None and len(raw) > self.max_final_vocab:
+            least = max(least, 1 + sorted(raw.values(), reverse=True)[self.max_final_vocab])
+        self.effective_min_count = least
         kept = {word: n for word, n in raw.items() if is_kept(word, n, least, trim_rule)}
         counts = np.fromiter(kept.values(), np.int64)
         if (counts != np.fromiter(kept.values(), np.float64)).any() or (counts < 0).any():
@@ -256,9 +258,7 @@ class Word2Vec(Saved, stored=True):
         }
         logger.info("kept %d of %d words, for a count of %d or more", len(kept), len(raw), least)
         if not dry_run:
-            self._configure(
-                min_count=self.min_count if min_count is None else min_count, sample=sample
-            )
+            self._configure(min_count=min_count, sample=sample)
             known = self.wv.key_to_index if update else ()  # whose counts add up, however rare
             self._take_words(kept | {word: raw[word] for word in raw if word in known}, update)
             self.raw_vocab = raw if keep_raw_vocab else {}
@@ -316,10 +316,9 @@ class Word2Vec(Saved, stored=True):
         """In bytes. Training also takes the encoded text, and a copy of the vectors."""
         size = vocab_size or len(self.wv)
         matrix = 4 * size * self.vector_size
-        outputs = [name for name, used in (("syn1", self.hs), ("syn1neg", self.negative)) if used]
         report = {} if report is None else report
         report["vocab"] = size * (700 if self.hs else 500)
-        report |= self.wv.memory_needs(size) | dict.fromkeys(outputs, matrix)
+        report |= self.wv.memory_needs(size) | dict.fromkeys(self._outputs(), matrix)
         report["total"] = sum(value for name, value in report.items() if name != "total")
         return report
 
@@ -349,11 +348,9 @@ class Word2Vec(Saved, stored=True):
                 "the vocabulary is empty; call build_vocab first, or lower `min_count`"
             )
         if total_words is None and (total_examples is None or corpus_file is not None):
-            advice = (
-                "total_words=model.corpus_total_words"
-                if corpus_file
-                else "total_examples=model.corpus_count"
-            )
+            advice = "total_examples=model.corpus_count"
+            if corpus_file:
+                advice = "total_words=model.corpus_total_words"
             raise ValueError(f"the size of the corpus is missing; pass `{advice}`")
         if epochs is None:
             raise ValueError("`epochs` is missing; pass `epochs=model.epochs`")
@@ -372,7 +369,7 @@ class Word2Vec(Saved, stored=True):
         started, first, epochs = time.perf_counter(), len(self.history), self.epochs
         self.compute_loss, self.running_training_loss = compute_loss, 0.0
         call_hooks(hooks, "on_train_begin", self)
-        counted = self._scan_of(corpus_file or corpus_iterable, sentences)
+        counted = self._counts_of(corpus_file or corpus_iterable, sentences)
         (corpus, rows), words = self._encode(counted, total_examples, total_words), counted.words
         del counted
         if len(rows) and hooks:  # which must see the weights, and may change them
@@ -399,9 +396,8 @@ class Word2Vec(Saved, stored=True):
         """The likeliest centre words, with their chances; None if no context word is known."""
         if not (self.negative and hasattr(self, "syn1neg")):
             raise RuntimeError("this needs the outputs of a model trained with `negative` above 0")
-        if not (
-            rows := [self.wv.get_index(w) for w in context_words_list if self.wv.has_index_for(w)]
-        ):
+        rows = [self.wv.get_index(w) for w in context_words_list if self.wv.has_index_for(w)]
+        if not rows:
             logger.warning("no word of the context is in the vocabulary")
             return None
         context = self.wv.vectors[rows].sum(axis=0) / (len(rows) if self.cbow_mean else 1)
@@ -441,9 +437,7 @@ class Word2Vec(Saved, stored=True):
                 )
             ends.append(len(ids))
         if next(rest, None) is not None:
-            logger.warning(
-                "only the first %d sentences are scored; raise `total_sentences`", total_sentences
-            )
+            logger.warning("only the first %d sentences are scored; raise `total_sentences`", most)
         return self._log_chances(np.array(ids, np.uint32), ends)
 
     @_class_only
@@ -488,9 +482,8 @@ class Word2Vec(Saved, stored=True):
         self.check_fits_together()
         counts = self.wv.expandos["count"].astype(np.int64).clip(min=1)
         order = np.argsort(-counts, kind="stable")
-        vocabulary = Vocabulary(
-            tuple(self.wv.file_contents().keys.at(order.tolist())), counts[order]
-        )
+        words = self.wv.file_contents().keys.at(order.tolist())
+        vocabulary = Vocabulary(tuple(words), counts[order])
         ngrams = self.wv.ngrams_of(vocabulary.words)
         threshold = self._threshold(vocabulary.total, self.sample) / vocabulary.total
         settings = replace(
@@ -523,14 +516,12 @@ class Word2Vec(Saved, stored=True):
             self.make_cum_table()
         shape = len(self.wv), self.vector_size
         matrices = {"wv.vectors": self.wv.vectors}
+        matrices |= {name: vars(self).get(name, ()) for name in self._outputs()}
         tables: dict[str, Any] = {"sample_int": self.wv.expandos.get("sample_int")}
         if self.hs:
-            matrices["syn1"], tables["point"] = (
-                vars(self).get("syn1", ()),
-                self.wv.expandos.get("point"),
-            )
+            tables["point"] = self.wv.expandos.get("point")
         if self.negative:
-            matrices["syn1neg"], tables["cum_table"] = vars(self).get("syn1neg", ()), self.cum_table
+            tables["cum_table"] = self.cum_table
         wrong = [name for name, matrix in matrices.items() if np.shape(matrix) != shape]
         wrong += [name for name, table in tables.items() if np.shape(table) != shape[:1]]
         if wrong:
@@ -543,9 +534,9 @@ class Word2Vec(Saved, stored=True):
         return self.wv.file_contents()
 
     def file_attributes(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in super().file_attributes().items() if name != "hashfxn"
-        }
+        attributes = super().file_attributes()
+        attributes.pop("hashfxn", None)
+        return attributes
 
     def restore_from_file(self, keys: Keys) -> None:
         refuse_overrides(self)
@@ -556,7 +547,7 @@ class Word2Vec(Saved, stored=True):
         return super().__getstate__() | {"history": list(map(astuple, self.history))}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes, history=list(starmap(Epoch, attributes["history"])))
+        vars(self).update(attributes, history=[Epoch(*each) for each in attributes["history"]])
 
     @classmethod
     def _load_native(cls, path: PathLike) -> Self:
@@ -573,13 +564,15 @@ class Word2Vec(Saved, stored=True):
 
     def _configure(self, **changes: Any) -> None:
         """Check every setting, and then take the changes."""
-        given = {
-            name: changes[name] if name in changes else getattr(self, name) for name in SETTINGS
-        }
+        given = {name: getattr(self, name) for name in SETTINGS} | changes
         vars(self).update({name: checked_setting(name, value) for name, value in given.items()})
 
+    def _outputs(self) -> list[str]:
+        """The attribute for each loss that is on."""
+        return [name for name, on in (("syn1", self.hs), ("syn1neg", self.negative)) if on]
+
     def _check_has_loss(self) -> None:
-        if not (self.hs or self.negative):
+        if not self._outputs():
             raise ValueError("with `hs=0` and `negative=0` nothing is learnt; turn one of them on")
 
     def _native_settings(self) -> Settings:
@@ -596,12 +589,6 @@ class Word2Vec(Saved, stored=True):
     def _check_can_update(self, update: bool) -> None:
         if update and not len(self.wv):
             raise RuntimeError("there is no vocabulary to update; build one without `update` first")
-
-    def _least_count(self, raw: Mapping[Any, int], min_count: int | None) -> int:
-        least = self.min_count if min_count is None else min_count
-        if self.max_final_vocab is None or len(raw) <= self.max_final_vocab:
-            return least
-        return max(least, 1 + sorted(raw.values(), reverse=True)[self.max_final_vocab])
 
     def _keep_chances(self, counts: Integers, sample: float | None) -> Array:
         return 1 - drop_probability(counts, self._threshold(int(counts.sum()), sample))
@@ -634,10 +621,8 @@ class Word2Vec(Saved, stored=True):
         both = np.append(points, codes)
         if not (self._tree and self._tree[0].tobytes() == both.tobytes()):  # the same objects?
             turns = 2 * np.concatenate(points.tolist()) + 1 - np.concatenate(codes.tolist())
-            self._tree = (
-                both,
-                HuffmanTree(np.cumsum([0, *map(len, points)]), turns.astype(np.uint32)),
-            )
+            starts = np.cumsum([0, *map(len, points)])
+            self._tree = both, HuffmanTree(starts, turns.astype(np.uint32))
         return self._tree[1]
 
     def _take_in_added_keys(self) -> None:
@@ -663,7 +648,7 @@ class Word2Vec(Saved, stored=True):
         if self.alpha < self.min_alpha:
             logger.warning("`alpha` is below `min_alpha`, so the rate stays at %g", self.min_alpha)
 
-    def _scan_of(self, given: Any, sentences: Any) -> CorpusCounts:
+    def _counts_of(self, given: Any, sentences: Any) -> CorpusCounts:
         unread, self._unread = self._unread, None
         return unread[1] if unread and unread[0] is given else CorpusCounts(sentences, self.workers)
 
@@ -702,17 +687,14 @@ class Word2Vec(Saved, stored=True):
         self.check_fits_together()
         threads, words = min(self.workers, available_cores()), np.sort(rows)
         settings = replace(self._native_settings(), epochs=of, threads=threads)
-        losses = [
-            self._loss(name) for name, on in (("syn1", self.hs), ("syn1neg", self.negative)) if on
-        ]
+        losses = list(map(self._loss, self._outputs()))
         is_new = not any(loss.outputs[0].any() for loss in losses)
         # What a trained model finds unlikely may have any loss.
         at_chance = sum(loss.at_chance for loss in losses) if is_new else math.inf
 
         with self.wv.input_rows(words) as (inputs, subwords, locks):
-            is_random = (
-                0.4 < max(inputs.max(), -inputs.min()) * self.vector_size < 1.01 if is_new else True
-            )
+            # Random vectors reach almost to 1/d. Any others in a new model are the user's own.
+            are_given = is_new and not 0.4 < _largest(inputs) * self.vector_size < 1.01
             job = TrainingJob(
                 settings=settings,
                 cbow=not self.sg,
@@ -723,7 +705,7 @@ class Word2Vec(Saved, stored=True):
                 losses=losses,
                 subwords=subwords if len(subwords.rows) else None,
                 lock_factors=locks if (locks != 1).any() else None,
-                has_given_weights=not is_random,
+                has_given_weights=are_given,
                 summed=not (self.sg or self.cbow_mean),
                 last_step=self.min_alpha / max(self.alpha, self.min_alpha),
                 batch_size=math.ceil(self.batch_words * corpus.sentences / len(corpus.ids)),
@@ -734,8 +716,8 @@ class Word2Vec(Saved, stored=True):
                 loop.run(epoch, len(self.history), totals := Totals(), report)
                 # With n-grams, a word's own row is rightly many times its vector.
                 moved = inputs[len(self.wv) :] if job.subwords else inputs[words]
-                largest, rate = max(moved.max(), -moved.min()), f"`alpha={self.alpha:g}`"
-                if ruin := divergence(totals.mean_loss, at_chance, largest, rate):
+                rate = f"`alpha={self.alpha:g}`"
+                if ruin := divergence(totals.mean_loss, at_chance, _largest(moved), rate):
                     raise RuntimeError(ruin)
                 self.history.append(record := totals.record())
                 self.running_training_loss += totals.loss if self.compute_loss else 0
@@ -766,8 +748,11 @@ class Word2Vec(Saved, stored=True):
             shape = not self.sg, not (self.sg or self.cbow_mean)
             trainer = make_trainer(inputs, self._loss("syn1"), settings, *shape)
             for n in np.flatnonzero(np.diff(ends)).tolist():
-                plan = windows.plan(
-                    *ends[n : n + 2], seed=0, words_before=0, first_step=0, step_fall=0
-                )
+                begin, end = ends[n : n + 2]
+                plan = windows.plan(begin, end, seed=0, words_before=0, first_step=0, step_fall=0)
                 scores[n] = -trainer.train(plan)[0]
         return scores
+
+
+def _largest(matrix: Floats) -> float:
+    return float(max(matrix.max(), -matrix.min()))
