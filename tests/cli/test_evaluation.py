@@ -1,12 +1,14 @@
-"""`w2v evaluate`."""
+"""`w2v evaluate`, `w2v plot` and `w2v report`."""
 
 import json
 import os
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import w2v
 from tests.corpora import ANIMALS
 from w2v import Vectors
 from w2v.analysis import compare, evaluate_similarity
@@ -72,3 +74,42 @@ def test_a_later_model_may_have_spaces_in_its_keys_and_any_encoding(run, encodin
 def test_a_later_pipe_is_refused_unread(run):
     os.mkfifo("pipe")
     assert "only the first model may be a pipe" in run("evaluate model.w2v pipe").err
+
+
+def test_evaluate_tells_sentences_from_long_keys(run):
+    rows = [
+        ("a big cat", "a big dog", 5),
+        ("a big cat", "it is red", 1),
+        ("it is red", "it is a hen", 0),
+    ]
+    Path("sts.csv").write_text("".join(f"{a},{b},{score}\n" for a, b, score in rows))
+    Vectors(["A Big Cat", "a big dog", "It is red"], [[1, 0], [0, 1], [1, 1]]).save("titles.w2v")
+    of_words, of_titles = json.loads(run("evaluate model.w2v titles.w2v sts.csv --json").out)
+    assert (of_words["covered"], of_titles["covered"], of_titles["score"]) == (3, 2, -1)
+    assert round(of_words["score"], 6) >= 0.5
+
+    w2v.SkipGram("corpus.txt", tokenizer=str.split, subsampling=None).train().save("custom.w2v")
+    result = run("evaluate custom.w2v sts.csv")
+    assert (result.status, "3 of 3" in result.out) == (0, True)
+    assert "a custom tokenizer is not saved" in result.err
+
+
+@pytest.mark.parametrize("subject", ["cat --neighbours 3", "--pair 'cat red'", "--loss"])
+def test_plot_writes_either_format(run, subject):
+    for name, start in ("p.PNG", b"\x89PNG"), ("p.svg", b"<?xml"):
+        assert run(f"plot model.w2v {subject} -o {name}") == (0, f"Wrote  {name}\n", "")
+        assert Path(name).read_bytes().startswith(start)
+
+
+def test_characters_that_the_font_lacks_get_one_warning(run):
+    Vectors(["猫", "犬"], np.eye(2)).save("pets.w2v")
+    [warning] = run("plot pets.w2v 猫 -o p.png").err.splitlines()
+    assert "the font lacks 2 of the characters" in warning
+    assert run("plot pets.w2v 猫 -o p.svg").err == ""
+
+
+def test_report(run):
+    Path("pairs.txt").write_text("cat dog 9\ncat red 1\n")
+    assert run("report model.w2v pairs.txt -o r.html") == (0, "Wrote  r.html\n", "")
+    for expected in "<h1>model.w2v</h1>", "<td>pairs.txt</td>", 'id="loss"':
+        assert expected in Path("r.html").read_text()

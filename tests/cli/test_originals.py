@@ -18,21 +18,12 @@ from hypothesis.extra.numpy import arrays
 
 import w2v
 from tests.corpora import ANIMALS, COLOURS, TEXT, separates_topics
+from w2v.cli import main
 from w2v.compat.programs import word2phrase
-from w2v.compat.programs.results import with_six_decimals
-from w2v.text import blocks
+from w2v.compat.programs.word2vec import with_six_decimals
 
 TRAIN = "word2vec -train corpus.txt -size 12 -sample 0 -threads 1"
 with_files = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
-
-
-@pytest.fixture
-def ask(run, monkeypatch):
-    def ask(command, typed):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
-        return run(command)
-
-    return ask
 
 
 def vocabulary(name="vocab"):
@@ -95,8 +86,8 @@ def test_it_learns(run, flags):
 @with_files
 @given(st.lists(st.sampled_from([*map(bytes, zip(b"aA \t\n\r\xa0\x85\xc3\x0b\x1c")), b"</s>"])))
 def test_words_are_bytes(run, monkeypatch, pieces):
-    monkeypatch.setattr(blocks, "BLOCK_SIZE", 1)
-    monkeypatch.setattr("w2v._support.packing.BLOCK_SIZE", 3)
+    monkeypatch.setattr("w2v.text.files.BLOCK_SIZE", 1)
+    monkeypatch.setattr("w2v._support.streams.BLOCK_SIZE", 3)
     Path("text").write_bytes(data := b"".join(pieces))
     assert run("word2vec -train text -save-vocab vocab -min-count 1").status == 0
     tokens = re.findall(rb"[^ \t]+", data.replace(b"\r", b"").replace(b"\n", b" </s> "))
@@ -251,3 +242,14 @@ def test_an_old_pipeline_runs_on_the_shims():
     )
     assert results(out)[0][0] in ANIMALS
     assert ("Distance" in out, out.endswith("1 1   100.00 % \n")) == (True, True)
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r", b"\n\xef\xbb\xbf"])
+def test_piped_words_may_have_any_line_end_and_any_bytes(monkeypatch, capsysbinary, plane, end):
+    piped = b"\xef\xbb\xbf" + end.join([b"a", b"caf\xe9", b"c"])
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    with pytest.raises(SystemExit, match="0"):
+        main(["distance", "plane.bin"])
+    out = capsysbinary.readouterr().out
+    found = re.findall(rb"Word: (\S+)  Position in vocabulary: (\S+)", out)
+    assert (found, out.count(b"Cosine")) == ([(b"a", b"0"), (b"caf\xe9", b"-1"), (b"c", b"2")], 2)

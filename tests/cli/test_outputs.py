@@ -15,8 +15,8 @@ import pytest
 
 import w2v
 from tests.limits import files_limited
-from w2v.cli import kinds
-from w2v.training.models import Model
+from w2v.cli import outputs
+from w2v.models.word2vec import Model
 
 QUICK = "--subsampling 0 --epochs 2 --embedding-dimension 8 --threads 1"
 TRAIN = f"train corpus.txt {QUICK}"
@@ -112,7 +112,7 @@ def test_an_empty_file_is_replaced(run):
 def test_a_file_that_only_looks_like_an_output_is_of_no_kind(content):
     for name in "theirs", "theirs_metadata":
         Path(name).write_bytes(content)
-    assert [kind for kind in kinds._DESCRIPTIONS if kinds.holds(Path("theirs"), kind)] == []
+    assert [kind for kind in outputs._DESCRIPTIONS if outputs._holds(Path("theirs"), kind)] == []
 
 
 @pytest.mark.parametrize("format", ["text", "binary", "glove", "projector"])
@@ -120,7 +120,7 @@ def test_a_file_that_only_looks_like_an_output_is_of_no_kind(content):
 def test_vectors_of_any_shape_are_known_again(format, shape):
     matrix = np.random.default_rng(0).normal(size=shape) * np.logspace(-9, 9, shape[1])
     w2v.Vectors([f"é{n}" for n in range(shape[0])], matrix).save("v", format)
-    assert [kind for kind in kinds._DESCRIPTIONS if kinds.holds(Path("v"), kind)] == [format]
+    assert [kind for kind in outputs._DESCRIPTIONS if outputs._holds(Path("v"), kind)] == [format]
 
 
 @pytest.mark.parametrize(
@@ -165,8 +165,11 @@ def test_both_files_of_a_pair_are_protected(run, refusal):
         (f"{TRAIN} --phrases p_metadata.tsv -o p.tsv --format projector", "the file for --phrases"),
         ("train corpus.txt --update model.w2v -o model.w2v --format text", "only a whole model"),
         ("train corpus.txt --update run -o run.checkpoint-corpus", "is read for --update"),
-        ("train --resume run -o run --format binary", "run is the checkpoint"),
-        ("train --resume run -o run.checkpoint-corpus", "is the corpus of the checkpoint"),
+        ("train --checkpoint run --resume -o run --format binary", "run is the checkpoint"),
+        (
+            "train --checkpoint run --resume -o run.checkpoint-corpus",
+            "is the corpus of the checkpoint",
+        ),
         (f"{TRAIN} --checkpoint new.vec -o new.vec", "new.vec is the checkpoint"),
         (f"{TRAIN} --checkpoint q_metadata -o q --format projector", "is the checkpoint"),
         (f"{TRAIN} --checkpoint new -o new.checkpoint-corpus", "is the corpus of the checkpoint"),
@@ -185,7 +188,7 @@ def test_not_even_force_replaces_an_input(refusal, model, monkeypatch, command, 
 @pytest.mark.usefixtures("checkpoint")
 def test_a_model_may_replace_what_it_grew_from(run):
     assert run("train corpus.txt --update model.w2v -o model.w2v --epochs 1").status == 0
-    assert run("train --resume run -o run").status == 0
+    assert run("train --checkpoint run --resume -o run").status == 0
     assert [len(w2v.load(name).history) for name in ("model.w2v", "run")] == [4, 2]
 
 

@@ -1,4 +1,4 @@
-"""`w2v similar`, `w2v analogy` and `w2v neighbours`."""
+"""`w2v similar`, `w2v analogy`, `w2v neighbours` and `w2v eliza`."""
 
 import csv
 import gzip
@@ -11,7 +11,8 @@ import pytest
 
 import w2v
 from tests.corpora import ANIMALS
-from w2v.cli.sums import parse_query
+from w2v.cli.queries import parse_query
+from w2v.vectors.vectors import table_of
 
 
 def as_json(results):
@@ -47,7 +48,7 @@ def test_keys_are_printed_as_text(run):
 )
 def test_algebra(text, weights):
     keys = "king", "man", "woman", "new york", "e-mail", "c++", "a + b", "-", "42"
-    assert parse_query(text, w2v.Vectors(keys, np.eye(len(keys)))) == weights
+    assert parse_query(text, table_of(w2v.Vectors(keys, np.eye(len(keys))))) == weights
 
 
 @pytest.mark.parametrize("method", ["add", "mul"])
@@ -104,3 +105,32 @@ def test_a_key_never_becomes_a_formula(run):
     assert "3 keys, such as '=1+1', have an apostrophe" in run("neighbours v.w2v -o t.csv").err
     rows = list(csv.reader(Path("t.csv").read_text().splitlines()[1:]))
     assert {cell for row in rows for cell in row[::2]} == {"'=1+1", "'@a", "''=b", "-5", "-"}
+
+
+def test_eliza_answers_each_line_as_plain_text(ask):
+    assert ask("eliza", "\ufeffhello\r\r\n\n \rmy name is \x1bc\n").out.splitlines() == [
+        "Hello. Where would you like to begin?",
+        r"It is good to meet you, \x1bc. What is on your mind?",
+    ]
+
+
+def test_eliza_with_other_rules_and_vectors(ask):
+    Path("rules.txt").write_text("?*a my cat ?*b\n- A pet that ?b?\n")
+    for flags, reply in ("", "Please go on."), ("--vectors model.w2v", "A pet that bites you?"):
+        piped = "My dog bites me\nMy pink bites me\n"
+        out = ask(f"eliza --rules rules.txt --json {flags}", piped).out
+        assert [json.loads(line)["reply"] for line in out.splitlines()] == [reply, "Please go on."]
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r", b"\n\xef\xbb\xbf"])
+def test_piped_queries_may_have_any_line_end_and_any_bytes(ask, end):
+    w2v.Vectors(["a", "b", "c\u2028\x85d"], [[1, 0], [1, 1], [0, 1]]).save("v.w2v")
+    piped = b"\xef\xbb\xbf" + end.join([b"a", b"caf\xe9", "c\u2028\x85d".encode()])
+    status, out, err = ask("similar v.w2v --top 1", piped)
+    assert (status, out) == (1, "b  0.707\n\n\nb  0.707\n\n")
+    assert r"'caf\udce9' is not in the vocabulary" in err
+
+
+def test_bytes_that_the_locale_refuses_are_one_error(ask):
+    status, _, err = ask("similar model.w2v", b"caf\xe9\n", "strict")
+    assert (status, err.count("\n"), "can't decode byte 0xe9" in err) == (1, 1, True)

@@ -14,7 +14,7 @@ from scipy.special import log_expit
 
 import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike, zipf_sentences
-from tests.compat.rig import SMALL, TOPICS, again, keep_sevens
+from tests.compat.gensim.rig import SMALL, TOPICS, again, keep_sevens
 from tests.corpora import separates_topics, two_topics
 from w2v.compat.gensim import FastText, Word2Vec
 
@@ -130,7 +130,7 @@ def test_what_was_trained_survives_an_interrupt(monkeypatch):
     model = Word2Vec(**SMALL)
     model.build_vocab(TOPICS)
     before = model.wv.vectors.copy()
-    monkeypatch.setattr("w2v.training.checks.describe_ruin", interrupt)
+    monkeypatch.setattr("w2v.compat.gensim.models.word2vec.divergence", interrupt)
     with pytest.raises(KeyboardInterrupt):
         again(model)
     assert (model.wv.vectors != before).all()

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import w2v.compat.gensim as ours
+from tests.compat.gensim.rig import SMALL, TOPICS
 
 
 @pytest.fixture(autouse=True)
@@ -20,3 +21,13 @@ def tables():
     for table in pair:
         table.add_vectors(keys, matrix)
     return pair
+
+
+@pytest.fixture(params=["negative", "tree", "ngrams"])
+def trained(request):
+    kind, options = {
+        "negative": (ours.Word2Vec, {"sg": 1}),
+        "tree": (ours.Word2Vec, {"hs": 1, "negative": 0}),
+        "ngrams": (ours.FastText, {"bucket": 300}),
+    }[request.param]
+    return kind(TOPICS, epochs=2, **options, **SMALL)

@@ -7,7 +7,10 @@ import pytest
 
 import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike
-from tests.compat.rig import SMALL, TOPICS, again
+from tests.compat.gensim.rig import SMALL, TOPICS, again
+
+# Within POT, whenever its source is compiled.
+pytestmark = pytest.mark.filterwarnings("ignore:invalid escape sequence")
 
 
 @pytest.fixture(scope="module", params=[ours.Word2Vec, ours.FastText])

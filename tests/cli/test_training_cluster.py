@@ -3,15 +3,14 @@
 import pytest
 
 import w2v
-from tests.cluster.rig import TeamInProcess
-from w2v.training.cluster import team
+from tests.training.cluster.rig import keep_in_process
 
 TRAIN = "train corpus.txt -o out.w2v --epochs 2 --subsampling 0"
 
 
 @pytest.fixture(autouse=True)
 def _without_ray(monkeypatch):
-    monkeypatch.setattr(team, "Team", TeamInProcess)
+    keep_in_process(monkeypatch)
 
 
 def test_the_report_of_reading_is_one_machines(run):

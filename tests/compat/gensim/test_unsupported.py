@@ -7,8 +7,8 @@ import pytest
 
 import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike
-from tests.compat.rig import SMALL, TOPICS, again
-from tests.compat.test_queries import write_benchmarks
+from tests.compat.gensim.rig import SMALL, TOPICS, again
+from tests.compat.gensim.test_keyedvectors import write_benchmarks
 
 # These only repair gensim's old pickles, or serve load_facebook_model, which makes no subclass.
 OUT_OF_REACH = {"_upconvert_old_vocab", "_upconvert_old_d2vkv", "_init_post_load"}

@@ -1,5 +1,6 @@
-"""`w2v encode`, `w2v phrases`, and the flags of `w2v train` for long jobs."""
+"""`w2v train`, `w2v baseline`, `w2v encode`, `w2v phrases` and `w2v demo`."""
 
+import gzip
 import json
 import shutil
 import signal
@@ -13,7 +14,8 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.corpora import TEXT
+from tests.corpora import TEXT, separates_topics
+from w2v.baselines import count_vectors
 
 QUICK = "--subsampling 0 --epochs 3 --embedding-dimension 8 --threads 1"
 
@@ -52,8 +54,8 @@ def test_phrases_are_found_and_then_applied(run):
     "arguments",
     [
         "--checkpoint run --resume",
-        "--resume run --threads 1",
-        "corpus.txt --resume run",
+        "--checkpoint run --resume --threads 1",
+        "corpus.txt --checkpoint run --resume",
         f"corpus.txt --checkpoint run --resume --model cbow {QUICK}",
     ],
 )
@@ -70,16 +72,18 @@ def test_resume(run, unbroken, arguments):
     [
         ("corpus.txt --checkpoint run", "holds an unfinished run; add --resume"),
         ("corpus.txt corpus.txt --checkpoint run --resume", "the corpus has changed"),
-        ("--resume run --epochs 9", "has --epochs 3, not --epochs 9"),
-        ("--resume run --model skip-gram", "is cbow, not skip-gram"),
-        ("--resume model.w2v", "a saved model, and not a checkpoint"),
-        ("--resume absent", "absent does not exist"),
-        ("--resume", "name a corpus, or --resume and a --checkpoint"),
+        ("--checkpoint run --resume --epochs 9", "has --epochs 3, not --epochs 9"),
+        ("--checkpoint run --resume --model skip-gram", "is cbow, not skip-gram"),
+        ("--checkpoint model.w2v --resume", "a saved model, and not a checkpoint"),
+        ("--checkpoint absent --resume", "absent does not exist"),
+        ("", "name a corpus"),
+        ("--resume", "--resume needs --checkpoint PATH"),
+        ("corpus.txt --update model.w2v --initial-vectors model.w2v", "pass only one"),
         ("corpus.txt --checkpoint corpus.txt", "is an input"),
         ("corpus.txt --update model.w2v --checkpoint model.w2v", "is an input"),
         (". --checkpoint inside", "is inside ."),
         ("corpus.txt --checkpoint model.w2v", "is not a checkpoint"),
-        ("--resume run --freeze", "the checkpoint alone says"),
+        ("--checkpoint run --resume --freeze", "the checkpoint alone says"),
         ("run.checkpoint-corpus corpus.txt", "cannot be one of several"),
         ("corpus.txt --phrases corpus.txt", "not start like one that holds phrases"),
         ("corpus.txt --update model.w2v --window-size 2", "--window-size cannot change"),
@@ -96,7 +100,7 @@ def test_refusals(run, arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_sigterm_saves_and_says_how_to_go_on():
+def test_sigterm_saves_and_says_how_to_go_on(run):
     command = "train corpus.txt -o new.w2v --checkpoint run --epochs 1000000"
     with subprocess.Popen(
         [sys.executable, "-m", "w2v", *command.split()], stderr=subprocess.PIPE
@@ -106,7 +110,7 @@ def test_sigterm_saves_and_says_how_to_go_on():
         job.terminate()
         assert b"add --resume" in job.communicate()[1]
     assert job.returncode == 128 + signal.SIGTERM
-    assert w2v.load("run")._state.run
+    assert "of 1000000 epochs are done" in run("info run").out
     assert not list(Path().glob(".w2v-*"))
 
 
@@ -159,3 +163,78 @@ def test_an_output_never_replaces_the_file_of_a_flag(run, command, flag, file):
     assert status != 0
     assert f"is the file for {flag}" in error
     assert Path(file).read_bytes() == before
+
+
+def test_train_is_the_python_api_with_a_summary(run):
+    status, out, err = run(f"train corpus.txt -o new.w2v --model CBOW --no-dynamic-window {QUICK}")
+    assert (status, err) == (0, "")
+    read, dropped, trained, wrote = out.splitlines()
+    assert "6,004 words, 20 distinct" in read
+    assert all(part in dropped for part in ("4 words", "fewer than 5 times"))
+    assert "cbow, epochs 3" in trained
+    assert "new.w2v: 16 vectors of 8 dimensions" in wrote
+
+    settings = {"subsampling": 0, "epochs": 3, "embedding_dimension": 8, "threads": 1}
+    expected = w2v.CBOW("corpus.txt", dynamic_window=False, **settings).train()
+    np.testing.assert_array_equal(w2v.CBOW.load("new.w2v").w0, expected.w0)
+
+
+@pytest.mark.parametrize("output", ["out.vec", "out --format text"])
+def test_train_exports(run, output):
+    assert run(f"train corpus.txt -o {output} {QUICK}").status == 0
+    assert Path(output.split()[0]).read_text().startswith("16 8\n")
+
+
+def test_train_tells_of_lone_words(run):
+    Path("folder").mkdir()
+    Path("folder/text").write_text(TEXT + "heading\n" * 5)
+    status, out, _ = run(f"train folder -o new.vec {QUICK}")
+    assert status == 0
+    assert "Untrained  1 word with no neighbour, such as 'heading'" in out
+
+
+def test_demo(run):
+    status, out, _ = run("demo")
+    [three] = [line for line in out.splitlines() if line.startswith("three")]
+    assert status == 0
+    assert "two" in three or "four" in three
+
+
+def test_train_reads_standard_input(run, monkeypatch):
+    with open("corpus.txt") as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        assert run(f"train - -o new.w2v {QUICK}").status == 0
+    assert w2v.load("new.w2v").total_words == 6000
+
+
+def test_the_script_reads_a_compressed_pipe_and_is_quiet():
+    script = Path(__file__).parents[2] / "scripts" / "train.py"
+    command = [sys.executable, script, "-", "-o", "new.w2v", *QUICK.split()]
+    packed = gzip.compress(TEXT.encode())
+    done = subprocess.run(command, input=packed, capture_output=True, check=True)
+    assert done.stderr == b""
+    assert w2v.load("new.w2v").total_words == 6000
+
+
+@pytest.mark.parametrize("method", ["svd", "lsa", "ppmi", "counts"])
+def test_baseline_writes_what_the_library_gives(run, method):
+    result = run(f"baseline corpus.txt -o counted.bin --method {method}")
+    assert (result.status, result.err) == (0, "")
+    assert "4 words (0.1%; 4 distinct) seen fewer than 5 times" in result.out
+    assert "counted.bin: 16 vectors" in result.out
+    expected = count_vectors("corpus.txt", method=method)
+    assert w2v.Vectors.load("counted.bin").matrix == pytest.approx(expected.matrix, abs=1e-5)
+
+
+def test_a_key_that_only_one_dimension_could_not_hold_is_written(run):
+    Path("odd.txt").write_text("a,1, b c\n" * 5)
+    assert run("baseline odd.txt -o out.vec --tokenizer whitespace").status == 0
+    assert w2v.Vectors.load("out.vec").keys == ("a,1,", "b", "c")
+
+
+def test_baseline_of_an_encoded_corpus_of_stems(run):
+    run("encode corpus.txt -o corpus.ids --tokenizer stem")
+    record = json.loads(run("baseline corpus.ids -o out.w2v --embedding-dimension 2 --json").out)
+    assert (record["files"], record["keys"], record["dimension"]) == (["out.w2v"], 16, 2)
+    assert separates_topics(vectors := w2v.Vectors.load("out.w2v"))
+    assert vectors.tokenize("Cats") == ["cat"]

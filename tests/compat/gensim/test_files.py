@@ -1,7 +1,6 @@
-"""Saving, loading, word2vec's and fastText's formats, and the way to the native objects."""
+"""word2vec's and fastText's formats, and the way to the native objects."""
 
 import gzip
-import io
 from pathlib import Path
 
 import gensim.models as theirs
@@ -12,89 +11,12 @@ from gensim.test.utils import datapath
 import w2v
 import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike, zipf_sentences
-from tests.corpora import separates_topics, two_topics
+from tests.compat.gensim import rig
+from tests.compat.gensim.rig import TOPICS, go_on
+from tests.corpora import separates_topics
 from w2v.compat.gensim import FastText, KeyedVectors, Word2Vec
 
-TOPICS = two_topics()
-SMALL = {"vector_size": 12, "sample": 0, "workers": 1, "epochs": 2}
-MODELS = {
-    "negative": lambda: Word2Vec(TOPICS, sg=1, **SMALL),
-    "tree": lambda: Word2Vec(TOPICS, hs=1, negative=0, **SMALL),
-    "ngrams": lambda: FastText(TOPICS, bucket=300, **SMALL),
-}
-
-
-@pytest.fixture(params=MODELS)
-def trained(request):
-    return MODELS[request.param]()
-
-
-def go_on(model):
-    model.build_vocab([["cat", "emu"]] * 5, update=True)
-    model.train([["cat", "emu", "dog"], *TOPICS], total_examples=601, epochs=1)
-    return model.wv.vectors
-
-
-@pytest.mark.parametrize(("name", "mmap"), [("model", None), ("model", "r"), ("model.gz", None)])
-def test_a_saved_model_trains_on_as_the_original_does(trained, name, mmap):
-    trained.comment = {"tags": ("a", 1.5, float("inf"), {2})}
-    trained.wv.set_vecattr("cat", "note", "purrs")
-    trained.save(name)
-    loaded = Word2Vec.load(name, mmap=mmap)
-    assert (type(loaded), loaded.comment) == (type(trained), trained.comment)
-    assert (loaded.history, loaded.wv.get_vecattr("cat", "note")) == (trained.history, "purrs")
-    assert loaded.wv.vectors.flags.writeable == (mmap is None)
-    np.testing.assert_array_equal(go_on(loaded), go_on(trained))
-
-
-def test_the_native_readers_open_a_saved_model(trained):
-    trained.save("model")
-    vectors = w2v.Vectors.load("model")
-    np.testing.assert_array_equal(vectors.matrix, trained.wv.vectors)
-    assert vectors.counts.sum() == 6000
-    if isinstance(trained, FastText):
-        np.testing.assert_allclose(vectors["cats"], trained.wv["cats"], atol=1e-6)
-
-
-def test_a_file_of_version_4_opens():
-    model = Word2Vec.load(Path(__file__).parents[1] / "data" / "version-4.w2v")
-    assert (str(model), model.hs, model.wv.bucket) == (
-        "FastText<vocab=16, vector_size=4, alpha=0.025>",
-        1,
-        50,
-    )
-    assert model.wv.similarity("cats", "dog") == pytest.approx(0.6210176)
-    assert model.score([["cat", "dog"]]) > model.score([["cat", "red"]])
-    assert go_on(model).shape == (17, 4)
-    phrases = ours.Phrases.load(Path(__file__).parents[1] / "data" / "version-4-phrases.w2v")
-    assert phrases[["bank", "of", "england"]] == ["bank_of_england"]
-
-
-def test_subclasses_handles_and_attributes_that_are_not_data():
-    class Mine(KeyedVectors):
-        pass
-
-    table, file = Mine(2, dtype=np.float64), io.BytesIO()
-    table[[5, 7]], table.label, table.big, table.hook = np.eye(2) / 3, "mine", 1, print
-    with pytest.warns(UserWarning, match="`hook` is not saved"):
-        table.save(file, ignore=["big"])
-    Path("table").write_bytes(file.getvalue())
-    loaded = Mine.load("table")
-    assert (type(loaded), loaded.label, loaded.big, loaded[7][1]) == (Mine, "mine", None, 1 / 3)
-
-
-def test_aliases_and_removed_keys_are_saved(tables):
-    table = tables[0]
-    table.key_to_index["alias"] = table.key_to_index.pop("w1")
-    table.save("table")
-    assert KeyedVectors.load("table").key_to_index == table.key_to_index
-
-
-def test_a_matrix_that_does_not_fit_is_not_written(tables):
-    tables[0].vectors = tables[0].vectors[:, :4]
-    for save in tables[0].save, tables[0].save_word2vec_format:
-        with pytest.raises(ValueError, match="`vector_size` is 6"):
-            save("out")
+SMALL = rig.SMALL | {"epochs": 2}
 
 
 def test_an_append_is_whole_or_taken_back(tables, monkeypatch):
@@ -104,26 +26,10 @@ def test_an_append_is_whole_or_taken_back(tables, monkeypatch):
 
     tables[0].save_word2vec_format("out.gz", total_vec=600)
     tables[0].save_word2vec_format("out.gz", write_header=False, prefix="+", append=True)
-    monkeypatch.setattr("w2v.compat.gensim._exchange.encode_rows", fail)
+    monkeypatch.setattr("w2v.compat.gensim._files.encode_rows", fail)
     with pytest.raises(KeyboardInterrupt):
         tables[0].save_word2vec_format("out.gz", append=True)
     assert len(KeyedVectors.load_word2vec_format("out.gz")) == 600
-
-
-def test_a_damaged_file_is_refused():
-    MODELS["ngrams"]().save("model")
-    data = Path("model").read_bytes()
-    for old, new in (b"FastTextKeyed", b"SlowTextKeyed"), (b'window\\": 5', b'window\\": 0'):
-        assert old in data
-        Path("damaged").write_bytes(data.replace(old, new))
-        with pytest.raises(ValueError, match="damaged"):
-            FastText.load("damaged")
-
-
-@pytest.mark.parametrize("load", [Word2Vec.load, KeyedVectors.load, w2v.Vectors.load, w2v.load])
-def test_a_pickle_is_refused_with_the_command_that_reads_it(load):
-    with pytest.raises(ValueError, match="w2v convert --from gensim"):
-        load(datapath("model-from-gensim-3.8.0.w2v"))
 
 
 @pytest.mark.parametrize("binary", [False, True])

@@ -8,7 +8,7 @@ import pytest
 
 import w2v.compat.gensim as ours
 from tests.compat.alike import outcome
-from tests.compat.rig import SMALL, TOPICS, again, keep_sevens
+from tests.compat.gensim.rig import SMALL, TOPICS, again, keep_sevens
 from tests.corpora import TEXT
 from w2v.compat.gensim import Word2Vec
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import w2v.compat.gensim as ours
-from tests.compat.rig import SMALL, TOPICS, again
+from tests.compat.gensim.rig import SMALL, TOPICS, again
 from tests.corpora import TEXT
 from w2v.compat.gensim import LineSentence, Word2Vec
 

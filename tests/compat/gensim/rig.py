@@ -13,3 +13,9 @@ def again(model, sentences=TOPICS, **options):
 
 def keep_sevens(word, count, min_count):
     return {"7": ours.RULE_KEEP, "3": ours.RULE_DISCARD}.get(word[-1], ours.RULE_DEFAULT)
+
+
+def go_on(model):
+    model.build_vocab([["cat", "emu"]] * 5, update=True)
+    model.train([["cat", "emu", "dog"], *TOPICS], total_examples=601, epochs=1)
+    return model.wv.vectors

@@ -12,9 +12,12 @@ from hypothesis import strategies as st
 
 import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike, outcome
-from w2v.compat.gensim import _ruler
+from w2v.compat.gensim.models import keyedvectors
 
-pytestmark = pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")  # within gensim
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Call to deprecated `init_sims`",  # within gensim
+    "ignore:invalid escape sequence",  # within POT, whenever its source is compiled
+)
 
 # In each, a, b and c are keys, and v is a vector.
 QUERIES = """
@@ -97,7 +100,7 @@ def assert_queries_agree(pair, seed, queries=QUERIES + BY_ROW):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_queries_agree(tables, seed, monkeypatch):
-    monkeypatch.setattr(_ruler, "_VALUES_AT_A_TIME", 400)
+    monkeypatch.setattr(keyedvectors, "_VALUES_AT_A_TIME", 400)
     assert_queries_agree(tables, seed)
 
 
