@@ -92,6 +92,10 @@ def test_a_column_of_remarks_does_not_make_analogies(write):
     assert kind_of_benchmark(write("word1,word2,score,remark\ncat,dog,9,fine\n")) == "words"
 
 
+def test_a_number_among_the_words_does_not_make_pairs(write):
+    assert kind_of_benchmark(write("1 one two second\n")) == "analogies"
+
+
 def test_keys_that_are_spelled_like_headings(write):
     assert read_word_pairs(write("w1 w2 3\n")) == [("w1", "w2", 3)]
 

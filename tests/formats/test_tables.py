@@ -50,6 +50,7 @@ def test_rows_know_their_lines(write):
         (['"a, b", c', 'd, "e"'], [["a, b", "c"], ["d", "e"]]),
         (['"a" b\tc', 'd\t"e"'], [['"a" b', "c"], ["d", '"e"']]),
         (['"a"\t"b ""c"""'], [["a", 'b "c"']]),
+        (['# from "a paper"', '"a"\t"b"'], [["a", "b"]]),
     ],
 )
 def test_separators_and_quotes(write, lines, rows):

@@ -6,7 +6,7 @@ of form is an error, never skipped.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -83,16 +83,13 @@ def kind_of_benchmark(path: PathLike) -> Literal["sentences", "analogies", "word
     if any(map(_section_name, questions)):
         return "analogies"
     asked = sum(_is_question(fields) and not _names_word_columns(fields) for fields in questions)
-    scored = sum(_is_scored(row.fields) for row in read_table(path, _is_scored))
-    return "analogies" if asked > scored else "words"
+    rows, is_pair = _word_table(path)
+    return "analogies" if asked > sum(is_pair(row.fields) for row in rows) else "words"
 
 
 def read_word_pairs(path: PathLike, score_column: int | None = None) -> list[ScoredPair]:
     """Rows of two words and a score. `score_column` counts from 1."""
-    rows = read_table(path, _is_scored)
-    # Where a header names the columns of the words, the score may be anywhere.
-    is_headed = any(_names_word_columns(row.fields) for row in rows[:LINES_SAMPLED])
-    is_pair = _is_scored if is_headed else _ends_in_score
+    rows, is_pair = _word_table(path)
     if not (widths := Counter(len(row.fields) for row in rows if is_pair(row.fields))):
         raise ValueError(
             f"{path} has no line of two words and then a score; if its columns are in another "
@@ -227,6 +224,13 @@ def _section_name(fields: list[str]) -> str | None:
     text = " ".join(fields)
     opens_section = re.match(r'"?:\s*\w', text) and not _ends_in_score(fields)
     return text.strip(' \t":;,') if opens_section else None
+
+
+def _word_table(path: PathLike) -> tuple[list[Row], Callable[[list[str]], bool]]:
+    """With the test of a pair. Where a header names the words, the score may be anywhere."""
+    rows = read_table(path, _is_scored)
+    is_headed = any(_names_word_columns(row.fields) for row in rows[:LINES_SAMPLED])
+    return rows, _is_scored if is_headed else _ends_in_score
 
 
 def _take_heading(path: PathLike, rows: list[Row], width: int) -> tuple[list[str], list[Row]]:

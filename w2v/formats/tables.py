@@ -82,8 +82,10 @@ def _split(lines: list[str], separator: str) -> list[Row]:
                 rows.append(Row(start, _trimmed(fields)))
                 start = reader.line_num + 1
             # A tab in a cell, or a quote that was not doubled, shows a quotation in plain text.
-            cells = "".join(field for row in rows for field in row.fields)
-            if "\t" not in cells and cells.count('"') <= sum(line.count('""') for line in lines):
+            # A row of one cell is a title or a comment, which may quote as it likes.
+            has_tab = any("\t" in field for row in rows for field in row.fields)
+            quotes = sum("".join(row.fields).count('"') for row in rows if len(row.fields) > 1)
+            if not has_tab and quotes <= sum(line.count('""') for line in lines):
                 return rows
     return [Row(number, fields_of(line, separator)) for number, line in enumerate(lines, 1)]
 
