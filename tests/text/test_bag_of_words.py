@@ -17,9 +17,8 @@ def unpacked(found):
 
 
 @pytest.mark.parametrize("phrases", [None, PHRASES])
-@pytest.mark.parametrize("tokenizer", ["clean", "words", "whitespace"])
-@given(SENTENCES)
-def test_c_finds_the_tokens_that_python_does(tokenizer, phrases, sentences):
+@given(st.sampled_from(["unicode", "clean", "words", "whitespace"]), SENTENCES)
+def test_c_finds_the_tokens_that_python_does(phrases, tokenizer, sentences):
     tokenization = Tokenization(tokenizer=tokenizer, phrases=phrases)
     plain = list(bags._token_lists(sentences, tokenization))
     assert unpacked(bags._split_in_c(sentences, tokenization)[1]) == plain

@@ -8,6 +8,7 @@ import w2v
 from tests.text.reference import words_of
 from w2v._core import text as core
 from w2v.compat.gensim.models.word2vec import Text8Corpus
+from w2v.text import counting
 
 
 @pytest.mark.parametrize(
@@ -28,11 +29,13 @@ def test_a_token_is_kept_whole_up_to_the_limit_and_refused_past_it(read, monkeyp
 
 
 def test_an_endless_token_is_refused_without_being_read(monkeypatch):
+    assert counting.LONGEST_TOKEN == 100_000_000
     blocks = itertools.repeat("x" * 2**18, 1000)
+    monkeypatch.setattr(counting, "LONGEST_TOKEN", 10**6)
     monkeypatch.setattr("w2v.text.files.read_text", lambda *_: blocks)
-    with pytest.raises(ValueError, match=r"up to 100,000,000 bytes.*no white space"):
+    with pytest.raises(ValueError, match=r"up to 1,000,000 bytes.*no white space"):
         w2v.Corpus(__file__)
-    assert len(list(blocks)) > 600
+    assert len(list(blocks)) > 980
 
 
 @pytest.mark.parametrize(
@@ -55,7 +58,8 @@ def test_an_endless_token_in_a_file_is_refused_with_its_line(settings, part, mon
 
 def test_an_endless_token_is_refused_by_gensims_reader_too(monkeypatch):
     blocks = itertools.repeat("x" * 2**18, 1000)
+    monkeypatch.setattr("w2v.compat.gensim._corpora.LONGEST_TOKEN", 10**6)
     monkeypatch.setattr("w2v.compat.gensim._corpora._texts_of", lambda _: blocks)
     with pytest.raises(ValueError, match="no white space"):
         next(iter(Text8Corpus(__file__)))
-    assert len(list(blocks)) > 600
+    assert len(list(blocks)) > 980

@@ -50,10 +50,12 @@ def test_each_line_is_read_once(tmp_path_factory, texts, readers, encoding, pack
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("end", ["\n", " "])
-def test_one_file_is_shared_evenly_even_as_one_line(tmp_path, pack, end):
-    (path := tmp_path / "text").write_bytes(pack(f"some words{end}".encode() * 1_000_000))
+def test_one_file_is_shared_evenly_even_as_one_line(tmp_path, monkeypatch, pack, end):
+    for module in "w2v._support.streams", "w2v.text.files":
+        monkeypatch.setattr(f"{module}.BLOCK_SIZE", 5000)
+    (path := tmp_path / "text").write_bytes(pack(f"some words{end}".encode() * 30_000))
     texts = texts_by_reader([path], 3)
-    assert [len(text.split()) for text in texts] == pytest.approx([2e6 / 3] * 3, rel=0.2)
+    assert [len(text.split()) for text in texts] == pytest.approx([20_000] * 3, rel=0.2)
     assert end == " " or {line for text in texts for line in lines(text)} == {"some words"}
 
 

@@ -155,9 +155,9 @@ def test_every_file_is_checked_before_any_is_read(write, tmp_path):
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
-@pytest.mark.parametrize("good_lines", [2, 100_000])
+@pytest.mark.parametrize("good_lines", [2, 1000])
 def test_undecodable_text_names_the_file_the_line_and_the_option(write, good_lines, line_end):
-    path = write((b"a b c" + line_end) * good_lines + b"caf\xe9 au lait")
+    path = write((b"abcde " * 100 + line_end) * good_lines + b"caf\xe9 au lait")
     with pytest.raises(ValueError, match=rf"corpus\.txt, line {good_lines + 1}: .*0xe9.*encoding="):
         read(path)
     assert read(path, encoding="cp1252")[-1] == ["café", "au", "lait"]
