@@ -69,6 +69,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(asked.data, Path(folder), range(asked.seeds), asked.threads)
         for suite, own in work:
+            # What one suite imports or holds must not count in the memory of another's runs.
             in_new_process(suite.run, bench, own)
 
 
