@@ -109,8 +109,8 @@ def word_classes(vectors: Vectors, classes: int = 100, *, seed: int = 0) -> dict
     rows = np.flatnonzero(checked(vectors).lengths)
     if COUNT.check("classes", classes) > len(rows):
         raise ValueError(
-            f"{setting('classes', classes)} is more than the {len(rows):,} non-zero vectors; lower "
-            "it"
+            f"{setting('classes', classes)} is more than the {len(rows):,} non-zero vectors; "
+            "lower it"
         )
     random = np.random.default_rng(SEED.check("seed", seed))
     labels = np.full(len(vectors), -1)

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +11,7 @@ import numpy as np
 from w2v._support.arrays import Floats, Integers, Key, Values, blocks
 from w2v._support.messages import setting
 from w2v._support.options import COUNT, SEED, TRUE_OR_FALSE, one_of
-from w2v.analysis.evaluation import Score
+from w2v.analysis.evaluation import Score, figures_of
 from w2v.analysis.postprocessing import Affine, check_dimension, mean_of
 from w2v.analysis.procrustes import (
     WORDS_REFINED,
@@ -104,9 +103,7 @@ class Alignment:
         """Are common words nearer to the other side than with some axes turned round at random?"""
         x, y = (unit_rows(rows - rows.mean(axis=0)) for rows in self._common)
         x, y = x[:_WORDS_TO_TELL_ALIGNMENT], y[:_WORDS_TO_TELL_ALIGNMENT]
-        signs = np.random.default_rng(0).choice(
-            np.array([-1, 1], np.float32), (_TRIALS, x.shape[1])
-        )
+        signs = np.random.default_rng(0).choice([-1, 1], (_TRIALS, x.shape[1])).astype(np.float32)
         own, *chance = (highest_products(x * each, y, 1)[1].mean() for each in [1, *signs])
         return bool(own > 0.99 or own > np.mean(chance) + _DEVIATIONS * np.std(chance))
 
@@ -117,6 +114,8 @@ class TranslationScore(Score):
 
     measure = "precision"
     correct: int
+    covered: int
+    total: int
 
     @property
     def precision(self) -> float:
@@ -159,11 +158,11 @@ def align(
     else:
         method, rows = _without_dictionary(*sides, spellings, seed)
     # A zero vector means nothing, and centring must not give it a meaning.
-    mapped: Iterable[Vectors] = (
-        vectors_of(affine.of_table(side, zeroed=side.lengths == 0))
+    first, second = (
+        affine.of_table(side, zeroed=side.lengths == 0)
         for side, affine in zip(sides, _maps_between(*sides, rows, reweight), strict=True)
     )
-    alignment = Alignment(*mapped)
+    alignment = Alignment(vectors_of(first), vectors_of(second))
     alignment.method, alignment.pairs_used = method, len(rows)
     return alignment
 
@@ -194,9 +193,7 @@ def evaluate_translation(
         for word, nearest in zip(known[block], found.tolist(), strict=True):
             outcomes[word] = not answers[word].isdisjoint(nearest)
     values = np.array(list(outcomes.values()), np.float64)
-    return TranslationScore(
-        int(np.nansum(values)), items=listed, outcomes=values, covered=len(known), total=len(values)
-    )
+    return TranslationScore(*figures_of(values)).with_items(listed, values)
 
 
 def drift(
@@ -295,18 +292,19 @@ def _from_dictionary(
     rows = np.unique(usable(source, target, found), axis=0)
     swapped = len(usable(target, source, rows_of_pairs(target, source, pairs)))
     hint = f"{swapped:,} would be with its columns swapped" if swapped > 1.5 * len(rows) else ""
+    found_usable = f"{len(rows):,} of the dictionary's {len(pairs):,} pairs are usable"
     distinct = min(len(np.unique(side)) for side in rows.T)
     if distinct < (needed := source.dimension):
         firsts, seconds = (found >= 0).sum(axis=0)
         raise ValueError(
-            f"{len(rows):,} of the dictionary's {len(pairs):,} pairs are usable, with {distinct:,} "
-            f"different words, and {needed} dimensions need at least {needed}. The source knows "
-            f"{firsts:,} of the first words, and the target {seconds:,} of the second; "
-            + (hint or "give more pairs, or none")
+            f"{found_usable}, with {distinct:,} different words, and {needed} dimensions need at "
+            f"least {needed}. The source knows {firsts:,} of the first words, and the target "
+            f"{seconds:,} of the second; {hint or 'give more pairs, or none'}"
         )
     if hint:
-        message = f"{len(rows):,} of the dictionary's {len(pairs):,} pairs are usable, but {hint}"
-        raise ValueError(f"{message}; it seems the wrong way round, so swap them or the vectors")
+        raise ValueError(
+            f"{found_usable}, but {hint}; it seems the wrong way round, so swap them or the vectors"
+        )
     return rows
 
 

@@ -8,8 +8,7 @@ against `total`. For similarity, vectors with n-grams also cover the words that 
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, Self, TypeAlias
@@ -20,7 +19,7 @@ from w2v._support.arrays import Integers, Values, blocks
 from w2v._support.files import PathLike
 from w2v._support.options import COUNT
 from w2v.analysis.words import checked, rows_in_any_case, rows_of_items
-from w2v.formats.benchmarks import Question, ScoredPair, read_analogies, read_word_pairs
+from w2v.formats.benchmarks import ScoredPair, read_analogies, read_word_pairs
 from w2v.vectors.search import QUERIES_AT_A_TIME, unit_rows
 from w2v.vectors.vectors import Vectors
 
@@ -29,16 +28,16 @@ Interval: TypeAlias = tuple[float, float]
 RESTRICT = 30000
 
 _RESAMPLES = 1000
-_ITEMS_AT_A_TIME = 1 << 19
+_ITEMS_AT_A_TIME = 1 << 17
 
 
-@dataclass(frozen=True, kw_only=True)
 class Score:
     """Besides its figures, a score keeps how each item fared, to be resampled or compared."""
 
-    measure: ClassVar[str]
-    items: Sequence[Any] = field(repr=False, compare=False)
-    outcomes: Values = field(repr=False, compare=False)  # NaN for an item that is not covered
+    __slots__ = "items", "outcomes"  # so that vars() and asdict() give the figures alone
+    items: Sequence[Any]
+    outcomes: Values  # NaN for an item that is not covered
+    measure: ClassVar[str]  # in lower case, the name of the main figure
     covered: int
     total: int
 
@@ -53,41 +52,41 @@ class Score:
 
     def statistic(self, chosen: Integers) -> Values:
         """The score of the items that each row of `chosen` numbers."""
-        return np.asarray(self.outcomes[chosen].mean(axis=-1))
+        return _ratio(self.outcomes[chosen].sum(axis=-1), chosen.shape[-1])
+
+    def with_items(self, items: Sequence[Any], outcomes: Values) -> Self:
+        self.__setstate__({"items": items, "outcomes": outcomes})
+        return self
+
+    def __setstate__(self, state: dict[str, Any] | tuple[dict[str, Any], dict[str, Any]]) -> None:
+        """pickle cannot fill the slots of a frozen class by itself."""
+        for name, value in (state[0] | state[1] if isinstance(state, tuple) else state).items():
+            object.__setattr__(self, name, value)
 
 
 @dataclass(frozen=True)
 class SimilarityScore(Score):
     measure = "Spearman"
     spearman: float  # NaN if the pairs covered are too few, or all alike, to rank
+    covered: int
+    total: int
 
     @classmethod
     def of(cls, pairs: Sequence[ScoredPair], cosines: Values, covered: int) -> Self:
-        score = cls(math.nan, items=pairs, outcomes=cosines, covered=covered, total=len(pairs))
-        return replace(
-            score, spearman=_estimate(score.statistic, np.flatnonzero(~np.isnan(cosines)))
-        )
+        spearman = float(_spearman(pairs, cosines, np.flatnonzero(~np.isnan(cosines))))
+        return cls(spearman, covered, len(pairs)).with_items(pairs, cosines)
 
     def statistic(self, chosen: Integers) -> Values:
-        from scipy.stats import pearsonr, rankdata
-
-        given = np.array([pair.score for pair in self.items])
-        x, y = (rankdata(values[chosen], axis=-1) for values in (self.outcomes, given))
-        return np.asarray(pearsonr(x, y, axis=-1).statistic)
+        return _spearman(self.items, self.outcomes, chosen)
 
 
 @dataclass(frozen=True)
 class AnalogyScore(Score):
     measure = "accuracy"
     correct: int
+    covered: int
+    total: int
     sections: Mapping[str, "AnalogyScore"] = field(default_factory=dict, repr=False)
-
-    @classmethod
-    def of(cls, questions: Sequence[Question], outcomes: Values) -> Self:
-        correct, covered = int(np.nansum(outcomes)), int((~np.isnan(outcomes)).sum())
-        return cls(
-            correct, items=questions, outcomes=outcomes, covered=covered, total=len(outcomes)
-        )
 
     @property
     def accuracy(self) -> float:
@@ -151,16 +150,18 @@ def evaluate_analogies(
     words = rows_in_any_case(keys, [[key] for key in keys]).reshape(-1)
     search = table.search.among(np.arange(len(keys), dtype=np.int64), words)
     rows = rows_of_items(table, questions)
+    known = ((rows >= 0) & (rows < len(keys))).all(axis=1)
     # In a model of stems, the answer to "walk walking run" is part of the question.
-    known = ((rows >= 0) & (rows < len(keys))).all(axis=1) & (rows[:, :3] != rows[:, 3:]).all(
-        axis=1
-    )
+    known &= (rows[:, :3] != rows[:, 3:]).all(axis=1)
     outcomes = np.full(len(questions), np.nan)
     outcomes[known] = search.analogies(rows[known, :3])[0][:, 0] == rows[known, 3]
 
     parts = np.split(outcomes, np.cumsum(list(map(len, by_section.values())))[:-1])
-    sections = dict(zip(by_section, map(AnalogyScore.of, by_section.values(), parts), strict=True))
-    return replace(AnalogyScore.of(questions, outcomes), sections=sections)
+    sections = {
+        name: AnalogyScore(*figures_of(part)).with_items(own, part)
+        for (name, own), part in zip(by_section.items(), parts, strict=True)
+    }
+    return AnalogyScore(*figures_of(outcomes), sections).with_items(questions, outcomes)
 
 
 def compare(first: Score, second: Score) -> Comparison:
@@ -176,15 +177,31 @@ def compare(first: Score, second: Score) -> Comparison:
     if first.items != second.items:
         raise ValueError("these scores are of different benchmarks; evaluate both on the same one")
     shared = np.flatnonzero(~np.isnan(first.outcomes + second.outcomes))
-    a, b = _estimate(first.statistic, shared), _estimate(second.statistic, shared)
+    a, b = float(first.statistic(shared)), float(second.statistic(shared))
     interval = _bootstrap(lambda chosen: second.statistic(chosen) - first.statistic(chosen), shared)
     return Comparison(a, b, b - a, interval, len(shared), len(first.items))
 
 
-def _estimate(statistic: Callable[[Integers], Values], items: Integers) -> float:
-    with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # too few, or all alike
-        return float(statistic(items))
-    return math.nan
+def figures_of(outcomes: Values) -> tuple[int, int, int]:
+    """How many items are correct, how many are covered, and how many there are."""
+    return int(np.nansum(outcomes)), int((~np.isnan(outcomes)).sum()), len(outcomes)
+
+
+def _spearman(pairs: Sequence[ScoredPair], cosines: Values, chosen: Integers) -> Values:
+    given = np.array([pair.score for pair in pairs])
+    x, y = _centred_ranks(cosines, chosen), _centred_ranks(given, chosen)
+    return _ratio((x * y).sum(axis=-1), np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1)))
+
+
+def _centred_ranks(values: Values, chosen: Integers) -> Values:
+    """Equal values share the mean of their ranks. Counting them spares a sort of each resample."""
+    groups = np.unique(values, return_inverse=True)[1][chosen]
+    sizes = np.apply_along_axis(np.bincount, -1, groups, minlength=len(values))
+    return np.take_along_axis(sizes.cumsum(axis=-1) - (sizes + chosen.shape[-1]) / 2, groups, -1)
+
+
+def _ratio(above: Values, below: Values | int) -> Values:
+    return np.asarray(above / np.where(below > 0, below, np.nan))
 
 
 def _bootstrap(statistic: Callable[[Integers], Values], items: Integers) -> Interval:
@@ -196,7 +213,7 @@ def _bootstrap(statistic: Callable[[Integers], Values], items: Integers) -> Inte
     with warnings.catch_warnings(action="ignore"):
         scores = bootstrap(
             (items,),
-            lambda chosen, axis: statistic(chosen.astype(np.int64)),
+            lambda chosen, axis: statistic(chosen.astype(np.int64, copy=False)),
             n_resamples=_RESAMPLES,
             batch=1 + _ITEMS_AT_A_TIME // len(items),
             method="percentile",

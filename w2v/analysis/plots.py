@@ -33,7 +33,7 @@ COLOURS = (
     "#1f62a8", "#c2500a", "#22793a", "#b3243b", "#7048a8",
     "#7c5136", "#b5338a", "#0b7a85", "#6f7400", "#4d5563",
 )  # fmt: skip
-MOST_LABELS = 400
+_MOST_LABELS = 400
 
 _INK, _FAINT = "#1d2330", "#6b7280"
 _FEWEST_FOR_TSNE, _MOST_FOR_EXACT_TSNE = 15, 300
@@ -45,10 +45,8 @@ _DOT, _GAP = 3.5, 1  # all lengths are in points
 _REACHES = 5, 12, 20, 30, 42, 56, 72, 90, 115, 145  # past the first, a line leads to the label
 _TURNS = np.array([0, 8, 4, 12, 2, 14, 6, 10, 1, 15, 7, 9, 3, 13, 5, 11]) / 16  # the best first
 _WAYS = np.column_stack([np.cos(2 * np.pi * _TURNS), np.sin(2 * np.pi * _TURNS)])
-
-
 _DETOURS = np.arange(len(_REACHES)).repeat(len(_WAYS)) / 2  # a cost, like an area that is covered
-_STOPS = 8
+_STOPS = 8  # points along a line, at which it is checked for crossings
 
 
 def check_installed() -> None:
@@ -67,9 +65,8 @@ def plot_words(
     asked = list(dict.fromkeys(map(checked(vectors).key, as_list(words))))
     neighbours = whole_number(0).check("neighbours", neighbours)
     seed = whole_number(0, 2**32 - 1).check("seed", seed)
-    _check_size(
-        len(asked) * (1 + neighbours), f"give fewer words, or lower {setting('neighbours')}"
-    )
+    remedy = f"give fewer words, or lower {setting('neighbours')}"
+    _check_size(len(asked) * (1 + neighbours), remedy)
     groups = _with_neighbours(vectors, asked, neighbours)
     keys = list(groups)
     places, method = by_neighbours(units_of(table_of(vectors), keys), max(3 * neighbours, 15), seed)
@@ -83,7 +80,7 @@ def plot_words(
         {"color": colour, "size": 12 if bold else 9.5, "weight": "bold" if bold else "normal"}
         for colour, bold in zip(colours, is_bold, strict=True)
     ]
-    add_labels(axes, places, keys, styles)
+    _add_labels(axes, places, keys, styles)
     return figure
 
 
@@ -96,12 +93,10 @@ def plot_analogies(vectors: Vectors, pairs: Pairs) -> "Figure":
     relation = Relation(vectors, pairs)
     keys = list(dict.fromkeys(key for pair in relation.examples for key in pair))
     _check_size(len(keys), "give fewer pairs")
-    places = by_variance(units_of(table_of(vectors), keys))
+    places = _by_variance(units_of(table_of(vectors), keys))
     caption = f"PCA of {len(keys):,} vectors"
-    if not math.isnan(relation.consistency):
-        caption += (
-            f". In all dimensions, two arrows have a mean cosine of {relation.consistency:.2f}"
-        )
+    if not math.isnan(cosine := relation.consistency):
+        caption += f". In all dimensions, two arrows have a mean cosine of {cosine:.2f}"
 
     figure, axes = _plane(places, caption)
     ends = places[[[keys.index(key) for key in pair] for pair in relation.examples]]
@@ -112,7 +107,7 @@ def plot_analogies(vectors: Vectors, pairs: Pairs) -> "Figure":
     colours = [COLOURS[key not in firsts] for key in keys]
     axes.scatter(places[:, 0], places[:, 1], s=24, c=colours, linewidths=0, zorder=2)
     shafts = np.linspace(ends[:, 0], ends[:, 1], 2 + min(60, 1200 // len(ends))).reshape(-1, 2)
-    add_labels(axes, places, keys, [{"color": colour, "size": 11} for colour in colours], shafts)
+    _add_labels(axes, places, keys, [{"color": colour, "size": 11} for colour in colours], shafts)
     return figure
 
 
@@ -153,9 +148,9 @@ def _with_neighbours(vectors: Vectors, words: list[Key], count: int) -> dict[Key
 def _check_size(labels: int, remedy: str) -> None:
     if not labels:
         raise ValueError("there is nothing to plot; give a word")
-    if labels > MOST_LABELS:
+    if labels > _MOST_LABELS:
         raise ValueError(
-            f"a plot has room for {MOST_LABELS} labels, not {labels:,}; {remedy}, or see the map "
+            f"a plot has room for {_MOST_LABELS} labels, not {labels:,}; {remedy}, or see the map "
             "in a report"
         )
 
@@ -176,15 +171,15 @@ def _plane(places: Values, caption: str) -> tuple["Figure", "Axes"]:
     figure = _blank(*(shape * width))
     axes = figure.add_axes((0.02, 0.05, 0.96, 0.93))
     axes.set_axis_off()
-    room = shape * axes.get_position().size
-    half = room * (spans / room).max() * 0.62
+    sides = shape * axes.get_position().size
+    half = sides * (spans / sides).max() * 0.62
     (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
     axes.set(xlim=(left, right), ylim=(bottom, top))
     figure.text(0.02, 0.015, caption, color=_FAINT, size=8.5)
     return figure, axes
 
 
-def by_variance(units: Floats) -> Values:
+def _by_variance(units: Floats) -> Values:
     """Places (n, 2) for rows of length 1, by PCA, under which parallel offsets stay so."""
     mean = mean_of(units)
     places = (units - mean) @ principal_axes(units, mean).directions[:, :2]
@@ -195,7 +190,7 @@ def by_neighbours(units: Floats, perplexity: float, seed: int) -> tuple[Values, 
     """t-SNE, which keeps neighbours together but not distances; and the method's name."""
     from sklearn.manifold import TSNE
 
-    start = by_variance(units)
+    start = _by_variance(units)
     if len(units) < _FEWEST_FOR_TSNE or units.shape[1] <= 2 or start[:, 1].std() < 1e-6:
         return start, "PCA"
     tsne = TSNE(
@@ -242,12 +237,12 @@ def one_warning_for_fonts(format: str) -> Iterator[None]:
         )
 
 
-def label_of(key: Key) -> str:
+def _label_of(key: Key) -> str:
     text = printable(key)
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
 
 
-def add_labels(
+def _add_labels(
     axes: "Axes",
     places: Values,
     keys: Sequence[Key],
@@ -266,7 +261,7 @@ def add_labels(
     lines = np.empty((0, 2))  # points along those that lead to labels
     for place, point, key, style in zip(places, points, keys, styles, strict=False):
         label = axes.annotate(
-            label_of(key), tuple(place), (0, 0), textcoords="offset points", **_PLAIN | style
+            _label_of(key), tuple(place), (0, 0), textcoords="offset points", **_PLAIN | style
         )
         half = np.array(label.get_window_extent().size) * per_pixel / 2 + _GAP
         shifts = np.vstack([_WAYS * reach + (1.5 * _WAYS).clip(-1, 1) * half for reach in _REACHES])
@@ -281,9 +276,8 @@ def add_labels(
         taken = np.vstack([taken, boxes[best]])
         if best >= len(_WAYS):
             lines = np.vstack([lines, stops[best, 1:]])
-            line = np.transpose(
-                [place, axes.transData.inverted().transform(ends[best] / per_pixel)]
-            )
+            end = axes.transData.inverted().transform(ends[best] / per_pixel)
+            line = np.transpose([place, end])
             axes.plot(*line, color=style["color"], lw=0.5, alpha=0.5, scalex=False, scaley=False)
 
 

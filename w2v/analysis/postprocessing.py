@@ -84,9 +84,8 @@ def remove_top(vectors: Vectors, components: int | None = None) -> Vectors:
     dimension = _dimension_of(vectors)
     components = max(1, round(dimension / 100)) if components is None else components
     # Removing as many directions as the rows span would leave only rounding errors.
-    components = whole_number(0, min(dimension, len(vectors) - 1) - 1).check(
-        "components", components
-    )
+    spanned = min(dimension, len(vectors) - 1)
+    components = whole_number(0, spanned - 1).check("components", components)
     mean = mean_of(vectors.matrix)
     top = principal_axes(vectors.matrix, mean).directions[:, :components]
     return Affine(mean, np.eye(dimension) - top @ top.T).of_vectors(vectors)
@@ -122,9 +121,8 @@ def _weights(vectors: Vectors, weighted: bool) -> Values | None:
 def mean_of(rows: Floats, weights: Values | None = None) -> Values:
     """`weights` add up to 1."""
     weights = _even(rows) if weights is None else weights
-    return sum(
-        (weights[block] @ rows[block] for block in _blocks_of(rows)), np.zeros(rows.shape[1])
-    )
+    sums = (weights[block] @ rows[block] for block in _blocks_of(rows))
+    return sum(sums, np.zeros(rows.shape[1]))
 
 
 def principal_axes(
@@ -138,9 +136,8 @@ def principal_axes(
         scaled = (rows[block] - centre) * roots[block]
         moments += scaled.T @ scaled
     variances, directions = (part[..., ::-1] for part in np.linalg.eigh(moments))
-    floor = (
-        (4 * float(np.finfo(rows.dtype).eps)) ** 2 * (variances.sum() + centre @ centre) / dimension
-    )
+    rounding = 4 * float(np.finfo(rows.dtype).eps)
+    floor = rounding**2 * (variances.sum() + centre @ centre) / dimension
     return PrincipalAxes(np.where(variances > floor, variances, 0), with_fixed_signs(directions))
 
 

@@ -83,7 +83,7 @@ def best_matches(x: Floats, y: Floats) -> Integers:
     return highest_products(queries, np.column_stack([y, -hubness(y, x) / 2]), 1)[0][:, 0]
 
 
-def mutual_matches(x: Floats, y: Floats) -> tuple[Integers, Integers]:
+def _mutual_matches(x: Floats, y: Floats) -> tuple[Integers, Integers]:
     """The rows of `x` and of `y` that are each other's best."""
     forward, backward = best_matches(x, y), best_matches(y, x)
     mutual = np.flatnonzero(backward[forward] == np.arange(len(x)))
@@ -94,12 +94,12 @@ def learn_pairs(x: Floats, y: Floats, seed: int) -> tuple[Integers, Integers, bo
     """The rows of each side, and whether it has failed. They come centred, the commonest first."""
     size, random = min(_WORDS_SEARCHED, len(x), len(y)), np.random.default_rng(seed)
     x_top, y_top = x[:size], y[:size]
-    x_rows, y_rows = mutual_matches(x_top @ _search(x_top, y_top, random), y_top)
+    x_rows, y_rows = _mutual_matches(x_top @ _search(x_top, y_top, random), y_top)
     by_chance = min(_mutual_by_chance(x_top, y_top, random) for _ in range(2))
     has_failed = len(x_rows) < by_chance + _LEAST_LEAD * (size - by_chance)
     for _ in range(_REFINEMENTS):
         maps = reweighted(x[x_rows], y[y_rows])
-        x_rows, y_rows = mutual_matches(unit_rows(x @ maps[0]), unit_rows(y @ maps[1]))
+        x_rows, y_rows = _mutual_matches(unit_rows(x @ maps[0]), unit_rows(y @ maps[1]))
     return x_rows, y_rows, has_failed
 
 
@@ -109,7 +109,7 @@ def _mutual_by_chance(x: Floats, y: Floats, random: np.random.Generator) -> int:
     for _ in range(_ROUNDS_BY_CHANCE):
         mapped = x @ procrustes(x[x_rows], y[y_rows]).astype(np.float32)
         x_rows, y_rows = _match(mapped, y, 1, random)
-    return len(mutual_matches(mapped, y)[0])
+    return len(_mutual_matches(mapped, y)[0])
 
 
 def _search(x: Floats, y: Floats, random: np.random.Generator) -> Floats:

@@ -70,7 +70,8 @@ def write_report(
 
 def _map(vectors: Vectors, words: int, seed: int) -> tuple[dict[str, Any], str]:
     """`keys` are those on the map, and then those that are only their neighbours."""
-    if not len(rows := commonest_with_direction(table_of(vectors))[:words]):
+    table = table_of(vectors)
+    if not len(rows := commonest_with_direction(table)[:words]):
         raise ValueError("there is nothing to map: no vector differs from zero")
     units = unit_rows(vectors.matrix[rows])
     places, method = by_neighbours(units, _PERPLEXITY, seed)
@@ -78,7 +79,7 @@ def _map(vectors: Vectors, words: int, seed: int) -> tuple[dict[str, Any], str]:
     classes = k_means(units, min(len(COLOURS), len(rows)), np.random.default_rng(seed))
 
     numbers = {row: number for number, row in enumerate(rows.tolist())}
-    found = vectors.neighbours(table_of(vectors).keys.at(list(numbers)), top=_NEIGHBOURS)
+    found = vectors.neighbours(table.keys.at(list(numbers)), top=_NEIGHBOURS)
     neighbours = [
         [
             (numbers.setdefault(row, len(numbers)), round(cosine, 3))
@@ -87,7 +88,7 @@ def _map(vectors: Vectors, words: int, seed: int) -> tuple[dict[str, Any], str]:
         for near in zip(*(part.tolist() for part in found), strict=True)
     ]
     return {
-        "keys": list(map(printable, table_of(vectors).keys.at(list(numbers)))),
+        "keys": list(map(printable, table.keys.at(list(numbers)))),
         "places": (places / (np.abs(places).max() or 1)).round(4).tolist(),
         "classes": classes.tolist(),
         "colours": COLOURS,

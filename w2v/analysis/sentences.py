@@ -28,8 +28,7 @@ from w2v.text.settings import CustomTokenizer, Tokenization
 from w2v.vectors.search import highest_products, unit_rows
 from w2v.vectors.vectors import Vectors, table_of
 
-WEIGHTINGS = "sif", "tfidf", "mean"
-
+_WEIGHTINGS = one_of("sif", "tfidf", "mean")
 _PARAMETERS = "vectors", "weighting", "components", "smoothing", "tokenizer"
 # docs/performance.md has the reasons for these figures.
 _LEAST_SHRINKAGE, _PRIOR_SENTENCES = 1 / 3, 200
@@ -134,12 +133,11 @@ class SentenceEncoder(Picklable):
 
     def _check(self) -> None:
         dimension = checked(self.vectors).dimension
-        one_of(*WEIGHTINGS).check("weighting", self.weighting)
+        _WEIGHTINGS.check("weighting", self.weighting)
         count = whole_number(0, dimension - 1).or_none()
         allowed = f"'whiten', None or {count.allowed}"
-        Rule(str, allowed, lambda n: count.accepts(n) or n == "whiten").check(
-            "components", self.components
-        )
+        rule = Rule(str, allowed, lambda n: count.accepts(n) or n == "whiten")
+        rule.check("components", self.components)
         number("above 0", lambda a: 0 < a < math.inf).check("smoothing", self.smoothing)
         table_of(self.vectors).tokenizing(self.tokenizer)
 
@@ -214,9 +212,8 @@ class SentenceEncoder(Picklable):
         super().__setattr__(name, value)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        return np.array(
-            [f"sentenceencoder{n}" for n in range(self.vectors.matrix.shape[1])], object
-        )
+        dimension = table_of(self.vectors).dimension
+        return np.array([f"sentenceencoder{n}" for n in range(dimension)], object)
 
     def __sklearn_clone__(self) -> Self:
         """Shares the vectors, which cannot change."""

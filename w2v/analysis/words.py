@@ -101,7 +101,7 @@ def listed_pairs(pairs: Pairs) -> list[tuple[Key, Key]]:
     return list(found)
 
 
-def rows_of_words(table: EmbeddingTable, words: Sequence[Key]) -> Integers:
+def _rows_of_words(table: EmbeddingTable, words: Sequence[Key]) -> Integers:
     """-1 for an unknown word. One that is no key is found as a benchmark's would be."""
     rows = np.array([table.keys.find(word) for word in words], np.int64)
     if len(missing := np.flatnonzero(rows < 0)):
@@ -115,7 +115,7 @@ def known_pairs(table: EmbeddingTable, pairs: Pairs) -> list[tuple[Key, Key]]:
     words = list(dict.fromkeys(word for pair in listed for word in pair))
     keys = {
         word: table.keys.at([row])[0] if row >= 0 else word
-        for word, row in zip(words, rows_of_words(table, words).tolist(), strict=True)
+        for word, row in zip(words, _rows_of_words(table, words).tolist(), strict=True)
         if row >= 0 or table.spelt(word) is not None
     }
     known = [(keys[a], keys[b]) for a, b in listed if a in keys and b in keys]
@@ -134,7 +134,7 @@ def rows_of_pairs(
 ) -> Integers:
     """(pairs, 2), with -1 for an unknown word."""
     firsts, seconds = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-    return np.column_stack([rows_of_words(source, firsts), rows_of_words(target, seconds)])
+    return np.column_stack([_rows_of_words(source, firsts), _rows_of_words(target, seconds)])
 
 
 def shared_rows(source: EmbeddingTable, target: EmbeddingTable) -> Integers:

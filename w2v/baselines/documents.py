@@ -96,9 +96,8 @@ class Lsa:
         self._table = table
         self._svd = svd = truncated_svd(table.matrix, settings.embedding_dimension)
         terms = svd.directions * svd.values**settings.eigenvalue_weight
-        self.terms = table.counted.with_rows(
-            terms, f"raise {setting('embedding_dimension')}, or give more lines of text"
-        )
+        remedy = f"raise {setting('embedding_dimension')}, or give more lines of text"
+        self.terms = table.counted.with_rows(terms, remedy)
 
     @cached_property
     def documents(self) -> Vectors:
@@ -127,10 +126,8 @@ def document_term_matrix(sentences: Sentences | Corpus, **settings: Any) -> Docu
     >>> document_term_matrix(["a b a", "b c"], min_count=1).matrix.toarray().tolist()
     [[2, 1, 0], [0, 1, 1]]
     """
-    weighting, settings = (
-        _Weighted.from_keywords(settings).weighting,
-        ReadingSettings.among(settings),
-    )
+    weighting = _Weighted.from_keywords(settings).weighting
+    settings = ReadingSettings.among(settings)
     if isinstance(source := already_encoded(sentences), EncodedCorpus):
         source.check_agrees(settings)
         vocabulary, reading = source.vocabulary, source.settings

@@ -24,11 +24,16 @@ from w2v._support.messages import warn
 from w2v._support.options import SEED, number
 from w2v.analysis.words import checked
 from w2v.formats.tables import read_lines
-from w2v.vectors.vectors import Vectors, table_of
+from w2v.vectors.vectors import Vectors
+
+Replies: TypeAlias = Iterable[str]
+Script: TypeAlias = PathLike | Mapping[str, Replies] | Iterable[tuple[str, Replies]]
+
+THERAPIST = Path(__file__).with_name("therapist.txt")
 
 _LETTERS = r"""[^-\s.,;:!?"'`()\[\]{}<>*/\\|=~^]+"""
 _JOINER = r"['-]|(?<=\d)[.,:/](?=\d)|(?<=\b\w)\.(?=\w\b)"  # as in don't, 1,200.50 and U.S.
-WORD = re.compile(rf"(?:(?<!\S)-(?=\d))?{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*")
+_WORD = re.compile(rf"(?:(?<!\S)-(?=\d))?{_LETTERS}(?:(?:{_JOINER}){_LETTERS})*")
 _SENTENCE_END = re.compile(
     r"""(?<!\b[MD]r)(?<!\bMs)(?<!\bMrs)(?<!\.\w)[.!?;]["')]?\s|[\r\n]""", re.IGNORECASE
 )
@@ -47,10 +52,12 @@ _TURNED = {
 _VERBS_OF_I = {"am": "are", "was": "were", "wasn't": "weren't"}
 _VERBS_OF_YOU = {"are": "am", "were": "was", "weren't": "wasn't", "aren't": "am not"}
 
-THERAPIST = Path(__file__).with_name("therapist.txt")
-LONGEST_TEXT = 100_000  # characters
+_VARIABLE = re.compile(r"\?(\*?)([^\W\d]\w*)")
+_ITEM = re.compile(rf"{_VARIABLE.pattern}|(\??\*|\?\d)|({_WORD.pattern})")
+_BULLETS = "-", "\N{EN DASH}", "\N{BULLET}"
 
-_STEPS_PER_RULE = 4 * LONGEST_TEXT  # more than a pattern with no repeats can need
+_LONGEST_TEXT, _LONGEST_PATTERN = 100_000, 200  # characters, and items
+_STEPS_PER_RULE = 4 * _LONGEST_TEXT  # more than a pattern with no repeats can need
 _NEIGHBOURS = 10
 _COSINE = number("from -1 to 1", lambda cosine: -1 <= cosine <= 1)
 _WHEN_NO_RULE_MATCHES = "Please go on."
@@ -73,13 +80,13 @@ _HAVING = _set_of("have has had")
 _ADVERBS = _set_of("really just never always still also only often")
 _AFTER_AN_OBJECT = _set_of("to and or")
 
-FUNCTION_WORDS = _set_of(
+_FUNCTION_WORDS = _set_of(
     "you he she it we they him her us them who a an the this not no yes always never "
     "to of in on at for with about i'm i've you're you've you'll you'd they're they'll"
 ).union(_TURNED, _AUXILIARIES, _CONJUNCTIONS)
 
 
-def tidied(text: str) -> str:
+def _tidied(text: str) -> str:
     """With plain punctuation and accents, and with contractions such as "I'm" written out."""
     plain = _RARE_SIGN.sub(_in_plain, unicodedata.normalize("NFC", text))
     return _CONTRACTION.sub(lambda found: f"{found[1]} {_IN_FULL[found[2].casefold()]}", plain)
@@ -92,16 +99,16 @@ def _in_plain(found: re.Match[str]) -> str:
     return '"' if kind[0] == "P" else f" {sign} " if kind == "So" else sign
 
 
-def readings(text: str) -> list[list[str]]:
+def _readings(text: str) -> list[list[str]]:
     """The words of each sentence, and if there are several, of them all as one."""
-    sentences = list(filter(None, map(WORD.findall, _SENTENCE_END.split(tidied(text)))))
+    sentences = list(filter(None, map(_WORD.findall, _SENTENCE_END.split(_tidied(text)))))
     whole = [word for sentence in sentences for word in sentence]
     return [*sentences[:_MOST_SENTENCES], whole] if len(sentences) > 1 else [whole]
 
 
-def turned_around(words: Sequence[str]) -> Iterator[str]:
+def _turned_around(words: Sequence[str]) -> Iterator[str]:
     """
-    >>> " ".join(turned_around("you are sure that I was told about you".split()))
+    >>> " ".join(_turned_around("you are sure that I was told about you".split()))
     'I am sure that you were told about me'
     """
     plain = ["", *(word for word in map(str.casefold, words) if word not in _ADVERBS), ""]
@@ -125,19 +132,7 @@ def _is_subject(before: str, after: str) -> bool:
     return before in _VERBS_OF_YOU or after in _AUXILIARIES or (starts_clause and has_verb)
 
 
-Replies: TypeAlias = Iterable[str]
-Script: TypeAlias = PathLike | Mapping[str, Replies] | Iterable[tuple[str, Replies]]
-
-VARIABLE = re.compile(r"\?(\*?)([^\W\d]\w*)")
-LONGEST_PATTERN = 200
-
-_ITEM = re.compile(rf"{VARIABLE.pattern}|(\??\*|\?\d)|({WORD.pattern})")
-_BULLETS = "-", "\N{EN DASH}", "\N{BULLET}"
-
-
 class PatternItem(NamedTuple):
-    """A part of a pattern."""
-
     text: str  # a word, or a variable's name with its "?"
     is_segment: bool = False
 
@@ -152,11 +147,11 @@ class ReplyRule(NamedTuple):
     replies: tuple[str, ...]
 
 
-def variable_of(found: re.Match[str]) -> str:
+def _variable_of(found: re.Match[str]) -> str:
     return f"?{found[2].casefold()}"
 
 
-def read_script(script: Script) -> list[ReplyRule]:
+def _read_script(script: Script) -> list[ReplyRule]:
     if isinstance(script, str | os.PathLike):
         rules = [_checked(*rule) for rule in _in_file(script)]
     else:
@@ -193,18 +188,15 @@ def _typed(pair: object) -> tuple[str, list[str]]:
 def _checked(place: str, pattern: str, replies: list[str]) -> ReplyRule:
     name = f"{place}the rule {pattern!r:.200}"
     items = []
-    for found in _ITEM.finditer(tidied(pattern)):
+    for found in _ITEM.finditer(_tidied(pattern)):
         if found[3]:
             raise ValueError(
                 f"{name} has {found[3]}, which is no variable; write ?x, or ?*x for a phrase"
             )
-        items.append(
-            PatternItem(variable_of(found), bool(found[1]))
-            if found[2]
-            else PatternItem(found[4].casefold())
-        )
-    if not 0 < len(items) <= LONGEST_PATTERN:
-        raise ValueError(f"{name} must have from 1 to {LONGEST_PATTERN} words and variables")
+        text = _variable_of(found) if found[2] else found[4].casefold()
+        items.append(PatternItem(text, is_segment=bool(found[1])))
+    if not 0 < len(items) <= _LONGEST_PATTERN:
+        raise ValueError(f"{name} must have from 1 to {_LONGEST_PATTERN} words and variables")
     if not (replies and all(map(str.strip, replies))):
         hint = ": start the line of each reply with -, and of a title with #" if place else ""
         raise ValueError(f"{name} lacks a reply{hint}")
@@ -214,8 +206,8 @@ def _checked(place: str, pattern: str, replies: list[str]) -> ReplyRule:
             raise ValueError(f"{name} has {item.text} both as a word and as a phrase; rename one")
     known = {item.text for item in items}
     for reply in replies:
-        for found in VARIABLE.finditer(reply):
-            if variable_of(found) not in known:
+        for found in _VARIABLE.finditer(reply):
+            if _variable_of(found) not in known:
                 raise ValueError(
                     f"{name} has no variable {found[0]}, which its reply {reply!r:.200} uses; "
                     "add it to the pattern, or take it out of the reply"
@@ -244,7 +236,7 @@ class Eliza:
     ) -> None:
         self._random = random.Random(SEED.or_none().check("seed", seed))
         self._min_cosine = _COSINE.check("min_cosine", min_cosine)
-        self._rules = read_script(THERAPIST if rules is None else rules)
+        self._rules = _read_script(THERAPIST if rules is None else rules)
         self._keyword_of: dict[str, str] = {}
         if vectors is not None:
             self._learn_from(vectors)
@@ -252,12 +244,12 @@ class Eliza:
     def respond(self, text: str) -> str:
         if not isinstance(text, str):
             raise TypeError(f"`text` must be a string, not {text!r:.60}")
-        if len(text) > LONGEST_TEXT:
+        if len(text) > _LONGEST_TEXT:
             raise ValueError(
-                f"ELIZA reads up to {LONGEST_TEXT:,} characters at a time, and this text has "
+                f"ELIZA reads up to {_LONGEST_TEXT:,} characters at a time, and this text has "
                 f"{len(text):,}; give it in parts"
             )
-        lines = [(words, self._line_of(words)) for words in readings(text)]
+        lines = [(words, self._utterance(words)) for words in _readings(text)]
         for rule in self._rules:
             matcher = Matcher(rule.pattern, _STEPS_PER_RULE)
             try:
@@ -269,17 +261,18 @@ class Eliza:
                 warn(f"{rule.name} {message}")
         return _WHEN_NO_RULE_MATCHES
 
-    def _line_of(self, words: list[str]) -> "Utterance":
+    def _utterance(self, words: list[str]) -> "Utterance":
         plain = list(map(str.casefold, words))
         return Utterance(plain, [self._keyword_of.get(word, word) for word in plain])
 
     def _reply(self, rule: ReplyRule, phrases: Mapping[str, list[str]]) -> str:
         def phrase(found: re.Match[str]) -> str:
-            return " ".join(turned_around(phrases[variable_of(found)]))
+            return " ".join(_turned_around(phrases[_variable_of(found)]))
 
-        if whole := [text for text in rule.replies if all(map(phrase, VARIABLE.finditer(text)))]:
-            return VARIABLE.sub(phrase, self._random.choice(whole))
-        return _GAP_OF_EMPTY_PHRASE.sub("", VARIABLE.sub(phrase, self._random.choice(rule.replies)))
+        if whole := [text for text in rule.replies if all(map(phrase, _VARIABLE.finditer(text)))]:
+            return _VARIABLE.sub(phrase, self._random.choice(whole))
+        reply = _VARIABLE.sub(phrase, self._random.choice(rule.replies))
+        return _GAP_OF_EMPTY_PHRASE.sub("", reply)
 
     def _learn_from(self, vectors: Vectors) -> None:
         """Give each neighbour of a keyword the nearest one.
@@ -287,22 +280,21 @@ class Eliza:
         Pronouns and the like are near each other, and so are opposites. So the first take no part,
         and a word that some pattern names stands only for itself.
         """
-        if str(checked(vectors).tokenizing().tokenizer).startswith(("stem", "pos")):
+        table = checked(vectors)
+        if str(table.tokenizing().tokenizer).startswith(("stem", "pos")):
             raise ValueError(
                 "these vectors are of stems or tagged words; choose ones of plain words"
             )
         named = {item.text for rule in self._rules for item in rule.pattern if not item.is_variable}
-        if not (keywords := [word for word in named - FUNCTION_WORDS if word in vectors]):
+        if not (keywords := [word for word in named - _FUNCTION_WORDS if word in vectors]):
             raise ValueError("the vectors have no keyword of the rules; check their language")
         rows, cosines = vectors.neighbours(keywords, top=_NEIGHBOURS)
         near = sorted(
             (cosine, str(key).casefold(), keyword)
             for keyword, found, scores in zip(keywords, rows, cosines, strict=True)
-            for key, cosine in zip(
-                table_of(vectors).keys.at(found.tolist()), scores.tolist(), strict=True
-            )
+            for key, cosine in zip(table.keys.at(found.tolist()), scores.tolist(), strict=True)
         )
-        fixed = named | FUNCTION_WORDS
+        fixed = named | _FUNCTION_WORDS
         self._keyword_of = {
             word: keyword
             for cosine, word, keyword in near

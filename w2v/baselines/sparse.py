@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 Sparse: TypeAlias = "csr_array[Any, tuple[int, int]]"
 
 _ROUNDING = 1e-5  # of the largest singular value, or of a column's length
-
 _NOTABLE_SHARE_OF_ZEROS = 0.01  # headings make a few in any real text
 
 
@@ -41,9 +40,8 @@ class CountedWords:
                 f"{len(zeros):,} of {len(matrix):,} words, such as "
                 f"{self.keys.all[zeros[0]]!r:.60}, get a vector of zeros; {remedy}"
             )
-        return vectors_of(
-            EmbeddingTable(self.keys, matrix, self.counts, self.reading.only(Tokenization))
-        )
+        tokenization = self.reading.only(Tokenization)
+        return vectors_of(EmbeddingTable(self.keys, matrix, self.counts, tokenization))
 
 
 def from_rows(

@@ -71,17 +71,13 @@ class WordMatrix:
         """The rows as they are: whole, or in the columns of the commonest `contexts`."""
         size, contexts = len(self.words), Contexts.from_keywords(settings).contexts
         width = min(contexts or size, size)
-        table, remedy = (
-            f"a table of {size:,} by {width:,}",
-            f"lower {setting('contexts')} or {setting('max_vocabulary')}",
-        )
+        table = f"a table of {size:,} by {width:,}"
+        remedy = f"lower {setting('contexts')} or {setting('max_vocabulary')}"
         if contexts is None and size > _MOST_WORDS_UNASKED:
             raise ValueError(f"{table} would take {in_units(4 * size * width)}; {remedy}")
         check_memory(2 * size_of(self.matrix) + 4 * size * width, table, remedy)
         rows = self.matrix[:, :width].astype(np.float32).toarray()
-        return self.counted.with_rows(
-            rows, f"raise {setting('contexts')}, give more text, or lower {setting('shift')}"
-        )
+        return self.counted.with_rows(rows, _for_fewer_zeros("contexts"))
 
     @signature_from(Compression)
     def svd(self, **settings: Any) -> Vectors:
@@ -89,10 +85,7 @@ class WordMatrix:
         asked = Compression.from_keywords(settings)
         svd = truncated_svd(self.matrix, asked.embedding_dimension)
         rows = svd.project(self.matrix, asked.eigenvalue_weight)
-        return self.counted.with_rows(
-            rows,
-            f"raise {setting('embedding_dimension')}, give more text, or lower {setting('shift')}",
-        )
+        return self.counted.with_rows(rows, _for_fewer_zeros("embedding_dimension"))
 
     def __repr__(self) -> str:
         return f"<WordMatrix: {len(self.words):,} words, {self.matrix.nnz:,} cells stored>"
@@ -144,12 +137,7 @@ def pmi(counts: WordMatrix, **settings: Any) -> WordMatrix:
     if not (isinstance(counts, WordMatrix) and counts.matrix.dtype.kind == "i"):
         raise TypeError(f"PMI needs the counts that cooccurrence() gives, not {counts!r:.80}")
     pairs = counts.matrix
-    check_memory(
-        2 * size_of(pairs),
-        f"the PMI of {pairs.nnz:,} pairs of words",
-        f"lower {setting('max_vocabulary')} or {setting('window_size')}, or raise "
-        f"{setting('min_count')}",
-    )
+    check_memory(2 * size_of(pairs), f"the PMI of {pairs.nnz:,} pairs of words", _for_fewer_cells())
     of_words = pairs.sum(axis=1).astype(np.float64)
     of_contexts = pairs.sum(axis=0).astype(np.float64)
     of_contexts[of_contexts > 0] **= 0.75 if asked.smoothing is None else asked.smoothing
@@ -175,6 +163,15 @@ def ppmi(counts: WordMatrix, **settings: Any) -> WordMatrix:
     return table
 
 
+def _for_fewer_zeros(width: str) -> str:
+    return f"raise {setting(width)}, give more text, or lower {setting('shift')}"
+
+
+def _for_fewer_cells() -> str:
+    size, reach, count = map(setting, ("max_vocabulary", "window_size", "min_count"))
+    return f"lower {size} or {reach}, or raise {count}"
+
+
 def _count(corpus: EncodedCorpus, reach: int, threads: int) -> Sparse:
     """The first pass finds the matrix's size, so that it is refused or allocated just once."""
     counts = corpus.vocabulary.counts
@@ -186,12 +183,8 @@ def _count(corpus: EncodedCorpus, reach: int, threads: int) -> Sparse:
 
     cells, size = int(offsets[-1]), len(counts)
     index = np.dtype(index_type(cells))
-    check_memory(
-        cells * (index.itemsize + 8),
-        f"a co-occurrence matrix of {size:,} words, with {cells:,} cells that are not 0,",
-        f"lower {setting('max_vocabulary')} or {setting('window_size')}, or raise "
-        f"{setting('min_count')}",
-    )
+    what = f"a co-occurrence matrix of {size:,} words, with {cells:,} cells that are not 0,"
+    check_memory(cells * (index.itemsize + 8), what, _for_fewer_cells())
     columns, values = np.empty(cells, index), np.empty(cells, np.int64)
 
     def fill(band: tuple[int, int]) -> None:

@@ -6,6 +6,7 @@ A wait is a generator, so that its caller can report, and pause.
 import logging
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -41,8 +42,7 @@ _DEFAULTS = {
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",  # or each call that waited for a lost worker is reported
     "PYTHONBREAKPOINT": "",  # or Ray puts its own debugger there for good
 }
-_SECONDS_TO_ANSWER, _SECONDS_BETWEEN_LOOKS = 15, 0.1
-
+_SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER, _SECONDS_BETWEEN_LOOKS = 5, 15, 0.1
 
 _lock = threading.RLock()
 _uses: dict[object, str] = {}  # of a connection that was made here, each with its address
@@ -125,7 +125,7 @@ def _connect(address: str) -> None:
 
         if address == LOCAL:
             stack.enter_context(_environment(KEEP_TO_THIS_MACHINE))
-            # Ray reads that on import, and has no public way to keep to the loopback address later.
+            # Ray reads this on import, and has no public way to keep to the loopback address later.
             flags = vars(ray._private.ray_constants)  # noqa: SLF001
             stack.callback(flags.update, ENABLE_RAY_CLUSTER=flags.get("ENABLE_RAY_CLUSTER"))
             flags.update(ENABLE_RAY_CLUSTER=False)
@@ -143,19 +143,24 @@ def _connect(address: str) -> None:
 
 
 def _check_reachable(address: str) -> None:
-    """In a process of its own, which can be ended. Ray would go on trying for minutes."""
+    """Ray would go on trying for minutes, so it first tries in a process that can be ended."""
+    import ray
+
     command = [sys.executable, "-m", "ray.scripts.scripts", "health-check", "--skip-version-check"]
+    command += "--address", address
     try:
-        subprocess.run(
-            [*command, "--address", address],
-            capture_output=True,
-            check=True,
-            timeout=_SECONDS_TO_ANSWER,
-        )
-    except subprocess.SubprocessError as error:
+        if address != AUTO:  # a closed port or a wrong name then needs no wait
+            head = urlsplit(f"//{address}")
+            # Ray takes these for this node's own address.
+            is_here = head.hostname in ("localhost", "127.0.0.1", "::1")
+            host = ray.util.get_node_ip_address() if is_here else head.hostname
+            socket.create_connection((host, head.port or 0), _SECONDS_TO_CONNECT).close()
+        subprocess.run(command, capture_output=True, check=True, timeout=_SECONDS_TO_ANSWER)
+    except (OSError, subprocess.SubprocessError) as error:
+        reason = f" ({error.strerror or error})" if isinstance(error, OSError) else ""
         raise ConnectionError(
-            f"no Ray cluster answers at {address}; give the address that `ray start --head` "
-            "printed, or 'local' to start one here"
+            f"no Ray cluster answers at {address}{reason}; give the address that "
+            "`ray start --head` printed, or 'local' to start one here"
         ) from error
 
 

@@ -3,8 +3,8 @@
 Workers lose most by missing each other's changes while the weights are young. So the rounds between
 merges start short, and grow with the text that has been trained.
 
-The sum of the changes is scaled by `merge_scales`. A row's q differs a hundredfold between
-directions, so that is done apart along each principal axis of the rows that it met.
+The sum of the changes is scaled by `merge_scales`. A row's q, as in staleness.py, differs a
+hundredfold between directions, so each principal axis of the rows that it met has its own scale.
 """
 
 import math

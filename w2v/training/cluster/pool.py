@@ -30,23 +30,16 @@ from w2v.training.state import Run
 # w2v's release; and for each file that can be read, its size and a checksum of some of it
 Findings: TypeAlias = tuple[str, list[tuple[int, int] | None]]
 
-_SECONDS_TO_ANSWER, _SECONDS_PER_FILE = 60, 0.1
-
 _CLUSTER = Rule(
     object, "a RayCluster(address, workers)", lambda value: isinstance(value, RayCluster)
 ).or_none()
 _MOST_LOSSES = 4  # with no progress between them
+_SECONDS_TO_ANSWER, _SECONDS_PER_FILE = 60, 0.1
 _SECONDS_TO_WARNING, _SECONDS_TO_ERROR = 30, 600  # a cloud takes minutes to replace a node
 
-# Those that have read, and do not train yet. They give way to a new one, and read again if need be.
+# Pools that have read, and do not train yet. They give way to a new one, and read again if need be.
 _idle: "weakref.WeakSet[WorkerPool]" = weakref.WeakSet()
 _idle_lock = threading.Lock()
-
-
-class Allotment(NamedTuple):
-    workers: int
-    threads: int  # of each
-    cores: int  # that each reserves
 
 
 class Host(NamedTuple):
@@ -67,19 +60,11 @@ class Host(NamedTuple):
             )
 
 
-def hosts(ids: list[str]) -> list[Host]:
-    """From the id of each worker's node."""
-    return [
-        Host(_name_of(node), workers, node["Resources"]["object_store_memory"])
-        for node in _usable()
-        if (workers := ids.count(node["NodeID"]))
-    ]
-
-
-def allot(cluster: RayCluster, threads: int | None) -> Allotment:
+def allot(cluster: RayCluster, threads: int | None) -> tuple[int, int, int]:
+    """The workers, the threads of each, and the cores that each reserves."""
     if cluster.address == LOCAL:  # nobody shares it, so it may be crowded if the user likes
         workers = cluster.workers or 1
-        return Allotment(workers, threads or max(1, available_cores() // workers), 0)
+        return workers, threads or max(1, available_cores() // workers), 0
 
     if not (cores := [int(node["Resources"]["CPU"]) for node in _usable()]):
         raise ValueError("no node of the cluster offers a core; add one with `ray start`")
@@ -90,13 +75,7 @@ def allot(cluster: RayCluster, threads: int | None) -> Allotment:
             f"{setting('workers', workers)} with {setting('threads', threads)} each do not fit on "
             f"the nodes, whose cores are {', '.join(map(str, cores))}; lower one, or add nodes"
         )
-    return Allotment(workers, threads, threads)
-
-
-def free_cores() -> float:
-    import ray
-
-    return float(ray.available_resources().get("CPU", 0))
+    return workers, threads, threads
 
 
 def check_nodes(files: Fingerprints) -> None:
@@ -216,7 +195,7 @@ class WorkerPool:
         check_nodes(files)
         count, threads, cores = allot(self.cluster, settings.threads)
         with _idle_lock:
-            while _idle and free_cores() < count * cores:
+            while _idle and ray.available_resources().get("CPU", 0) < count * cores:
                 _idle.pop().stop()
         role = ray.remote(Worker).options(
             num_cpus=cores, max_restarts=-1, scheduling_strategy="SPREAD"
@@ -261,8 +240,8 @@ class WorkerPool:
         check_nodes(self._files)
 
     def _all_in_place(self) -> Generator[None]:
-        sizes = setting("workers", len(self._workers)), setting("threads", self.threads)
-        wanted = f"room for {' with '.join(sizes)}"
+        workers, threads = setting("workers", len(self._workers)), setting("threads", self.threads)
+        wanted = f"room for {workers} with {threads}"
         advice = "a node may be down, or another job may hold the cores"
         calls = [
             worker.whereabouts.options(max_task_retries=-1).remote() for worker in self._workers
@@ -276,12 +255,16 @@ class WorkerPool:
                 warn(f"waiting for Ray to have {wanted}; {advice}")
                 has_warned = True
             yield
-        self.hosts = hosts([node for node, _ in completed(waiting(calls))])
+        ids = [node_id for node_id, _ in completed(waiting(calls))]
+        self.hosts = [
+            Host(_name_of(node), count, node["Resources"]["object_store_memory"])
+            for node in _usable()
+            if (count := ids.count(node["NodeID"]))
+        ]
 
     def call(self, number: int, method: str, *arguments: object, returns: int = 1) -> Call:
-        return (
-            getattr(self._workers[number], method).options(num_returns=returns).remote(*arguments)
-        )
+        task = getattr(self._workers[number], method)
+        return task.options(num_returns=returns).remote(*arguments)
 
     def put(self, value: object) -> Call:
         """For an argument that is large, and the same for all."""
@@ -315,8 +298,8 @@ def pool_for(run: Run, pool: WorkerPool | None, cluster: RayCluster | None) -> W
     if not isinstance(run.corpus, ShardedCorpus):
         if cluster:
             raise ValueError(
-                "this run's text was read on one machine, and so it trains on one; for "
-                f"{setting('cluster')}, start a run there"
+                "this run's text was read on one machine, and so it trains on one; leave out "
+                f"{setting('cluster')}, or start a new run with it"
             )
         return None
     workers = len(run.corpus.shards)

@@ -83,14 +83,13 @@ class ShardReader:
         shards: int,
         files: Fingerprints,
         settings: ReadingSettings,
-        words: Wording,
+        front_end: Wording,
     ) -> None:
         # Only the driver can tell if the whole text needs segmenting.
         self._settings = replace(settings, segment=bool(settings.segment))
         self._number, self._source = number, open_shard(files, number, shards, self._settings)
         self._corpus: EncodedCorpus | None = None
-        self._attempt = 0
-        wording.set(words)
+        wording.set(front_end)  # so that errors name settings as the driver's do
 
     @cached_property
     def _scan(self) -> Scan:
@@ -121,10 +120,8 @@ class ShardReader:
         The shard has the whole corpus's vocabulary and counts, which sampling goes by.
         """
         if self._corpus is None:
-            stats, text = (
-                ReadingStats.of(self._scan),
-                self._scan.renumber(self._scan.find(vocabulary.words)),
-            )
+            stats = ReadingStats.of(self._scan)
+            text = self._scan.renumber(self._scan.find(vocabulary.words))
             self._corpus = EncodedCorpus(vocabulary, self._settings, stats, (), *text)
             del self._scan
         shard = Shard(len(self._corpus.ids), self._corpus.longest_sentence, self._corpus.checksum)
@@ -133,6 +130,8 @@ class ShardReader:
 
 class Worker(ShardReader):
     """Ray runs its methods one at a time, in the order of the calls."""
+
+    _attempt = 0  # until it is prepared
 
     def whereabouts(self) -> tuple[str, int]:
         """Its node and process, once Ray has found it a place."""
@@ -173,9 +172,8 @@ class Worker(ShardReader):
         self._typical = [typical_rows(each, _SAMPLED_ROWS) for each in (inputs, outputs)]
         # An n-gram takes the updates of its words, at its own rate.
         rates = replace(job, input_rates=None).row_rates()[job.size :]
-        of_words = np.bincount(
-            state.subwords.rows, inputs.repeat(state.subwords.lengths), len(rates)
-        )
+        subwords = state.subwords
+        of_words = np.bincount(subwords.rows, inputs.repeat(subwords.lengths), len(rates))
         inputs = np.concatenate([inputs, rates * of_words])
         self._mergers = [
             Merger(job.losses[0].slope * each, self._threads) for each in (inputs, outputs)
@@ -187,7 +185,7 @@ class Worker(ShardReader):
                 settings,
                 seed=int(seeds.generate_state(1, np.uint64)[0]),
                 threads=1 if settings.reproducible else self._threads,
-                reproducible=False,  # one thread repeats itself, and needs no replicas
+                reproducible=False,  # one thread repeats itself, and needs no more replicas
                 precision="float32",  # the others' changes come in as floats, after every round
             )
             self._loop = start(replace(job, settings=own, corpus=self._corpus))

@@ -8,7 +8,7 @@ from w2v._support.messages import in_units, require, setting
 from w2v.training.settings import Settings
 from w2v.training.weights import row_bytes
 
-HIGHEST_DIMENSION = 4096  # a block has at most 1,024 threads, and each holds four floats of a row
+_MOST_DIMENSIONS = 4096  # a block has at most 1,024 threads, and each holds four floats of a row
 PLANNERS = 256  # threads that lay out the windows of one chunk
 LARGEST_GROUP = 16  # of context words in one step, as on the CPU
 _WARP = 32
@@ -57,20 +57,22 @@ def kernels_for(cbow: bool, settings: Settings) -> Kernels:
     return _compiled(KernelShape.of(cbow, settings), _find_device())
 
 
+def _or_on_cpu() -> str:
+    return f"to train on the CPU, pass {setting('backend', 'fused')}"
+
+
 def _check_supported(settings: Settings) -> None:
     unsupported = not settings.loss_type.runs_on_gpu, settings.subwords, settings.reproducible
     for name, applies in zip(("loss", "subwords", "reproducible"), unsupported, strict=True):
         if applies:
             raise ValueError(
                 f"{setting('backend', 'cuda')} does not support "
-                f"{setting(name, getattr(settings, name))}; leave that out, or, to train on the "
-                f"CPU, pass {setting('backend', 'fused')}"
+                f"{setting(name, getattr(settings, name))}; leave that out, or, {_or_on_cpu()}"
             )
-    if settings.embedding_dimension > HIGHEST_DIMENSION:
+    if settings.embedding_dimension > _MOST_DIMENSIONS:
         raise ValueError(
-            f"{setting('backend', 'cuda')} is limited to {HIGHEST_DIMENSION:,} dimensions; lower "
-            f"{setting('embedding_dimension')}, or, to train on the CPU, pass "
-            f"{setting('backend', 'fused')}"
+            f"{setting('backend', 'cuda')} is limited to {_MOST_DIMENSIONS:,} dimensions; lower "
+            f"{setting('embedding_dimension')}, or, {_or_on_cpu()}"
         )
 
 
@@ -85,14 +87,12 @@ def _find_device() -> int:
     except RuntimeError as error:
         raise RuntimeError(
             f"{setting('backend', 'cuda')} found no NVIDIA GPU that it can use ({error}); check "
-            "nvidia-smi and CUDA_VISIBLE_DEVICES, or, to train on the CPU, pass "
-            f"{setting('backend', 'fused')}"
+            f"nvidia-smi and CUDA_VISIBLE_DEVICES, or, {_or_on_cpu()}"
         ) from None
     if capability < _OLDEST_CARD:
         raise RuntimeError(
             f"{setting('backend', 'cuda')} needs a GPU of compute capability {_OLDEST_CARD / 10} "
-            f"or later, and this one has {capability / 10}; to train on the CPU, pass "
-            f"{setting('backend', 'fused')}"
+            f"or later, and this one has {capability / 10}; {_or_on_cpu()}"
         )
     return int(device.id)
 
@@ -107,8 +107,7 @@ def _compiled(shape: KernelShape, device: int) -> Kernels:
     except (RuntimeError, cupy.cuda.compiler.CompileException) as error:
         raise RuntimeError(
             f"CuPy could not compile the kernels for this GPU ({error}); install the CuPy and the "
-            "CUDA toolkit that suit the card and its driver, or, to train on the CPU, pass "
-            f"{setting('backend', 'fused')}"
+            f"CUDA toolkit that suit the card and its driver, or, {_or_on_cpu()}"
         ) from None
     occupancy = cupy.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor
     multiprocessors = cupy.cuda.Device(device).attributes["MultiProcessorCount"]
@@ -124,6 +123,5 @@ def check_fits_on_gpu(size: int, dimension: int) -> None:
         raise MemoryError(
             f"a model of {size:,} words in {dimension:,} dimensions needs {in_units(needed)} on "
             f"the GPU, which has {in_units(free)} free; lower {setting('embedding_dimension')} or "
-            f"{setting('max_vocabulary')}, or, to train on the CPU, pass "
-            f"{setting('backend', 'fused')}"
+            f"{setting('max_vocabulary')}, or, {_or_on_cpu()}"
         )

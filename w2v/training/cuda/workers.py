@@ -24,7 +24,6 @@ from w2v.training.windows import drop_thresholds
 DeviceArray: TypeAlias = Any  # CuPy has no annotations
 
 _HEADROOM = 1.125  # batches differ a little in size, and allocating waits for the GPU
-
 _FEWEST_WINDOWS = 2000  # for each worker in a run; with fewer, a short one learns less
 _LONGEST_CHUNK = 1 << 14  # a block plans each chunk, and a batch should have enough for the GPU
 _MOST_WORDS = 1 << 22  # in a batch, with the chunks' margins
@@ -32,7 +31,7 @@ _MOST_WORK = 1 << 26  # multiply-adds for a worker in one launch, so that Ctrl-C
 _WINDOW_BYTES = 24
 
 
-def empty_on_device(shape: tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
+def _empty_on_device(shape: tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
     """Not from CuPy's pool, which would keep the memory from other libraries after training."""
     import cupy
 
@@ -40,8 +39,8 @@ def empty_on_device(shape: tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
     return cupy.ndarray(shape, dtype, cupy.cuda.MemoryPointer(memory, 0))
 
 
-def copy_to_device(array: NDArray[Any]) -> DeviceArray:
-    copy = empty_on_device(array.shape, array.dtype)
+def _copy_to_device(array: NDArray[Any]) -> DeviceArray:
+    copy = _empty_on_device(array.shape, array.dtype)
     copy.set(array)
     return copy
 
@@ -62,7 +61,7 @@ class DeviceBuffer:
         return self._array[:rows]
 
     def _allocate(self, shape: tuple[int, ...]) -> Any:
-        return empty_on_device(shape, self._dtype)
+        return _empty_on_device(shape, self._dtype)
 
 
 class PinnedBuffer(DeviceBuffer):
@@ -82,7 +81,7 @@ class Batch(NamedTuple):
 
 
 class Transfer:
-    """Of one batch at a time. While the GPU trains that of one transfer, another sends its own."""
+    """It carries a batch at a time. While the GPU trains on that, another sends the next."""
 
     def __init__(self, workers: int, training: Any) -> None:
         """`training` is the stream that the kernels run on."""
@@ -138,6 +137,7 @@ class LaunchShape(NamedTuple):
         corpus, windows = job.encoded, max(job.kept.sum(), 1)
         words_per_window = corpus.vocabulary.total / windows
         lengths = (ends - starts for starts, ends in corpus.bounds())
+        # The mean length of the sentence that a word is in.
         usual = sum(np.square(each, dtype=np.float64).sum() for each in lengths) / len(corpus.ids)
         # Skip-gram takes a wide window a group at a time, so no more than that is ever under way.
         widest = min(usual, math.inf if job.cbow else LARGEST_GROUP)
@@ -172,12 +172,9 @@ class CudaWorkers(Workers):
         self._device, self._stream = cupy.cuda.Device(), cupy.cuda.Stream()
         self._weights = job.inputs, loss.outputs
         arrays = *self._weights, *limits, alias_table(loss.unigrams)
-        self._model: list[Any] = [
-            *map(copy_to_device, arrays),
-            np.uint32(job.size),
-        ]  # as in train.cu
+        self._model: Any = *map(_copy_to_device, arrays), np.uint32(job.size)  # as in train.cu
         tables = drop_thresholds(job.drops), job.rows.astype(np.uint32)
-        self._tables = list(map(copy_to_device, tables))
+        self._tables = list(map(_copy_to_device, tables))
         reaches = [job.reach * side for side in settings.sides]
         self._reach = np.array([*reaches, settings.has_dynamic_reach], np.uint32)
         self._buffers = DeviceBuffer(np.uint32), DeviceBuffer(np.uint32), DeviceBuffer(np.uint8)
@@ -204,8 +201,8 @@ class CudaWorkers(Workers):
             with signals_deferred():
                 self._bring_back(totals, before)
 
-    def plan(self, batch: Batch, seed: int) -> tuple[DeviceArray, DeviceArray]:
-        """The surviving words, and the windows over them, as `Windows.plan` has them on the CPU."""
+    def _plan(self, batch: Batch, seed: int) -> tuple[DeviceArray, DeviceArray]:
+        """The surviving words, and the windows over them. The next plan takes their place."""
         lengths = len(batch.ids), len(batch.ids), _WINDOW_BYTES * batch.words
         words, sentences, windows = map(DeviceBuffer.first, self._buffers, lengths)
         text = batch.excerpts, batch.ids, *self._tables
@@ -215,7 +212,7 @@ class CudaWorkers(Workers):
 
     def _launch(self, transfer: Transfer, chunks: list[Chunk], schedule: Schedule) -> None:
         batch = transfer.send(chunks, cast(Windows, schedule.source), schedule.seed)
-        words, windows = self.plan(batch, schedule.seed)
+        words, windows = self._plan(batch, schedule.seed)
         steps = np.float32(schedule.learning_rate(chunks[0])), np.float32(schedule.step_fall)
         arguments = *self._model, words, windows, np.uint32(batch.words), *steps, batch.totals
         self._kernels.train((self.shape.workers,), (self._kernels.threads,), arguments)
