@@ -8,7 +8,7 @@ from scipy.linalg import orthogonal_procrustes
 from tests.analysis.spaces import lumpy, turned, units
 from w2v import Vectors
 from w2v.analysis import Alignment, align, drift, evaluate_translation
-from w2v.analysis.alignment import csls
+from w2v.analysis.procrustes import best_matches
 
 SOURCE = lumpy(400, 16)
 TARGET = turned(SOURCE, "to_", noise=0.15)
@@ -57,7 +57,7 @@ def test_csls_is_its_formula():
     alignment = align(SOURCE, turned(SOURCE, "to_", noise=1), PAIRS[:200])
     x, y = alignment.source.matrix, alignment.target.matrix
     expected = plain_csls(x, y)
-    assert csls.best_matches(units(x), units(y)).tolist() == expected.argmax(axis=1).tolist()
+    assert best_matches(units(x), units(y)).tolist() == expected.argmax(axis=1).tolist()
     for row in range(0, 400, 20):
         keys, scores = zip(*alignment.translate(f"w{row}", 3), strict=True)
         assert keys == tuple(f"to_w{n}" for n in np.argsort(-expected[row])[:3])
@@ -138,9 +138,9 @@ def test_precision_counts_source_words_and_accepts_any_translation():
 
 def test_unaligned_spaces_are_told_from_aligned_ones():
     alignment = align(SOURCE, TARGET, PAIRS)
-    assert alignment._looks_aligned()
-    assert Alignment(alignment.source, TARGET)._looks_aligned()
-    assert not Alignment(SOURCE, TARGET)._looks_aligned()
+    assert alignment.looks_aligned()
+    assert Alignment(alignment.source, TARGET).looks_aligned()
+    assert not Alignment(SOURCE, TARGET).looks_aligned()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from gensim.test.utils import datapath
 
 from w2v import Vectors
 from w2v.analysis import evaluate_analogies, evaluate_similarity
-from w2v.formats.benchmarks import read_analogies, read_pairs
+from w2v.formats.benchmarks import read_analogies, read_word_pairs
 
 
 def with_gensims(keys, matrix):
@@ -21,7 +21,7 @@ def with_gensims(keys, matrix):
 
 def test_similarity_agrees_with_gensim():
     path = datapath("wordsim353.tsv")
-    keys = sorted({word for pair in read_pairs(path) for word in pair[:2]})[20:]
+    keys = sorted({word for pair in read_word_pairs(path) for word in pair[:2]})[20:]
     ours, theirs = with_gensims(keys, np.random.default_rng(0).normal(size=(len(keys), 9)))
     _, spearman, unknown_percent = theirs.evaluate_word_pairs(path)
     score = evaluate_similarity(ours, path)
@@ -59,7 +59,9 @@ def test_every_real_file_of_pairs_gets_gensims_score(real_data):
         "simlex999-original.tsv": "simlex999.txt",
     }
     paths = sorted((real_data / "similarity").iterdir())
-    keys = sorted({word for path in paths for pair in read_pairs(path) for word in pair[:2]})[99:]
+    keys = sorted({word for path in paths for pair in read_word_pairs(path) for word in pair[:2]})[
+        99:
+    ]
     ours, theirs = with_gensims(keys, np.random.default_rng(0).normal(size=(len(keys), 9)))
     for path in paths:
         _, spearman, _ = theirs.evaluate_word_pairs(

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from tests.analysis.spaces import HOSTILE, lumpy
 from w2v import Vectors
 from w2v.analysis import plot_analogies, plot_loss, plot_words
-from w2v.analysis.pictures.saving import rendered
+from w2v.analysis.plots import rendered
 
 VECTORS = lumpy(200)
 

@@ -9,7 +9,8 @@ import w2v
 from tests.analysis.spaces import lumpy
 from tests.corpora import two_topics
 from w2v import Vectors
-from w2v.analysis import centre, linear, pca, remove_top, whiten
+from w2v.analysis import centre, pca, postprocessing, remove_top, whiten
+from w2v.vectors.vectors import table_of
 
 VECTORS = lumpy()
 MATRIX = VECTORS.matrix.astype(np.float64)
@@ -21,7 +22,7 @@ def test_pca_and_whitening_agree_with_scikit_learn(size, dimension, seed, data):
     vectors, kept = lumpy(size, dimension, seed), data.draw(st.integers(1, dimension))
     matrix = vectors.matrix.astype(np.float64)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(linear, "_VALUES_AT_A_TIME", 1)  # the larger ones take several blocks
+        patch.setattr(postprocessing, "_VALUES_AT_A_TIME", 1)  # the larger ones take several blocks
         reduced, white = pca(vectors, kept), whiten(vectors)
     assert_allclose(reduced.matrix, PCA(kept, svd_solver="full").fit_transform(matrix), atol=1e-5)
     assert_allclose(white.matrix, PCA(whiten=True).fit_transform(matrix), atol=1e-5)
@@ -75,7 +76,7 @@ def test_the_tokenizer_counts_and_unseen_words_come_along(change, tmp_path):
     after, unseen = Vectors.load(tmp_path / "after.w2v"), before.keys[0] + "s"
     assert (after.keys, after.counts.tolist()) == (before.keys, before.counts.tolist())
     assert after.tokenize("a b") == ["a", "b"]
-    assert after._pipeline == before._pipeline
+    assert table_of(after).tokenizing() == table_of(before).tokenizing()
     affine = np.linalg.lstsq(np.c_[before.matrix, np.ones(len(before))], after.matrix)[0]
     assert_allclose(after[unseen], np.append(before[unseen], 1) @ affine, rtol=1e-2, atol=1e-2)
 

@@ -1,7 +1,7 @@
+import copy
 import csv
 import lzma
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,13 +137,27 @@ def test_repeated_and_empty_sentences_do_not_sway_the_fit():
     assert_allclose(often, once, atol=1e-6)
 
 
-def test_encoders_that_an_earlier_version_pickled_give_the_same_numbers():
-    kept = pickle.loads((Path(__file__).parents[1] / "data/sentence-encoders.pickle").read_bytes())
-    text, asked = [f"w{a} w{b}" for a in range(12) for b in range(a)], ["w0 w11", "w3"]
-    assert_allclose(kept["unfitted"].transform(asked), kept["before"], atol=1e-6)
-    anew = SentenceEncoder(kept["fitted"].vectors, components=None, smoothing=1e-3)
-    for encoder in kept["fitted"], kept["unfitted"].fit(text), anew.fit(text):
-        assert_allclose(encoder.transform(asked), kept["after"], atol=1e-6)
+@pytest.mark.parametrize(
+    "copied", [lambda it: pickle.loads(pickle.dumps(it)), copy.deepcopy, copy.copy]
+)
+@pytest.mark.parametrize(
+    "settings", [{}, {"weighting": "tfidf", "components": 2, "tokenizer": str.split}]
+)
+def test_a_copy_keeps_the_settings_and_what_was_fitted(copied, settings):
+    encoder = SentenceEncoder(VECTORS, smoothing=0.5, **settings)
+    assert not hasattr(copied(encoder), "components_")
+    encoder.fit(SENTENCES[:99]).note = "mine"
+    again = copied(encoder)
+    assert again.get_params() | {"vectors": VECTORS} == encoder.get_params()
+    assert again.note == "mine"
+    np.testing.assert_array_equal(again.components_, encoder.components_)
+    np.testing.assert_array_equal(again.transform(SENTENCES), encoder.transform(SENTENCES))
+    again.smoothing = 1
+    assert not hasattr(again, "components_")
+
+
+def test_a_pickle_names_no_inner_module():
+    assert b"w2v.analysis.sentences" not in pickle.dumps(SentenceEncoder(VECTORS).fit(SENTENCES))
 
 
 def test_with_no_counts_frequencies_come_from_ranks():

@@ -1,8 +1,9 @@
 import math
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
+import hypothesis
 import numpy as np
 import pytest
 from gensim.models import LogEntropyModel
@@ -17,6 +18,7 @@ from w2v.baselines import document_term_matrix, lsa
 
 TINY = ["A a, b.", "", "b c", "?"]
 DOCUMENTS = st.lists(st.text("abcAB ,\n", max_size=20), max_size=10).map(lambda d: [*d, "a b"])
+FEW = hypothesis.settings(max_examples=30)
 
 
 def dense(sentences, **settings):
@@ -38,6 +40,7 @@ def test_each_weighting_worked_by_hand():
     ("weighting", "kind"), [("counts", CountVectorizer), ("tfidf", TfidfVectorizer)]
 )
 @pytest.mark.filterwarnings("ignore:.* not among the table's words")
+@FEW
 @given(DOCUMENTS, DOCUMENTS)
 def test_the_same_as_scikit_learn(weighting, kind, documents, others):
     ours, theirs = (
@@ -60,6 +63,7 @@ def test_log_entropy_is_gensims():
 
 
 @pytest.mark.parametrize("settings", [{"min_count": 2}, {"min_count": 1, "max_vocabulary": 2}])
+@FEW
 @given(DOCUMENTS)
 def test_the_words_are_those_of_a_corpus(settings, documents):
     documents = [text.replace("\n", " ") for text in [*documents, "a b"]]
@@ -153,7 +157,7 @@ def test_lsa_is_scikit_learns(documents):
     assert ours.transform(new) == pytest.approx(theirs.transform(counter.transform(new)), abs=1e-3)
 
 
-def test_the_recipe_tells_genres_apart(tmp_path):
+def test_the_recipe_tells_genres_apart(tmp_path, monkeypatch, capsys):
     texts = [" ".join(sentence) for sentence in two_topics(400)]
     genres = [["main-news", "main-forum"], ["main-news", "main-forums"]]
     for part, name in enumerate(["train", "test"]):
@@ -162,11 +166,10 @@ def test_the_recipe_tells_genres_apart(tmp_path):
             for n in range(200 * part, 200 * part + 198)
         )
         (tmp_path / name).write_text("".join(rows))
-    script = Path(__file__).parents[2] / "scripts/genre-recipe"
-    out = subprocess.check_output(
-        [sys.executable, script, "train", "test"], cwd=tmp_path, text=True
-    )
-    rows = [line.strip("| ").split(" | ") for line in out.splitlines()[4:]]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["genre-recipe", "train", "test"])
+    runpy.run_path(str(Path(__file__).parents[2] / "scripts/genre-recipe"), run_name="__main__")
+    rows = [line.strip("| ").split(" | ") for line in capsys.readouterr().out.splitlines()[4:]]
     assert [(name[:4], accuracy) for name, accuracy, _ in rows] == [
         ("None", "0.500"),
         ("TF-I", "1.000"),

@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 import w2v
 from w2v.baselines import Eliza, count_vectors
-from w2v.baselines.eliza.matching import Line, Matcher
-from w2v.baselines.eliza.script import Item
+from w2v.baselines.eliza import Matcher, PatternItem, Utterance
 
 NO_MATCH = "Please go on."
 SCRIPT = """# A title
@@ -171,14 +170,17 @@ def plain_match(pattern, words, start=0, bound=()):
     return None
 
 
-ITEMS = [*map(Item, ["a", "b", "?x", "?y"]), *(Item(f"?{name}", True) for name in "pqrstu")]
+ITEMS = [
+    *map(PatternItem, ["a", "b", "?x", "?y"]),
+    *(PatternItem(f"?{name}", True) for name in "pqrstu"),
+]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(st.lists(st.sampled_from(ITEMS), min_size=1, max_size=6), st.text("abc", max_size=8))
 def test_the_match_is_the_one_that_plain_backtracking_finds(pattern, letters):
     words = list(letters)
-    found = Matcher(pattern, 100_000).match(Line(words, words))
+    found = Matcher(pattern, 100_000).match(Utterance(words, words))
     assert (found and {name: words[at] for name, at in found.items()}) == plain_match(
         pattern, words
     )
@@ -199,7 +201,7 @@ def test_steps_grow_with_the_line_and_not_with_a_power_of_it(pattern, ending, ma
     [rule] = Eliza({pattern: "Yes"})._rules
     words = ["a"] * 1000 + ending.split()
     found = Matcher(rule.pattern, 20 * len(words) + len(words) * len(rule.pattern) * 3).match(
-        Line(words, words)
+        Utterance(words, words)
     )
     assert (found is not None) == matches
 

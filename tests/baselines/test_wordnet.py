@@ -1,5 +1,5 @@
-import shutil
 import sys
+import zipfile
 
 import nltk
 import numpy as np
@@ -61,7 +61,10 @@ def test_features_give_documents_something_in_common(wordnet, tagger):
 def test_the_database_as_nltk_downloads_it(tmp_path, monkeypatch):
     if not (debian := module.Path(module._DEBIAN_FOLDER)).is_dir():
         pytest.skip("needs Debian's copy to make an archive from")
-    shutil.make_archive(tmp_path / "corpora/wordnet", "zip", debian.parent, debian.name)
+    (tmp_path / "corpora").mkdir()
+    with zipfile.ZipFile(tmp_path / "corpora/wordnet.zip", "w") as archive:  # not compressed
+        for path in debian.iterdir():
+            archive.write(path, f"wordnet/{path.name}")
     monkeypatch.setattr(module, "_DEBIAN_FOLDER", str(tmp_path / "absent"))
     monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
     assert WordNet().hypernyms("poodle")[0] == "dog"

@@ -4,6 +4,7 @@ import pickle
 from dataclasses import replace
 from typing import NamedTuple
 
+import cloudpickle
 import numpy as np
 
 import w2v
@@ -65,7 +66,7 @@ class PoolInProcess(pool.WorkerPool):
         yield
 
     def put(self, value):
-        return Pickled(pickle.dumps(value))
+        return Pickled(cloudpickle.dumps(value))
 
     def call(self, number, method, *arguments, returns=1):
         given = [pickle.loads(a.content) if isinstance(a, Pickled) else a for a in arguments]

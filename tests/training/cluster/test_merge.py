@@ -9,15 +9,14 @@ from hypothesis import strategies as st
 
 from w2v._core.merge import add_changes, take_changes
 from w2v.training.cluster import merge
-from w2v.training.cluster.merge import Axes, Changes, Merger
-from w2v.training.cluster.rounds import rounds
+from w2v.training.cluster.merge import Changes, Merger, RowAxes, rounds
 
 
-def merged(changes, loads, efforts, met, threads=1):
+def merged(changes, updates, efforts, met, threads=1):
     """From (workers, rows, d) to (rows, d)."""
-    parts = [Changes(*take_changes(each, None, each.shape[1])) for each in changes.astype("f4")]
+    shares = [Changes(*take_changes(each, None, each.shape[1])) for each in changes.astype("f4")]
     result = np.zeros(changes.shape[1:], np.float32)
-    add_changes(result, None, *Merger(loads, threads).merge(parts, efforts, Axes.of(met)))
+    add_changes(result, None, *Merger(updates, threads).merge(shares, efforts, RowAxes.of(met)))
     return result
 
 
@@ -26,21 +25,21 @@ def merged(changes, loads, efforts, met, threads=1):
 def test_on_a_quadratic_loss_it_gives_one_machines_change(
     excess, workers, dimension, threads, seed
 ):
-    """Each row descends towards 0, with a curvature of its load times the rows' moments."""
+    """Each row descends towards 0, with a curvature of its updates times the rows' moments."""
     random = np.random.default_rng(seed)
     met = random.normal(size=(50, dimension)) * 10 ** random.uniform(-1, 1, dimension)
     met = met @ np.linalg.qr(random.normal(size=(dimension, dimension)))[0]
-    loads, efforts = 2.0 ** random.integers(-12, 8, 60), random.uniform(0.5, 2, workers)
+    updates, efforts = 2.0 ** random.integers(-12, 8, 60), random.uniform(0.5, 2, workers)
     start = random.normal(size=(60, dimension))
     curvatures, axes = np.linalg.eigh(met.T @ met / len(met))
 
     def change(effort):
-        return (start @ axes * np.expm1(-effort * np.outer(loads, curvatures))) @ axes.T
+        return (start @ axes * np.expm1(-effort * np.outer(updates, curvatures))) @ axes.T
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(merge, "_VALUES_AT_A_TIME", 16)
         patch.setattr(merge, "_HARMLESS_EXCESS", excess)
-        result = merged(np.stack([*map(change, efforts)]), loads, efforts, met, threads)
+        result = merged(np.stack([*map(change, efforts)]), updates, efforts, met, threads)
     expected = change(efforts.sum())
     assert (
         np.linalg.norm(result - expected, axis=1)

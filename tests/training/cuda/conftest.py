@@ -5,14 +5,14 @@ from functools import cache
 
 import pytest
 
-from tests.cuda import emulator
-from w2v.training.cuda import card as cards
+from tests.training.cuda import emulator
+from w2v.training.cuda import kernels
 
 
 @cache
 def why_no_card():
     try:
-        cards._find_card()
+        kernels._find_device()
     except (ImportError, RuntimeError) as error:
         return str(error)
 
@@ -30,7 +30,7 @@ def emulate(monkeypatch):
         pytest.skip("the emulator of a GPU needs glibc and a C++ compiler")
 
     def arrange(architecture=900):
-        monkeypatch.setattr(cards, "_compiled", cards._compiled.__wrapped__)
+        monkeypatch.setattr(kernels, "_compiled", kernels._compiled.__wrapped__)
         for name, module in emulator.modules(architecture).items():
             monkeypatch.setitem(sys.modules, name, module)
 
@@ -44,5 +44,5 @@ def card_or_emulator(request):
 
 
 @pytest.fixture
-def one_walker(monkeypatch):
-    monkeypatch.setattr("w2v.training.cuda.pacing._FEWEST_WINDOWS", 1e30)
+def one_worker(monkeypatch):
+    monkeypatch.setattr("w2v.training.cuda.workers._FEWEST_WINDOWS", 1e30)

@@ -60,7 +60,7 @@ class Kernel:
 @cache
 def compiled(code, options, architecture):
     header = Path(__file__).with_suffix(".h")
-    source = code + "".join(map(_LAUNCHER.format, ["plan", "walk"]))
+    source = code + "".join(map(_LAUNCHER.format, ["plan", "train"]))
     flags = *options, f"-D__CUDA_ARCH__={architecture}", "-include", header, "-shared", "-fPIC"
     with tempfile.TemporaryDirectory() as folder:
         command = "c++", *flags, "-o", f"{folder}/kernels.so", "-x", "c++", "-"

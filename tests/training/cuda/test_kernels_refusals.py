@@ -8,7 +8,7 @@ import pytest
 
 import w2v
 from tests.corpora import TEXT, two_topics
-from tests.cuda import emulator
+from tests.training.cuda import emulator
 
 
 def unread():

@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
 from scipy import stats
 
 from w2v import Vectors
-from w2v.analysis import bootstrap, compare, evaluate_analogies, evaluate_similarity
+from w2v.analysis import compare, evaluate_analogies, evaluate_similarity
 
 RANDOM = np.random.default_rng(0)
 HUMAN = RANDOM.uniform(size=200).round(1)
@@ -35,13 +33,15 @@ def scipys_interval(statistic, *columns):
     return stats.bootstrap(columns, statistic, **options).confidence_interval
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 5)] * 3), min_size=2, max_size=20))
-def test_spearman_of_counted_items_is_that_of_repeated_ones(rows):
-    x, y, counts = np.array(rows).T
-    repeated = np.repeat(x, counts), np.repeat(y, counts)
-    assume(all(len(set(column)) > 1 for column in repeated))
-    [found] = bootstrap.spearman(x, y)(counts[None].astype(float))
-    assert found == pytest.approx(spearman(*repeated))
+def test_resamples_that_cannot_be_ranked_are_left_out(tmp_path):
+    (path := tmp_path / "pairs").write_text("x k0 1\nx k1 2\nx k2 3\n")
+    cosines = np.array([0.1, 0.2, 0.3])
+    assert evaluate_similarity(with_cosines(cosines), path).interval == pytest.approx((1, 1))
+    two = evaluate_similarity(with_cosines(cosines[:2]), path)
+    assert two.spearman == pytest.approx(1)
+    assert np.isnan(two.interval).all()
+    alike = evaluate_similarity(with_cosines(0 * cosines), path)
+    assert np.isnan([alike.spearman, *alike.interval]).all()
 
 
 def test_the_interval_of_a_correlation(pairs):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from w2v.baselines.svd import truncated_svd
+from w2v.baselines.sparse import truncated_svd
 
 
 @given(

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import w2v
-from tests.cluster.rig import TeamInProcess, on_cluster
 from tests.corpora import TEXT, decode
-from w2v.text.corpus import FIGURES
-from w2v.training.cluster.calls import Lost
+from tests.training.cluster.rig import PoolInProcess, on_cluster
+from w2v.models.word2vec import state_of
+from w2v.training.cluster.connection import WorkerLost
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 
@@ -49,18 +49,17 @@ def phrases():
 )
 def test_the_same_vocabulary_and_text(folder, workers, settings):
     model = on_cluster(folder, workers, **settings)
-    shards = model._state.run.corpus
-    corpus = w2v.SkipGram(folder, **{"tokenizer": "whitespace", **settings})._state.run.corpus
-    assert list(model.word2count.items()) == list(corpus._vocabulary.counts_by_word.items())
-    texts = [decode(worker._corpus) for worker in model._team._workers if worker._corpus]
-    assert [sentence for text in texts for sentence in text] == decode(corpus)
-    assert sorted(zip(*shards._vocabulary.rare, strict=True)) == sorted(
-        zip(*corpus._vocabulary.rare, strict=True)
+    shards = state_of(model).run.corpus
+    corpus = state_of(w2v.SkipGram(folder, **{"tokenizer": "whitespace", **settings})).run.corpus
+    assert list(model.word2count.items()) == list(corpus.vocabulary.counts_by_word.items())
+    texts = [decode(worker._corpus) for worker in model._pool._workers]
+    assert [sentence for text in texts for sentence in text if sentence] == decode(corpus)
+    assert sorted(zip(*shards.vocabulary.rare, strict=True)) == sorted(
+        zip(*corpus.vocabulary.rare, strict=True)
     )
-    for name in *FIGURES, "longest_sentence":
-        assert getattr(shards, f"_{name}") == getattr(corpus, f"_{name}")
+    assert (shards.stats, shards.longest_sentence) == (corpus.stats, corpus.longest_sentence)
     context = model.settings.context
-    np.testing.assert_array_equal(shards._unpaired(context), corpus._unpaired(context))
+    np.testing.assert_array_equal(shards.unpaired(context), corpus.unpaired(context))
 
 
 @pytest.mark.parametrize(("chinese", "segment"), [(10, False), (100, True)])
@@ -85,31 +84,31 @@ def test_pruning_is_reported_and_the_counts_are_those_of_the_ids(tmp_path, worke
     (path := tmp_path / "text").write_text("".join(lines))
     with pytest.warns(UserWarning, match="pruned while counting"):
         model = on_cluster(path, workers, counting_memory=1, min_count=1)
-    shards = (decode(worker._corpus) for worker in model._team._workers)
+    shards = (decode(worker._corpus) for worker in model._pool._workers)
     assert Counter(word for shard in shards for line in shard for word in line) == model.word2count
     assert (np.diff(list(model.word2count.values())) <= 0).all()
-    assert model.total_words + model._state.run.corpus._tokens_pruned <= 160_000
+    assert model.total_words + state_of(model).run.corpus.stats.tokens_pruned <= 160_000
 
 
 def test_more_workers_than_lines(tmp_path):
     (path := tmp_path / "text").write_text(" ".join(TEXT.split()))
     model = on_cluster(path, 4, subsampling=None)
-    assert [shard.words for shard in model._state.run.corpus.each] == [6000, 0, 0, 0]
+    assert [shard.words for shard in state_of(model).run.corpus.shards] == [6000, 0, 0, 0]
     assert [epoch.words_trained for epoch in model.train().history] == [6000] * 3
 
 
 @pytest.mark.parametrize("method", ["count", "lexicon", "encode"])
 def test_a_worker_that_is_lost_while_reading_is_replaced(text, monkeypatch, method):
-    calm, doomed = on_cluster(text, 3)._state.run.corpus, [(1, method)]
+    calm, doomed = state_of(on_cluster(text, 3)).run.corpus, [(1, method)]
 
-    def lose(team, number, called, arguments):
+    def lose(pool, number, called, arguments):
         if (number, called) in doomed:
-            team.restart(doomed.pop()[0])
-            raise Lost("a worker was lost")
+            pool.restart(doomed.pop()[0])
+            raise WorkerLost("a worker was lost")
 
-    monkeypatch.setattr(TeamInProcess, "before_call", lose)
+    monkeypatch.setattr(PoolInProcess, "before_call", lose)
     with pytest.warns(UserWarning, match="its reading is being redone"):
-        assert on_cluster(text, 3)._state.run.corpus.each == calm.each
+        assert state_of(on_cluster(text, 3)).run.corpus.shards == calm.shards
 
 
 def test_uneven_shards_are_reported(tmp_path):

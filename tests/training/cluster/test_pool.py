@@ -1,7 +1,9 @@
 """With a real Ray, which each test starts on the loopback address, and stops."""
 
 import os
+import re
 import secrets
+import shutil
 import signal
 import socket
 import subprocess
@@ -15,9 +17,11 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import w2v
-from tests.cluster.rig import TeamInProcess, assert_same_run, on_cluster
-from w2v.text.stamps import stamps_of
-from w2v.training.cluster import nodes, team
+from tests.training.cluster.rig import assert_same_run, keep_in_process, on_cluster
+from w2v.cli import main
+from w2v.models.word2vec import state_of
+from w2v.text.files import fingerprints_of
+from w2v.training.cluster import connection, pool
 from w2v.training.cluster.connection import KEEP_TO_THIS_MACHINE, connected
 
 # Ray leaves files and processes for the garbage collector to close.
@@ -47,41 +51,43 @@ class TestLocal:
     def test_a_killed_worker_is_replaced_and_the_run_is_the_same(self, text, monkeypatch):
         settings = {"tokenizer": lambda line: line.upper().split()}
         model = on_cluster(text, 2, **settings)
-        _, process = model._team.ask("whereabouts")[1]
+        [(name, workers, store)] = model._pool.hosts
+        assert ("127.0.0.1" in name, workers) == (True, 2)
+        assert store > 10**7
+        _, process = model._pool.ask("whereabouts")[1]
         with pytest.warns(UserWarning, match="a worker was .*being redone"):
             model.train(callback=lambda _, epoch: epoch != 1 or os.kill(process, signal.SIGKILL))
-        monkeypatch.setattr(team, "Team", TeamInProcess)
+        keep_in_process(monkeypatch)
         assert_same_run(model, on_cluster(text, 2, **settings).train())
 
-    def test_a_workers_error_comes_as_it_is(self, tmp_path):
+    def test_a_workers_error_comes_as_it_is_in_the_front_ends_words(self, tmp_path, capsys):
         (path := tmp_path / "latin.txt").write_bytes(b"ok\ncaf\xe9\n")
-        with pytest.raises(ValueError, match=r"^\S*latin\.txt, line 2: byte 0xe9") as caught:
-            on_cluster(path, 1)
-        assert caught.type is ValueError
+        with pytest.raises(SystemExit):
+            main(["train", str(path), "-o", str(tmp_path / "m.w2v"), "--ray", "local"])
+        message = " ".join(capsys.readouterr().err.split())
+        assert re.search(r"latin\.txt.*0xe9.*--encoding", message)
+        assert "Traceback" not in message
+
+    def test_auto_finds_a_live_head(self, ray, monkeypatch):
+        monkeypatch.setattr(connection, "_SECONDS_TO_ANSWER", 100)
+        for name, value in KEEP_TO_THIS_MACHINE.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("RAY_ADDRESS", ray.get_runtime_context().gcs_address)
+        connection._check_reachable("auto")
 
     def test_a_file_that_a_node_lacks_or_has_otherwise(self, text):
         with pytest.raises(FileNotFoundError, match=r"the node .* cannot read .*absent"):
-            nodes.check(((str(text.with_name("absent")), 1, 0),))
+            pool.check_nodes(((str(text.with_name("absent")), 1, 0),))
         with pytest.raises(ValueError, match=r"items\.txt has .* bytes, and not the 7 "):
-            nodes.check(((str(text), 7, 0),))
+            pool.check_nodes(((str(text), 7, 0),))
 
     def test_an_untrained_model_gives_way_to_the_next(self, ray, text, monkeypatch):
-        monkeypatch.setattr(team, "_SECONDS_TO_ERROR", 20)
+        monkeypatch.setattr(pool, "_SECONDS_TO_ERROR", 20)
         threads = int(ray.cluster_resources()["CPU"])
         first, second = (on_cluster(text, 1, address="auto", threads=threads) for _ in range(2))
-        assert second._team._workers
-        assert not first._team._workers
-        second._team.dismiss()
-
-    def test_an_object_store_too_small_for_a_round(self, text):
-        model = on_cluster(text, 2)
-        (host,) = model._team.hosts
-        assert host.workers == 2
-        weights = sum(matrix.nbytes for matrix in model._state.weights.padded)
-        host._replace(store=3 * weights).warn_if_cramped(weights)
-        model._team.hosts = [host._replace(store=3 * weights - 1)]
-        with pytest.warns(UserWarning, match=r"object store on the node .*127\.0\.0\.1.* slower"):
-            model.train()
+        assert second._pool._workers
+        assert not first._pool._workers
+        second._pool.stop()
 
     def test_another_version(self, text, monkeypatch):
         monkeypatch.setattr(w2v, "__version__", "9.9")
@@ -98,43 +104,68 @@ class TestLocal:
     [(None, None, (2, 4, 4)), (3, None, (3, 4, 4)), (4, None, (4, 2, 2)), (12, 1, (12, 1, 1))],
 )
 def test_workers_and_threads_fill_the_nodes(monkeypatch, workers, threads, expected):
-    monkeypatch.setattr(nodes, "_usable", lambda: [{"Resources": {"CPU": n}} for n in (8.0, 4.0)])
-    assert nodes.allot(w2v.RayCluster("auto", workers), threads) == expected
+    monkeypatch.setattr(pool, "_usable", lambda: [{"Resources": {"CPU": n}} for n in (8.0, 4.0)])
+    assert pool.allot(w2v.RayCluster("auto", workers), threads) == expected
     for workers, threads in (13, None), (2, 5):
         with pytest.raises(ValueError, match="do not fit on the nodes, whose cores are 8, 4"):
-            nodes.allot(w2v.RayCluster("auto", workers), threads)
+            pool.allot(w2v.RayCluster("auto", workers), threads)
 
 
-def test_an_address_where_no_ray_answers(text, monkeypatch):
-    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)  # stay on loopback
+def test_an_object_store_too_small_for_a_round(text, without_ray):
+    model = on_cluster(text, 2, epochs=1)
+    weights = sum(matrix.nbytes for matrix in state_of(model).weights.padded)
+    pool.Host("the node a", 2, 3 * weights).warn_if_cramped(weights)
+    model._pool.hosts = [pool.Host("the node a", 2, 3 * weights - 1)]
+    with pytest.warns(UserWarning, match="object store on the node a .* slower"):
+        model.train()
+
+
+@pytest.fixture
+def port(monkeypatch):
+    """A socket that does not listen yet, and its address. Ray keeps to the loopback address."""
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
+    for name, value in KEEP_TO_THIS_MACHINE.items():
+        monkeypatch.setenv(name, value)
     with socket.socket() as server:
         server.bind(("127.0.0.1", 0))
-        address = "{}:{}".format(*server.getsockname())
-        with pytest.raises(ConnectionError, match=f"no Ray cluster answers at {address}"):
-            on_cluster(text, 2, address=address)
+        yield server, "{}:{}".format(*server.getsockname())
 
-        def answer():
-            with server.accept()[0] as client:
-                client.recv(1000)
-                client.sendall(b"HTTP/1.0 400 Bad Request\r\n\r\n")
 
-        server.listen()
-        (web_server := threading.Thread(target=answer)).start()
-        with pytest.raises(ConnectionError, match="something else answers"):
-            on_cluster(text, 2, address=address)
-        web_server.join()
+def test_a_closed_port_is_refused_with_no_wait(text, port, monkeypatch):
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: pytest.fail("Ray was asked"))
+    with pytest.raises(ConnectionError, match=rf"no Ray cluster answers at {port[1]} \(.*refused"):
+        on_cluster(text, 2, address=port[1])
+
+
+@pytest.mark.parametrize("auto", [False, True])
+def test_an_open_port_where_no_ray_answers(text, port, monkeypatch, auto):
+    server, address = port
+    server.listen()
+    monkeypatch.setenv("RAY_ADDRESS", address)
+    monkeypatch.setattr(connection, "_SECONDS_TO_ANSWER", 0.1)
+    address = "auto" if auto else address
+    with pytest.raises(ConnectionError, match=f"no Ray cluster answers at {address}; give"):
+        on_cluster(text, 2, address=address)
+
+
+def test_a_check_that_fails(text, port, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", port[1])
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    monkeypatch.setattr(connection, "_init", lambda *_: pytest.fail("it went on to join"))
+    with pytest.raises(ConnectionError, match="no Ray cluster answers at auto; give"):
+        on_cluster(text, 2, address="auto")
 
 
 def test_a_copy_of_the_same_size_with_other_text(text):
-    inspect, files = nodes._inspection(), stamps_of([text])
+    inspect, files = pool._inspection(), fingerprints_of([text])
     ours = inspect([str(text)])
     text.write_text(text.read_text().replace("sku", "abc"))
     with pytest.raises(ValueError, match="differs from this machine's"):
-        nodes._compare("a node", files, ours, inspect([str(text)]))
+        pool._compare("a node", files, ours, inspect([str(text)]))
 
 
 def test_without_the_extra(text, monkeypatch):
-    monkeypatch.setattr("w2v._support.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("w2v._support.messages.find_spec", lambda name: None)
     with pytest.raises(ModuleNotFoundError, match=r'pip install "ray>=\S+ "threadpoolctl\S+$'):
         on_cluster(text, 2)
 

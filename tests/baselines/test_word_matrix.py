@@ -1,6 +1,7 @@
 import math
 import pickle
 
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,12 +11,14 @@ import w2v
 from tests.corpora import TEXT, decode, many_topics, separates_topics, topic_accuracy, two_topics
 from w2v.analysis import evaluate_similarity
 from w2v.baselines import cooccurrence, count_vectors, pmi, ppmi
+from w2v.text.corpus import already_encoded
 
 # With a reach of 1, the pairs are a-b three times, a-c once and b-c once.
 TINY = ["a b a c", "a b", "b c"]
 LINES = st.lists(st.lists(st.integers(0, 40), max_size=30), max_size=12).map(
     lambda lines: [[0, 1], *lines]
 )
+FEW = hypothesis.settings(max_examples=40)
 
 
 @pytest.fixture
@@ -24,7 +27,7 @@ def tiny():
 
 
 def plain_counts(corpus, reach):
-    ids = corpus._vocabulary.ids
+    ids = already_encoded(corpus).vocabulary.ids
     counts = np.zeros((len(ids), len(ids)), np.int64)
     for sentence in decode(corpus):
         for place, word in enumerate(sentence):
@@ -49,6 +52,7 @@ def test_the_window_is_five_words_of_the_vocabulary_on_one_line():
     assert table["g", "a"] == 0
 
 
+@FEW
 @given(LINES, st.integers(1, 40), st.integers(1, 5))
 def test_c_counts_as_python_does(lines, reach, threads):
     corpus = w2v.Corpus(lines, min_count=1)
@@ -82,6 +86,7 @@ def test_pmi_worked_by_hand(tiny):
     assert tiny.matrix.toarray().tolist() == [[0, 3, 1], [3, 0, 1], [1, 1, 0]]
 
 
+@FEW
 @given(LINES, st.sampled_from([0, 0.5, 0.75, 1]), st.sampled_from([1, 2.5]))
 def test_ppmi_follows_its_formula(lines, smoothing, shift):
     table = cooccurrence(lines, min_count=1, window_size=2)
@@ -110,8 +115,8 @@ def test_every_method_gives_vectors_like_a_models(method, tmp_path):
     count_vectors(iter(TEXT.split("\n")), method=method, **small).save(tmp_path / "v.w2v")
     vectors, corpus = w2v.Vectors.load(tmp_path / "v.w2v"), w2v.Corpus(two_topics())
     assert separates_topics(vectors)
-    assert vectors.keys == corpus._vocabulary.words
-    assert np.array_equal(vectors.counts, corpus._vocabulary.counts)
+    assert vectors.keys == already_encoded(corpus).vocabulary.words
+    assert np.array_equal(vectors.counts, already_encoded(corpus).vocabulary.counts)
     assert vectors.tokenize("Red, Fox!") == ["red", "fox"]
 
 

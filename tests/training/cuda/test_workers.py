@@ -9,10 +9,11 @@ import pytest
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy, two_topics
-from tests.cuda import emulator
+from tests.training.cuda import emulator
 from w2v.analysis import evaluate_similarity
 from w2v.cli import main
-from w2v.training.cuda.batches import Courier
+from w2v.models.word2vec import state_of
+from w2v.training.cuda.workers import Transfer
 
 # With one word of context and one negative, the card's step is the BLAS loop's.
 TINY = {"context": "left", "window_size": 1, "negative_rate": 1}
@@ -22,22 +23,22 @@ KINDS = pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
 
 
 @pytest.fixture
-def small_batches(one_walker, monkeypatch):
-    monkeypatch.setattr("w2v.training.cuda.pacing._LONGEST_SPAN", 10)
-    monkeypatch.setattr("w2v.training.cuda.pacing._MOST_WORDS", 40)
+def small_batches(one_worker, monkeypatch):
+    monkeypatch.setattr("w2v.training.cuda.workers._LONGEST_CHUNK", 10)
+    monkeypatch.setattr("w2v.training.cuda.workers._MOST_WORDS", 40)
 
 
 @pytest.fixture
 def at_fourth_batch(small_batches, monkeypatch):
     def arrange(action):
-        actions, send = iter([None, None, None, action]), Courier.send
+        actions, send = iter([None, None, None, action]), Transfer.send
 
         def watched(*arguments):
             if due := next(actions, None):
                 due()
             return send(*arguments)
 
-        monkeypatch.setattr(Courier, "send", watched)
+        monkeypatch.setattr(Transfer, "send", watched)
 
     return arrange
 
@@ -54,7 +55,7 @@ def assert_same_run(model, on_cpu):
 
 @KINDS
 @pytest.mark.usefixtures("card_or_emulator", "small_batches")
-def test_one_walker_trains_as_one_thread_does(kind, tmp_path):
+def test_one_worker_trains_as_one_thread_does(kind, tmp_path):
     seen, model = [], kind(SENTENCES, **TINY, backend="cuda")
     model.train(callback=lambda model, _: seen.append(model.vectors.matrix))
     assert_same_run(model, kind(SENTENCES, **TINY, backend="blas", threads=1).train())
@@ -74,7 +75,7 @@ def test_ctrl_c_leaves_a_checkpoint_that_goes_on(at_fourth_batch, resumed_on, tm
     path, model = tmp_path / "run.w2v", w2v.SkipGram(SENTENCES, **TINY, backend="cuda")
     with pytest.raises(KeyboardInterrupt):
         model.train(checkpoint=path)
-    assert 0 < w2v.load(path)._state.run.totals.words_read < model.total_words
+    assert 0 < state_of(w2v.load(path)).run.totals.words_read < model.total_words
 
     resumed = w2v.SkipGram(SENTENCES, **TINY, backend=resumed_on, threads=1).train(checkpoint=path)
     assert_same_run(resumed, w2v.SkipGram(SENTENCES, **TINY, backend="blas", threads=1).train())
@@ -98,7 +99,7 @@ def test_a_failure_loses_no_text(emulate, at_fourth_batch, loses_weights):
     )
 
 
-@pytest.mark.usefixtures("card_or_emulator", "one_walker")
+@pytest.mark.usefixtures("card_or_emulator", "one_worker")
 @pytest.mark.parametrize("freeze", [False, True])
 def test_an_update_may_move_to_the_card(freeze):
     more = [["owl", "yak", "red", "owl", "emu"]] * 8
@@ -112,7 +113,7 @@ def test_an_update_may_move_to_the_card(freeze):
 
 @pytest.mark.usefixtures("card_or_emulator")
 def test_divergence_is_reported():
-    with pytest.raises(RuntimeError, match=r"diverged.*`stepsize=1e\+06`"):
+    with pytest.raises(RuntimeError, match=r"diverged.*`stepsize=1(e\+06|000000\.0)`"):
         w2v.SkipGram(SENTENCES, **TINY | {"stepsize": 1e6}, backend="cuda").train()
 
 
@@ -122,7 +123,7 @@ def test_divergence_is_reported():
     "settings", [{}, {"subsampling": 0}, {"subsampling": 0, "window_size": 9}], ids=str
 )
 @pytest.mark.parametrize("size", [50, 5000])
-def test_many_walkers_learn_as_well_as_one_thread(kind, size, settings):
+def test_many_workers_learn_as_well_as_one_thread(kind, size, settings):
     ids = many_topics(size, 100_000).ravel()
     corpus = w2v.Corpus.from_ids(ids, np.arange(0, len(ids) + 1, 10))
     model = kind(corpus, **settings, epochs=3, backend="cuda").train()

@@ -2,16 +2,17 @@
 
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import w2v
-from tests.cluster.rig import SETTINGS, TeamInProcess, assert_same_run, on_cluster
 from tests.corpora import decode, topic_accuracy
+from tests.training.cluster.rig import SETTINGS, PoolInProcess, assert_same_run, on_cluster
 from w2v.analysis import evaluate_similarity
-from w2v.text.shards import Shards
+from w2v.models.word2vec import state_of
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 
@@ -20,7 +21,7 @@ LOCAL = w2v.RayCluster("local")
 
 @pytest.fixture
 def before_call(monkeypatch):
-    return lambda watch: monkeypatch.setattr(TeamInProcess, "before_call", watch)
+    return lambda watch: monkeypatch.setattr(PoolInProcess, "before_call", watch)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_eight_workers_on_real_text(real_data, million_words, tmp_path):
 def test_only_changed_rows_travel_and_each_is_merged_by_one_worker(text, before_call):
     merged_by, sent = {}, []
 
-    def watch(team, number, method, arguments):
+    def watch(pool, number, method, arguments):
         for inputs, _ in arguments[2:] if method == "merge" else ():
             sent.append(len(inputs.rows))
             assert {merged_by.setdefault(row, number) for row in inputs.rows.tolist()} <= {number}
@@ -73,10 +74,10 @@ def test_only_changed_rows_travel_and_each_is_merged_by_one_worker(text, before_
 def test_a_lost_round_is_redone(text, before_call, method, call):
     calm, calls = on_cluster(text, 3).train(), []
 
-    def restart(team, number, called, arguments):
+    def restart(pool, number, called, arguments):
         calls.append(called)
         if called == method and calls.count(method) == call:
-            team.restart(number)
+            pool.restart(number)
 
     before_call(restart)
     with pytest.warns(UserWarning, match="being redone"):
@@ -85,10 +86,10 @@ def test_a_lost_round_is_redone(text, before_call, method, call):
 
 def test_a_round_that_keeps_failing_ends_the_run_which_can_go_on(text, before_call):
     calm, model = on_cluster(text, 2).train(), on_cluster(text, 2)
-    before_call(lambda team, n, method, _: method == "merge" and model.history and team.restart(n))
+    before_call(lambda pool, n, method, _: method == "merge" and model.history and pool.restart(n))
     with pytest.warns(UserWarning, match="redone"), pytest.raises(RuntimeError, match="4 times"):
         model.train()
-    assert not model._team._workers
+    assert not model._pool._workers
     before_call(lambda *_: None)
     assert_same_run(model.train(), calm)
 
@@ -116,14 +117,14 @@ def checkpoint(text, tmp_path, before_call):
     path, model = tmp_path / "run.w2v", on_cluster(text, 2)
 
     def interrupt(*_):
-        if model.history and model._state.run.totals.words_read > 9000:
+        if model.history and state_of(model).run.totals.words_read > 9000:
             raise KeyboardInterrupt
 
     before_call(interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.train(checkpoint=path, checkpoint_interval=1e-9)
     before_call(lambda *_: None)
-    assert w2v.load(path)._state.run.totals.words_read > 9000
+    assert state_of(w2v.load(path)).run.totals.words_read > 9000
     return path
 
 
@@ -143,7 +144,7 @@ def test_resuming_needs_the_same_shards(text, checkpoint):
         lambda: on_cluster(text, 3).train(checkpoint=checkpoint),
         lambda: w2v.SkipGram(text, **SETTINGS).train(checkpoint=checkpoint),
     ):
-        with pytest.raises(ValueError, match="needs a `cluster` with `workers=2`"):
+        with pytest.raises(ValueError, match="needs `cluster` with `workers=2`"):
             resume()
     with pytest.raises(ValueError, match="read on one machine"):
         w2v.SkipGram(text, **SETTINGS).train(cluster=LOCAL)
@@ -171,13 +172,12 @@ def test_a_frozen_update(text, tmp_path):
 
 def test_format_version_5_opens(tmp_path):
     """A checkpoint of two workers, after the first of two epochs over "items.txt"."""
-    for path in (Path(__file__).parents[1] / "data").glob("version-5*"):
+    for path in (Path(__file__).parents[2] / "data").glob("version-5*"):
         shutil.copy(path, tmp_path)
     model = w2v.load(tmp_path / "version-5.w2v")
-    shards = model._state.run.corpus
-    assert isinstance(shards, Shards)
-    assert (model.idx2word, [shard.words for shard in shards.each]) == (("a", "b", "c"), [33, 27])
+    corpus = (run := state_of(model).run).corpus
+    assert (model.idx2word, [shard.words for shard in corpus.shards]) == (("a", "b", "c"), [33, 27])
 
     (text := tmp_path / "items.txt").write_text("a b c\n" * 20)
-    shards._stamps = ((str(text), *shards._stamps[0][1:]),)
+    run.text = replace(corpus, files=((str(text), *corpus.files[0][1:]),))
     assert [epoch.words_read for epoch in model.train(cluster=LOCAL).history] == [60, 60]
