@@ -1,12 +1,13 @@
 """`w2v align`, `w2v translate` and `w2v drift`."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
 from tests.analysis.spaces import turned
 from tests.cli.conftest import SOURCE
-from w2v import Vectors
+from w2v import Vectors, analysis
 
 pytestmark = pytest.mark.usefixtures("two_spaces")
 
@@ -44,3 +45,18 @@ def test_drift_shows_the_neighbours_on_each_side(run):
     assert set(moved) == {"w9", far}
     assert moved["w9"]["before"] == [key for key, _ in SOURCE.most_similar("w9", top=3)]
     assert ", ".join(moved["w9"]["after"]) in run("drift a.w2v later.w2v").out
+
+
+@pytest.mark.parametrize(
+    ("flags", "function", "keywords"),
+    [
+        ("align -o out --no-spellings --seed 3", "align", {"spellings": False, "seed": 3}),
+        ("align -o out --no-reweight", "align", {"reweight": False, "spellings": True}),
+        ("align --test test.txt --method cosine", "evaluate_translation", {"method": "cosine"}),
+        ("drift --restrict 50 --no-control", "drift", {"restrict": 50, "control": False}),
+    ],
+)
+def test_flags_reach_the_library(run, monkeypatch, flags, function, keywords):
+    monkeypatch.setattr(analysis, function, spy := Mock(side_effect=ValueError))
+    run(f"{flags} a.w2v a.w2v")
+    assert spy.call_args.kwargs.items() >= keywords.items()

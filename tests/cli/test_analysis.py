@@ -28,6 +28,8 @@ def test_postprocess_runs_its_steps_in_order(run):
     assert_allclose(Vectors.load("c.vec").matrix, expected.matrix)
     assert json.loads(run("postprocess a.w2v -o c.w2v --centre --json").out)["dimension"] == 16
     assert_allclose(Vectors.load("c.w2v").matrix.mean(axis=0), 0, atol=1e-5)
+    assert run("postprocess a.w2v -o c.w2v --center --weighted").status == 0
+    assert_allclose(Vectors.load("c.w2v").matrix, analysis.centre(SOURCE, weighted=True).matrix)
 
 
 def test_sentences_compares(run, model):
@@ -44,11 +46,13 @@ def test_sentences_compares(run, model):
 
 def test_sentences_embeds_a_row_for_each_line(run, model):
     with pytest.warns(UserWarning, match="1 of 4"):
-        expected = SentenceEncoder(model.vectors, components=1).fit_transform(LINES)
-    result = run("sentences model.w2v --embed lines.txt -o out.npy --components 1 --json")
+        expected = SentenceEncoder(model.vectors, components=1, smoothing=9).fit_transform(LINES)
+    result = run(
+        "sentences model.w2v --embed lines.txt -o out.npy --components 1 --smoothing 9 --json"
+    )
     assert json.loads(result.out)["zero_vectors"] == 1
     assert_allclose(np.load("out.npy"), expected)
-    run("sentences model.w2v --embed lines.txt -o out.w2v --components 1")
+    run("sentences model.w2v --embed lines.txt -o out.w2v --components 1 --smoothing 9")
     assert_allclose(Vectors.load("out.w2v")[4], expected[3])
 
 

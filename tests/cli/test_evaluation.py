@@ -113,3 +113,20 @@ def test_report(run):
     assert run("report model.w2v pairs.txt -o r.html") == (0, "Wrote  r.html\n", "")
     for expected in "<h1>model.w2v</h1>", "<td>pairs.txt</td>", 'id="loss"':
         assert expected in Path("r.html").read_text()
+
+
+def test_restrict_and_the_column_of_scores(run):
+    Path("pairs").write_text("cat dog 9 1\ncat red 1 9\n")
+    Path("questions").write_text(": odd\ncat dog red cow\n")
+    out = run("evaluate model.w2v pairs questions --restrict 3 --score-column 4 --json").out
+    pairs, questions = json.loads(out)
+    assert (pairs["score"], questions["covered"]) == (pytest.approx(-1), 0)
+
+
+def test_a_report_tells_benchmarks_of_one_name_apart(run):
+    for folder in "a", "b":
+        Path(folder).mkdir()
+        Path(folder, "pairs").write_text("cat dog 9\ncat red 1\n")
+    assert run("report model.w2v a b -o r.html --words 4 --title Pets").status == 0
+    for expected in "<h1>Pets</h1>", "<td>a/pairs</td>", "<td>b/pairs</td>":
+        assert expected in Path("r.html").read_text()

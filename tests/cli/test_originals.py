@@ -223,6 +223,8 @@ def test_compute_accuracy(ask, plane):
     assert ask("compute-accuracy plane.bin", "".join(sections)).out.splitlines()[-2] == (
         "Total accuracy: 33.33 %   Semantic accuracy: 50.00 %   Syntactic accuracy: 0.00 % "
     )
+    fifth = ask("compute-accuracy plane.bin 4", ": none\n" * 4 + sections[0]).out.splitlines()
+    assert "Semantic accuracy: 100.00 %" in fifth[-2]
     assert "line 2: expected four words" in ask("compute-accuracy plane.bin", ": s\na b c\n").err
 
 

@@ -238,3 +238,16 @@ def test_baseline_of_an_encoded_corpus_of_stems(run):
     assert (record["files"], record["keys"], record["dimension"]) == (["out.w2v"], 16, 2)
     assert separates_topics(vectors := w2v.Vectors.load("out.w2v"))
     assert vectors.tokenize("Cats") == ["cat"]
+
+
+@pytest.mark.usefixtures("unbroken")
+def test_a_run_may_go_on_in_another_precision(run):
+    out = run("train -o new.w2v --checkpoint run --resume --precision float32 --json").out
+    record = json.loads(out)
+    assert (record["settings"]["precision"], record["history"][-1]["precision"]) == ("float32",) * 2
+
+
+def test_a_key_that_the_format_cannot_hold_shows_before_training(run, monkeypatch):
+    monkeypatch.delattr(w2v.SkipGram.__base__, "train")
+    Path("baskets.csv").write_text("whole milk,tea\n" * 9)
+    assert "cannot hold the key" in run("train baskets.csv -o m.vec --delimiter ,").err

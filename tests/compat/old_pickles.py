@@ -1,7 +1,7 @@
-"""The objects in data/0.1.0.pickle and data/0.1.0.joblib, and what they are to do.
+"""The objects in the files data/0.1.0*, and what they are to do.
 
-With w2v 0.1.0 installed, `write` made those files. Each object lies there beside its `behaviour`,
-which is plain data.
+With w2v 0.1.0 installed, `write` made those files. Most objects lie there beside their
+`behaviour`, which is plain data.
 """
 
 import pickle
@@ -132,3 +132,10 @@ def write(folder):
     (folder / "0.1.0.pickle").write_bytes(pickle.dumps(pairs, 2))
     pipeline = make_pipeline(analysis.SentenceEncoder(model.vectors, "tfidf")).fit(LINES)
     joblib.dump((pipeline, behaviour(pipeline)), folder / "0.1.0.joblib")
+
+    with suppress(RuntimeError):
+        (diverged := w2v.SkipGram(LINES, stepsize=500, **small)).train()
+    Path("corpus.txt").write_text("\n".join(LINES))
+    sharded = w2v.SkipGram("corpus.txt", cluster=w2v.RayCluster("local", 1), **small).train(**stop)
+    vars(sharded._state.run.text)["_stamps"] = (("corpus.txt", 1, 2),)  # of no one machine
+    (folder / "0.1.0-runs.pickle").write_bytes(pickle.dumps((diverged, sharded), 5))

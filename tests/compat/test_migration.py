@@ -15,6 +15,7 @@ import w2v
 from tests.compat.alike import assert_alike
 from tests.compat.old_pickles import ASKED, LINES, TOKENS, behaviour
 from w2v.analysis import SentenceEncoder
+from w2v.models.word2vec import state_of
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -55,7 +56,22 @@ def test_an_unfinished_model_trains_on_and_saves(old, tmp_path, name):
 def test_a_finished_model_is_updated_and_keeps_no_old_attribute(old):
     model, _ = old["finished"]
     assert vars(model).keys() == vars(w2v.CBOW(LINES)).keys()
+    assert model.vectors is old["encoder"][0].vectors
     assert "emu" in model.update(["Cat emu"] * 9).train().vectors
+
+
+def test_a_model_that_diverged_still_says_so():
+    diverged, _ = w2v.load_old_pickle(DATA / "0.1.0-runs.pickle")
+    with pytest.raises(RuntimeError, match="training diverged"):
+        _ = diverged.vectors
+
+
+def test_a_run_on_a_cluster_keeps_its_cluster_and_its_files():
+    _, model = w2v.load_old_pickle(DATA / "0.1.0-runs.pickle")
+    for each in model, pickle.loads(pickle.dumps(model)):
+        corpus = state_of(each).run.corpus
+        assert (corpus.files, corpus.shards[0].words) == ((("corpus.txt", 1, 2),), each.total_words)
+        assert each._pool.cluster == w2v.RayCluster("local", 1)
 
 
 @pytest.mark.parametrize("name", ["Word2Vec", "FastText"])

@@ -26,7 +26,6 @@ from w2v.text.corpus import Corpus, EncodedCorpus, ReadingStats, ShardedCorpus, 
 from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
-from w2v.training.epochs import Epoch, Totals
 from w2v.training.state import ModelState, Run
 from w2v.vectors.vectors import Vectors, table_of
 
@@ -153,9 +152,9 @@ def _migrated(owner: object, state: Any) -> Any:
         case Model(), {"_weights": _}:
             raise ValueError("its model is from before the release 0.1.0; save it with that")
         case Run(), {"text": Corpus() as corpus}:
-            return vars(Run(**state | {"text": already_encoded(corpus)}))
-        case ModelState() | Run() | Epoch() | Totals(), dict():  # these have gained fields
-            return vars(type(owner)(**_without(state, "spellings")))
+            return state | {"text": already_encoded(corpus)}
+        case ModelState(), dict():
+            return {"snapshots": {}} | _without(state, "spellings")
         case Corpus(), {"_ids": ids, "_offsets": offsets}:
             added = {name: value for name, value in state.items() if not name.startswith("_")}
             return {"_encoded": EncodedCorpus(*_corpus_info(state), ids, offsets), **added}
@@ -179,5 +178,5 @@ def _without(state: dict[Any, Any], *names: str) -> dict[str, Any]:
 
 
 def _corpus_info(state: dict[str, Any]) -> tuple[Vocabulary, ReadingSettings, ReadingStats, Any]:
-    stats = ReadingStats(*(state[f"_{name}"] for name in ReadingStats._fields))
+    stats = ReadingStats(*(state.get(f"_{name}", 0) for name in ReadingStats._fields))
     return state["_vocabulary"], state["_settings"], stats, state.get("_stamps", ())

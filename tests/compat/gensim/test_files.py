@@ -134,6 +134,9 @@ def test_to_native_vectors_and_back(trained):
     assert_alike(back.most_similar("cat", topn=1), native.most_similar("cat", top=1))
     back.vectors[:] = trained.wv.vectors[:] = 0
     assert native.matrix.all()
+    if isinstance(trained, FastText):
+        trained.wv.vectors_ngrams[:] = 0
+        assert native["cats"].all()
 
 
 def test_what_cannot_cross_is_refused(model):
@@ -150,3 +153,8 @@ def test_what_cannot_cross_is_refused(model):
 def test_made_up_counts_do_not_cross():
     Path("file").write_text("2 1\na 1\nb 2\n")
     assert KeyedVectors.load_word2vec_format("file").to_native().counts is None
+
+
+def test_ngrams_are_not_written_in_another_encoding_than_they_were_hashed_in():
+    with pytest.raises(ValueError, match="hashed as utf-8"):
+        ours.save_facebook_model(FastText(TOPICS, bucket=300, **SMALL), "model.bin", "latin-1")

@@ -292,3 +292,11 @@ def test_only_random_vectors_are_trained_in_16_bits(scale, precision):
     again(model)
     assert model.history[-1].precision == precision
     assert model.wv.vectors.all(axis=1).any()
+
+
+def test_prepare_vocab_takes_its_arguments_as_settings_unless_it_is_a_dry_run():
+    model = Word2Vec(**SMALL)
+    model.scan_vocab(TOPICS)
+    for dry_run, expected in (True, (5, 0)), (False, (2, 0.01)):
+        model.prepare_vocab(min_count=2, sample=0.01, dry_run=dry_run)
+        assert (model.min_count, model.sample) == expected
