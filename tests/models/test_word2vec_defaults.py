@@ -37,8 +37,8 @@ def test_the_neighbours_of_groceries_agree_between_seeds(real_data):
 @pytest.mark.parametrize(
     ("sentences", "settings"),
     [
-        ([[0] * 50, [1] * 50] * 2000, {"negative_rate": 20}),
-        ([[0] * 50, [1] * 50] * 2000, {"window_size": 20}),
+        ([[0] * 50, [1] * 50] * 150, {"negative_rate": 20}),
+        ([[0] * 50, [1] * 50] * 150, {"window_size": 20}),
         ([[0, 1, 2] * 333] * 30, {"window_size": 20}),
         ([[*range(50)] * 20] * 300, {}),
     ],

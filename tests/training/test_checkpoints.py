@@ -17,7 +17,7 @@ from tests.corpora import TEXT, many_topics, two_topics
 from tests.limits import files_limited
 from tests.training.rig import bits, stop_after_one
 from w2v.models.word2vec import state_of
-from w2v.training import staleness
+from w2v.training import checkpoints, staleness
 from w2v.training.epochs import Schedule
 from w2v.training.parallel import reproducible
 
@@ -173,8 +173,17 @@ def test_a_changed_or_missing_corpus_is_noticed(path, tmp_path):
     assert len(w2v.SkipGram(TEXT.splitlines(), **PLAIN).train(checkpoint=path).history) == 3
 
 
-@pytest.mark.parametrize(("old", "new"), [(b"cat", b"kat"), (rb"read\": 0, ", rb"read\":0.5,")])
-def test_a_checkpoint_that_does_not_fit_its_corpus_is_refused(path, old, new):
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"cat", b"kat"),
+        (rb"read\": 0, ", rb"read\":0.5,"),
+        (rb"epochs\": 3", rb"epochs\": 1"),
+        (rb"first_epoch\": 0", rb"first_epoch\": 2"),
+        (rb"dimension\": 10", rb"dimension\": 11"),
+    ],
+)
+def test_a_checkpoint_that_does_not_fit_together_is_refused(path, old, new):
     w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path, callback=stop_after_one)
     path.write_bytes(path.read_bytes().replace(old, new))
     with pytest.raises(ValueError, match="is damaged"):
@@ -274,3 +283,47 @@ def test_a_lack_of_disk_shows_before_training(path, monkeypatch):
     with pytest.raises(OSError, match=r"needs about 33\.\d kB in .* has 20.0 kB free"):
         model.train(checkpoint=path)
     assert (model.history, list(path.parent.iterdir())) == ([], [])
+
+
+def test_a_model_that_is_ahead_of_its_checkpoint_is_not_set_back(path):
+    model, epochs = w2v.SkipGram(two_topics(), **PLAIN), []
+    model.train(checkpoint=path, callback=stop_after_one).train(callback=stop_after_one)
+    model.train(checkpoint=path, callback=lambda _, epoch: epochs.append(epoch))
+    assert epochs == [3]
+
+
+def test_vectors_are_those_of_the_checkpoint_once_a_model_has_caught_up_with_it(path):
+    w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path, callback=stop_after_one)
+    behind = w2v.load(path)
+    ahead = w2v.load(path).train(checkpoint=path, callback=stop_after_one)
+    checkpoints.resume(state_of(behind), path)
+    np.testing.assert_array_equal(behind.vectors.matrix, ahead.vectors.matrix)
+
+
+def test_a_run_may_go_on_with_another_machines_settings(path):
+    w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path, callback=stop_after_one)
+    other = w2v.SkipGram(two_topics(), **PLAIN | {"threads": 2}, backend="blas")
+    assert len(other.train(checkpoint=path, callback=stop_after_one).history) == 2
+    assert (other.settings.threads, w2v.load(path).settings.backend) == (2, "blas")
+
+
+def test_a_corpus_that_another_run_left_behind_is_replaced(path):
+    w2v.Corpus(["a b"] * 5).save(f"{path}.checkpoint-corpus")
+    w2v.SkipGram(two_topics(), **PLAIN).train(checkpoint=path, callback=stop_after_one)
+    assert w2v.load(path).train().history[-1].words_read == 6000
+
+
+def test_an_update_does_not_go_on_from_that_of_another_model(path):
+    first, second = (w2v.SkipGram(two_topics(), **PLAIN).train() for _ in range(2))
+    first.update(two_topics(9)).train(checkpoint=path, callback=stop_after_one)
+    with pytest.raises(ValueError, match="other starting vectors"):
+        second.update(two_topics(9), freeze=True).train(checkpoint=path)
+
+
+def test_saves_that_fail_again_after_a_good_one_warn_again(path):
+    def disturb(_, epoch):
+        shutil.rmtree(path.parent) if epoch % 2 else path.parent.mkdir()
+
+    with pytest.warns(UserWarning, match="cannot write") as caught:
+        w2v.SkipGram(two_topics(), **PLAIN | {"epochs": 4}).train(checkpoint=path, callback=disturb)
+    assert len(caught) == 2

@@ -79,3 +79,18 @@ def test_a_lack_of_memory_shows_before_any_weights_are_made(memory_of):
         MemoryError, match=r"needs 16.0 GB of memory.* 1.0 GB; lower `embedding_dim"
     ):
         w2v.SkipGram([range(10_000)], min_count=1, embedding_dimension=100_000)
+
+
+def test_the_memory_for_an_update_counts_the_old_weights_too(memory_of):
+    settings = {"min_count": 1, "embedding_dimension": 1000, "subwords": (2, 2)}
+    model = w2v.SkipGram([words := list(map(str, range(1000)))], **settings)
+    memory_of(20 * 10**6)
+    assert w2v.SkipGram([words], **settings).vocab_size == 1000
+    with pytest.raises(MemoryError, match="`embedding_dimension`, `buckets` or `max_vocabulary`"):
+        model.update([words])
+
+
+def test_an_update_too_short_to_move_anything_gets_no_warning():
+    with pytest.warns(UserWarning, match="barely moved"):
+        model = w2v.SkipGram(SENTENCES, **PLAIN, stepsize=1e-9).train()
+    assert len(model.update(SENTENCES).train().history) == 6

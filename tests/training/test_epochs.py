@@ -146,3 +146,21 @@ def test_no_chunk_follows_a_loss_that_is_not_finite(walking):
     inputs[:] = np.nan
     loop.run(0, 0, totals := Totals())
     assert (math.isnan(totals.loss), len(walks.asked)) == (True, 1)
+
+
+def test_an_update_on_the_same_text_draws_anew(windows_trained):
+    w2v.SkipGram(two_topics(50), **PLAIN, epochs=2).train().update(two_topics(50)).train()
+    assert len({state for *_, state in windows_trained}) == 2000
+
+
+def test_the_file_of_the_corpus_is_checked_before_each_chunk(walking, monkeypatch):
+    loop, walks, _ = walking
+
+    def check_file(_):
+        if walks.asked:
+            raise OSError("it has changed")
+
+    monkeypatch.setattr("w2v.text.corpus.EncodedCorpus.check_file", check_file)
+    with pytest.raises(OSError, match="has changed"):
+        loop.run(0, 0, Totals())
+    assert len(walks.asked) == 1

@@ -1,11 +1,13 @@
 """Which precision trains, and that a change of it loses nothing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
-from tests.training.rig import bits, stop_after_one, train_with_pauses
+from tests.training.rig import bits, make_job, stop_after_one, train_with_pauses
 from w2v._core.train import ONE, kernels
 from w2v.training import fixed_point, staleness
 from w2v.training.job import KERNEL_VARIABLE
@@ -202,3 +204,18 @@ def test_every_kernel_gives_the_same_bits(kind, settings, monkeypatch):
         found.append([*bits(model), model.vectors.matrix.tobytes()])
     assert is_fixed(model)
     assert all(each == found[0] for each in found)
+
+
+@pytest.mark.parametrize(
+    ("count", "stepsize", "changes", "suits"),
+    [
+        (4, 0.2, {}, True),
+        (3, 0.2, {}, False),
+        (4, 0.21, {}, False),
+        (4, 0.2, {"summed": True}, False),
+        (4, 0.2, {"lock_factors": np.ones(9, np.float32)}, False),
+    ],
+)
+def test_short_texts_high_steps_sums_and_locks_train_in_floats(count, stepsize, changes, suits):
+    job = replace(make_job([count] * 9, "cbow", stepsize=stepsize), **changes)
+    assert fixed_point.suits_fixed_point(job) == suits

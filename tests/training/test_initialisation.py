@@ -5,6 +5,7 @@ import pytest
 
 import w2v
 from tests.corpora import ANIMALS, COLOURS, separates_topics, two_topics
+from tests.training.rig import bits
 from w2v.models.word2vec import state_of
 
 PLAIN = {"subsampling": None, "embedding_dimension": 12, "epochs": 3, "threads": 1}
@@ -180,3 +181,17 @@ def test_initial_vectors_that_do_not_fit(model):
 def test_an_update_keeps_the_number_of_words_matched(model):
     started = w2v.SkipGram(MORE, **PLAIN, initial_vectors=model.vectors).train()
     assert started.update(MORE).words_matched == 14
+
+
+def test_ngram_rows_that_were_hashed_otherwise_are_not_taken_over():
+    first = w2v.SkipGram(two_topics(), **PLAIN, subwords=(2, 3)).train().vectors
+    with_rows, without = (
+        w2v.SkipGram(two_topics(), subwords=(2, 4), initial_vectors=start)
+        for start in (first, w2v.Vectors(first.keys, first.matrix))
+    )
+    assert bits(with_rows) == bits(without)
+
+
+def test_frozen_initial_vectors_still_get_context_vectors(model):
+    trained = w2v.SkipGram(MORE, **PLAIN, initial_vectors=model.vectors, freeze=True).train()
+    assert trained.w1.any(axis=0).all()

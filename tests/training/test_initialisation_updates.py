@@ -97,3 +97,24 @@ def test_past_the_bound_the_oldest_counts_are_forgotten(monkeypatch):
     model.update([["a", "x", "x", "x", "x"]]).update([["a", *"xyyyzz"]])
     assert model.word2count.keys() == {"a", "b", "x", "z"}
     assert len(state_of(model).vocabulary.rare.counts) <= 2
+
+
+def test_a_word_is_blended_once_it_has_been_trained():
+    model = w2v.SkipGram([*BASE, *[["lone"]] * 9, *[["held"]] * 9], **QUICK)
+    with pytest.warns(UserWarning, match="learn nothing"):
+        model.train()
+    model.update([["a", "held", "first"]] * 9, freeze=True).train()
+    model.update([["a", "lone", "second"]] * 9).train()
+    is_raw = (model.vectors.matrix == model.w0).all(axis=1)
+    assert np.extract(is_raw, model.idx2word).tolist() == ["held"]
+
+
+def test_a_new_tree_starts_at_zero():
+    model = w2v.SkipGram(BASE, loss="hierarchical", **QUICK).train()
+    assert model.w1.any()
+    assert not model.update(BASE).w1.any()
+
+
+def test_subsampling_goes_by_a_words_share_of_all_the_text():
+    model = w2v.SkipGram([["a", "b"]] * 5000, subsampling=0.1, epochs=1, **QUICK).train()
+    assert model.update([["c", "d"]] * 50).train().history[-1].words_trained == 100

@@ -74,3 +74,33 @@ def test_subsampling_follows_the_vocabulary(words, threshold):
     chosen = [w2v.SkipGram(corpus, subsampling=each) for each in ("auto", None, 1e-3)]
     assert [model.settings.subsampling for model in chosen] == [threshold, None, 1e-3]
     assert w2v.SkipGram(corpus).settings == chosen[0].settings
+
+
+@pytest.mark.parametrize(
+    ("kind", "loss", "count", "stepsize"),
+    [
+        ("skip-gram", "negative", 10**6, 0.05),
+        ("skip-gram", "hierarchical", 10, 0.025),
+        ("cbow", "negative", 10, 0.075),
+        ("cbow", "negative", 5000, 0.02),
+        ("cbow", "softmax", 5000, 0.01),
+        ("cbow", "negative", 10**6, 0.01),
+    ],
+)
+def test_the_step_follows_the_loss_and_falls_for_cbow_on_common_words(kind, loss, count, stepsize):
+    vocabulary = Vocabulary("abc", np.array([100 * count, count, 5]))
+    assert with_schedule(Settings(loss=loss, epochs=10), kind, vocabulary).stepsize == stepsize
+
+
+@pytest.mark.parametrize(
+    ("before", "changes", "after"),
+    [
+        ({"segment": True}, {"epochs": 1}, ("unicode", None, True)),
+        ({"segment": True}, {"tokenizer": "whitespace"}, ("whitespace", None, False)),
+        ({"segment": True}, {"delimiter": ","}, ("whitespace", ",", False)),
+        ({"delimiter": ","}, {"tokenizer": "unicode"}, ("unicode", None, None)),
+    ],
+)
+def test_another_way_to_split_text_drops_the_settings_of_the_last(before, changes, after):
+    settings = Settings(**before).for_update(changes)
+    assert (settings.tokenizer, settings.delimiter, settings.segment) == after

@@ -27,3 +27,9 @@ def test_hierarchical_softmax_has_word_vectors_only():
     np.testing.assert_array_equal(model.vectors.matrix, model.w0)
     with pytest.raises(AttributeError, match="no context vectors"):
         _ = model.context_vectors
+
+
+@pytest.mark.parametrize("context", ["left", "right"])
+def test_a_one_sided_model_has_raw_vectors(context):
+    model = w2v.SkipGram(two_topics(50), context=context, subsampling=None).train()
+    np.testing.assert_array_equal(model.vectors.matrix, model.w0)

@@ -1,13 +1,16 @@
 """`reproducible=True`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import w2v
 from tests.corpora import many_topics, topic_accuracy
-from tests.training.rig import bits, train_with_pauses
+from tests.training.rig import bits, make_job, train_with_pauses
 from w2v.training import staleness
 from w2v.training.parallel import reproducible
+from w2v.vectors.subwords import Subwords
 
 pytestmark = pytest.mark.filterwarnings("ignore:the vectors have not come apart")
 
@@ -115,3 +118,20 @@ def test_replicas_that_diverge_say_so(merges, monkeypatch):
     with pytest.raises(RuntimeError, match="diverged"):
         w2v.SkipGram(many_topics(3000, 9000), **PLAIN, reproducible=True, stepsize=50).train()
     assert merges
+
+
+def test_which_jobs_get_replicas():
+    def replicas(count, **changes):
+        job = replace(make_job([count] * 2**14, reproducible=True), **changes)
+        return reproducible.Replicas.if_worthwhile(job, *job.trainers())
+
+    assert replicas(2**7).chunk_length == 4096
+    assert not replicas(2**7 - 1)
+    assert not replicas(2**7, subwords=Subwords.none(2**14))
+
+
+def test_replicas_that_do_not_fit_in_memory_are_refused(merges, memory_of):
+    model = w2v.SkipGram(np.arange(20_000).reshape(-1, 10), **PLAIN, min_count=1, reproducible=True)
+    memory_of(20 * 10**6)
+    with pytest.raises(MemoryError, match=r"`reproducible=True`, with its 9 copies.*one thread"):
+        model.train()
