@@ -104,7 +104,8 @@ def model_from(
 
 
 def _epoch(stored: dict[str, Any]) -> Epoch:
-    return Epoch(**stored | {"loss": math.nan if stored["loss"] is None else stored["loss"]})
+    epoch = Epoch(**stored)
+    return replace(epoch, loss=math.nan) if stored["loss"] is None else epoch
 
 
 def _readout(
