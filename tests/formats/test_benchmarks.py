@@ -113,6 +113,8 @@ def test_several_numeric_columns_need_a_heading_or_a_choice(write):
     with pytest.raises(ValueError, match="columns 3, 4 all hold numbers"):
         read_word_pairs(write(rows))
     assert read_word_pairs(write(rows), score_column=4) == PAIRS
+    with pytest.raises(ValueError, match=r"line 1: expected 4 fields.* score in column 5"):
+        read_word_pairs(write(rows), score_column=5)
     assert read_word_pairs(write("a\tb\trank\tScore\n" + rows)) == PAIRS
 
 

@@ -134,6 +134,7 @@ def test_the_sts_benchmark_is_read_whole(real_data):
         "".join(f"{a}, {b}\r\n" for a, b in WORDS),
         *("source, target\n" + between_tabs(WORDS).replace("\t", gap) for gap in (", ", ",", " ")),
         table([("target", "note", "source"), *((b, "", a) for a, b in WORDS)]),
+        table((n, *pair) for n, pair in enumerate(WORDS)),
         table([("", "src", "tgt"), *((n, *pair) for n, pair in enumerate(WORDS))]),
     ],
 )

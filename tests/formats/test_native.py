@@ -1,7 +1,9 @@
 """Our own file."""
 
+import bz2
 import gzip
 import json
+import lzma
 from pathlib import Path
 
 import numpy as np
@@ -47,7 +49,7 @@ def test_saving_over_an_open_file_leaves_its_vectors_as_they_were(path):
 
 
 @pytest.mark.parametrize("keys", [SMALL.keys, (5, -1, 2**62)])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize("limit", [1, 2, 3, 4, None])
 def test_limit_and_packing(path, keys, pack, limit):
     Vectors(keys, SMALL.matrix, SMALL.counts).save(path)
@@ -113,6 +115,21 @@ def test_arrays_that_do_not_fit(path, arrays):
     save_file(load_file(path) | arrays, changed, {"w2v": '{"version": 1}'})
     with pytest.raises(ValueError, match="changed is not a w2v file, or is damaged"):
         Vectors.load(changed)
+
+
+def test_bytes_after_the_arrays_are_damage(path):
+    path.write_bytes(path.read_bytes() + bytes(8))
+    with pytest.raises(ValueError, match="other bytes follow its arrays"):
+        Vectors.load(path)
+
+
+def test_c_is_never_given_arrays_that_are_not_aligned(path):
+    data = path.read_bytes()
+    size = int.from_bytes(data[:8], "little")
+    header, arrays = data[8 : 8 + size] + b" ", data[8 + size :]
+    path.write_bytes(len(header).to_bytes(8, "little") + header + arrays)
+    with pytest.raises(ValueError, match="is not aligned"):
+        Vectors.load(path)
 
 
 def version_of(path):

@@ -12,6 +12,7 @@ from hypothesis.extra.numpy import arrays
 
 from w2v import Vectors
 from w2v._support.files import whole_file
+from w2v.formats.writing import FORMATS
 
 SMALL = Vectors(["café", "b"], [[1, 0.5], [-2, 0]])
 
@@ -181,3 +182,15 @@ def test_rows_formatted_on_threads_keep_their_order(tmp_path, monkeypatch):
     monkeypatch.setattr("w2v.formats.word2vec._NUMBERS_AT_A_TIME", 5)
     Vectors(range(999), np.arange(999)[:, None]).save(tmp_path / "v", "glove")
     assert (tmp_path / "v").read_text() == "".join(f"{n} {n}.0\n" for n in range(999))
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_format_knows_the_files_that_it_wrote(tmp_path, format):
+    Vectors("abcd", np.arange(8).reshape(4, 2) / 7).save(path := tmp_path / "v", format)
+    (tmp_path / "v_metadata").touch()
+    writers = [name for name, each in FORMATS.items() if each.wrote(path, path.read_bytes())]
+    assert writers == [format]
+
+
+def test_a_users_notes_do_not_pass_for_glove_by_their_first_line(tmp_path):
+    assert not FORMATS["glove"].wrote(tmp_path / "v", b"version 1.5\nby me\nin May\n")

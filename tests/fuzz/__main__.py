@@ -1,4 +1,4 @@
-"""What scripts/fuzz runs: FOLDER TARGET [libFuzzer's flags]."""
+"""What .ci/fuzz runs: FOLDER TARGET [libFuzzer's flags]."""
 
 import sys
 import tempfile

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -15,7 +16,8 @@ from w2v._core.text import Tokens
 from w2v.formats import native
 from w2v.models.word2vec import state_of
 from w2v.text import counting
-from w2v.text.corpus import already_encoded
+from w2v.text.corpus import already_encoded, read_more
+from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.losses import unigram_distribution
 
@@ -119,3 +121,18 @@ def test_a_file_whose_parts_disagree_is_refused_despite_its_checksum(wrong, tmp_
     native.write(tmp_path / "corpus.w2v", replace(corpus, **wrong).contents())
     with pytest.raises(ValueError, match=r"do not fit together|a count is impossible"):
         w2v.Corpus.load(tmp_path / "corpus.w2v")
+
+
+@pytest.mark.parametrize(("context", "words"), [("left", "ad"), ("right", "cd"), ("both", "d")])
+def test_words_that_never_have_a_neighbour(context, words):
+    corpus = already_encoded(w2v.Corpus(["a b c", "a b", "b c", "d"], min_count=1))
+    assert set(compress(corpus.vocabulary.words, corpus.unpaired(context))) == set(words)
+
+
+def test_more_text_as_a_corpus_must_be_spelt_alike():
+    model = w2v.SkipGram(["A b"] * 5, tokenizer="words")
+    known, reading = state_of(model).vocabulary, model.settings.only(ReadingSettings)
+    with pytest.raises(ValueError, match=r"`tokenizer='unicode'`.*two spellings"):
+        read_more(w2v.Corpus(["c d"] * 5), reading, set(), known)
+    more = read_more(w2v.Corpus([["C", "a"]] * 5), reading, set(), known)
+    assert decode(more) == [["C", "a"]] * 5

@@ -79,12 +79,15 @@ def test_a_bad_byte_in_a_late_range_is_named_by_its_line(tmp_path, ranges_read):
         assert "caf\ufffd" in words_of(corpus)
 
 
-def test_an_endless_token_is_refused_before_it_is_held(tmp_path, ranges_read, monkeypatch):
+@pytest.mark.parametrize(("unit", "delimiter"), [(b"x", None), (b"x ", ",")])
+def test_an_endless_token_is_refused_before_it_is_held(
+    tmp_path, ranges_read, monkeypatch, unit, delimiter
+):
     for module in "w2v.text.files", "w2v._support.streams":
         monkeypatch.setattr(f"{module}.LONGEST_TOKEN", 1000)
-    plain, _ = both_ways(tmp_path, b"some words\n" * 3 + b"x" * 600_000)
+    plain, _ = both_ways(tmp_path, b"some words\n" * 3 + unit * 5000)
     monkeypatch.setattr("w2v._support.streams.BLOCK_SIZE", 500)
     monkeypatch.setattr(files, "BLOCK_SIZE", 500)
     with pytest.raises(ValueError, match=r"line 4: a token may take up to 1,000 bytes"):
-        w2v.Corpus(plain)
+        w2v.Corpus(plain, delimiter=delimiter)
     assert 0 < max(each.stop for each in ranges_read) < 100

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import w2v
 from w2v.text.files import fingerprints_of
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import open_shard
@@ -57,6 +58,15 @@ def test_one_file_is_shared_evenly_even_as_one_line(tmp_path, monkeypatch, pack,
     texts = texts_by_reader([path], 3)
     assert [len(text.split()) for text in texts] == pytest.approx([20_000] * 3, rel=0.2)
     assert end == " " or {line for text in texts for line in lines(text)} == {"some words"}
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_line_is_never_cut_where_a_phrase_may_be(tmp_path, monkeypatch, pack):
+    for module in "w2v._support.streams", "w2v.text.files":
+        monkeypatch.setattr(f"{module}.BLOCK_SIZE", 100)
+    (path := tmp_path / "text").write_bytes(pack(b"new york " * 5000))
+    texts = texts_by_reader([path], 3, phrases=w2v.Phrases(["new york"]))
+    assert sorted(len(text.split()) for text in texts) == [0, 0, 10_000]
 
 
 def test_a_bad_byte_is_placed_within_the_whole_file(tmp_path):

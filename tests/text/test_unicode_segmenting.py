@@ -12,6 +12,7 @@ from w2v.analysis import SentenceEncoder
 from w2v.baselines import document_term_matrix
 from w2v.cli import main
 from w2v.text import counting
+from w2v.text.corpus import already_encoded
 
 needs_icu = pytest.mark.skipif(find_spec("icu4py") is None, reason="needs the extra `segment`")
 
@@ -138,3 +139,12 @@ def test_phrases_documents_and_sentences_are_segmented_too():
     table = document_term_matrix(lines)
     assert sorted(table.words) == sorted(WORDS)
     assert table.transform([LINE]).sum() == table.transform(lines)[[0]].sum() == len(WORDS)
+
+
+@needs_icu
+@pytest.mark.filterwarnings("ignore:the distinct words did not fit")
+def test_tokens_pruned_before_the_choice_to_segment_still_count_as_read(monkeypatch):
+    monkeypatch.setattr(counting, "_BYTES_PER_WORD", 100_000)
+    corpus = w2v.Corpus([*(f"w{n}" for n in range(30)), *[LINE] * 9], counting_memory=1)
+    stats = already_encoded(corpus).stats
+    assert (stats.tokens_pruned, stats.tokens_read) == (30, 30 + 9 * len(WORDS))

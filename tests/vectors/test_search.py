@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from w2v import Vectors
 from w2v.vectors import search
+from w2v.vectors.vectors import table_of
 
 KEYS = [f"k{row}" for row in range(60)]
 MATRIX = np.random.default_rng(0).normal(size=(60, 7)).astype(np.float32)
@@ -76,3 +77,17 @@ def test_memory_does_not_grow_with_queries_times_keys():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 10_000_000
+
+
+@pytest.mark.parametrize("method", ["add", "mul"])
+def test_analogies_in_bulk_are_those_asked_one_by_one(method):
+    given = np.arange(60).reshape(20, 3)
+    rows, _ = table_of(OURS).search.analogies(given, by_product=method == "mul")
+    answers = [OURS.analogy(*(KEYS[row] for row in abc), method=method)[0][0] for abc in given]
+    assert [KEYS[row] for [row] in rows] == answers
+
+
+def test_the_highest_products_are_not_scaled():
+    rows, scores = search.highest_products(MATRIX[:5], MATRIX, 99)
+    np.testing.assert_array_equal(rows, np.argsort(-MATRIX[:5] @ MATRIX.T))
+    np.testing.assert_allclose(scores[:, 0], (MATRIX[:5] @ MATRIX.T).max(axis=1), rtol=1e-5)

@@ -48,6 +48,11 @@ def test_every_query_gives_the_keys_answer(vectors, word, key):
     assert [query(word) for query in queries] == [query(key) for query in queries]
 
 
+def test_a_subset_takes_only_keys(vectors):
+    with pytest.raises(KeyError, match="did you mean 'paris'"):
+        vectors.subset(["Paris"])
+
+
 def test_a_key_stands_for_itself():
     vectors = w2v.SkipGram(LINES, **QUICK).train().update([["Paris", "blue"]] * 50).train().vectors
     assert vectors.similarity("Paris", "paris") < 0.9

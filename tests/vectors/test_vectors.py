@@ -28,6 +28,12 @@ def test_cosines():
     assert Vectors("ab", [[3e30, 4e30], [1e-30, 0]]).similarity("a", "b") == pytest.approx(0.6)
 
 
+def test_rounding_never_takes_a_cosine_past_one():
+    matrix = np.random.default_rng(0).normal(size=(200, 9))
+    _, scores = Vectors(range(200), matrix).neighbours(matrix, top=1)
+    assert scores.max() == 1
+
+
 def test_neighbours_leave_out_the_query():
     assert ranking(PLANE.most_similar("a")) == [("d", 0.8), ("b", 0.6), ("c", 0), ("z", 0)]
     assert ranking(PLANE.most_similar(np.array([2.0, 0]), top=2)) == [("a", 1), ("d", 0.8)]
@@ -99,6 +105,7 @@ def test_the_odd_one_out():
 def test_a_key_is_never_a_row_number():
     vectors = Vectors(np.array([100, 200, 300]), np.eye(3))
     assert vectors[np.int32(200)].tolist() == [0, 1, 0]
+    assert np.int64(100).tobytes().decode() not in vectors
     for query in vectors.__getitem__, vectors.most_similar:
         with pytest.raises(KeyError, match="1 is not in the vocabulary"):
             query(1)
