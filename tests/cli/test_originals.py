@@ -85,10 +85,10 @@ def test_it_learns(run, flags):
 
 @with_files
 @given(st.lists(st.sampled_from([*map(bytes, zip(b"aA \t\n\r\xa0\x85\xc3\x0b\x1c")), b"</s>"])))
-def test_words_are_bytes(run, monkeypatch, pieces):
+def test_words_are_bytes(run, monkeypatch, fragments):
     monkeypatch.setattr("w2v.text.files.BLOCK_SIZE", 1)
     monkeypatch.setattr("w2v._support.streams.BLOCK_SIZE", 3)
-    Path("text").write_bytes(data := b"".join(pieces))
+    Path("text").write_bytes(data := b"".join(fragments))
     assert run("word2vec -train text -save-vocab vocab -min-count 1").status == 0
     tokens = re.findall(rb"[^ \t]+", data.replace(b"\r", b"").replace(b"\n", b" </s> "))
     assert vocabulary() == {b"</s>": 0} | Counter(tokens)

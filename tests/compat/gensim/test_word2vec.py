@@ -278,10 +278,10 @@ def test_score_is_the_log_probability_of_whole_windows(options):
 
 def test_a_copy_trains_on_as_the_original_does():
     model = Word2Vec(TOPICS, hs=1, **SMALL)
-    twin = pickle.loads(pickle.dumps(model))
-    for each in model, twin:
+    copy = pickle.loads(pickle.dumps(model))
+    for each in model, copy:
         again(each)
-    np.testing.assert_array_equal(twin.syn1neg, model.syn1neg)
+    np.testing.assert_array_equal(copy.syn1neg, model.syn1neg)
 
 
 @pytest.mark.parametrize(("scale", "precision"), [(1, "int16"), (1e-4, "float32"), (9, "float32")])
