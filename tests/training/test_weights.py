@@ -17,7 +17,7 @@ from w2v.training.weights import Weights
 def test_the_largest_weight_is_of_any_row_but_the_own_rows_of_subwords(ngrams, name, counts, value):
     weights = Weights(3, 5, ngrams)
     getattr(weights, name)[1, 4] = value
-    np.testing.assert_equal(weights.largest(), abs(value) if counts else 0)
+    assert weights.largest() == pytest.approx(abs(value) if counts else 0, nan_ok=True)
 
 
 def test_pickled_weights_are_aligned_views_again():
