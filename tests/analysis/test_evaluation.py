@@ -8,6 +8,8 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
+import w2v
+from tests.corpora import TEXT
 from w2v import Vectors
 from w2v.analysis import evaluate_analogies, evaluate_similarity
 from w2v.formats.benchmarks import read_analogies, read_word_pairs
@@ -98,5 +100,25 @@ def test_a_score_shows_only_its_figures_and_pickles_whole(tmp_path):
     (tmp_path / "pairs").write_text("a b 1\na c 2\nb c 3\na d 5\n")
     score = evaluate_similarity(Vectors("abcd", np.tri(4)), tmp_path / "pairs")
     assert list(vars(score)) == ["spearman", "covered", "total"]
+    assert repr(score).startswith("SimilarityScore(spearman=")
     restored = pickle.loads(pickle.dumps(score))
     assert (restored, restored.interval) == (score, score.interval)
+
+
+def test_an_answer_that_is_part_of_its_question_is_not_covered(tmp_path):
+    (path := tmp_path / "questions").write_text("a b c d\na b c C\n")
+    score = evaluate_analogies(Vectors("abcd", np.tri(4)), path)
+    assert (score.correct, score.covered, score.total) == (1, 1, 2)
+
+
+def test_other_words_go_through_the_tokenizer_or_are_spelt(tmp_path):
+    (path := tmp_path / "pairs").write_text("cat dog 9\ncat! red 1\ncats blue 2\nqqq red 3\n")
+    small = {"embedding_dimension": 4, "epochs": 1, "subsampling": None}
+    plain, spelling = (
+        w2v.SkipGram(TEXT.splitlines(), subwords=subwords, **small).train().vectors
+        for subwords in (None, (2, 3))
+    )
+    assert evaluate_similarity(plain, path).covered == 2
+    score = evaluate_similarity(spelling, path)
+    assert score.covered == 3
+    assert score.outcomes[2] == pytest.approx(spelling.similarity("cats", "blue"))

@@ -1,5 +1,6 @@
 import itertools
 import sys
+import warnings
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose
 from tests.analysis.spaces import HOSTILE, lumpy
 from w2v import Vectors
 from w2v.analysis import plot_analogies, plot_loss, plot_words
-from w2v.analysis.plots import rendered
+from w2v.analysis.plots import one_warning_for_fonts, rendered
 
 VECTORS = lumpy(200)
 
@@ -90,3 +91,15 @@ def test_a_missing_library_is_named_with_its_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ModuleNotFoundError, match=r'need matplotlib.*pip install "matplotlib'):
         plot_words(VECTORS, "w0")
+
+
+@pytest.mark.parametrize(("format", "count"), [("png", 1), ("svg", 0)])
+def test_missing_characters_make_one_warning_and_others_pass(format, count):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        with one_warning_for_fonts(format):
+            warnings.warn("another", stacklevel=1)
+            rendered(plot_words(Vectors(["北", "京"], np.eye(2)), "北"), format)
+    other, *fonts = (str(each.message) for each in caught)
+    assert other == "another"
+    assert [message[:16] for message in fonts] == ["the font lacks 2"] * count

@@ -275,3 +275,10 @@ def test_wrong_rules_from_python():
 @given(st.text(max_size=60))
 def test_the_therapist_answers_anything(text):
     assert Eliza().respond(text) not in ("", NO_MATCH)
+
+
+def test_a_keyword_or_a_function_word_stands_only_for_itself():
+    vectors = w2v.Vectors(["sad", "happy", "the", "glum"], [[1, 0], [1, 0.3], [1, 0.01], [1, -0.1]])
+    eliza = Eliza({"sad": "Why?", "happy": "Good.", "?*x": "Hm."}, vectors=vectors)
+    replies = [eliza.respond(word) for word in vectors]
+    assert replies == ["Why?", "Good.", "Hm.", "Why?"]

@@ -25,20 +25,20 @@ def before_call(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "settings",
+    ("workers", "settings"),
     [
-        {},
-        {"kind": w2v.CBOW},
-        {"loss": "hierarchical"},
-        {"loss": "softmax"},
-        {"subwords": (3, 4)},
-        {"context": "sentence"},
-        {"backend": "blas"},
-        {"threads": 2, "negative_rate": 1},
+        (4, {}),
+        (3, {"kind": w2v.CBOW}),
+        (3, {"loss": "hierarchical"}),
+        (2, {"loss": "softmax"}),
+        (3, {"subwords": (3, 4)}),
+        (2, {"context": "sentence"}),
+        (2, {"backend": "blas"}),
+        (4, {"threads": 2, "negative_rate": 1}),
     ],
 )
-def test_it_learns_as_one_machine_does(text, settings):
-    model = on_cluster(text, 4, **settings).train()
+def test_it_learns_as_one_machine_does(text, workers, settings):
+    model = on_cluster(text, workers, **settings).train()
     here = type(model)(text, **SETTINGS | {k: v for k, v in settings.items() if k != "kind"})
     here.train(batch_size=3000)  # the whole text, so that racing threads do not move the reference
     assert topic_accuracy(model.vectors) == topic_accuracy(here.vectors) == 1
@@ -70,9 +70,9 @@ def test_only_changed_rows_travel_and_each_is_merged_by_one_worker(text, before_
     assert 0 < sum(sent[:2]) < model.vocab_size / 4
 
 
-@pytest.mark.parametrize(("method", "call"), [("train", 1), ("merge", 20), ("train", 61)])
+@pytest.mark.parametrize(("method", "call"), [("train", 1), ("merge", 20), ("train", 42)])
 def test_a_lost_round_is_redone(text, before_call, method, call):
-    calm, calls = on_cluster(text, 3).train(), []
+    calm, calls = on_cluster(text, 2).train(), []
 
     def restart(pool, number, called, arguments):
         calls.append(called)
@@ -81,7 +81,22 @@ def test_a_lost_round_is_redone(text, before_call, method, call):
 
     before_call(restart)
     with pytest.warns(UserWarning, match="being redone"):
-        assert_same_run(on_cluster(text, 3).train(), calm)
+        assert_same_run(on_cluster(text, 2).train(), calm)
+
+
+def test_losses_with_progress_between_them_do_not_end_the_run(text, before_call):
+    rounds = set()
+
+    def restart(pool, number, method, arguments):
+        if method == "merge" and (start := arguments[1].starts[0]) not in rounds:
+            rounds.add(start)
+            if len(rounds) % 4 == 0:
+                pool.restart(number)
+
+    before_call(restart)
+    with pytest.warns(UserWarning, match="being redone") as caught:
+        on_cluster(text, 2, epochs=1).train()
+    assert len(caught) > 4
 
 
 def test_a_round_that_keeps_failing_ends_the_run_which_can_go_on(text, before_call):

@@ -81,13 +81,15 @@ def test_phrases_come_after_words_of_their_count(tmp_path):
 @pytest.mark.parametrize("workers", [1, 8])
 def test_pruning_is_reported_and_the_counts_are_those_of_the_ids(tmp_path, workers):
     lines = (f"the w{n} x{n % 20_000} y{n % 100}\n" for n in range(40_000))
-    (path := tmp_path / "text").write_text("".join(lines))
+    (path := tmp_path / "text").write_text(
+        "".join(["late\n", *lines, "late\n" * 50])
+    )  # pruned at first
     with pytest.warns(UserWarning, match="pruned while counting"):
         model = on_cluster(path, workers, counting_memory=1, min_count=1)
     shards = (decode(worker._corpus) for worker in model._pool._workers)
     assert Counter(word for shard in shards for line in shard for word in line) == model.word2count
     assert (np.diff(list(model.word2count.values())) <= 0).all()
-    assert model.total_words + state_of(model).run.corpus.stats.tokens_pruned <= 160_000
+    assert model.total_words + state_of(model).run.corpus.stats.tokens_pruned <= 160_051
 
 
 def test_more_workers_than_lines(tmp_path):

@@ -1,6 +1,8 @@
 """What we use of CuPy, over emulator.h, so that the kernels' logic is tested without a card."""
 
+import atexit
 import ctypes
+import shutil
 import subprocess
 import tempfile
 from contextlib import nullcontext
@@ -10,6 +12,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
+_FLAGS = "-fPIC", "-fno-exceptions", "-fno-rtti", "-fno-asynchronous-unwind-tables"
 _LAUNCHER = 'extern "C" void launch_{0}(int b, int t, void **at) {{ launch({0}, b, t, at); }}\n'
 
 
@@ -58,12 +61,21 @@ class Kernel:
 
 
 @cache
+def _precompiled(options):
+    """The header, whose standard library takes longer to compile than the kernels do."""
+    folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    header = shutil.copy(Path(__file__).with_suffix(".h"), folder.name)
+    subprocess.run(["c++", *options, *_FLAGS, "-x", "c++-header", header], check=True)
+    return header
+
+
+@cache
 def compiled(code, options, architecture):
-    header = Path(__file__).with_suffix(".h")
     source = code + "".join(map(_LAUNCHER.format, ["plan", "train"]))
-    flags = *options, f"-D__CUDA_ARCH__={architecture}", "-include", header, "-shared", "-fPIC"
+    flags = *options, f"-D__CUDA_ARCH__={architecture}", "-include", _precompiled(options)
     with tempfile.TemporaryDirectory() as folder:
-        command = "c++", *flags, "-o", f"{folder}/kernels.so", "-x", "c++", "-"
+        command = "c++", *flags, *_FLAGS, "-shared", "-o", f"{folder}/kernels.so", "-x", "c++", "-"
         subprocess.run(command, input=source, text=True, check=True)
         library = ctypes.CDLL(f"{folder}/kernels.so")
     return SimpleNamespace(get_function=lambda name: Kernel(library[f"launch_{name}"]))

@@ -57,6 +57,8 @@ def test_an_old_card(emulate, monkeypatch):
     monkeypatch.setattr(emulator.Device, "compute_capability", "61")
     with pytest.raises(RuntimeError, match=r"capability 7.5 or later, and this one has 6.1"):
         w2v.SkipGram(unread(), backend="cuda")
+    monkeypatch.setattr(emulator.Device, "compute_capability", "75")
+    assert w2v.SkipGram(two_topics(), backend="cuda").settings.backend == "cuda"
 
 
 def test_no_compiler(emulate, monkeypatch):

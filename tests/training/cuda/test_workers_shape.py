@@ -36,3 +36,15 @@ def test_short_runs_and_tiny_vocabularies_get_fewer_workers():
 def test_one_long_basket_costs_few_workers(kind):
     usual, outlier = (shape_of(ZIPF, kind, length, context="sentence") for length in (10, 1000))
     assert outlier.workers > 0.7 * usual.workers
+
+
+def test_skip_gram_has_one_group_of_a_wide_window_under_way():
+    wide, wider = (shape_of(ZIPF, first_line=WORDS, window_size=size) for size in (50, 500))
+    assert wide.workers == wider.workers
+    np.testing.assert_array_equal(wide.caps, wider.caps)
+
+
+def test_a_batch_with_its_margins_stays_small(monkeypatch):
+    monkeypatch.setattr("w2v.training.cuda.workers._MOST_WORDS", 100_000)
+    shape = shape_of(ZIPF)
+    assert 50_000 < shape.chunks_in_batch * shape.chunk_length < 100_000
