@@ -86,8 +86,9 @@ def test_the_map_can_be_dragged_zoomed_and_clicked(opened):
     assert drawn(page)["w0"][1] - middle == pytest.approx((start[1] - middle) / 1.6)
 
     page.mouse.move(*corner + (place := drawn(page)["w0"]) + np.array([3, 0]))
+    before = page.evaluate("JSON.stringify(drawn)")
     page.mouse.wheel(0, -900)
-    page.wait_for_timeout(300)
+    page.wait_for_function("before => JSON.stringify(drawn) != before", arg=before)
     assert "w0" in drawn(page)  # the wheel zooms about the pointer
     assert len(drawn(page)) < 40
     assert drawn(page)["w0"][1] == pytest.approx(place[1], abs=8)

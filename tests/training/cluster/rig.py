@@ -9,7 +9,8 @@ import numpy as np
 
 import w2v
 from w2v._support.messages import wording
-from w2v.training.cluster import driver, pool
+from w2v._support.threads import map_ahead
+from w2v.training.cluster import driver, merge, pool, worker
 from w2v.training.cluster.connection import WorkerLost
 from w2v.training.cluster.worker import Worker
 
@@ -40,6 +41,8 @@ def keep_in_process(monkeypatch):
     monkeypatch.setattr(pool, "check_nodes", lambda files: None)
     for module in pool, driver:
         monkeypatch.setattr(module, "waiting", _waiting)
+    for module in worker, merge:
+        monkeypatch.setattr(module, "map_ahead", _map)
 
 
 class Pickled(NamedTuple):
@@ -76,6 +79,11 @@ class PoolInProcess(pool.WorkerPool):
             return getattr(self._workers[number], method)(*given)
         except WorkerLost as lost:
             return lost if returns == 1 else [lost] * returns
+
+
+def _map(work, items, threads):
+    """In such small rounds, starting a thread would take longer than the work."""
+    return map(work, items) if threads == 1 else map_ahead(work, items, threads)
 
 
 def _waiting(calls):

@@ -6,8 +6,7 @@
 #include <ucontext.h>
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <tuple>
+#include <utility>
 
 #define __device__
 #define __global__
@@ -74,7 +73,7 @@ static void atomicAdd(float4 *to, float4 a) {
     *to = {to->x + a.x, to->y + a.y, to->z + a.z, to->w + a.w};
 }
 
-static std::function<void()> job;
+static void (*job)();
 
 static void run_block() {
     static char stacks[MOST_THREADS][STACK];
@@ -87,13 +86,18 @@ static void run_block() {
     swapcontext(&contexts[blockDim.x], &contexts[threadIdx.x = 0]);
 }
 
+template <class... Types, size_t... N>
+void call(void (*kernel)(Types...), void **arguments, std::index_sequence<N...>) {
+    kernel(*(Types *)arguments[N]...);
+}
+
 /* As for cuLaunchKernel, `arguments` has the address of each. */
 template <class... Types>
 void launch(void (*kernel)(Types...), unsigned blocks, unsigned threads, void **arguments) {
-    job = [=] {
-        void **next = arguments;
-        std::apply(kernel, std::tuple<Types...>{*(Types *)*next++...});
-    };
+    static void (*launched)(Types...);
+    static void **given;
+    launched = kernel, given = arguments;
+    job = [] { call(launched, given, std::index_sequence_for<Types...>()); };
     gridDim.x = blocks, blockDim.x = threads;
     for (blockIdx.x = 0; blockIdx.x < blocks; blockIdx.x++) run_block();
 }

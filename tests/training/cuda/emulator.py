@@ -12,7 +12,6 @@ from types import SimpleNamespace
 
 import numpy as np
 
-_FLAGS = "-fPIC", "-fno-exceptions", "-fno-rtti", "-fno-asynchronous-unwind-tables"
 _LAUNCHER = 'extern "C" void launch_{0}(int b, int t, void **at) {{ launch({0}, b, t, at); }}\n'
 
 
@@ -66,7 +65,7 @@ def _precompiled(options):
     folder = tempfile.TemporaryDirectory()
     atexit.register(folder.cleanup)
     header = shutil.copy(Path(__file__).with_suffix(".h"), folder.name)
-    subprocess.run(["c++", *options, *_FLAGS, "-x", "c++-header", header], check=True)
+    subprocess.run(["c++", *options, "-fPIC", "-x", "c++-header", header], check=True)
     return header
 
 
@@ -75,7 +74,7 @@ def compiled(code, options, architecture):
     source = code + "".join(map(_LAUNCHER.format, ["plan", "train"]))
     flags = *options, f"-D__CUDA_ARCH__={architecture}", "-include", _precompiled(options)
     with tempfile.TemporaryDirectory() as folder:
-        command = "c++", *flags, *_FLAGS, "-shared", "-o", f"{folder}/kernels.so", "-x", "c++", "-"
+        command = "c++", *flags, "-shared", "-fPIC", "-o", f"{folder}/kernels.so", "-x", "c++", "-"
         subprocess.run(command, input=source, text=True, check=True)
         library = ctypes.CDLL(f"{folder}/kernels.so")
     return SimpleNamespace(get_function=lambda name: Kernel(library[f"launch_{name}"]))
