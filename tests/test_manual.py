@@ -115,6 +115,10 @@ def test_the_reference_is_that_of_the_docstrings():
     assert PAGES[reference.PAGE] == reference.up_to_date(), "run: python -m tests.reference"
 
 
+def test_each_name_in_the_reference_has_a_meaning():
+    assert re.findall(r"^\| (`[^`]+`) \|  \|$", reference.up_to_date(), re.MULTILINE) == []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.+)", PAGES[page], re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -65,9 +65,7 @@ def _jobs(
     first = w2v.SkipGram(material.halves[0]).train()
 
     def update(_: int, precision: str) -> Model:
-        model = deepcopy(first)
-        model.update(material.halves[1], stepsize=0.001, precision=precision)
-        return model
+        return deepcopy(first).update(material.halves[1], stepsize=0.001, precision=precision)
 
     yield "The second half as an update, step 0.001", words, update, of_words
 

@@ -72,6 +72,7 @@ def test_a_model_remembers_its_tokenizer_and_phrases(tmp_path):
 
     loaded = w2v.load(tmp_path / "model")
     assert loaded.settings.phrases == phrases == w2v.Phrases.load(tmp_path / "phrases")
+    assert type(loaded.settings.phrases) is w2v.Phrases
     for vectors in (
         loaded.vectors,
         w2v.Vectors.load(tmp_path / "vectors"),

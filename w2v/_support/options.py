@@ -8,15 +8,28 @@ import reprlib
 import textwrap
 from collections.abc import Callable, Collection, Mapping
 from inspect import Parameter
-from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar, cast
+from typing import (
+    Any,
+    Concatenate,
+    Literal,
+    NamedTuple,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeAlias,
+    TypeVar,
+    cast,
+    overload,
+)
 
 import numpy as np
 
 from w2v._support.messages import setting
 
 T = TypeVar("T")
-First = TypeVar("First")
+S = TypeVar("S")
 P = ParamSpec("P")
+Q = ParamSpec("Q")
 Base = TypeVar("Base", bound="Options")
 Freedom: TypeAlias = Literal["never", "in updates", "always"]
 
@@ -102,16 +115,25 @@ class Options:
         return base(**base.among(vars(self)))
 
 
+class _Decorator(Protocol[P]):
+    @overload  # mypy keeps a method's `Self` only in this form, which needs `self, /`
+    def __call__(self, f: Callable[Concatenate[S, Q], T], /) -> Callable[Concatenate[S, P], T]: ...
+    @overload
+    def __call__(
+        self, f: Callable[Concatenate[S, ...], T], /
+    ) -> Callable[Concatenate[S, P], T]: ...
+
+
 def signature_from(
     options: Callable[P, Options], *, without: Collection[str] = (), defaults: bool = True
-) -> Callable[[Callable[Concatenate[First, ...], T]], Callable[Concatenate[First, P], T]]:
+) -> _Decorator[P]:
     """Show the fields of a dataclass in place of a function's `**settings`.
 
     `help` and completion read the signature and the docstring that are set here. A type checker
     reads `options`, which must therefore have every parameter but the function's first.
     """
 
-    def decorate(function: Any) -> Any:
+    def decorate(function: Any, /) -> Any:
         signature = inspect.signature(function)
         *parameters, _ = signature.parameters.values()
         lines = [inspect.cleandoc(function.__doc__ or ""), ""]

@@ -39,7 +39,9 @@ def write_report(
     title: str = "Word vectors",
     seed: int = 0,
 ) -> None:
-    """The map has the commonest `words`. `scores` names results of the `evaluate_` functions.
+    """Write one HTML page about the vectors, with a map of the commonest `words`.
+
+    `scores` names results of the `evaluate_` functions.
 
     >>> write_report(vectors, "wiki.html", {"MEN": evaluate_similarity(vectors, "men.txt")})
     """

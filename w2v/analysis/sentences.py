@@ -100,6 +100,7 @@ class SentenceEncoder(Picklable):
         return self._encode(known)
 
     def fit_transform(self, sentences: Iterable[Sentence], y: object = None) -> Floats:
+        """`fit` and then `transform`, with one reading of the sentences."""
         known = self._read(sentences := listed(sentences))
         encoded = self._learn(known)
         _warn_of_empty(known, sentences)
@@ -197,9 +198,11 @@ class SentenceEncoder(Picklable):
     # What scikit-learn asks of an estimator.
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, for scikit-learn."""
         return {name: getattr(self, name) for name in _PARAMETERS}
 
     def set_params(self, **parameters: Any) -> Self:
+        """Change some of the constructor's arguments, for scikit-learn."""
         type(self)(**self.get_params() | parameters)  # checks them
         for name, value in parameters.items():
             setattr(self, name, value)
@@ -212,6 +215,7 @@ class SentenceEncoder(Picklable):
         super().__setattr__(name, value)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """A name for each column of `transform`, for scikit-learn."""
         dimension = table_of(self.vectors).dimension
         return np.array([f"sentenceencoder{n}" for n in range(dimension)], object)
 

@@ -50,6 +50,7 @@ class DocumentTerms:
 
     @property
     def words(self) -> tuple[Key, ...]:
+        """The word of each column."""
         return self.counted.keys.all
 
     def transform(
@@ -121,7 +122,9 @@ class _Weighted(ReadingSettings):
 
 @signature_from(_Weighted)
 def document_term_matrix(sentences: Sentences | Corpus, **settings: Any) -> DocumentTerms:
-    """A document is an item of a list, or a line of a file. It has a row even if it is empty.
+    """Count each word in each document, which is an item of a list or a line of a file.
+
+    A document has a row even if it is empty.
 
     >>> document_term_matrix(["a b a", "b c"], min_count=1).matrix.toarray().tolist()
     [[2, 1, 0], [0, 1, 1]]

@@ -242,6 +242,7 @@ class Eliza:
             self._learn_from(vectors)
 
     def respond(self, text: str) -> str:
+        """The answer to one line."""
         if not isinstance(text, str):
             raise TypeError(f"`text` must be a string, not {text!r:.60}")
         if len(text) > _LONGEST_TEXT:

@@ -57,6 +57,7 @@ class WordMatrix:
 
     @property
     def words(self) -> tuple[Key, ...]:
+        """The word of each row, and of each column."""
         return self.counted.keys.all
 
     def __getitem__(self, pair: tuple[Key, Key]) -> float:

@@ -17,6 +17,7 @@ from w2v._support.pickling import Picklable
 from w2v.formats import native
 from w2v.formats.writing import choose_format
 from w2v.text.corpus import Corpus, CorpusInfo, ShardedCorpus, corpus_from, read_corpus, read_more
+from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Sentences
 from w2v.training import checkpoints, checks, initialisation
@@ -95,6 +96,7 @@ class Model(Picklable):
     @signature_from(_UpdateArguments, without=Settings.names("never"), defaults=False)
     def update(
         self,
+        /,
         sentences: Sentences | Corpus,
         *,
         freeze: bool = False,
@@ -219,7 +221,10 @@ class Model(Picklable):
     @property
     def settings(self) -> Settings:
         """The settings in force, with `epochs`, `stepsize` and `threads` filled in."""
-        return self._state.settings
+        state, phrases = self._state, self._state.settings.phrases
+        if phrases is not None and not isinstance(phrases, Phrases):  # they came from a file
+            state.settings = replace(state.settings, phrases=Phrases.from_packed(phrases.packed))
+        return state.settings
 
     @property
     def history(self) -> list[Epoch]:
@@ -238,6 +243,7 @@ class Model(Picklable):
 
     @property
     def word2idx(self) -> Mapping[Key, int]:
+        """Each word's row of `w0`."""
         return MappingProxyType(self._state.vocabulary.ids)
 
     @property
@@ -247,6 +253,7 @@ class Model(Picklable):
 
     @property
     def word2count(self) -> Mapping[Key, int]:
+        """How often each word occurred."""
         return MappingProxyType(self._state.vocabulary.counts_by_word)
 
     @property
@@ -256,6 +263,7 @@ class Model(Picklable):
 
     @property
     def vocab_size(self) -> int:
+        """The number of words that have a vector."""
         return len(self._state.vocabulary)
 
     @property

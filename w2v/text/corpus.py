@@ -268,7 +268,7 @@ class Corpus(Picklable):
 
     @classmethod
     @signature_from(_FromIds)
-    def from_ids(cls, ids: ArrayLike, offsets: ArrayLike, **settings: Any) -> Self:
+    def from_ids(cls, /, ids: ArrayLike, offsets: ArrayLike, **settings: Any) -> Self:
         """Sentence s is ids[offsets[s] : offsets[s + 1]]. The ids become integer keys."""
         self = cls.__new__(cls)
         self._encoded = _read_source(*open_for_reading(open_ids(ids, offsets), settings))

@@ -47,6 +47,7 @@ class Vectors(Picklable):
 
     @property
     def keys(self) -> tuple[Key, ...]:
+        """The key of each row of `matrix`."""
         return self._table.keys.all
 
     @property
