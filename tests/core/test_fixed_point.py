@@ -112,6 +112,7 @@ def test_a_row_at_the_limit_stays_there(kernel, cbow):
 
 @pytest.mark.parametrize("cbow", [False, True])
 @pytest.mark.parametrize("ngrams", [0, 30])
+@pytest.mark.statistical
 def test_changes_far_below_the_unit_add_up_as_in_floats(cbow, ngrams):
     random, size = np.random.default_rng(0), 12
     weights = Weights.copy_of(

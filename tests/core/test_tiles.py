@@ -54,6 +54,7 @@ def expected_gradient(inputs, outputs, windows, negatives, cbow):
     ],
     ids=str,
 )
+@pytest.mark.statistical
 def test_the_expected_gradient_is_the_pair_by_pair_one(cbow, negatives, shape):
     start, weights, step, runs = random_weights(SIZE, 6), Weights(SIZE, 6), 1e-4, 4000
     trainer = make_trainer(weights, kernels()[0], cbow=cbow, negatives=negatives, counts=COUNTS)
