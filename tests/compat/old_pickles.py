@@ -133,9 +133,17 @@ def write(folder):
     pipeline = make_pipeline(analysis.SentenceEncoder(model.vectors, "tfidf")).fit(LINES)
     joblib.dump((pipeline, behaviour(pipeline)), folder / "0.1.0.joblib")
 
+    write_encoder(folder)
+
     with suppress(RuntimeError):
         (diverged := w2v.SkipGram(LINES, stepsize=500, **small)).train()
     Path("corpus.txt").write_text("\n".join(LINES))
     sharded = w2v.SkipGram("corpus.txt", cluster=w2v.RayCluster("local", 1), **small).train(**stop)
     vars(sharded._state.run.text)["_stamps"] = (("corpus.txt", 1, 2),)  # of no one machine
     (folder / "0.1.0-runs.pickle").write_bytes(pickle.dumps((diverged, sharded), 5))
+
+
+def write_encoder(folder):
+    model = w2v.CBOW(LINES, tokenizer="whitespace", embedding_dimension=3, subsampling=0).train()
+    encoder = analysis.SentenceEncoder(model.vectors).fit(LINES)
+    (folder / "0.1.0-encoder.pickle").write_bytes(pickle.dumps((encoder, behaviour(encoder)), 5))

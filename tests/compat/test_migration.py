@@ -84,6 +84,13 @@ def test_a_model_of_the_drop_in_trains_on_and_saves(old, tmp_path, name):
     assert len(model.history) == 3
 
 
+def test_only_an_old_encoder_of_a_whitespace_model_takes_tokens_as_spelt(tmp_path):
+    encoder, expected = w2v.load_old_pickle(DATA / "0.1.0-encoder.pickle")
+    assert_alike(behaviour(encoder), expected)
+    (tmp_path / "new").write_bytes(pickle.dumps(SentenceEncoder(encoder.vectors)))
+    assert w2v.load_old_pickle(tmp_path / "new").tokenizer is None
+
+
 def test_an_encoder_keeps_the_defaults_of_its_time(old):
     unfitted, fitted = old["encoder"][0], old["encoder fitted by default"][0]
     anew = SentenceEncoder(fitted.vectors, components=None, smoothing=1e-3)

@@ -5,7 +5,7 @@ Every such pickle names `restore`, so it must keep its name and its module.
 
 import inspect
 import pkgutil
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 
 class Picklable:
@@ -18,6 +18,12 @@ class Picklable:
 
     def _unpickle(self, *state: Any) -> None:
         raise NotImplementedError
+
+    def __copy__(self) -> Self:
+        """Not by way of a file's bytes, which hold no custom tokenizer."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self))
+        return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         kind = type(self)

@@ -18,6 +18,7 @@ from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.streams import read_bytes
 from w2v.analysis.evaluation import Score
+from w2v.analysis.sentences import SentenceEncoder
 from w2v.baselines.sparse import CountedWords
 from w2v.compat.gensim import KeyedVectors, Word2Vec
 from w2v.compat.gensim._saving import Saved
@@ -103,7 +104,7 @@ def main_object(loaded: object, path: PathLike) -> object:
     if len(candidates := next(filter(None, by_kind), [])) != 1:
         raise ValueError(
             f"{path} holds {len(candidates)} of w2v's models or vectors, not one; open it with "
-            "w2v.load_old_pickle, and save each"
+            "w2v.load_old_pickle, and save what you need"
         )
     return candidates[0]
 
@@ -162,6 +163,10 @@ def _migrated(owner: object, state: Any) -> Any:
             return vars(ShardedCorpus(*_corpus_info(state), shards, unpaired))
         case Vectors() as vectors, {"_pipeline": tokenization, "_ngrams": ngrams}:
             return {"_table": replace(table_of(vectors), tokenization=tokenization, ngrams=ngrams)}
+        case SentenceEncoder(), {"tokenizer": None, "vectors": vectors} if not vars(owner):
+            read = table_of(vectors).tokenization
+            if read and read.tokenizer == "whitespace" and not read.delimiter:
+                return state | {"tokenizer": "whitespace"}  # it took tokens as they were spelt
         case KeyedVectors(), {"_spare": _}:
             return _without(state, "_spare", "_ruler")
         case Word2Vec(), {"_views": _, "history": history}:
