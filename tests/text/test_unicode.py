@@ -125,6 +125,22 @@ def test_baskets_without_their_delimiter_are_never_glued():
     assert len(w2v.Corpus([line.replace(",", " ") for line in numbered], min_count=1)) == 500
 
 
+@pytest.mark.parametrize("code", ["SKU-3-{}", "user_{}", "GO:00{}", "/shop/{}/", "w{}/NOUN"])
+def test_codes_are_never_split_in_silence(code):
+    codes = [code.format(n) for n in range(60)]
+    for separator in " ", ",", "\t":
+        lines = [separator.join(codes[n : n + 5]) for n in range(56)]
+        with pytest.raises(ValueError, match=f"codes such as '{codes[0]}'.*`tokenizer='white"):
+            w2v.Corpus(lines)
+    assert {*words_of(w2v.Corpus(lines, tokenizer="whitespace", min_count=1))} == {*codes}
+
+
+def test_prose_may_hold_codes_and_start_with_a_long_table_of_them():
+    table = [f"AB-{n} CD-{n}" for n in range(500)]
+    assert "ab" in words_of(w2v.Corpus([f"the part {row} is well-made" for row in table]))
+    assert "ab" in words_of(w2v.Corpus([*table, *["the town has few people in it"] * 200_000]))
+
+
 def test_no_key_of_the_groceries_is_glued(real_data):
     path = real_data / "baskets" / "groceries.csv"
     words = "".join(c if c.isalpha() else " " for c in path.read_text().lower()).split()

@@ -10,7 +10,7 @@ import re
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, starmap
+from itertools import chain, groupby, islice, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,10 @@ _SURE_SHARE_OF_ESTIMATE = 0.8
 _TRACE = 1 / 200  # of the characters. English Wikipedia has 1 in 16,000
 _PLENTY = 2_000_000  # characters; runs are nearly all distinct, so more would crowd the lexicon
 
+_BETWEEN_SEPARATORS = re.compile(r"[^\s,;|]+")
+_INSIDE_A_CODE = re.compile(r"[0-9A-Za-z][-_:/][0-9A-Za-z]")  # as in SKU-3-14 or user_12
+_PIECES_SAMPLED, _FEWEST_CODES, _NEARLY_ALL = 100, 20, 0.9  # for each block
+
 
 class Block(NamedTuple):
     """A run of tokens. A sentence that does not end here goes on in the next block."""
@@ -50,6 +54,7 @@ class Block(NamedTuple):
     characters: int = 0  # of the text, if C split it
     unspaced: int = 0  # those among them of scripts that put no spaces between words
     share: float = 1  # of the whole source, or more; only the first block need know
+    code: str = ""  # an example, if the text is of codes that punctuation would split
 
 
 def blocks_of(source: Source, settings: ReadingSettings) -> Iterator[Block]:
@@ -90,7 +95,8 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
         if number == 0 and source.size and len(text) >= BLOCK_SIZE:
             share = len(text.encode(settings.encoding, "replace")) / source.size
         block = _block_of(tokens, ends)._replace(numbers_deleted=tokens.numbers_deleted)
-        return block._replace(characters=len(text), unspaced=tokens.unspaced, share=share)
+        block = block._replace(characters=len(text), unspaced=tokens.unspaced, share=share)
+        return block._replace(code=_code_of(text))
 
     runs: Iterator[tuple[type, Iterator[Any]]] = groupby(source.parts, type)
     parts = chain.from_iterable(
@@ -98,6 +104,13 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
         for kind, run in runs
     )
     return map_ahead(encode, enumerate(parts), settings.threads or available_cores())
+
+
+def _code_of(text: str) -> str:
+    pieces = [found[0] for found in islice(_BETWEEN_SEPARATORS.finditer(text), _PIECES_SAMPLED)]
+    codes = [piece for piece in pieces if piece.isascii() and _INSIDE_A_CODE.search(piece)]
+    are_codes = len(set(codes)) >= _FEWEST_CODES and len(codes) >= _NEARLY_ALL * len(pieces)
+    return codes[0] if are_codes else ""
 
 
 def _id_blocks(source: IdArrays) -> Iterator[Block]:
@@ -181,6 +194,7 @@ class Scan:
     tokens_pruned: int = 0
     characters: int = 0  # as in a Block
     unspaced: int = 0
+    code: str = ""
 
     def words(self, ids: Integers) -> Sequence[Key]:
         words = self.lexicon.words(ids)
@@ -302,6 +316,7 @@ def count_blocks(blocks: Iterable[Block], megabytes: int) -> Scan:
     scan = Scan()
     pruner = Pruner(scan.lexicon, megabytes)
     prunings: list[tuple[int, int]] = []  # where in the stream, and how many words there were
+    code, in_codes = "", 0  # characters
     with Spool(np.uint32) as stream, Spool(np.bool_, memory_share=0.01) as kept:
         for block in blocks:
             if not len(stream):
@@ -312,12 +327,15 @@ def count_blocks(blocks: Iterable[Block], megabytes: int) -> Scan:
             scan.numbers_deleted += block.numbers_deleted
             scan.characters += block.characters
             scan.unspaced += block.unspaced
+            if block.code:
+                code, in_codes = code or block.code, in_codes + block.characters
             for survivors in pruner.prune():
                 prunings.append((len(stream), len(survivors)))
                 kept.append(survivors)
         stream.append(np.full(core.LAST_MARKS, SENTENCE_END, np.uint32))
         scan.stream = stream.array()
         _catch_up(scan, prunings, kept.array())
+    scan.code = code if in_codes >= _NEARLY_ALL * scan.characters else ""
     scan.tokens_pruned = pruner.lost
     pruner.report("words")
     return scan

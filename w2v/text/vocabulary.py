@@ -148,7 +148,13 @@ def choose_words(
 
 
 def _check_not_baskets(scan: Scan, counts: Integers) -> None:
-    """In a text of little but numbers, 101,205 is two items."""
+    """Among codes, SKU-3-14 is one item. In a text of little but numbers, 101,205 is two."""
+    if scan.code:
+        raise ValueError(
+            f"the text is nearly all codes such as {scan.code!r:.60}, which would be split at "
+            f"their punctuation; pass {setting('tokenizer', 'whitespace')}, or "
+            f"{setting('delimiter', ',')} if commas separate them"
+        )
     places = np.linspace(0, counts.sum(), min(_TOKENS_SAMPLED, counts.sum()), endpoint=False)
     sample = list(map(str, scan.words(counts.cumsum().searchsorted(places, "right"))))
     numbers = [word for word in sample if "," in word or _NUMBER.fullmatch(word)]

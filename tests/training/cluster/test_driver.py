@@ -113,6 +113,12 @@ def test_reproducible_at_any_thread_count(text):
     assert_same_run(*(on_cluster(text, 2, reproducible=True, threads=n).train() for n in (1, 3)))
 
 
+def test_codes_are_refused_as_on_one_machine(tmp_path):
+    (path := tmp_path / "codes").write_text("".join(f"a-{n} b-{n}\n" for n in range(500)))
+    with pytest.raises(ValueError, match="nearly all codes"):
+        on_cluster(path, 3, tokenizer="unicode")
+
+
 def test_divergence_is_reported(text):
     with pytest.raises(RuntimeError, match="diverged"):
         on_cluster(text, 3, stepsize=1e4).train()

@@ -225,6 +225,7 @@ def _add_up(
         for counts in each.phrases:
             counts.add_to(scan.lexicon)
 
+    scan.code = min((each.code for each in summaries if each.characters), default="")  # if all have
     scan.numbers_deleted = sum(each.stats.numbers_deleted for each in summaries)
     scan.tokens_pruned = pruner.lost + sum(each.stats.tokens_pruned for each in summaries)
     return scan, pruner.lost

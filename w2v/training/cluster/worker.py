@@ -64,6 +64,7 @@ class ShardSummary(NamedTuple):
     stats: ReadingStats
     characters: int
     unspaced: int
+    code: str
     warnings: list[str]
 
 
@@ -105,7 +106,7 @@ class ShardReader:
         scan = self._scan
         joined = WordCounts.of(scan.lexicon, np.arange(self._words_in_text, len(scan.lexicon)))
         kind = scan.are_integers if self._words_in_text else None
-        figures = ReadingStats.of(scan), scan.characters, scan.unspaced
+        figures = ReadingStats.of(scan), scan.characters, scan.unspaced, scan.code
         return ShardSummary(joined, kind, *figures, self._warnings)
 
     def lexicon(self) -> list[WordCounts]:
