@@ -3,8 +3,8 @@
 #define W2V_MODEL_H
 
 #include "train/huffman.h"
+#include "train/negatives.h"
 #include "train/rows.h"
-#include "train/sampler.h"
 #include "train/sigmoid.h"
 
 typedef enum { W2V_NEGATIVE, W2V_HIERARCHICAL, W2V_SOFTMAX } w2v_loss;

@@ -67,6 +67,7 @@ def test_a_plain_trainer_finds_planted_places_no_better(kind):
 
 
 @pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.CBOW])
+@pytest.mark.timeout(900)  # the plain trainer takes minutes
 def test_a_plain_trainer_learns_real_text_no_better(million_words, real_data, kind):
     job = {"dimension": 32, "epochs": 8, "step": 0.05, "threshold": 1e-4, "batch": 2048}
     ours, theirs = (

@@ -33,7 +33,7 @@ def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray
     """The starts and turns of csrc/train/huffman.h, for falling counts."""
 
 def alias_table(chances: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """(V, 2) the columns of csrc/train/sampler.h."""
+    """(V, 2) the columns of csrc/train/negatives.h."""
 
 class Windows:
     """Subsamples an encoded corpus and lays windows over it. Threads may share one."""

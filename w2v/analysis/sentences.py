@@ -127,7 +127,7 @@ class SentenceEncoder(Picklable):
 
     @property
     def components_(self) -> Floats:
-        """(components, d): the directions that are removed."""
+        """(components, d): the directions that are removed; none when whitening."""
         if not self._is_fitted:
             raise AttributeError("`components_` comes from fit(), which has not run")
         return self._fitted().common.copy()
@@ -202,7 +202,7 @@ class SentenceEncoder(Picklable):
         return {name: getattr(self, name) for name in _PARAMETERS}
 
     def set_params(self, **parameters: Any) -> Self:
-        """Change some of the constructor's arguments, for scikit-learn."""
+        """Change some of the constructor's arguments, and forget what was fitted."""
         type(self)(**self.get_params() | parameters)  # checks them
         for name, value in parameters.items():
             setattr(self, name, value)

@@ -378,7 +378,7 @@ def _describe_reading(
     if pruned:
         dropped.append(f"{pruned:,} words pruned to fit --counting-memory")
     if numbers:
-        dropped.append(f"{numbers:,} numbers (the default tokenizer keeps them)")
+        dropped.append(f"{numbers:,} numbers (--tokenizer unicode would keep them)")
     if settings.errors == "ignore":
         dropped.append("any bytes that could not be decoded")
     yield "Dropped", "; ".join(dropped) or "nothing"

@@ -28,7 +28,8 @@ MOST_READ = 1 << 28  # bytes of one array
 _OTHER_FILES = {
     rb"\x80[\2-\5]": (
         "a pickle, such as gensim's own format, and opening one can run code; "
-        "if you trust it, run: w2v convert --from gensim FILE OUTPUT.w2v, or --from pickle"
+        "if you trust it, run: w2v convert --from gensim FILE OUTPUT.w2v, or --from pickle if it "
+        "holds w2v's own objects"
     ),
     rb"\x93NUMPY": "a NumPy array, which has no keys; use Vectors(keys, numpy.load(path))",
     rb".{257}ustar[\0 ]": "a tar archive; unpack it",

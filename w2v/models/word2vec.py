@@ -228,7 +228,7 @@ class Model(Picklable):
 
     @property
     def history(self) -> list[Epoch]:
-        """Each finished epoch's `loss`, `words_read`, `words_trained` and `seconds`."""
+        """Each epoch's `loss`, `words_read`, `words_trained`, `seconds` and `precision`."""
         return list(self._state.history)
 
     @property

@@ -1,7 +1,7 @@
 """The losses. Each knows the output rows that a prediction meets, what that costs, and its limits.
 
-The step itself is in C: csrc/train/targets.h chooses rows and labels, and csrc/train/sampler.h
-draws negatives from the unigram table.
+The step itself is in C. csrc/train/negatives.h draws from the unigram table. Rows and labels are
+chosen in csrc/train/fused/tiles.c, and for the BLAS loop in csrc/train/targets.h.
 """
 
 import math
@@ -50,6 +50,7 @@ def unigram_distribution(counts: Integers, exponent: float) -> Values:
 @dataclass(frozen=True, eq=False)
 class Loss(ABC):
     name: ClassVar[str]  # as the `loss` setting has it, and csrc/train/model.h
+    gloss: ClassVar[str]  # for that setting's help
     step_factor: ClassVar[float] = 0.5  # of the default `stepsize`
     has_context_vectors: ClassVar[bool] = True  # whether the output rows are the words' own
     has_tiles: ClassVar[bool] = True  # of a few rows, as fixed point and threads' copies need
@@ -92,7 +93,8 @@ class Loss(ABC):
 class NegativeSampling(Loss):
     """The centre, against `negatives` words that are drawn by the `unigrams`."""
 
-    name, step_factor, runs_on_gpu = "negative", 1, True
+    name, gloss = "negative", "sampling"
+    step_factor, runs_on_gpu = 1, True
 
     @classmethod
     def of(cls, outputs: Floats, negatives: int, unigrams: Values, counts: Integers) -> Self:
@@ -125,7 +127,8 @@ class NegativeSampling(Loss):
 class HierarchicalSoftmax(Loss):
     """The turns on the way to the centre in a Huffman `tree`, whose nodes are the output rows."""
 
-    name, has_context_vectors, slope = "hierarchical", False, 0.25
+    name, gloss = "hierarchical", "softmax"
+    has_context_vectors, slope = False, 0.25
 
     @classmethod
     def of(cls, outputs: Floats, negatives: int, unigrams: Values, counts: Integers) -> Self:
@@ -143,7 +146,8 @@ class HierarchicalSoftmax(Loss):
 class ExactSoftmax(Loss):
     """The centre, against every word."""
 
-    name, has_tiles, slope = "softmax", False, 0.5  # `updates` counts each pair twice
+    name, gloss = "softmax", "exact; small vocabularies"
+    has_tiles, slope = False, 0.5  # `updates` counts each pair twice
 
     @classmethod
     def check(cls, negatives: int, words: int = 0) -> None:

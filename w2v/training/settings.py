@@ -62,7 +62,7 @@ class Settings(ReadingSettings):
     loss: str = option(
         "negative",
         one_of(*LOSSES),
-        "negative (sampling), hierarchical (softmax), or softmax (exact; small vocabularies).",
+        "One of " + ", ".join(f"{name} ({loss.gloss})" for name, loss in LOSSES.items()) + ".",
     )
     negative_rate: int = option(5, whole_number(0, 10_000), "Negatives that each pair meets.")
     negative_exponent: float = option(

@@ -29,6 +29,7 @@ V = TypeVar("V", bound="Vectors")
 
 class Vectors(Picklable):
     """An immutable table of vectors. Keys are strings or integers, never row numbers.
+    It has `v[key]`, `key in v` and `len(v)`, and iterates over its keys.
 
     >>> vectors = w2v.Vectors(["cat", "dog", "car"], [[1, 0], [1, 1], [-1, 0]])
     >>> [key for key, cosine in vectors.most_similar("cat")]

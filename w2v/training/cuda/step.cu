@@ -14,7 +14,7 @@ constexpr int TILES = 1 + NEGATIVES / 8, TILE = 1 + NEGATIVES / TILES;
 constexpr int SWEEP = WARP / TILE < ROWS ? WARP / TILE : ROWS, SWEEPS = 1 + (ROWS - 1) / SWEEP;
 constexpr int PAIRS = SWEEP * TILE > 8 ? WARP : 8; /* with room to spare, as a power of two */
 
-/* As in csrc/train/sampler.h. */
+/* As in csrc/train/negatives.h. */
 struct __align__(8) Column {
     u32 share, alias;
 };

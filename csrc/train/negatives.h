@@ -3,8 +3,8 @@
  * One look-up per draw, as in word2vec.c's table of 10^8 entries. But it takes 8 bytes per word, so
  * it stays in cache, and no word's chance is rounded away.
  */
-#ifndef W2V_SAMPLER_H
-#define W2V_SAMPLER_H
+#ifndef W2V_NEGATIVES_H
+#define W2V_NEGATIVES_H
 
 #include <stdbool.h>
 

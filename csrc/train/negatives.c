@@ -1,4 +1,4 @@
-#include "train/sampler.h"
+#include "train/negatives.h"
 
 #include <stdlib.h>
 
