@@ -135,6 +135,11 @@ def test_codes_are_never_split_in_silence(code):
     assert {*words_of(w2v.Corpus(lines, tokenizer="whitespace", min_count=1))} == {*codes}
 
 
+def test_a_few_codes_that_repeat_are_refused_too():
+    with pytest.raises(ValueError, match="codes such as 'a-1'"):
+        w2v.Corpus(["a-1 a-2 b-1"] * 50)
+
+
 def test_prose_may_hold_codes_and_start_with_a_long_table_of_them():
     table = [f"AB-{n} CD-{n}" for n in range(500)]
     assert "ab" in words_of(w2v.Corpus([f"the part {row} is well-made" for row in table]))

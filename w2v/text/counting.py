@@ -109,8 +109,7 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
 def _code_of(text: str) -> str:
     pieces = [found[0] for found in islice(_BETWEEN_SEPARATORS.finditer(text), _PIECES_SAMPLED)]
     codes = [piece for piece in pieces if piece.isascii() and _INSIDE_A_CODE.search(piece)]
-    are_codes = len(set(codes)) >= _FEWEST_CODES and len(codes) >= _NEARLY_ALL * len(pieces)
-    return codes[0] if are_codes else ""
+    return codes[0] if len(codes) >= max(_FEWEST_CODES, _NEARLY_ALL * len(pieces)) else ""
 
 
 def _id_blocks(source: IdArrays) -> Iterator[Block]:
