@@ -41,7 +41,8 @@ _PLENTY = 2_000_000  # characters; runs are nearly all distinct, so more would c
 
 _BETWEEN_SEPARATORS = re.compile(r"[^\s,;|]+")
 _INSIDE_A_CODE = re.compile(r"[0-9A-Za-z][-_:/][0-9A-Za-z]")  # as in SKU-3-14 or user_12
-_PIECES_SAMPLED, _FEWEST_CODES, _NEARLY_ALL = 100, 20, 0.9  # for each block
+_PIECES_SAMPLED, _FEWEST_CODES = 100, 20  # for each block
+_NEARLY_ALL = 0.9
 
 
 class Block(NamedTuple):
@@ -91,12 +92,11 @@ def _text_blocks(source: Text, tokenizer: Tokenizer, settings: ReadingSettings) 
         number, given = numbered
         text = given.read() if isinstance(given, ByteRange) else given
         tokens, ends = Tokens.of_text(tokenizer.prepare(text), table)
-        share = 1.0
+        share, code = 1.0, _code_of(text) if settings.tokenizer == "unicode" else ""
         if number == 0 and source.size and len(text) >= BLOCK_SIZE:
             share = len(text.encode(settings.encoding, "replace")) / source.size
-        block = _block_of(tokens, ends)._replace(numbers_deleted=tokens.numbers_deleted)
-        block = block._replace(characters=len(text), unspaced=tokens.unspaced, share=share)
-        return block._replace(code=_code_of(text))
+        block = _block_of(tokens, ends)._replace(numbers_deleted=tokens.numbers_deleted, code=code)
+        return block._replace(characters=len(text), unspaced=tokens.unspaced, share=share)
 
     runs: Iterator[tuple[type, Iterator[Any]]] = groupby(source.parts, type)
     parts = chain.from_iterable(
@@ -194,6 +194,11 @@ class Scan:
     characters: int = 0  # as in a Block
     unspaced: int = 0
     code: str = ""
+    in_codes: int = 0  # the characters of the blocks that had a `code`
+
+    @property
+    def is_of_codes(self) -> bool:
+        return bool(self.code) and self.in_codes >= _NEARLY_ALL * self.characters
 
     def words(self, ids: Integers) -> Sequence[Key]:
         words = self.lexicon.words(ids)
@@ -315,7 +320,6 @@ def count_blocks(blocks: Iterable[Block], megabytes: int) -> Scan:
     scan = Scan()
     pruner = Pruner(scan.lexicon, megabytes)
     prunings: list[tuple[int, int]] = []  # where in the stream, and how many words there were
-    code, in_codes = "", 0  # characters
     with Spool(np.uint32) as stream, Spool(np.bool_, memory_share=0.01) as kept:
         for block in blocks:
             if not len(stream):
@@ -327,14 +331,14 @@ def count_blocks(blocks: Iterable[Block], megabytes: int) -> Scan:
             scan.characters += block.characters
             scan.unspaced += block.unspaced
             if block.code:
-                code, in_codes = code or block.code, in_codes + block.characters
+                scan.code = scan.code or block.code
+                scan.in_codes += block.characters
             for survivors in pruner.prune():
                 prunings.append((len(stream), len(survivors)))
                 kept.append(survivors)
         stream.append(np.full(core.LAST_MARKS, SENTENCE_END, np.uint32))
         scan.stream = stream.array()
         _catch_up(scan, prunings, kept.array())
-    scan.code = code if in_codes >= _NEARLY_ALL * scan.characters else ""
     scan.tokens_pruned = pruner.lost
     pruner.report("words")
     return scan

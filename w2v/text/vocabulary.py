@@ -149,7 +149,7 @@ def choose_words(
 
 def _check_not_baskets(scan: Scan, counts: Integers) -> None:
     """Among codes, SKU-3-14 is one item. In a text of little but numbers, 101,205 is two."""
-    if scan.code:
+    if scan.is_of_codes:
         raise ValueError(
             f"the text is nearly all codes such as {scan.code!r:.60}, which would be split at "
             f"their punctuation; pass {setting('tokenizer', 'whitespace')}, or "

@@ -119,6 +119,13 @@ def test_codes_are_refused_as_on_one_machine(tmp_path):
         on_cluster(path, 3, tokenizer="unicode")
 
 
+def test_codes_are_refused_though_one_shard_starts_with_prose(tmp_path):
+    prose, codes = "a few words of prose\n" * 10, "".join(f"a-{n} b-{n}\n" for n in range(9000))
+    (path := tmp_path / "codes").write_text(prose + codes)
+    with pytest.raises(ValueError, match="nearly all codes"):
+        on_cluster(path, 16, tokenizer="unicode")
+
+
 def test_divergence_is_reported(text):
     with pytest.raises(RuntimeError, match="diverged"):
         on_cluster(text, 3, stepsize=1e4).train()

@@ -225,7 +225,9 @@ def _add_up(
         for counts in each.phrases:
             counts.add_to(scan.lexicon)
 
-    scan.code = min((each.code for each in summaries if each.characters), default="")  # if all have
+    scan.code = next((each.code for each in summaries if each.code), "")
+    scan.in_codes = sum(each.in_codes for each in summaries)
+    scan.characters = sum(each.characters for each in summaries)
     scan.numbers_deleted = sum(each.stats.numbers_deleted for each in summaries)
     scan.tokens_pruned = pruner.lost + sum(each.stats.tokens_pruned for each in summaries)
     return scan, pruner.lost

@@ -65,6 +65,7 @@ class ShardSummary(NamedTuple):
     characters: int
     unspaced: int
     code: str
+    in_codes: int
     warnings: list[str]
 
 
@@ -106,7 +107,7 @@ class ShardReader:
         scan = self._scan
         joined = WordCounts.of(scan.lexicon, np.arange(self._words_in_text, len(scan.lexicon)))
         kind = scan.are_integers if self._words_in_text else None
-        figures = ReadingStats.of(scan), scan.characters, scan.unspaced, scan.code
+        figures = ReadingStats.of(scan), scan.characters, scan.unspaced, scan.code, scan.in_codes
         return ShardSummary(joined, kind, *figures, self._warnings)
 
     def lexicon(self) -> list[WordCounts]:
