@@ -15,12 +15,12 @@ from w2v.text.settings import ReadingSettings
 from w2v.training.settings import Settings
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
-PUBLIC = "w2v", "w2v.analysis", "w2v.baselines", "w2v.compat.gensim"
+PUBLIC = "w2v", "w2v.analysis", "w2v.baselines", "w2v.estimators", "w2v.compat.gensim"
 # Members that other modules of w2v need, and users do not.
 INTERNAL = {"from_packed", "packed", "rules", "nearest_rows", "looks_aligned"}
 # Users get these from a function, and do not call them.
 RESULTS = {"DocumentTerms", "Lsa", "WordMatrix"}
-SHARED_FLAGS = {"--limit", "--encoding", "--force", "--json", "--help"}
+SHARED_FLAGS = {"--limit", "--encoding", "--force", "--json", "--help", "--no-column"}
 
 
 def table(headings, rows):
@@ -60,7 +60,8 @@ def names(package):
     module, rows, shown = import_module(package), [], set()
     for name in sorted(module.__all__, key=lambda name: (name.islower(), name != "SkipGram")):
         rows.append((call(name, thing := getattr(module, name)), summary(thing)))
-        for base in thing.mro() if inspect.isclass(thing) else ():
+        bases = thing.mro() if inspect.isclass(thing) else ()
+        for base in (each for each in bases if not each.__module__.startswith("sklearn")):
             members = [each for each in vars(base) if each[0] != "_" and each not in INTERNAL]
             for member in members if base not in shown else ():
                 if callable(value := getattr(thing, member)) or isinstance(value, property):

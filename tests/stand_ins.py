@@ -36,6 +36,8 @@ def texts():
         "corpus.txt wiki.txt news.txt notes.txt text8 wiki/part.txt books/one.txt": rows(
             WORDS, 400
         ),
+        "reviews.csv": "id,review,stars\n"
+        + "".join(f"{n},{line},{n % 2}\n" for n, line in enumerate(rows(WORDS, 400).splitlines())),
         "sessions.txt": rows(items, 200),
         "groceries.csv": rows(NAMED, 200, ","),
         "in-stock.txt": "\n".join(items[:20]),

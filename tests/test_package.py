@@ -27,7 +27,8 @@ MODULES = {
         ("from w2v import Vectors", {"w2v.training"}),
         (
             "from w2v import *; import w2v.analysis, w2v.baselines",
-            {"scipy", "typer", "rich", "xopen", "loky", "matplotlib", "sklearn", "spacy", "nltk"},
+            {"scipy", "typer", "rich", "xopen", "loky", "matplotlib", "sklearn", "spacy", "nltk"}
+            | {"duckdb", "pandas", "polars", "pyarrow", "IPython"},
         ),
     ],
 )
@@ -65,8 +66,10 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_a_package_imports_only_from_those_above_it_in_the_layout():
     page = (ROOT / "docs" / "development.md").read_text("utf-8")
-    layout = re.findall(r"^\| `w2v/(\w+)` \|", page, re.MULTILINE)
-    assert set(layout) == {path.parent.name for path in ROOT.glob("w2v/*/__init__.py")}
+    layout = re.findall(r"^\| `w2v/(\w+)(?:\.py)?` \|", page, re.MULTILINE)
+    assert set(layout) == {path.parent.name for path in ROOT.glob("w2v/*/__init__.py")} | {
+        "estimators"
+    }
     places = {m: layout.index(m.split(".")[1]) for m in MODULES.keys() - {"w2v", "w2v.__main__"}}
     assert [(m, n) for m in places for n in imported_by(m) if places[n] > places[m]] == []
 

@@ -1,7 +1,7 @@
 """word2vec on a tuned C core.
 
-Public is what `w2v`, `w2v.analysis`, `w2v.baselines` and `w2v.compat.gensim` list in `__all__`.
-Every other module is private.
+Public is what `w2v`, `w2v.analysis`, `w2v.baselines`, `w2v.estimators` and `w2v.compat.gensim` list
+in `__all__`. Every other module is private.
 """
 
 from importlib import import_module
@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 # Each part is imported on first use, so that a program that only searches loads no trainer.
-_PACKAGES = "analysis", "baselines"
+_PACKAGES = "analysis", "baselines", "estimators"
 _NAMES_BY_MODULE = {
     "compat.migration": ["load_old_pickle"],
     "models.word2vec": ["CBOW", "SkipGram", "load"],
@@ -39,6 +39,7 @@ _NAMES_BY_MODULE = {
 if TYPE_CHECKING:
     from w2v import analysis as analysis
     from w2v import baselines as baselines
+    from w2v import estimators as estimators
     from w2v.compat.migration import load_old_pickle
     from w2v.models.word2vec import CBOW, SkipGram, load
     from w2v.text.corpus import Corpus

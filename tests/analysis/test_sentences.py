@@ -301,9 +301,11 @@ def test_what_is_not_a_list_of_sentences_is_refused(given, message):
         {"tokenizer": "x"},
     ],
 )
-def test_bad_settings_are_refused_at_once(setting):
-    with pytest.raises(ValueError, match=f"`{next(iter(setting))}` must be"):
-        SentenceEncoder(VECTORS, **setting)
+def test_bad_settings_are_refused_at_their_first_use(setting):
+    encoder = SentenceEncoder(VECTORS, **setting)
+    for use in encoder.fit, encoder.transform:
+        with pytest.raises(ValueError, match=f"`{next(iter(setting))}` must be"):
+            use(SENTENCES)
 
 
 def test_a_changed_setting_takes_effect():

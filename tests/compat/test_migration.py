@@ -55,7 +55,7 @@ def test_an_unfinished_model_trains_on_and_saves(old, tmp_path, name):
 
 def test_a_finished_model_is_updated_and_keeps_no_old_attribute(old):
     model, _ = old["finished"]
-    assert vars(model).keys() == vars(w2v.CBOW(LINES)).keys()
+    assert vars(model).keys() == vars(w2v.CBOW(LINES)).keys() - {"_summary"}
     assert model.vectors is old["encoder"][0].vectors
     assert "emu" in model.update(["Cat emu"] * 9).train().vectors
 

@@ -104,7 +104,7 @@ def test_update_shows_only_the_settings_that_it_may_change(model):
     assert shown == {
         *("tokenizer", "segment", "delimiter", "min_count", "max_vocabulary", "counting_memory"),
         *("encoding", "errors", "threads", "epochs", "stepsize", "subsampling"),
-        *("backend", "precision"),
+        *("backend", "precision", "column"),
     }
 
 

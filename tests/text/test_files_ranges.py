@@ -69,10 +69,10 @@ def test_files_of_both_kinds_keep_their_order_and_their_ends(tmp_path, ranges_re
 
 
 def test_a_bad_byte_in_a_late_range_is_named_by_its_line(tmp_path, ranges_read):
-    plain, _ = both_ways(tmp_path, b"some words\r\n" * 30_000 + b"caf\xe9 au lait\n")
+    plain, _ = both_ways(tmp_path, b"some words\r\n" * 60_000 + b"caf\xe9 au lait\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "RANGE_SIZE", 100_000)
-        with pytest.raises(ValueError, match=r"plain, line 30001: .*byte 0xe9.*cp1252"):
+        with pytest.raises(ValueError, match=r"plain, line 60001: .*byte 0xe9.*cp1252"):
             w2v.Corpus(plain)
         assert ranges_read
         corpus = w2v.Corpus(plain, errors="replace", tokenizer="whitespace", min_count=1)

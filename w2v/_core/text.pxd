@@ -22,6 +22,18 @@ cdef extern from "text/unicode.h" nogil:
     size_t w2v_find_doubtful(w2v_text, const uint8_t *checks, size_t size, int64_t *bounds)
 
 
+cdef extern from "text/cells.h" nogil:
+    ctypedef enum w2v_quoting: W2V_UNQUOTED, W2V_DOUBLED, W2V_BACKSLASHED
+    enum: W2V_AT_SEPARATOR, W2V_AT_LINE_END, W2V_AT_STRAY_TEXT, W2V_UNFINISHED
+
+    ctypedef struct w2v_cell:
+        size_t start, end, next, line_ends
+        bint has_escapes
+        int ending
+
+    w2v_cell w2v_find_cell(w2v_text, size_t at, uint32_t separator, w2v_quoting)
+
+
 cdef extern from "text/split.h" nogil:
     enum: W2V_TOKEN_PADDING
 

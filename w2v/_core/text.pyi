@@ -11,6 +11,10 @@ NORMAL: int
 NORMAL_UNLESS_STACKED: int
 DOUBTFUL: int
 
+UNQUOTED: int
+DOUBLED: int
+BACKSLASHED: int
+
 LONGEST_TOKEN: int
 """In bytes of UTF-8."""
 
@@ -25,6 +29,14 @@ CONNECTOR: int
 
 def find_doubtful(text: str, checks: NDArray[np.uint8]) -> NDArray[np.int64]:
     """The start and the end of each word that may not be normalised, in turn."""
+
+def split_rows(
+    text: str, separator: str, quoting: int, line: int, most: int = ...
+) -> tuple[list[list[str]], list[int], int, int]:
+    """The whole rows and their lines, counted from `line`; and the place and line of the rest.
+
+    A blank line is no row, and one with text after a closing quote has no cells.
+    """
 
 class Tokens:
     """Strings of bytes, end to end."""

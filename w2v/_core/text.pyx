@@ -7,6 +7,9 @@ from libc.string cimport memcpy
 
 from w2v._core.checks cimport require, spans
 
+import re
+import sys
+
 import numpy as np
 
 
@@ -20,6 +23,7 @@ KIND_SHIFT = W2V_KIND_SHIFT
 NORMAL, NORMAL_UNLESS_STACKED, DOUBTFUL = W2V_NORMAL, W2V_NORMAL_UNLESS_STACKED, W2V_DOUBTFUL
 SENTENCE_END, DROPPED = W2V_SENTENCE_END, W2V_DROPPED
 OUTSIDER, MEMBER, CONNECTOR = W2V_OUTSIDER, W2V_MEMBER, W2V_CONNECTOR
+UNQUOTED, DOUBLED, BACKSLASHED = W2V_UNQUOTED, W2V_DOUBLED, W2V_BACKSLASHED
 LONGEST_TOKEN = 100_000_000
 LAST_MARKS = W2V_TOKEN_PADDING // sizeof(uint32_t)
 
@@ -40,6 +44,34 @@ def find_doubtful(str text not None, const uint8_t[::1] checks not None):
     with nogil:
         count = w2v_find_doubtful(source, &checks[0], checks.shape[0], &bounds[0])
     return bounds.base[:count]
+
+
+cdef str unescaped(str cell, w2v_quoting quoting):
+    if quoting == W2V_DOUBLED:
+        return cell.replace('""', '"')
+    return re.sub(r'\\(["\\])|"(")', r"\1\2", cell)
+
+
+def split_rows(str text not None, Py_UCS4 separator, w2v_quoting quoting, size_t line,
+               size_t most=sys.maxsize):
+    cdef w2v_text source = as_text(text)
+    cdef w2v_cell cell
+    cdef size_t used = 0, line_ends
+    cdef list rows = [], lines = [], row
+    while <size_t>len(rows) < most:
+        row, line_ends, cell.next, cell.ending = [], 0, used, W2V_AT_SEPARATOR
+        while cell.ending == W2V_AT_SEPARATOR:
+            cell = w2v_find_cell(source, cell.next, separator, quoting)
+            spelt = text[cell.start:cell.end]
+            row.append(unescaped(spelt, quoting) if cell.has_escapes else spelt)
+            line_ends += cell.line_ends
+        if cell.ending == W2V_UNFINISHED:
+            break
+        if cell.next > used + 1:
+            rows.append(row if cell.ending == W2V_AT_LINE_END else [])
+            lines.append(line)
+        used, line = cell.next, line + line_ends
+    return rows, lines, used, line
 
 
 cdef class Tokens:

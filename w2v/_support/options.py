@@ -101,14 +101,22 @@ class Options:
         return {name: keywords[name] for name in cls.names() if name in keywords}
 
     @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {name: cls.__dataclass_fields__[name].default for name in cls.names()}
+
+    @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+        cls.check_names(keywords)
+        return cls(**keywords)
+
+    @classmethod
+    def check_names(cls, keywords: Mapping[str, Any]) -> None:
         names = cls.names()
         for name in keywords:
             if name not in names:
                 near = difflib.get_close_matches(name, names, n=1)
                 hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(names)}"
                 raise TypeError(f"there is no setting {name!r}; {hint}")
-        return cls(**keywords)
 
     def only(self, base: type[Base]) -> Base:
         """The settings that a base class has."""

@@ -26,6 +26,7 @@ _WRITE_SIZE = 1 << 20  # a system call for each row takes as long as formatting 
 _LONGEST_NOTE = 1 << 20  # bytes
 _SEARCHED_FOR_NUL = 4096  # characters
 _ZIP = b"PK\x03\x04"
+_IN_OFFICE_DOCUMENTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 # xopen's own test takes any text that starts with BZh, and misses pzstd's skippable frames.
 _COMPRESSIONS = {
     ".gz": re.compile(rb"\x1f\x8b"),
@@ -112,6 +113,8 @@ def _only_member(file: IO[bytes], name: str, is_note: IsNote | None) -> Any:
     archive = zipfile.ZipFile(file)
     # macOS adds hidden files of its own.
     members = [m for m in archive.namelist() if not (m[-1:] == "/" or Path(m).name[:1] == ".")]
+    if _IN_OFFICE_DOCUMENTS.intersection(members):
+        raise ArchiveError(f"{name} is an Office document; save it as CSV, or as plain text")
     try:
         if is_note and len(members) > 1:
             members = _besides_notes(archive, members, is_note) or members
@@ -144,11 +147,13 @@ def read_text(
     errors: str = "strict",
     advice: str = "save the file as UTF-8",
     delimiter: str | None = None,
+    blocks: Iterable[bytes] | None = None,
 ) -> Iterator[str]:
     """Yield the text in blocks, with every kind of line end as "\\n".
 
     `advice` tells the reader of an error how to get undecodable text read. An endless token is
     refused before it fills the memory; tokens end at a `delimiter`, or else at white space.
+    `blocks` are the file's bytes, if it is open already.
     """
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
     last_break = re.compile(rf".*[\r\n{re.escape(delimiter)}]" if delimiter else r".*\s", re.DOTALL)
@@ -158,7 +163,7 @@ def read_text(
         ends = len(re.findall("\r\n?|\n", before))
         return ValueError(f"{display_name(path)}, line {line + ends}: {problem}")
 
-    for number, block in enumerate(chain(read_bytes(path), [b""])):
+    for number, block in enumerate(chain(read_bytes(path) if blocks is None else blocks, [b""])):
         try:
             text = decoder.decode(block, final=not block)
         except UnicodeError as error:

@@ -8,6 +8,7 @@ import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -159,7 +160,13 @@ def _blank(width: float, height: float) -> "Figure":
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    return FigureCanvasAgg(Figure((width, height), dpi=150, facecolor="white")).figure
+    figure = FigureCanvasAgg(Figure((width, height), dpi=150, facecolor="white")).figure
+    vars(figure)["_repr_png_"] = partial(_inline, figure)  # or it shows only after pyplot is used
+    return figure
+
+
+def _inline(figure: "Figure") -> tuple[bytes, dict[str, int]]:
+    return rendered(figure, "png"), {"width": round(90 * figure.get_figwidth())}
 
 
 def _plane(places: Values, caption: str) -> tuple["Figure", "Axes"]:

@@ -2,11 +2,12 @@
 
 import math
 import re
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import chain
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, Key, Values, blocks, ragged_take
 from w2v._support.files import PathLike
+from w2v._support.frames import frame_of, index_of
 from w2v._support.keys import Keys
 from w2v._support.messages import setting, warn
 from w2v._support.options import COUNT, Rule, number, one_of, whole_number
@@ -22,14 +24,18 @@ from w2v.analysis.evaluation import SimilarityScore
 from w2v.analysis.postprocessing import principal_axes
 from w2v.analysis.words import checked, frequencies
 from w2v.formats.benchmarks import read_sentence_pairs
-from w2v.text.bag_of_words import BagsOfWords, Sentence, bags_of, inverse_frequencies, listed
+from w2v.text.bag_of_words import BagsOfWords, Sentence, bags_of, inverse_frequencies
+from w2v.text.documents import Documents, Utf8Settings, documents_in
 from w2v.text.phrase_table import PhraseTable
 from w2v.text.settings import CustomTokenizer, Tokenization
 from w2v.vectors.search import highest_products, unit_rows
 from w2v.vectors.vectors import Vectors, table_of
 
+ENCODER_SETTINGS = "weighting", "components", "smoothing"
+
 _WEIGHTINGS = one_of("sif", "tfidf", "mean")
-_PARAMETERS = "vectors", "weighting", "components", "smoothing", "tokenizer"
+_PARAMETERS = "vectors", *ENCODER_SETTINGS, "tokenizer", "column"
+_OUTPUTS = one_of("default", "pandas", "polars")
 # docs/performance.md has the reasons for these figures.
 _LEAST_SHRINKAGE, _PRIOR_SENTENCES = 1 / 3, 200
 _DIMENSIONS_PER_COMPONENT, _SENTENCES_PER_COMPONENT, _MOST_COMPONENTS = 10, 50, 15
@@ -64,7 +70,7 @@ class SentenceEncoder(Picklable):
     "mean". `fit` learns the document frequencies and the singular directions of the means.
     `components="whiten"` damps the strong directions, removes none, and gives rows of length 1.
     A number removes that many, and None chooses the number. Before `fit` the means are left as
-    they are. `tokenizer` replaces that of the model.
+    they are. `tokenizer` replaces that of the model, and `column` is a table's text.
 
     >>> encoder = SentenceEncoder(vectors)
     >>> len(encoder.fit_transform(["A man plays a guitar.", "Someone is making music."]))
@@ -74,6 +80,7 @@ class SentenceEncoder(Picklable):
     _public_name = "w2v.analysis:SentenceEncoder"
     _fit: _Fit | None = None
     _is_fitted: bool = False
+    column = column_ = None  # the second is the one that `fit` read, and so `transform` reads
 
     def __init__(
         self,
@@ -83,32 +90,32 @@ class SentenceEncoder(Picklable):
         *,
         smoothing: float = 1e-2,
         tokenizer: str | CustomTokenizer | None = None,
+        column: str | int | None = None,
     ) -> None:
+        """As scikit-learn asks, values are checked only when they are used."""
         self.vectors, self.weighting, self.components = vectors, weighting, components
-        self.smoothing, self.tokenizer = smoothing, tokenizer
-        self._check()
+        self.smoothing, self.tokenizer, self.column = smoothing, tokenizer, column
 
     def fit(self, sentences: Iterable[Sentence], y: object = None) -> Self:
-        """Each sentence is a string, or a list of tokens. `y` is ignored."""
-        self._learn(self._read(listed(sentences)))
+        """Each is a string or a list of tokens, in a list, a series or a table. `y` is ignored."""
+        texts, column = self._listed(sentences, self.column)
+        self._learn(self._read(texts), column)
         return self
 
     def transform(self, sentences: Iterable[Sentence]) -> Floats:
         """(sentences, d). One with no known word is all zeros, and a warning counts those."""
-        known = self._read(sentences := listed(sentences))
-        _warn_of_empty(known, sentences)
-        return self._encode(known)
+        return self._as_output(self._rows(sentences), sentences)
 
     def fit_transform(self, sentences: Iterable[Sentence], y: object = None) -> Floats:
         """`fit` and then `transform`, with one reading of the sentences."""
-        known = self._read(sentences := listed(sentences))
-        encoded = self._learn(known)
-        _warn_of_empty(known, sentences)
-        return encoded
+        texts, column = self._listed(sentences, self.column)
+        encoded = self._learn(known := self._read(texts), column)
+        _warn_of_empty(known, texts)
+        return self._as_output(encoded, sentences)
 
     def similarity(self, first: Sentence, second: Sentence) -> float:
         """The cosine of two sentences; 0 if either has no known word."""
-        a, b = unit_rows(self.transform([first, second]))
+        a, b = unit_rows(self._rows([first, second]))
         return float(np.clip(a @ b, -1, 1))
 
     def search(
@@ -118,7 +125,7 @@ class SentenceEncoder(Picklable):
         top = COUNT.check("top", top)
         if not (asked := self._read([query])).lengths.any():
             raise ValueError(f"the query {query!r:.80} has no known word; try other words")
-        matrix = self.transform(sentences)
+        matrix = self._rows(sentences)
         if not len(places := np.flatnonzero(matrix.any(axis=1))):
             return []
         query_row, rows = unit_rows(self._encode(asked)), unit_rows(matrix[places])
@@ -132,22 +139,23 @@ class SentenceEncoder(Picklable):
             raise AttributeError("`components_` comes from fit(), which has not run")
         return self._fitted().common.copy()
 
-    def _check(self) -> None:
-        dimension = checked(self.vectors).dimension
-        _WEIGHTINGS.check("weighting", self.weighting)
-        count = whole_number(0, dimension - 1).or_none()
-        allowed = f"'whiten', None or {count.allowed}"
-        rule = Rule(str, allowed, lambda n: count.accepts(n) or n == "whiten")
-        rule.check("components", self.components)
-        number("above 0", lambda a: 0 < a < math.inf).check("smoothing", self.smoothing)
-        table_of(self.vectors).tokenizing(self.tokenizer)
+    def _listed(self, sentences: Iterable[Sentence], column: str | int | None) -> Documents:
+        return documents_in(sentences, Utf8Settings(column=column))
 
     def _read(self, sentences: list[Sentence]) -> _KnownWords:
+        check_encoding(
+            checked(self.vectors).dimension, self.weighting, self.components, self.smoothing
+        )
         return _look_up(sentences, self.vectors, self.tokenizer)
 
-    def _learn(self, known: _KnownWords) -> Floats:
+    def _rows(self, sentences: Iterable[Sentence]) -> Floats:
+        texts, _ = self._listed(sentences, self.column_ or self.column)
+        known = self._read(texts)
+        _warn_of_empty(known, texts)
+        return self._encode(known)
+
+    def _learn(self, known: _KnownWords, column: str | None) -> Floats:
         """Returns the sentences encoded, since it needs their means anyway."""
-        self._check()
         if not known.lengths.any():
             raise ValueError(
                 f"none of the {len(known.lengths):,} sentences has a known word, so there is "
@@ -159,7 +167,7 @@ class SentenceEncoder(Picklable):
             self._fit = _Fit(weights, _common(means, 0), _whitening(means))
         else:
             self._fit = _Fit(weights, _common(means, self.components))
-        self._is_fitted = True
+        self._is_fitted, self.column_ = True, column
         return self._adjusted(means)
 
     def _fitted(self) -> _Fit:
@@ -203,7 +211,8 @@ class SentenceEncoder(Picklable):
 
     def set_params(self, **parameters: Any) -> Self:
         """Change some of the constructor's arguments, and forget what was fitted."""
-        type(self)(**self.get_params() | parameters)  # checks them
+        if unknown := [name for name in parameters if name not in _PARAMETERS]:
+            raise ValueError(f"there is no parameter {unknown[0]!r}; use {', '.join(_PARAMETERS)}")
         for name, value in parameters.items():
             setattr(self, name, value)
         return self
@@ -211,7 +220,7 @@ class SentenceEncoder(Picklable):
     def __setattr__(self, name: str, value: object) -> None:
         """What `fit` learnt does not outlive the settings that it was learnt with."""
         if name in _PARAMETERS:
-            vars(self).update(_fit=None, _is_fitted=False)
+            vars(self).update(_fit=None, _is_fitted=False, column_=None)
         super().__setattr__(name, value)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
@@ -219,9 +228,26 @@ class SentenceEncoder(Picklable):
         dimension = table_of(self.vectors).dimension
         return np.array([f"sentenceencoder{n}" for n in range(dimension)], object)
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Have `transform` give a frame of "pandas" or "polars", or by "default" an array."""
+        if transform is not None:
+            self._sklearn_output_config = {"transform": _OUTPUTS.check("transform", transform)}
+        return self
+
+    def _output(self) -> str | None:
+        return getattr(self, "_sklearn_output_config", {}).get("transform")
+
+    def _as_output(self, rows: Floats, sentences: object) -> Floats:
+        sklearn = sys.modules.get("sklearn")  # which has no settings until it is imported
+        output = self._output() or (sklearn.get_config()["transform_output"] if sklearn else None)
+        if output in (None, "default"):
+            return rows
+        names = list(self.get_feature_names_out())
+        return cast(Floats, frame_of(str(output), rows, names, index_of(sentences)))
+
     def __sklearn_clone__(self) -> Self:
         """Shares the vectors, which cannot change."""
-        return type(self)(**self.get_params())
+        return type(self)(**self.get_params()).set_output(transform=self._output())
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._is_fitted
@@ -247,6 +273,17 @@ class SentenceEncoder(Picklable):
         self._fit, self._is_fitted = state[0] and _Fit(*state[0]), state[1]
 
 
+def check_encoding(
+    dimension: int, weighting: object, components: object, smoothing: object
+) -> None:
+    _WEIGHTINGS.check("weighting", weighting)
+    count = whole_number(0, dimension - 1).or_none()
+    allowed = f"'whiten', None or {count.allowed}"
+    rule = Rule(str, allowed, lambda n: count.accepts(n) or (isinstance(n, str) and n == "whiten"))
+    rule.check("components", components)
+    number("above 0", lambda a: 0 < a < math.inf).check("smoothing", smoothing)
+
+
 def evaluate_sentences(encoder: SentenceEncoder, path: PathLike) -> SimilarityScore:
     """Spearman's correlation between cosines and the scores of a file of sentence pairs.
 
@@ -266,7 +303,7 @@ def evaluate_sentences(encoder: SentenceEncoder, path: PathLike) -> SimilaritySc
         if not encoder.__sklearn_is_fitted__():
             encoder = encoder.__sklearn_clone__().fit(sentences)
         with warnings.catch_warnings(action="ignore"):  # `covered` tells of the empty ones
-            units = unit_rows(encoder.transform(sentences))
+            units = unit_rows(np.asarray(encoder.transform(sentences)))
         cosines[:] = np.einsum("ij,ij->i", units[::2], units[1::2])
     return SimilarityScore.of(pairs, cosines, covered)
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from w2v._support.keys import Keys
 from w2v._support.messages import setting, warn
 from w2v._support.options import option, signature_from
 from w2v._support.resources import check_memory
-from w2v._support.streams import lines_of
 from w2v.baselines.settings import WEIGHTINGS, LsaSettings
 from w2v.baselines.sparse import CountedWords, Sparse, by_cell, from_rows, truncated_svd
 from w2v.text.bag_of_words import (
@@ -22,12 +22,18 @@ from w2v.text.bag_of_words import (
     bags_of,
     bags_with_vocabulary,
     inverse_frequencies,
-    listed,
 )
 from w2v.text.corpus import Corpus, EncodedCorpus, already_encoded
-from w2v.text.files import TextFile
+from w2v.text.documents import read_documents
+from w2v.text.readers import check_not_file_names
 from w2v.text.settings import CustomTokenizer, ReadingSettings
-from w2v.text.sources import Sentences, Text, open_for_reading
+from w2v.text.sources import (
+    Sentences,
+    Text,
+    TokenLists,
+    as_applied,
+    warn_of_unused,
+)
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import Vectors, vectors_of
 
@@ -54,14 +60,20 @@ class DocumentTerms:
         return self.counted.keys.all
 
     def transform(
-        self, sentences: Sentences | Corpus, *, tokenizer: str | CustomTokenizer | None = None
+        self,
+        sentences: Sentences | Corpus,
+        *,
+        tokenizer: str | CustomTokenizer | None = None,
+        column: str | int | None = None,
     ) -> Sparse:
         """Rows for other documents, with these words and their weights."""
         reading = self.counted.reading.with_tokenizer(tokenizer)
         if isinstance(source := already_encoded(sentences), EncodedCorpus):
             bags = BagsOfWords(source.vocabulary.words, source.ids, source.offsets)
         else:
-            documents, _ = _listed(source, {"encoding": reading.encoding, "errors": reading.errors})
+            optional = reading.with_optional_column()
+            reading = optional if column is None else replace(reading, column=column)
+            documents, _ = read_documents(source, reading)
             bags = bags_of(documents, reading)
         counts = _counted(bags, self.counted)
         if (unknown := len(bags.ids) - counts.sum()) > _SUSPICIOUS_SHARE_UNKNOWN * len(bags.ids):
@@ -106,10 +118,15 @@ class Lsa:
         return vectors_of(EmbeddingTable(Keys.of(range(len(rows))), rows))
 
     def transform(
-        self, sentences: Sentences | Corpus, *, tokenizer: str | CustomTokenizer | None = None
+        self,
+        sentences: Sentences | Corpus,
+        *,
+        tokenizer: str | CustomTokenizer | None = None,
+        column: str | int | None = None,
     ) -> Floats:
         """(documents, d): other documents, in the space of `documents`."""
-        return self._svd.project(self._table.transform(sentences, tokenizer=tokenizer))
+        rows = self._table.transform(sentences, tokenizer=tokenizer, column=column)
+        return self._svd.project(rows)
 
     def __repr__(self) -> str:
         return f"<Lsa: {self._table.matrix.shape[0]:,} documents, {len(self.terms):,} terms>"
@@ -122,7 +139,7 @@ class _Weighted(ReadingSettings):
 
 @signature_from(_Weighted)
 def document_term_matrix(sentences: Sentences | Corpus, **settings: Any) -> DocumentTerms:
-    """Count each word in each document, which is an item of a list or a line of a file.
+    """Count each word in each document, which is an item, a line of a file or a row of a table.
 
     A document has a row even if it is empty.
 
@@ -184,11 +201,12 @@ def _weights_of_words(counts: Sparse, weighting: str) -> Values:
 
 
 def _listed(sentences: Sentences, keywords: Mapping[str, Any]) -> tuple[list[Any], ReadingSettings]:
-    items: Any = sentences
-    if not isinstance(items, str | os.PathLike):
-        items = listed(items)
-    source, settings = open_for_reading(items, keywords)
-    if isinstance(source, Text) and source.files:
-        files = (TextFile(path, replace(settings, delimiter=None)) for path in source.files)
-        return [line for file in files for line in lines_of(file.read())], settings
-    return items, settings
+    asked = ReadingSettings.from_keywords(keywords)
+    texts, _ = read_documents(sentences, asked)
+    if not isinstance(sentences, str | os.PathLike):
+        check_not_file_names(texts)
+    # Their kind, which a missing one does not show, decides which settings apply.
+    first = [*islice((text for text in texts if not isinstance(text, str) or text), 1)]
+    source = Text(iter(())) if not first or isinstance(first[0], str) else TokenLists(iter(()))
+    warn_of_unused(keywords, source)
+    return texts, as_applied(asked, source)

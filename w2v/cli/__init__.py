@@ -9,7 +9,7 @@ import typer
 import w2v
 from w2v._support.messages import wording
 from w2v._support.threads import tidy_on_sigterm
-from w2v.cli import alignment, analysis, evaluation, files, originals, queries, training
+from w2v.cli import alignment, analysis, evaluation, files, originals, queries, sentences, training
 from w2v.cli.terminal import as_flag, plain_messages
 
 app = typer.Typer(
@@ -28,7 +28,7 @@ for command in (
     queries.neighbours,
     evaluation.evaluate,
     analysis.postprocess,
-    analysis.sentences,
+    sentences.sentences,
     alignment.align,
     alignment.translate,
     alignment.drift,

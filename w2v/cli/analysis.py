@@ -1,19 +1,15 @@
-"""The commands on one table: `relation`, `axis`, `classes`, `postprocess` and `sentences`."""
+"""The commands on one table: `relation`, `axis`, `classes` and `postprocess`."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import typer
 
 from w2v import analysis
-from w2v._support.arrays import Floats
-from w2v._support.files import display_name, whole_file
 from w2v._support.messages import three_places
 from w2v._support.options import COUNT
-from w2v._support.streams import lines_of, read_text
-from w2v.analysis import Relation, SentenceEncoder, project, word_classes
+from w2v.analysis import Relation, project, word_classes
 from w2v.cli.arguments import (
     Among,
     AsJson,
@@ -27,26 +23,24 @@ from w2v.cli.arguments import (
     Seed,
     Top,
     VectorsFile,
-    file_option,
     given_pairs,
     open_among,
     open_vectors,
     output_option,
     typed_keys,
 )
-from w2v.cli.outputs import Destination, check_output
+from w2v.cli.outputs import COLUMNS, Destination, check_output
 from w2v.cli.terminal import (
     activity,
     as_records,
     opened,
     print_json,
     print_table,
-    show,
     show_results,
     suffix_of,
     write_table,
 )
-from w2v.vectors.vectors import Vectors
+from w2v.formats.parquet import column_of, write_parquet
 
 
 def relation(
@@ -114,8 +108,8 @@ def classes(
     output: Annotated[
         str | None,
         output_option(
-            "Write each key's class: with commas for .csv, as JSON for .json, and otherwise "
-            "with tabs."
+            "Write each key's class: with commas for .csv, as JSON for .json, as Parquet for "
+            ".parquet, and otherwise with tabs."
         ),
     ] = None,
     top: Annotated[int, typer.Option(help="How many keys of each class to show.")] = 10,
@@ -132,13 +126,15 @@ def classes(
     vectors = open_vectors(model, limit, encoding)
     with activity("Grouping"):
         labels = word_classes(vectors, classes, seed=seed)
-    if as_json or output is not None:
+    if output and suffix_of(output) == ".parquet":
+        write_parquet(output, {"key": column_of([*labels]), "class": np.array([*labels.values()])})
+    elif as_json or output is not None:
         with opened(output) as file:
             if as_json or suffix_of(output) == ".json":
                 records = [{"key": key, "class": n} for key, n in labels.items()]
                 print(json.dumps(records), file=file)
             else:
-                write_table(file, output, ["key", "class"], labels.items())
+                write_table(file, output, COLUMNS["classes"], labels.items())
     if not as_json:
         members: dict[int, list[str]] = {}
         for key, label in labels.items():
@@ -190,92 +186,3 @@ def postprocess(
         if whiten:
             vectors = analysis.whiten(vectors, weighted=weighted)
     destination.save_and_tell(vectors, as_json)
-
-
-def sentences(
-    model: VectorsFile,
-    texts: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[SENTENCE]...", help="Two to compare, or one to search for."),
-    ] = None,
-    search: Annotated[
-        Path | None, file_option("List this file's lines nearest to the sentence.")
-    ] = None,
-    embed: Annotated[Path | None, file_option("Write a vector for each line of this file.")] = None,
-    output: Annotated[
-        str | None,
-        output_option("For --embed: a .npy matrix, or vectors whose keys are the line numbers."),
-    ] = None,
-    fit: Annotated[
-        Path | None, file_option("Fit on these lines, not on those searched or embedded.")
-    ] = None,
-    weighting: Annotated[str, typer.Option(help="sif, tfidf or mean.")] = "sif",
-    components: Annotated[
-        int | None,
-        typer.Option(help="Remove this many top directions; by default they are only damped."),
-    ] = None,
-    smoothing: Annotated[float, typer.Option(help="The a of SIF's a / (a + frequency).")] = 1e-2,
-    tokenizer: Annotated[
-        str | None, typer.Option(help="Such as unicode or whitespace; by default, the model's.")
-    ] = None,
-    top: Top = 10,
-    format: FormatFlag = None,
-    limit: Limit = None,
-    encoding: Encoding = "utf-8",
-    force: Force = False,
-    as_json: AsJson = False,
-) -> None:
-    """Compare two sentences, search a file's lines, or embed them."""
-    texts, file = texts or [], search or embed
-    asked = len(texts), bool(search), bool(embed), output is not None
-    if asked not in ((2, False, False, False), (1, True, False, False), (0, False, True, True)):
-        raise typer.BadParameter(
-            "give two sentences in quotes, or one with --search FILE, or --embed FILE with -o PATH"
-        )
-    if not (file or fit) and (weighting == "tfidf" or components):
-        raise typer.BadParameter("tfidf and --components are learnt from text; add --fit FILE")
-    inputs = model, file, fit
-    destination = None
-    if output is not None and format is None and output.lower().endswith(".npy"):
-        check_output(output, "npy", inputs, force)
-    elif output is not None:
-        destination = Destination.checked(output, format, inputs, force)
-    lines = _read_sentences(file)
-    examples = _read_sentences(fit) if fit and fit != file else lines
-
-    vectors = open_vectors(model, limit, encoding)
-    encoder = SentenceEncoder(vectors, weighting, smoothing=smoothing, tokenizer=tokenizer)
-    if components is not None:
-        encoder.set_params(components=components)
-    if output is not None:
-        encode = encoder.fit_transform if examples is lines else encoder.fit(examples).transform
-        return _write_embedded(encode(lines), destination or output, as_json)
-    if examples:
-        encoder.fit(examples)
-    if search:
-        found = encoder.search(texts[0], lines, top=top)
-        records = [{"line": n + 1, "score": score, "text": lines[n]} for n, score in found]
-        show(as_json, records, ((f"{score:.3f}", n + 1, lines[n]) for n, score in found))
-    else:
-        cosine = encoder.similarity(*texts)
-        show(as_json, {"similarity": cosine}, [[f"{cosine:.3f}"]])
-
-
-def _read_sentences(path: Path | None) -> list[str]:
-    lines = [] if path is None else lines_of(read_text(path))
-    if path and not any(map(str.strip, lines)):
-        raise ValueError(f"{display_name(path)} has no text; put one sentence on each line")
-    return lines
-
-
-def _write_embedded(matrix: Floats, to: Destination | str, as_json: bool) -> None:
-    if isinstance(to, Destination):
-        description, record = to.save(Vectors(range(1, len(matrix) + 1), matrix))
-    else:
-        with whole_file(to) as draft, draft.open("wb") as file:
-            np.save(file, matrix)
-        description = f"{to}: {len(matrix):,} rows of {matrix.shape[1]} dimensions"
-        record = {"files": [to], "format": "npy", "keys": len(matrix), "dimension": matrix.shape[1]}
-    zeros = int(np.count_nonzero(~matrix.any(axis=1)))
-    rows = ("Wrote", description), ("Zero vectors", f"{zeros:,}")
-    show(as_json, record | {"zero_vectors": zeros}, rows)

@@ -41,8 +41,8 @@ VectorsFile = Annotated[
     ),
 ]
 CORPUS_HELP = (
-    "Text with one sentence or paragraph a line: files (compressed or not), folders, or - for "
-    "standard input. Or one file from `w2v encode`."
+    "Text with one sentence or paragraph a line, or CSV, JSON Lines or Parquet tables: files "
+    "(compressed or not), folders, or - for standard input. Or one file from `w2v encode`."
 )
 CorpusFiles = Annotated[list[Path], typer.Argument(help=CORPUS_HELP, readable=False)]
 Output = Annotated[str, output_option("The file to write.")]
@@ -52,6 +52,10 @@ FORMAT_HELP = f"{', '.join(FORMATS)}. By default, w2v, but " + ", ".join(
 FormatFlag = Annotated[str | None, typer.Option(help=f"{FORMAT_HELP}.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that is not an earlier output of this kind.")
+]
+NoColumn = Annotated[
+    bool,
+    typer.Option("--no-column", help="Read every line as plain text, even if it is a table's."),
 ]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
@@ -102,11 +106,16 @@ def with_flags_for(
                     del arguments[name]
                 elif name in _FROM_TYPED:
                     arguments[name] = _FROM_TYPED[name](arguments[name])
+            if arguments.pop("no_column"):
+                if "column" in arguments:
+                    raise typer.BadParameter("pass --column or --no-column, not both")
+                arguments["column"] = False
             command(**arguments)
 
         *own, _ = inspect.signature(command).parameters.values()
         invocation = inspect.Parameter("invocation", _BY_NAME, annotation=typer.Context)
-        parameters = [*own, invocation, *map(_parameter, fields.values())]
+        no_column = inspect.Parameter("no_column", _BY_NAME, default=False, annotation=NoColumn)
+        parameters = [*own, invocation, *map(_parameter, fields.values()), no_column]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run

@@ -15,8 +15,9 @@ from typing import Any, NamedTuple, Self
 from w2v._support.files import STANDARD_INPUT, DraftKeptError, PathLike, check_writable
 from w2v._support.messages import warn
 from w2v._support.streams import split_suffixes
-from w2v.cli.terminal import activity, show
+from w2v.cli.terminal import activity, show, suffix_of
 from w2v.formats import native
+from w2v.formats.columns import names_in
 from w2v.formats.layout import find_layout
 from w2v.formats.stream import LONGEST_ROW, open_stream
 from w2v.formats.word2vec import keys_path
@@ -24,6 +25,8 @@ from w2v.formats.writing import FORMAT_BY_SUFFIX, FORMATS, choose_format, files_
 from w2v.text.files import list_files
 from w2v.training.storage import corpus_beside
 from w2v.vectors.vectors import Vectors, table_of
+
+COLUMNS = {"neighbours": ["key", "rank", "neighbour", "score"], "classes": ["key", "class"]}
 
 _CELL = rb'(?:"(?:[^"]|"")*"|[^\n]*)'
 _JSON_KEY = rb'\{"key": (?:"(?:[^"\\]|\\.)*"|-?\d+), '
@@ -96,6 +99,8 @@ def check_output(output: str, kind: str, inputs: Iterable[Path | None], force: b
     """`kind` is a format of vectors, or another of those that have a description."""
     if Path(output) == STANDARD_INPUT:
         raise ValueError("--output must name a file")
+    if kind in COLUMNS and suffix_of(output) == ".parquet":
+        choose_format(output, "parquet")  # which refuses a further compression
     files = files_of(output, kind)
     for file in files:
         check_writable(file)
@@ -193,6 +198,8 @@ def _holds(path: Path, kind: str) -> bool:
     with suppress(OSError, ValueError), open_stream(path) as stream:
         while len(stream.data) < LONGEST_ROW and stream.read_more():
             pass
+        if kind in COLUMNS and (names := names_in(path, stream.data)):
+            return names == COLUMNS[kind]
         if kind in _STARTS:
             return bool(re.match(_STARTS[kind], stream.data, re.DOTALL))
         if kind in FORMATS:

@@ -4,11 +4,12 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, TypeAlias
 
+import numpy as np
 import typer
 
 from w2v._support.arrays import Key, blocks
@@ -27,7 +28,7 @@ from w2v.cli.arguments import (
     output_option,
     typed_keys,
 )
-from w2v.cli.outputs import check_output
+from w2v.cli.outputs import COLUMNS, check_output
 from w2v.cli.terminal import (
     as_records,
     opened,
@@ -39,7 +40,8 @@ from w2v.cli.terminal import (
     typed_lines,
     write_table,
 )
-from w2v.vectors.search import QUERIES_AT_A_TIME
+from w2v.formats.parquet import column_of, write_parquet
+from w2v.vectors.search import QUERIES_AT_A_TIME, Found
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import Vectors, table_of
 
@@ -118,8 +120,8 @@ def neighbours(
     output: Annotated[
         str | None,
         output_option(
-            "The table: commas for .csv, JSON for .json and .jsonl, and otherwise tabs. "
-            "By default, standard output."
+            "The table: commas for .csv, JSON for .json and .jsonl, Parquet for .parquet, and "
+            "otherwise tabs. By default, standard output."
         ),
     ] = None,
     top: Top = 10,
@@ -136,7 +138,10 @@ def neighbours(
     vectors.neighbours([], top=top)  # any error comes before the first line of output
 
     suffix = suffix_of(output)
-    found = _search(vectors, top, candidates, show_progress=output is not None)
+    searched = _search(vectors, top, candidates, show_progress=output is not None)
+    if output and suffix == ".parquet":
+        return _write_columns(output, vectors.keys, searched)
+    found = _by_key(vectors.keys, searched)
     records = (json.dumps({"key": key, "neighbours": as_records(near)}) for key, near in found)
     with opened(output) as file:
         if suffix == ".jsonl":
@@ -146,7 +151,7 @@ def neighbours(
             file.writelines(f",\n{record}" for record in records)
             file.write("]\n")
         else:
-            write_table(file, output, ["key", "rank", "neighbour", "score"], _as_rows(found))
+            write_table(file, output, COLUMNS["neighbours"], _as_rows(found))
 
 
 def eliza(
@@ -219,13 +224,29 @@ def _check_operators(name: str, table: EmbeddingTable) -> None:
 
 def _search(
     vectors: Vectors, top: int, among: list[Key] | None, show_progress: bool
-) -> Iterator[Neighbours]:
-    keys, steps = vectors.keys, list(blocks(len(vectors), QUERIES_AT_A_TIME))
+) -> Iterator[tuple[slice, Found]]:
+    steps = list(blocks(len(vectors), QUERIES_AT_A_TIME))
     for block in tracked(steps, "Searching") if show_progress else steps:
-        found = vectors.neighbours(keys[block], top=top, among=among)
+        yield block, vectors.neighbours(vectors.keys[block], top=top, among=among)
+
+
+def _by_key(keys: Sequence[Key], searched: Iterable[tuple[slice, Found]]) -> Iterator[Neighbours]:
+    for block, found in searched:
         for key, rows, scores in zip(keys[block], *found, strict=True):
             pairs = zip(rows.tolist(), scores.tolist(), strict=True)
             yield key, [(keys[row], round(score, 6)) for row, score in pairs if row >= 0]
+
+
+def _write_columns(
+    output: str, keys: Sequence[Key], searched: Iterable[tuple[slice, Found]]
+) -> None:
+    names = column_of(keys)
+    parts = [(names[:0], np.empty(0, np.int64), names[:0], np.empty(0, np.float32))]
+    for block, (rows, scores) in searched:
+        asked, ranks = np.nonzero(found := rows >= 0)
+        parts.append((names[block][asked], ranks + 1, names[rows[found]], scores[found]))
+    whole = map(np.concatenate, zip(*parts, strict=True))
+    write_parquet(output, dict(zip(COLUMNS["neighbours"], whole, strict=True)))
 
 
 def _as_rows(found: Iterable[Neighbours]) -> Iterator[tuple[Key, int, Key, str]]:

@@ -44,7 +44,7 @@ from w2v.cli.outputs import (
 )
 from w2v.cli.terminal import activity, print_json, print_table, show, tell
 from w2v.formats import native
-from w2v.formats.writing import choose_format, encode_keys, files_of
+from w2v.formats.writing import check_keys, choose_format, files_of
 from w2v.models.word2vec import CBOW, Model, SkipGram, load, state_of
 from w2v.text.corpus import Corpus, CorpusInfo, EncodedCorpus, read_corpus
 from w2v.text.files import list_files
@@ -159,8 +159,7 @@ def train(
     summary = list(_describe_start(state, started))
     if checkpoint and resume and files:
         checkpoints.resume(state, checkpoint)
-    if format != "w2v":
-        encode_keys(model.idx2word, model.w0.shape[1], format)  # so as to fail before training
+    check_keys(model.idx2word, model.w0.shape[1], format)
     is_compressed = bool(split_suffixes(output)[2])
     check_space(output, file_size(state, format) // (2 if is_compressed else 1))
 
@@ -204,8 +203,7 @@ def baseline(
         text = Corpus(list_files(corpus), **ReadingSettings.among(settings))
     encoded = read_corpus(text, {})
     summary = list(_describe_reading(encoded, started, context=None))
-    if destination.format != "w2v":  # so as to fail before the work
-        encode_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
+    check_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
 
     started = time.perf_counter()
     with activity("Counting"):
@@ -363,30 +361,9 @@ def describe_corpus(corpus: EncodedCorpus) -> str:
 
 def _describe_reading(
     corpus: CorpusInfo, started: float, context: str | None = "window"
-) -> Iterator[tuple[str, str]]:
-    read, distinct, numbers, pruned = corpus.stats
-    seconds = time.perf_counter() - started
-    how = ", segmented by ICU" if corpus.settings.segment else ""
-    yield "Read", f"{read:,} words, {distinct:,} distinct{how}, in {seconds:.1f} s"
-
-    settings, rare = corpus.settings, distinct - len(corpus.vocabulary)
-    reason = f"seen fewer than {settings.min_count} times"
-    if len(corpus.vocabulary) == settings.max_vocabulary:
-        reason = f"outside the commonest {settings.max_vocabulary:,}"
-    lost = read - corpus.vocabulary.total - pruned
-    dropped = [f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}"] if lost else []
-    if pruned:
-        dropped.append(f"{pruned:,} words pruned to fit --counting-memory")
-    if numbers:
-        dropped.append(f"{numbers:,} numbers (--tokenizer unicode would keep them)")
-    if settings.errors == "ignore":
-        dropped.append("any bytes that could not be decoded")
-    yield "Dropped", "; ".join(dropped) or "nothing"
-
-    if context and len(lone := np.flatnonzero(corpus.unpaired(context))):
-        example = corpus.vocabulary.words[lone[0]]
-        words = "1 word" if len(lone) == 1 else f"{len(lone):,} words"
-        yield "Untrained", f"{words} with no neighbour, such as {example!r:.60}"
+) -> Iterable[tuple[str, str]]:
+    lines = corpus.summary(context).lines
+    return (lines | {"Read": f"{lines['Read']}, in {time.perf_counter() - started:.1f} s"}).items()
 
 
 def _paragraphs() -> Iterator[str]:

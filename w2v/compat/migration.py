@@ -23,9 +23,10 @@ from w2v.baselines.sparse import CountedWords
 from w2v.compat.gensim import KeyedVectors, Word2Vec
 from w2v.compat.gensim._saving import Saved
 from w2v.models.word2vec import Model
-from w2v.text.corpus import Corpus, EncodedCorpus, ReadingStats, ShardedCorpus, already_encoded
+from w2v.text.corpus import Corpus, EncodedCorpus, ShardedCorpus, already_encoded
 from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
+from w2v.text.summary import ReadingStats
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.state import ModelState, Run
 from w2v.vectors.vectors import Vectors, table_of
@@ -183,5 +184,5 @@ def _without(state: dict[Any, Any], *names: str) -> dict[str, Any]:
 
 
 def _corpus_info(state: dict[str, Any]) -> tuple[Vocabulary, ReadingSettings, ReadingStats, Any]:
-    stats = ReadingStats(*(state.get(f"_{name}", 0) for name in ReadingStats._fields))
+    stats = ReadingStats(*(state.get(f"_{name}", 0) for name in ReadingStats._fields[:4]))
     return state["_vocabulary"], state["_settings"], stats, state.get("_stamps", ())

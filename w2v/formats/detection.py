@@ -8,14 +8,14 @@ from pathlib import Path
 
 from w2v._support.files import PathLike
 from w2v._support.messages import warn
-from w2v.formats import fasttext, native, word2vec
+from w2v.formats import columns, fasttext, native, word2vec
 from w2v.formats.layout import BASE64_KEY, could_be_benchmark, find_layout
 from w2v.formats.native import Contents
 from w2v.formats.stream import Stream, open_stream
 from w2v.formats.word2vec import RowBuffer
 
 # Those that start with a signature. Each has `recognises` and `read`; any other goes by its layout.
-_SIGNED = native, fasttext
+_SIGNED = native, fasttext, columns
 
 
 def read_vectors(path: PathLike, limit: int | None, encoding: str) -> Contents:

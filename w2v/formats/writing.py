@@ -14,7 +14,7 @@ from w2v._support.files import PathLike
 from w2v._support.messages import setting
 from w2v._support.options import one_of
 from w2v._support.streams import is_packed, read_bytes, split_suffixes, write_bytes
-from w2v.formats import native, word2vec
+from w2v.formats import columns, native, word2vec
 from w2v.formats.layout import (
     BASE64_KEY,
     PLAIN,
@@ -26,6 +26,7 @@ from w2v.formats.layout import (
     with_quoting,
 )
 from w2v.formats.native import Contents
+from w2v.formats.parquet import column_of
 from w2v.formats.stream import LONGEST_ROW
 
 _WORD = re.compile(rb"[^\s\0]+")
@@ -101,6 +102,7 @@ FORMATS = {
     "binary": _of_rows("binary", ".bin"),
     "glove": _of_rows("glove"),
     "projector": _of_rows("projector"),
+    "parquet": Format((".parquet",), columns.write, columns.wrote),
 }
 FORMAT_BY_SUFFIX = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
 
@@ -114,6 +116,8 @@ def choose_format(path: PathLike, format: str | None, dtype: DTypeLike = "float3
             f"cannot write {path}: w2v's own format is never compressed; drop {compression}, or "
             f"pass {setting('format', 'text')} or {setting('format', 'binary')}"
         )
+    if compression and format == "parquet":
+        raise ValueError(f"cannot write {path}: Parquet compresses itself; drop {compression}")
     if _dtype_name(dtype) == "float16" and format != "w2v":
         raise ValueError(
             f"cannot write {path}: {setting('dtype', 'float16')} needs {setting('format', 'w2v')}"
@@ -133,8 +137,16 @@ def write_vectors(path: PathLike, contents: Contents, format: str | None, dtype:
     FORMATS[format].write(path, contents)
 
 
+def check_keys(keys: Sequence[Key], dimension: int, format: str) -> None:
+    """Raise now what writing would raise after the work is done."""
+    if format == "parquet":
+        column_of(keys)
+    elif format != "w2v":
+        encode_keys(keys, dimension, format)
+
+
 def encode_keys(keys: Sequence[Key], dimension: int, format: str) -> list[bytes]:
-    """For a format other than our own. None of those can escape anything."""
+    """For word2vec's formats and their like. None of those can escape anything."""
 
     def refusal(key: Key, reason: str) -> ValueError:
         return ValueError(

@@ -11,7 +11,8 @@ import numpy as np
 
 from w2v._support.arrays import Floats, Key, read_only
 from w2v._support.files import PathLike
-from w2v._support.messages import setting, warn
+from w2v._support.messages import setting, three_places, warn
+from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, TRUE_OR_FALSE, Rule, number, signature_from
 from w2v._support.pickling import Picklable
 from w2v.formats import native
@@ -20,6 +21,7 @@ from w2v.text.corpus import Corpus, CorpusInfo, ShardedCorpus, corpus_from, read
 from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Sentences
+from w2v.text.summary import Summary
 from w2v.training import checkpoints, checks, initialisation
 from w2v.training.backends import check_backend, start
 from w2v.training.checkpoints import Checkpointer
@@ -58,6 +60,7 @@ class Model(Picklable):
     _kind: ClassVar[str]
     _state: ModelState
     _pool: WorkerPool | None = None  # for a run on a cluster
+    _summary: Summary | None = None
 
     @signature_from(_Arguments)
     def __init__(
@@ -92,6 +95,7 @@ class Model(Picklable):
             self._state, self._pool = initialisation.from_nothing(self._kind, text, asked), pool
             if initial_vectors is not None:
                 initialisation.take_vectors(self._state, table_of(initial_vectors), freeze)
+        self._summary = text.summary(asked.context)
 
     @signature_from(_UpdateArguments, without=Settings.names("never"), defaults=False)
     def update(
@@ -114,16 +118,19 @@ class Model(Picklable):
         if "subsampling" not in changes and settings.subsampling == threshold_for(old.vocabulary):
             settings = replace(settings, subsampling="auto")  # it goes on following the vocabulary
         check_backend(self._kind == "cbow", settings, cluster is not None)
+        is_inherited = settings.column_name == old.settings.column_name
+        asked = settings.with_optional_column() if is_inherited else settings
 
         with pool_on(cluster) as pool:
             if pool:
-                settings = replace(settings, threads=changes.get("threads"))
-                more: CorpusInfo = read_shards(pool, sentences, settings, old.vocabulary)
+                asked = replace(asked, threads=changes.get("threads"))
+                more: CorpusInfo = read_shards(pool, sentences, asked, old.vocabulary)
                 settings = replace(settings, threads=pool.threads)
             else:
-                reading = settings.only(ReadingSettings)
+                reading = asked.only(ReadingSettings)
                 more = read_more(sentences, reading, changes.keys(), old.vocabulary)
             self._state, self._pool = initialisation.from_earlier(old, more, settings, freeze), pool
+        self._summary = more.summary(settings.context)
         return self
 
     def train(
@@ -143,7 +150,7 @@ class Model(Picklable):
 
         `batch_size` is how many sentences' worth a thread takes at a time; it never changes the
         windows. `callback(model, epoch)` runs after each epoch, counted from 1, and stops the run
-        by returning False. `progress` shows a bar, by default only on a terminal.
+        by returning False. `progress` shows a bar, by default on a terminal or in a notebook.
 
         The run is saved at `checkpoint` after each epoch, every `checkpoint_interval` seconds, and
         on Ctrl-C or SIGTERM. If that file holds this run unfinished, training goes on from it. It
@@ -174,7 +181,8 @@ class Model(Picklable):
             loop = ClusterLoop(self._pool, state, batch_size)
         else:
             loop = start(job, is_watched=not (callback is None and checkpoint is None))
-        with loop, progress_bar(progress, job.epochs, run.corpus.vocabulary.total) as report:
+        bar = progress_bar(progress, job.epochs, run.corpus.vocabulary.total, self._summary)
+        with loop, bar as report:
             saver = None if checkpoint is None else Checkpointer(checkpoint, interval, state)
             while state.run and state is self._state:  # a callback may have called `update`
                 epoch = state.epochs_done
@@ -225,6 +233,11 @@ class Model(Picklable):
         if phrases is not None and not isinstance(phrases, Phrases):  # they came from a file
             state.settings = replace(state.settings, phrases=Phrases.from_packed(phrases.packed))
         return state.settings
+
+    @property
+    def summary(self) -> Summary | None:
+        """What was read and dropped, of the latest text; None for a model that was loaded."""
+        return self._summary
 
     @property
     def history(self) -> list[Epoch]:
@@ -303,6 +316,17 @@ class Model(Picklable):
             f"<{type(self).__name__}: {self.vocab_size:,} words, {self.w0.shape[1]} dimensions, "
             f"{self._state.epochs_done} of {self._state.settings.epochs} epochs>"
         )
+
+    def _repr_html_(self) -> str:
+        state, settings = self._state, self._state.settings
+        rows = {
+            "Vocabulary": f"{self.vocab_size:,} words, which occur {self.total_words:,} times",
+            "Dimension": settings.embedding_dimension,
+            "Context": settings.window_size if settings.context == "window" else settings.context,
+            "Epochs": f"{state.epochs_done} of {settings.epochs}",
+            "Loss": three_places(state.history[-1].loss) if state.history else "call train()",
+        }
+        return html_table(type(self).__name__, rows.items())
 
     def _pickled(self) -> tuple[Any, ...]:
         """An unfinished model is a checkpoint and its corpus."""

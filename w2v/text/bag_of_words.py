@@ -1,8 +1,7 @@
 """Sentences as bags of numbered tokens. Unlike a corpus, this keeps every token and sentence."""
 
 import math
-import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
@@ -36,19 +35,6 @@ class BagsOfWords(NamedTuple):
         """The ids and offsets with only some of the words. `wanted` is (len(words),)."""
         kept = wanted[self.ids]
         return self.ids[kept], np.concatenate([[0], np.cumsum(kept)])[self.offsets]
-
-
-def listed(sentences: Iterable[Sentence]) -> list[Sentence]:
-    """Refuses what would be iterated as letters or as names of columns."""
-    is_table = isinstance(sentences, Mapping) or getattr(sentences, "ndim", 1) > 1
-    holds_ids = isinstance(sentences, np.ndarray) and sentences.dtype.kind in "iu"
-    is_one = isinstance(sentences, str | bytes) or not isinstance(sentences, Iterable)
-    if is_one or (is_table and not holds_ids):
-        raise TypeError(
-            "`sentences` must be a list, or one column, of strings or of token lists, "
-            f"not {reprlib.repr(sentences)}"
-        )
-    return list(sentences)
 
 
 def bags_of(sentences: list[Any], tokenization: Tokenization) -> BagsOfWords:

@@ -22,30 +22,19 @@ from w2v.formats import native
 from w2v.formats.native import Arrays, Contents
 from w2v.formats.stream import check_unchanged
 from w2v.text.counting import IDS_AT_A_TIME, Scan, blocks_of, count_blocks, scan_text
+from w2v.text.dialects import folded
 from w2v.text.files import Fingerprints, fingerprints_of, warn_if_changed
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import (
     IdArrays,
     Sentences,
     Source,
-    Text,
     open_for_reading,
     open_ids,
     open_source,
 )
+from w2v.text.summary import ReadingStats, Summary
 from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
-
-
-class ReadingStats(NamedTuple):
-    tokens_read: int
-    distinct_tokens: int
-    numbers_deleted: int
-    tokens_pruned: int
-
-    @classmethod
-    def of(cls, scan: Scan) -> Self:
-        distinct = int(np.count_nonzero(scan.counts()))
-        return cls(scan.tokens_read, distinct, scan.numbers_deleted, scan.tokens_pruned)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +60,10 @@ class CorpusInfo(ABC):
 
     @abstractmethod
     def contents(self) -> Contents: ...
+
+    def summary(self, context: str | None = "window") -> Summary:
+        unpaired = self.unpaired(context) if context else None
+        return Summary.of(self.stats, self.vocabulary, self.settings, unpaired)
 
     def _contents(self, kind: str, arrays: Arrays, **facts: object) -> Contents:
         facts |= {**self.stats._asdict(), "checksum": self.checksum, "files": self.files}
@@ -134,6 +127,7 @@ class EncodedCorpus(CorpusInfo):
         for name, value in keywords.items():
             used = getattr(self.settings, name)
             is_free = name == "threads" or (name == "segment" and value in (None, bool(used)))
+            is_free |= name == "column" and folded(str(value)) in map(folded, self.stats.columns)
             if not is_free and value != used:
                 raise ValueError(
                     f"{setting(name, value)} conflicts with the Corpus, which was read with "
@@ -196,7 +190,7 @@ def encode_known(scan: Scan, rows: Integers) -> tuple[EncodedCorpus, Integers]:
 def _read_source(
     source: Source, settings: ReadingSettings, known: Vocabulary | None = None
 ) -> EncodedCorpus:
-    files = fingerprints_of(source.files) if isinstance(source, Text) else ()
+    files = () if isinstance(source, IdArrays) else fingerprints_of(source.files)
     scan, settings = scan_text(source, settings)
     scan.join_all(settings.phrases)
     return replace(encode(scan, settings, known), files=files)
@@ -209,7 +203,7 @@ def corpus_from(contents: Contents) -> CorpusInfo:
     common = (
         Vocabulary.from_stored(keys, arrays),
         ReadingSettings.from_stored(metadata["settings"], arrays),
-        ReadingStats(*(int(facts[name]) for name in ReadingStats._fields)),
+        ReadingStats.from_stored(facts),
         tuple((str(name), int(size), time) for name, size, time in facts["files"]),
     )
     if contents.kind == "shards":
@@ -261,8 +255,8 @@ class Corpus(Picklable):
 
     @signature_from(_FromText)
     def __init__(self, sentences: "Sentences | Corpus", **settings: Any) -> None:
-        """`sentences` is a path (a file, compressed or not, a folder, or "-" for standard input),
-        or an iterable of `Path`s, of lines of text, or of token lists.
+        """`sentences` is a path (text or a table, compressed or not; a folder; or "-" for standard
+        input), a data frame or series, or an iterable of `Path`s, of lines, or of token lists.
         """
         self._encoded = read_corpus(sentences, settings)
 
@@ -284,6 +278,12 @@ class Corpus(Picklable):
         self = cls.__new__(cls)
         self._encoded = cast(EncodedCorpus, load_corpus(path))
         return self
+
+    @property
+    def summary(self) -> Summary:
+        """What was read, and what was dropped."""
+        self._encoded.check_file()
+        return self._encoded.summary()
 
     def __len__(self) -> int:
         """The number of sentences that hold a word of the vocabulary."""
@@ -323,7 +323,10 @@ def read_corpus(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> E
 
 
 def read_more(
-    sentences: Sentences | Corpus, reading: ReadingSettings, given: Set[str], known: Vocabulary
+    sentences: Sentences | Corpus,
+    reading: ReadingSettings,
+    given: Set[str],
+    known: Vocabulary,
 ) -> EncodedCorpus:
     """For a model that has `known` words and these settings, of which some were just `given`."""
     if not isinstance(text := already_encoded(sentences), EncodedCorpus):

@@ -23,6 +23,7 @@ from w2v._support.messages import require, setting, warn
 from w2v._support.resources import Spool
 from w2v._support.streams import BLOCK_SIZE
 from w2v._support.threads import available_cores, map_ahead
+from w2v.text.columns import Tally
 from w2v.text.files import UP_TO_LAST_LINE_END, UP_TO_LAST_SPACE, ByteRange, regrouped
 from w2v.text.phrase_table import PhraseTable, Scores
 from w2v.text.settings import ReadingSettings
@@ -195,6 +196,7 @@ class Scan:
     unspaced: int = 0
     code: str = ""
     in_codes: int = 0  # the characters of the blocks that had a `code`
+    tally: Tally = field(default_factory=Tally)
 
     @property
     def is_of_codes(self) -> bool:
@@ -301,7 +303,14 @@ class Pruner:
 
 def scan_text(source: Source, settings: ReadingSettings) -> tuple[Scan, ReadingSettings]:
     """The settings come back with `segment=True` if that was chosen."""
-    found, pruned = blocks_of(source, settings), 0
+    scan, settings = _scan(blocks_of(source, settings), settings)
+    if not isinstance(source, IdArrays):
+        scan.tally = source.tally
+    return scan, settings
+
+
+def _scan(found: Iterator[Block], settings: ReadingSettings) -> tuple[Scan, ReadingSettings]:
+    pruned = 0
     if settings.segment is None:
         scan = count_blocks(_until_plenty(found), settings.counting_memory)
         if not needs_segmenting(scan.unspaced, scan.characters):

@@ -5,18 +5,19 @@ import math
 import os
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from w2v._core.text import LONGEST_TOKEN
 from w2v._support.files import PathLike, check_readable
-from w2v._support.messages import setting, warn
+from w2v._support.messages import warn
 from w2v._support.streams import BLOCK_SIZE, is_plain_file, read_text
 from w2v.text.settings import ReadingSettings
 
+T = TypeVar("T")
 Fingerprints: TypeAlias = tuple[tuple[str, int, int], ...]  # each file's path, size and time
 
 RANGE_SIZE = 4 * BLOCK_SIZE  # bytes; longer ones are no faster, and take more memory
@@ -34,16 +35,18 @@ _GLANCE = 1 << 12  # bytes
 class TextFile:
     path: Path
     settings: ReadingSettings
+    blocks: Iterable[bytes] | None = None  # if it is open already, as a pipe can be only once
 
-    def read(self) -> Iterator[str]:
-        """From its start, which is the only way to name the line of a fault."""
-        advice = (
-            f"pass the file's encoding, such as {setting('encoding', 'cp1252')} or "
-            f"{setting('encoding', 'utf-16')}, or {setting('errors', 'replace')} to read past such "
-            "bytes"
-        )
+    def read(self, in_rows: bool = False) -> Iterator[str]:
+        """From its start, which is the only way to name the line of a fault.
+
+        With `in_rows`, the limit on a token's length is on a line's.
+        """
         how = self.settings
-        return read_text(self.path, how.encoding, how.errors, advice, how.delimiter)
+        delimiter = "\n" if in_rows else how.delimiter
+        return read_text(
+            self.path, how.encoding, how.errors, how.decoding_advice, delimiter, self.blocks
+        )
 
     def check(self) -> None:
         deque(self.read(), maxlen=0)
@@ -68,9 +71,7 @@ class TextFile:
             yield from self._ranges(*(at and self._cut(at, cuts_lines) for at in (start, stop)))
         else:
             breaks = _UP_TO_BEST_BREAK if cuts_lines else UP_TO_LAST_LINE_END
-            count = sum(1 for _ in regrouped(self.read(), breaks))
-            first, last = count * start // size, count * stop // size
-            yield from islice(regrouped(self.read(), breaks), first, last)
+            yield from share_of(lambda: regrouped(self.read(), breaks), start, stop, size)
         yield "\n"
 
     def _is_seekable(self) -> bool:
@@ -145,6 +146,14 @@ def regrouped(
                 "or remove that part"
             )
     yield "".join(held)
+
+
+def share_of(read: Callable[[], Iterator[T]], start: int, stop: int, size: int) -> Iterator[T]:
+    """For a file that can only be read from the front: about the parts between those bytes."""
+    if (start, stop) == (0, size):
+        return read()
+    count = sum(1 for _ in read())
+    return islice(read(), count * start // size, count * stop // size)
 
 
 def list_files(paths: Iterable[PathLike]) -> list[Path]:

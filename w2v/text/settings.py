@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NoReturn, Self, TypeAlias
+from typing import Any, Literal, NoReturn, Self, TypeAlias
 
 from w2v._support.arrays import Key
 from w2v._support.keys import Keys, UnknownKeyError
@@ -27,6 +27,10 @@ class _UnsavedTokenizer(str):
         )
 
 
+class _OptionalColumn(str):
+    """A column that is for any tables, and does not insist that every source be one."""
+
+
 def _is_tokenizer(value: object) -> bool:
     is_name = isinstance(value, str) and (value in TOKENIZERS or LINGUISTIC.fullmatch(value))
     return callable(value) or bool(is_name)
@@ -45,6 +49,11 @@ _DELIMITER = Rule(
     str,
     "one character, such as ',', that is neither a quote nor a line end",
     lambda value: isinstance(value, str) and len(value) == 1 and value not in '"\r\n',
+)
+_COLUMN = Rule(
+    str,
+    "the name of one column, or False to read every line as plain text",
+    lambda value: isinstance(value, str | int) and value is not True,
 )
 _PHRASES = Rule(Path, "a Phrases", lambda value: isinstance(value, PhraseTable))
 
@@ -172,6 +181,12 @@ class Tokenization(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class ReadingSettings(Tokenization):
+    column: str | int | Literal[False] | None = option(
+        None,
+        _COLUMN.or_none(),
+        "The column of a table that holds the text. By default, the one that clearly does.",
+        may_change="always",
+    )
     min_count: int = option(5, COUNT, "Keep words seen at least this often.", "in updates")
     max_vocabulary: int | None = option(
         None, COUNT.or_none(), "Keep at most this many of the commonest words.", "in updates"
@@ -192,3 +207,23 @@ class ReadingSettings(Tokenization):
         "How many threads work. By default, the cores that this process may use.",
         may_change="always",
     )
+
+    @property
+    def column_name(self) -> str | None:
+        return None if self.column is None or self.column is False else str(self.column)
+
+    @property
+    def needs_column(self) -> bool:
+        return self.column_name is not None and not isinstance(self.column, _OptionalColumn)
+
+    def with_optional_column(self) -> Self:
+        """For a model that was trained on a table, and is now given more text of any kind."""
+        return replace(self, column=_OptionalColumn(self.column)) if self.needs_column else self
+
+    @property
+    def decoding_advice(self) -> str:
+        return (
+            f"pass the file's encoding, such as {setting('encoding', 'cp1252')} or "
+            f"{setting('encoding', 'utf-16')}, or {setting('errors', 'replace')} to read past such "
+            "bytes"
+        )

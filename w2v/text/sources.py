@@ -3,8 +3,8 @@
 import os
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import replace
-from itertools import accumulate, chain, islice, starmap
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain, dropwhile, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,26 +15,33 @@ from w2v._support.arrays import Key, spans
 from w2v._support.files import PathLike
 from w2v._support.messages import setting, warn
 from w2v._support.streams import BLOCK_SIZE
-from w2v.text.files import ByteRange, Fingerprints, TextFile, fingerprints_of, list_files
+from w2v.text.columns import Cells, Tally
+from w2v.text.detection import OpenText, open_file
+from w2v.text.files import ByteRange, Fingerprints, TextFile, fingerprints_of, share_of
+from w2v.text.readers import Opened, Reader, all_of_kind, check_not_file_names, peek, readers_of
 from w2v.text.settings import ReadingSettings
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
 
-_LINES_SAMPLED = 10
 _NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
 
 
-class Text(NamedTuple):
+@dataclass(frozen=True)
+class Text:
     parts: Iterator[str | ByteRange]  # strings are cut anywhere; lines end in "\n" or "\r"
     files: Sequence[Path] = ()
     size: int = 0  # in bytes on disk, as far as that is known
+    tally: Tally = field(default_factory=Tally)
 
     def strings(self) -> Iterator[str]:
         return (part if isinstance(part, str) else part.read() for part in self.parts)
 
 
-class TokenLists(NamedTuple):
+@dataclass(frozen=True)
+class TokenLists:
     sentences: Iterator[Iterable[Any]]
+    files: Sequence[Path] = ()
+    tally: Tally = field(default_factory=Tally)
 
 
 class IdArrays(NamedTuple):
@@ -49,47 +56,43 @@ Source: TypeAlias = Text | TokenLists | IdArrays
 
 
 def open_source(sentences: Sentences, settings: ReadingSettings) -> Source:
-    """The first item decides what kind all the others must be."""
-    if isinstance(sentences, str | os.PathLike):
-        sentences = [_as_path(sentences)]
     if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
         starts = np.arange(len(sentences) + 1) * sentences.shape[1]
         return open_ids(sentences.reshape(-1), starts)
-    if isinstance(sentences, bytes | Mapping) or not isinstance(sentences, Iterable):
-        raise TypeError(
-            "`sentences` must be a path, or an iterable of paths, lines or token lists, "
-            f"not {reprlib.repr(sentences)}"
-        )
-    rest: Iterator[Any] = iter(sentences)
-    head = list(islice(rest, 1))
-    if head and isinstance(head[0], str):
-        head += islice(rest, _LINES_SAMPLED - 1)
-        _check_not_file_names(head)
-    items = chain(head, rest)
-
+    found = readers_of(sentences, settings)
+    if isinstance(found, Opened):
+        size = sum(size for _, size, _ in fingerprints_of(found.files))
+        return _source_of(chain.from_iterable(map(_parts_of, found.readers)), found.files, size)
+    head, items = peek(found)
     if not head or isinstance(head[0], str):
-        return Text(_join_lines(_all_of_kind(items, str, "a line of text")))
-    if isinstance(head[0], os.PathLike):
-        files = list_files(_all_of_kind(items, os.PathLike, "a path"))
-        parts = chain.from_iterable(TextFile(path, settings).whole() for path in files)
-        return Text(parts, files, sum(size for _, size, _ in fingerprints_of(files)))
+        check_not_file_names(head)
+        return Text(_join_lines(all_of_kind(items, str, "a line of text")))
     return TokenLists(
         item if type(item) is list else as_tokens(item, f"item {n} of `sentences`")
         for n, item in enumerate(items)
     )
 
 
-def open_shard(files: Fingerprints, shard: int, shards: int, settings: ReadingSettings) -> Text:
+def open_shard(
+    files: Fingerprints, shard: int, shards: int, settings: ReadingSettings
+) -> Text | TokenLists:
     """One of several runs of the files' text, which are of one size on disk."""
+
+    settings = settings.with_optional_column()  # the driver has checked it, if that was due
+
+    def parts(path: Path, start: int, stop: int, size: int) -> Iterator[str | ByteRange | Cells]:
+        if isinstance(file := open_file(path, settings), TextFile):
+            return file.shard(start, stop)
+        return share_of(lambda: _parts_of(open_file(path, settings)), start, stop, size)
+
     starts = [0, *accumulate(size for _, size, _ in files)]
     low, high = (starts[-1] * cut // shards for cut in (shard, shard + 1))
     own = [
-        (TextFile(Path(path), settings), max(low - start, 0), min(high - start, size))
+        (Path(path), max(low - start, 0), min(high - start, size), size)
         for (path, size, _), start in zip(files, starts, strict=False)
         if max(low, start) < min(high, start + size)
     ]
-    parts = chain.from_iterable(starmap(TextFile.shard, own))
-    return Text(parts, [file.path for file, _, _ in own], high - low)
+    return _source_of(chain.from_iterable(starmap(parts, own)), [f[0] for f in own], high - low)
 
 
 def open_for_reading(
@@ -98,12 +101,19 @@ def open_for_reading(
     """The settings come back as they will apply to this kind of source."""
     settings = ReadingSettings.from_keywords(keywords)
     source = sentences if isinstance(sentences, IdArrays) else open_source(sentences, settings)
-    if not isinstance(source, Text):
-        for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
-            if keywords.get(name, neutral) != neutral:
-                warn(f"{setting(name)} is not applied to lists of tokens")
-        return source, replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
+    warn_of_unused(keywords, source)
+    return source, as_applied(settings, source)
 
+
+def warn_of_unused(keywords: Mapping[str, Any], source: Source) -> None:
+    for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
+        if not isinstance(source, Text) and keywords.get(name, neutral) != neutral:
+            warn(f"{setting(name)} is not applied to lists of tokens")
+
+
+def as_applied(settings: ReadingSettings, source: Source) -> ReadingSettings:
+    if not isinstance(source, Text):
+        return replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
     found_with = settings.phrases is not None and settings.phrases.rules.tokenizer
     if found_with and found_with != (tokenizer := settings.stored()["tokenizer"]):
         warn(
@@ -111,7 +121,7 @@ def open_for_reading(
             f"read with {setting('tokenizer', tokenizer)}, so some may not match; "
             "use the same for both"
         )
-    return source, settings
+    return settings
 
 
 def open_ids(ids: ArrayLike, offsets: ArrayLike) -> IdArrays:
@@ -143,32 +153,51 @@ def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
     raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected{hint}")
 
 
-def _check_not_file_names(lines: list[Any]) -> None:
-    names = [line for line in lines if isinstance(line, str) and os.path.isfile(line)]
-    if 2 * len(names) >= len(lines):
-        raise TypeError(
-            f"strings in a list are lines of text, but these name files, such as {names[0]!r}; "
-            "to read the files, pass pathlib.Path objects"
-        )
+def _parts_of(reader: Reader) -> Iterator[str | ByteRange | Cells]:
+    if isinstance(reader, OpenText):
+        [start], texts = peek(reader.texts, 1)
+        check_not_file_names(start.split("\n"))
+        return texts
+    return reader.whole() if isinstance(reader, TextFile) else reader.batches()
 
 
-def _as_path(name: PathLike) -> Path:
-    reads_as_text = isinstance(name, str) and (not name or " " in name or "\n" in name)
-    if reads_as_text and not os.path.exists(name):
-        raise FileNotFoundError(
-            f"{name!r:.200} does not exist. A string is a path; to give text, put it in a list"
-        )
-    return Path(name)
+def _source_of(
+    parts: Iterator[str | ByteRange | Cells], files: Sequence[Path], size: int
+) -> Text | TokenLists:
+    """The first cell that is not missing decides which."""
+    tally = Tally()
+
+    def counted() -> Iterator[Any]:
+        for part in parts:
+            if isinstance(part, Cells):
+                tally.add(part.tally)
+            yield part
+
+    def of_kind(kind: type) -> Iterator[Any]:
+        for part in chain(head, rest):
+            if _kind_of(part) not in (kind, None):
+                where = part.origin if isinstance(part, Cells) else "a file of plain text"
+                raise TypeError(
+                    f"{where} differs from those before it, since one has text and the other lists "
+                    "of tokens; make them all the same kind"
+                )
+            yield part
+
+    head = list(islice(dropwhile(lambda part: not _kind_of(part), rest := counted()), 1))
+    if head and _kind_of(head[0]) is list:
+        batches = (part for part in of_kind(list) if isinstance(part, Cells))
+        return TokenLists((cell for batch in batches for cell in batch.cells if cell), files, tally)
+    texts = (
+        _join_lines(["\n".join(p.cells)]) if isinstance(p, Cells) else [p] for p in of_kind(str)
+    )
+    return Text(chain.from_iterable(texts), files, 0 if tally.columns else size, tally)
 
 
-def _all_of_kind(items: Iterable[Any], kind: type, description: str) -> Iterator[Any]:
-    for number, item in enumerate(items):
-        if not isinstance(item, kind):
-            raise TypeError(
-                f"item {number} of `sentences` is {reprlib.repr(item)}, but item 0 is "
-                f"{description}; make them all the same kind"
-            )
-        yield item
+def _kind_of(part: str | ByteRange | Cells) -> type | None:
+    """None for a part that has nothing in it, such as an empty file among tables."""
+    if isinstance(part, Cells):
+        return part.kind
+    return None if part in ("", "\n") else str
 
 
 def _join_lines(lines: Iterable[str]) -> Iterator[str]:

@@ -14,6 +14,9 @@ from typing import NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from w2v._core.train import Plan
+from w2v._support.messages import three_places
+from w2v._support.notebooks import display, in_notebook, live_bar
+from w2v.text.summary import Summary
 from w2v.training.job import TrainingJob
 
 Report: TypeAlias = Callable[[int, int, float], None]  # epoch from 0, its words so far, its loss
@@ -190,8 +193,15 @@ def shuffled_chunks(words: int, length: int, seed: int, done: int, until: int) -
 
 
 @contextmanager
-def progress_bar(show: bool | None, epochs: int, epoch_words: int) -> Iterator[Report]:
-    """Draws on standard error; if `show` is None, only when that is a terminal."""
+def progress_bar(
+    show: bool | None, epochs: int, epoch_words: int, summary: Summary | None = None
+) -> Iterator[Report]:
+    """If `show` is None, only in a notebook or on a terminal. A notebook gets the summary too."""
+    if show is not False and in_notebook():
+        if summary:
+            display(summary)
+        yield _notebook_report(epochs, epoch_words)
+        return
     if not (sys.stderr and sys.stderr.isatty() if show is None else show):
         yield lambda *_: None
         return
@@ -219,3 +229,16 @@ def progress_bar(show: bool | None, epochs: int, epoch_words: int) -> Iterator[R
             bar.update(task, description=f"Epoch {epoch + 1}/{epochs}", figures=figures)
 
         yield report
+
+
+def _notebook_report(epochs: int, epoch_words: int) -> Report:
+    move, started, shown = live_bar(), time.perf_counter(), -math.inf
+
+    def report(epoch: int, words: int, loss: float) -> None:
+        nonlocal shown
+        share, seconds = (epoch + words / epoch_words) / epochs, time.perf_counter() - started
+        if share == 1 or seconds > shown + _SECONDS_BETWEEN_REPORTS:  # a server limits messages
+            move(share, f"Epoch {epoch + 1}/{epochs}, loss {three_places(loss)}, {seconds:.1f} s")
+            shown = seconds
+
+    return report

@@ -28,7 +28,7 @@ def corpus_beside(checkpoint: PathLike) -> Path:
 
 def file_size(state: ModelState, format: str = "w2v") -> int:
     """About that of the model's file, or of its vectors in another format."""
-    matrices = {"w2v": 3, "binary": 1}.get(format, 3.2)
+    matrices = {"w2v": 3, "binary": 1, "parquet": 1}.get(format, 3.2)
     size = int(matrices * state.weights.inputs.nbytes)
     if format != "w2v":
         return size + 24 * len(state.vocabulary)

@@ -1,5 +1,6 @@
 """The record behind `Vectors`: its keys and rows, and how a word is looked up in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -131,6 +132,16 @@ class EmbeddingTable:
         if (vector := self.spelt(word)) is None:
             raise UnknownKeyError(word, self.keys, self.tokenizing().tokens_of(word))
         return vector
+
+    def look_up_all(self, words: Sequence[Key]) -> Floats:
+        """(len(words), d), as a new array."""
+        self.check_file()
+        rows = np.fromiter(map(self.keys.find, words), np.int64, len(words))
+        matrix = np.empty((len(words), self.dimension), np.float32)
+        matrix[rows >= 0] = self.stored[rows[rows >= 0]]
+        for place in np.flatnonzero(rows < 0).tolist():
+            matrix[place] = self.look_up(words[place])
+        return matrix
 
     def vector(self, item: Item) -> NDArray[np.floating[Any]]:
         """Of a word, or one that is given; either way it is finite."""

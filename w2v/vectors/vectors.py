@@ -1,21 +1,32 @@
 """`Vectors`: keys with one vector each, and the queries on them."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from w2v._support.arrays import Floats, Integers, Key, as_key, blocks, read_only
 from w2v._support.files import PathLike
+from w2v._support.frames import (
+    LIBRARIES,
+    cells_of,
+    columns_of,
+    frame_of,
+    index_of,
+    is_frame,
+    is_series,
+)
 from w2v._support.keys import Keys
 from w2v._support.messages import warn
+from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, one_of
 from w2v._support.pickling import Picklable
 from w2v._support.streams import ENCODING
 from w2v.formats import native
+from w2v.formats.columns import Column, contents_of
 from w2v.formats.detection import read_vectors
 from w2v.formats.writing import write_vectors
 from w2v.text.settings import CustomTokenizer, Tokenization
@@ -29,7 +40,7 @@ V = TypeVar("V", bound="Vectors")
 
 class Vectors(Picklable):
     """An immutable table of vectors. Keys are strings or integers, never row numbers.
-    It has `v[key]`, `key in v` and `len(v)`, and iterates over its keys.
+    It has `v[key]`, a matrix for `v[keys]`, `key in v` and `len(v)`, and iterates over its keys.
 
     >>> vectors = w2v.Vectors(["cat", "dog", "car"], [[1, 0], [1, 1], [-1, 0]])
     >>> [key for key, cosine in vectors.most_similar("cat")]
@@ -70,12 +81,20 @@ class Vectors(Picklable):
     def __contains__(self, key: object) -> bool:
         return self._table.keys.find(key) >= 0
 
-    def __getitem__(self, key: Key) -> Floats:
+    def __getitem__(self, key: Key | Iterable[Key]) -> Floats:
         """A word that is no key goes through the model's tokenizer, and then to any n-grams."""
-        return self._table.look_up(key)
+        if isinstance(key, str | bytes | Mapping | Set) or not np.iterable(key):
+            return self._table.look_up(cast(Key, key))
+        return self._table.look_up_all(list(cells_of(key) if is_series(key) else key))
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self._table.dimension} dimensions>"
+
+    def _repr_html_(self) -> str:
+        table = self._table
+        first = ", ".join(f"{key!s:.40}" for key in table.keys.at(range(min(len(self), 10))))
+        rows = {"Keys": f"{len(self):,}", "Dimension": table.dimension, "First keys": first}
+        return html_table(type(self).__name__, rows.items())
 
     def tokenize(self, line: str, tokenizer: CustomTokenizer | None = None) -> list[Key]:
         """Split a line, and join its phrases, as the text behind these vectors was.
@@ -172,13 +191,36 @@ class Vectors(Picklable):
         units = unit_rows(np.array([vector for _, vector in rows.values()]))
         return group[int(np.argmin(units @ units.sum(axis=0)))]
 
+    def to_frame(self, library: str = "pandas") -> Any:
+        """A frame of "pandas", "polars" or "pyarrow", with a column for each dimension.
+
+        The keys are the index, or outside pandas the first column, and are called `key`.
+        """
+        one_of(*LIBRARIES).check("library", library)
+        names = list(map(str, range(self._table.dimension)))
+        return frame_of(library, self.matrix, names, list(self.keys), "key")
+
+    @classmethod
+    def from_frame(cls, frame: Any, key: str | None = None) -> Self:
+        """From a frame of keys, and of one column of lists or a column for each dimension.
+
+        `key` names the column of the keys. By default they are the index, or the one that is clear.
+        """
+        if not is_frame(frame):
+            raise TypeError(f"expected a frame of pandas, Polars or Arrow, not {frame!r:.80}")
+        found = [Column(name, np.asarray(series)) for name, series in columns_of(frame)]
+        index = index_of(frame)
+        labels = None if index is None else Column(str(index.name or ""), np.asarray(index))
+        contents = contents_of(f"the {type(frame).__name__}", found, labels, key)
+        return vectors_of(EmbeddingTable.from_contents(contents), cls)
+
     def save(
         self, path: PathLike, format: str | None = None, *, dtype: DTypeLike = "float32"
     ) -> None:
-        """Write as "w2v", word2vec's "text" or "binary", "glove", or TensorBoard's "projector".
+        """Write as "w2v", word2vec's "text" or "binary", "glove", "projector" or "parquet".
 
-        By default, .txt and .vec mean text, .bin means binary, and any other name means "w2v".
-        That one can take `dtype="float16"`, for half the size.
+        By default, .txt and .vec mean text, .bin means binary, .parquet means that, and any other
+        name means "w2v". That one can take `dtype="float16"`, for half the size.
         """
         write_vectors(path, self._table.contents(), format, dtype)
 

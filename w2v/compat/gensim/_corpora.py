@@ -207,8 +207,8 @@ def _open(sentences: Any) -> Source:
             list(item) if type(item) is not list and isinstance(item, Set) else item
             for item in sentences
         )
-    source = open_source(sentences, ReadingSettings())
+    source = open_source(sentences, ReadingSettings(column=False))
     if isinstance(source, Text) and (start := next(source.parts, None)) is not None:
         logger.warning("the sentences are not lists of tokens, so they are split at white space")
-        return source._replace(parts=chain([start], source.parts))
+        return Text(chain([start], source.parts), source.files, source.size)
     return source

@@ -4,13 +4,13 @@ It keeps the weights as they were last merged. So when anything is lost, every w
 again, and the round is redone.
 """
 
-import itertools
 import math
 import os
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, Self, cast
+from itertools import chain, count, islice
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -18,11 +18,12 @@ from w2v._core.text import Tokens
 from w2v._support.messages import setting, warn
 from w2v._support.threads import signals_deferred
 from w2v.formats import native
-from w2v.text.corpus import Corpus, ReadingStats, ShardedCorpus
+from w2v.text.corpus import Corpus, ShardedCorpus
 from w2v.text.counting import Pruner, Scan, needs_segmenting
-from w2v.text.files import Fingerprints, fingerprints_of
+from w2v.text.files import Fingerprints, fingerprints_of, list_files
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import Sentences, Text, open_for_reading
+from w2v.text.sources import Sentences, as_applied, open_source
+from w2v.text.summary import ReadingStats
 from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
 from w2v.training.cluster.connection import Call, WorkerLost, waiting
 from w2v.training.cluster.merge import MOST_DIMENSIONS, Round, rounds
@@ -78,7 +79,7 @@ class ClusterLoop:
 
     def _with_retries(self) -> Generator[None]:
         """Like those below, it yields while it waits, and after each round."""
-        for attempt in itertools.count(1):
+        for attempt in count(1):
             try:
                 return (yield from self._attempt(attempt))
             except WorkerLost as lost:
@@ -135,8 +136,7 @@ def read_shards(
             f"on a cluster, {setting('embedding_dimension')} is limited to {MOST_DIMENSIONS:,}; "
             f"lower it, or leave out {setting('cluster')}"
         )
-    source, reading = _open_files(sentences, settings)
-    files = fingerprints_of(source.files)
+    files, reading = _open_files(sentences, settings.only(ReadingSettings))
     summaries, reading = _count(pool, files, reading)
     scan, lost = _add_up(pool, summaries, reading)
     counts = scan.counts()
@@ -157,19 +157,22 @@ def read_shards(
     return ShardedCorpus(vocabulary, reading, stats, files, shards, unpaired)
 
 
-def _open_files(sentences: Sentences | Corpus, settings: Settings) -> tuple[Text, ReadingSettings]:
+def _open_files(
+    sentences: Sentences | Corpus, settings: ReadingSettings
+) -> tuple[Fingerprints, ReadingSettings]:
     advice = f"give files of text that every node has, or leave out {setting('cluster')}"
-    source = None
-    if not isinstance(sentences, Corpus):
-        source, reading = open_for_reading(sentences, vars(settings.only(ReadingSettings)))
-    if not (isinstance(source, Text) and source.files):
+    is_one = isinstance(sentences, str | os.PathLike)
+    items: Any = [sentences] if is_one or not isinstance(sentences, Iterable) else iter(sentences)
+    head = list(islice(items, 1))
+    if not (is_one or (head and isinstance(head[0], os.PathLike))):
         raise TypeError(f"a cluster's workers cannot read text from this process; {advice}")
-    for path in source.files:
+    files = list_files(head if is_one else chain(head, items))
+    for path in files:
         if not os.path.isfile(path):
             raise ValueError(f"a cluster's workers cannot read a pipe, such as {path}; {advice}")
-    if native.kind_of(source.files[0]):
-        raise ValueError(f"{source.files[0]} is a w2v file, which workers cannot share; {advice}")
-    return source, reading
+    if native.kind_of(files[0]):
+        raise ValueError(f"{files[0]} is a w2v file, which workers cannot share; {advice}")
+    return fingerprints_of(files), as_applied(settings, open_source(files, settings))
 
 
 def _warn_if_uneven(sizes: Sequence[int]) -> None:
@@ -224,6 +227,7 @@ def _add_up(
     for each in summaries:
         for counts in each.phrases:
             counts.add_to(scan.lexicon)
+        scan.tally.add(each.tally)
 
     scan.code = next((each.code for each in summaries if each.code), "")
     scan.in_codes = sum(each.in_codes for each in summaries)

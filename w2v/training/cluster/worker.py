@@ -15,11 +15,13 @@ from w2v._support.arrays import Floats, Integers, Key, blocks
 from w2v._support.messages import Wording, setting, wording
 from w2v._support.resources import check_memory
 from w2v._support.threads import Item, Result, map_ahead
-from w2v.text.corpus import EncodedCorpus, ReadingStats, Shard, ShardedCorpus
+from w2v.text.columns import Tally
+from w2v.text.corpus import EncodedCorpus, Shard, ShardedCorpus
 from w2v.text.counting import IDS_AT_A_TIME, Scan, scan_text
 from w2v.text.files import Fingerprints
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import open_shard
+from w2v.text.sources import Text, TokenLists, open_shard
+from w2v.text.summary import ReadingStats
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.backends import start
 from w2v.training.cluster.connection import WorkerLost
@@ -66,6 +68,7 @@ class ShardSummary(NamedTuple):
     unspaced: int
     code: str
     in_codes: int
+    tally: Tally
     warnings: list[str]
 
 
@@ -89,9 +92,13 @@ class ShardReader:
     ) -> None:
         # Only the driver can tell if the whole text needs segmenting.
         self._settings = replace(settings, segment=bool(settings.segment))
-        self._number, self._source = number, open_shard(files, number, shards, self._settings)
+        self._number, self._shards, self._files = number, shards, files
         self._corpus: EncodedCorpus | None = None
         wording.set(front_end)  # so that errors name settings as the driver's do
+
+    @cached_property
+    def _source(self) -> Text | TokenLists:
+        return open_shard(self._files, self._number, self._shards, self._settings)
 
     @cached_property
     def _scan(self) -> Scan:
@@ -108,7 +115,7 @@ class ShardReader:
         joined = WordCounts.of(scan.lexicon, np.arange(self._words_in_text, len(scan.lexicon)))
         kind = scan.are_integers if self._words_in_text else None
         figures = ReadingStats.of(scan), scan.characters, scan.unspaced, scan.code, scan.in_codes
-        return ShardSummary(joined, kind, *figures, self._warnings)
+        return ShardSummary(joined, kind, *figures, scan.tally, self._warnings)
 
     def lexicon(self) -> list[WordCounts]:
         return WordCounts.of(self._scan.lexicon, np.arange(self._words_in_text))

@@ -1,0 +1,153 @@
+"""The command `sentences`, which compares, searches and embeds lines or the rows of a table."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from w2v._support.arrays import Floats
+from w2v._support.files import display_name, whole_file
+from w2v.analysis import SentenceEncoder
+from w2v.cli.arguments import (
+    AsJson,
+    Encoding,
+    Force,
+    FormatFlag,
+    Limit,
+    NoColumn,
+    Top,
+    VectorsFile,
+    file_option,
+    open_vectors,
+    output_option,
+)
+from w2v.cli.outputs import Destination, check_output
+from w2v.cli.terminal import show
+from w2v.formats.parquet import column_of, write_parquet
+from w2v.text.documents import Labelled, Utf8Settings, read_with_ids
+from w2v.vectors.vectors import Vectors
+
+
+def sentences(
+    model: VectorsFile,
+    texts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SENTENCE]...", help="Two to compare, or one to search for."),
+    ] = None,
+    search: Annotated[
+        Path | None, file_option("List this file's lines or rows nearest to the sentence.")
+    ] = None,
+    embed: Annotated[
+        Path | None, file_option("Write a vector for each line or row of this file.")
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(help="The column of a table that holds the text.")
+    ] = None,
+    no_column: NoColumn = False,
+    id: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The column that names each row; by default, id."),
+    ] = None,
+    output: Annotated[
+        str | None,
+        output_option(
+            "For --embed: a .npy matrix, or vectors, such as .parquet, by id or by line."
+        ),
+    ] = None,
+    fit: Annotated[
+        Path | None, file_option("Fit on this text, not on that which is searched or embedded.")
+    ] = None,
+    weighting: Annotated[str, typer.Option(help="sif, tfidf or mean.")] = "sif",
+    components: Annotated[
+        int | None,
+        typer.Option(help="Remove this many top directions; by default they are only damped."),
+    ] = None,
+    smoothing: Annotated[float, typer.Option(help="The a of SIF's a / (a + frequency).")] = 1e-2,
+    tokenizer: Annotated[
+        str | None, typer.Option(help="Such as unicode or whitespace; by default, the model's.")
+    ] = None,
+    top: Top = 10,
+    format: FormatFlag = None,
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare two sentences, search a file's lines or rows, or embed them."""
+    texts, file = texts or [], search or embed
+    asked = len(texts), bool(search), bool(embed), output is not None
+    if asked not in ((2, False, False, False), (1, True, False, False), (0, False, True, True)):
+        raise typer.BadParameter(
+            "give two sentences in quotes, or one with --search FILE, or --embed FILE with -o PATH"
+        )
+    if not (file or fit) and (weighting == "tfidf" or components):
+        raise typer.BadParameter("tfidf and --components are learnt from text; add --fit FILE")
+    if (column and no_column) or (id and not file) or (column and not (file or fit)):
+        raise typer.BadParameter("--column and --id name columns of a table, so they need one")
+    inputs = model, file, fit
+    destination = None
+    if output is not None and format is None and output.lower().endswith(".npy"):
+        check_output(output, "npy", inputs, force)
+    elif output is not None:
+        destination = Destination.checked(output, format, inputs, force)
+    reading = Utf8Settings(column=False if no_column else column)
+    read = _read_texts(file, reading, id) if file else Labelled([], "line", [])
+    if destination and destination.format != "parquet":
+        _check_are_keys(read)
+    examples = lines = read.texts
+    if fit and fit != file:
+        examples = _read_texts(fit, reading.with_optional_column() if file else reading).texts
+
+    vectors = open_vectors(model, limit, encoding)
+    encoder = SentenceEncoder(vectors, weighting, smoothing=smoothing, tokenizer=tokenizer)
+    if components is not None:
+        encoder.set_params(components=components)
+    if output is not None:
+        encode = encoder.fit_transform if examples is lines else encoder.fit(examples).transform
+        return _write_embedded(encode(lines), read, destination or output, as_json)
+    if examples:
+        encoder.fit(examples)
+    if search:
+        found = encoder.search(texts[0], lines, top=top)
+        name = read.id_name if read.id_name in ("line", "row") else "id"
+        records = [{name: read.ids[n], "score": score, "text": lines[n]} for n, score in found]
+        show(as_json, records, ((f"{score:.3f}", read.ids[n], lines[n]) for n, score in found))
+    else:
+        cosine = encoder.similarity(*texts)
+        show(as_json, {"similarity": cosine}, [[f"{cosine:.3f}"]])
+
+
+def _read_texts(path: Path, settings: Utf8Settings, id: str | None = None) -> Labelled:
+    read = read_with_ids(path, settings, id)
+    if not any(text.strip() if isinstance(text, str) else text for text in read.texts):
+        raise ValueError(f"{display_name(path)} has no text; put one sentence on each line")
+    return read
+
+
+def _check_are_keys(read: Labelled) -> None:
+    seen: set[object] = set()
+    for number, id in enumerate(read.ids, 1):
+        if id in seen or id in (None, ""):
+            problem = f"repeats {id!r:.60}" if id in seen else "has none"
+            raise ValueError(
+                f"the ids in the column {read.id_name!r:.60} become keys, and row {number:,} "
+                f"{problem}; name another column with --id, or write a .parquet or .npy file"
+            )
+        seen.add(id)
+
+
+def _write_embedded(matrix: Floats, read: Labelled, to: Destination | str, as_json: bool) -> None:
+    path, format = (to, "npy") if isinstance(to, str) else (to.files[0], to.format)
+    description = f"{path}: {len(matrix):,} rows of {matrix.shape[1]} dimensions"
+    record = {"files": [path], "format": format, "keys": len(matrix), "dimension": matrix.shape[1]}
+    if isinstance(to, str):
+        with whole_file(to) as draft, draft.open("wb") as file:
+            np.save(file, matrix)
+    elif format == "parquet":  # where an id may be missing, or repeat
+        write_parquet(path, {read.id_name: column_of(read.ids), "vector": matrix})
+    else:
+        description, record = to.save(Vectors(column_of(read.ids).tolist(), matrix))
+    zeros = int(np.count_nonzero(~matrix.any(axis=1)))
+    rows = ("Wrote", description), ("Zero vectors", f"{zeros:,}")
+    show(as_json, record | {"zero_vectors": zeros}, rows)

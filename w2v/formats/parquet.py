@@ -1,0 +1,127 @@
+"""Parquet, by DuckDB. Its SQL names columns by their place, and never holds a user's text."""
+
+import glob
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from w2v._support.files import PathLike, display_name, whole_file
+from w2v._support.streams import is_plain_file, read_bytes
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+SIGNATURE = b"PAR1\x15"  # and the first byte of a page, since a text may start with the gene PAR1
+
+_ROWS_AT_A_TIME = 256
+_CONFIGURATION: dict[str, Any] = {
+    "autoinstall_known_extensions": False,  # which would be fetched from a network
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",  # or else it is in the working folder
+    # A file is read once, in order, so these would only take memory.
+    "threads": 1,
+    "enable_external_file_cache": False,
+}
+_NOT_SAMPLED = "blob", "struct", "map", "time"
+
+
+class ParquetFile:
+    def __init__(self, connection: "DuckDBPyConnection", path: PathLike) -> None:
+        self._connection = connection
+        # DuckDB would take a path for a pattern or an address, and its folders for columns.
+        relation = connection.read_parquet(
+            glob.escape(os.path.abspath(path)), hive_partitioning=False
+        )
+        relation.create_view("file")
+        self.columns: list[str] = relation.columns
+        self._types: list[str] = [each.id for each in relation.types]
+
+    def rows(self, places: Sequence[int], limit: int | None = None) -> Iterator[tuple[Any, ...]]:
+        self._select(places, limit)
+        while rows := self._connection.fetchmany(_ROWS_AT_A_TIME):
+            yield from rows
+
+    def arrays(self, limit: int | None) -> list[NDArray[Any]]:
+        """Of every column. A list is an array inside one, and a missing cell is None."""
+        found = self._select(range(len(self.columns)), limit).fetchnumpy().values()
+        return [_unmasked(np.ma.asarray(array)) for array in found]
+
+    def sample(self, limit: int) -> list[list[Any]]:
+        """The first cells of each column, but none of those that would be large or slow."""
+        places = [n for n, kind in enumerate(self._types) if not kind.startswith(_NOT_SAMPLED)]
+        rows = list(self.rows(places, limit)) if places else []
+        found = dict(zip(places, map(list, zip(*rows, strict=True)), strict=False))
+        return [found.get(place, []) for place in range(len(self.columns))]
+
+    def _select(self, places: Sequence[int], limit: int | None) -> "DuckDBPyConnection":
+        columns = ", ".join(f"#{place + 1:d}" for place in places)
+        ending = "" if limit is None else f" LIMIT {limit:d}"
+        return self._connection.execute(f"SELECT {columns} FROM file{ending}")
+
+
+@contextmanager
+def open_parquet(path: Path) -> Iterator[ParquetFile]:
+    """It is read from its end, so one that is compressed as a whole is first unpacked."""
+    name = display_name(path)
+    if not path.is_file():
+        raise ValueError(f"{name} is Parquet, which cannot be read from a pipe; name the file")
+    with ExitStack() as stack:
+        if not is_plain_file(path):
+            packed, path = path, Path(stack.enter_context(tempfile.TemporaryDirectory()), "whole")
+            with path.open("wb") as unpacked:
+                unpacked.writelines(read_bytes(packed))
+        fault = f"cannot read {name} as Parquet; is it damaged or cut short?"
+        yield ParquetFile(stack.enter_context(_connected(fault)), path)
+
+
+def write_parquet(path: PathLike, columns: Mapping[str, NDArray[Any]]) -> None:
+    """A matrix becomes a column of lists. Strings are objects, as `column_of` makes them."""
+    from duckdb import ColumnExpression, FunctionExpression
+
+    flat: dict[str, NDArray[Any]] = {}
+    expressions = []
+    for name, array in columns.items():
+        parts = {f"c{len(flat) + n}": part for n, part in enumerate(np.atleast_2d(array.T))}
+        flat |= parts
+        cells = list(map(ColumnExpression, parts))
+        whole = FunctionExpression("list_value", *cells) if array.ndim > 1 else cells[0]
+        expressions.append((whole.cast("VARCHAR") if array.dtype == object else whole).alias(name))
+    with whole_file(path) as draft, _connected(f"cannot write {path}.") as connection:
+        table = connection.register("results", flat).table("results").select(*expressions)
+        table.write_parquet(str(draft), use_tmp_file=False)
+
+
+def column_of(keys: Sequence[object]) -> NDArray[Any]:
+    """Integers, if all are, and otherwise strings. None is a missing cell."""
+    if keys and all(type(key) is int and -(2**63) <= key < 2**63 for key in keys):
+        return np.array(keys, np.int64)
+    texts = [None if key is None else str(key) for key in keys]
+    for text in filter(None, texts):
+        if not text.isascii() and text.encode(errors="replace").decode() != text:
+            raise ValueError(f"Parquet cannot hold {text!r:.200}, which is not valid Unicode")
+    return np.array(texts, object)
+
+
+def _unmasked(array: Any) -> NDArray[Any]:
+    return np.asarray(
+        np.where(array.mask, np.array(None), array.data) if array.mask.any() else array
+    )
+
+
+@contextmanager
+def _connected(fault: str) -> Iterator["DuckDBPyConnection"]:
+    import duckdb
+
+    try:
+        with duckdb.connect(config=_CONFIGURATION) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            yield connection
+    except duckdb.Error as error:
+        raise OSError(f"{fault} DuckDB says: {str(error).splitlines()[0]}") from error

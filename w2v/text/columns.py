@@ -1,0 +1,155 @@
+"""The text of a table: which column it is, and its cells as strings or lists of tokens."""
+
+import math
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from w2v._support.messages import setting
+from w2v._support.streams import BLOCK_SIZE
+from w2v.text.dialects import FEWEST_WORDS, TEXT_HEADINGS, count_words, folded
+from w2v.text.settings import ReadingSettings
+from w2v.text.tables import DelimitedTable, Table
+
+Cell: TypeAlias = str | list[Any]  # a missing one is the empty string
+
+_CLEARLY_LONGER = 4  # times the words of any other column
+_CHARACTERS_COUNTED = 10_000  # of a cell
+_LONGEST_ITEM = 6  # words, on average
+_KINDS: dict[type, str] = {str: "text", list: "a list of tokens"}
+
+
+@dataclass
+class Tally:
+    """What was met in tables and markup. It grows as a source is read."""
+
+    rows: int = 0
+    missing_cells: int = 0
+    lines_left_out: int = 0  # titles above a header, and WikiExtractor's tags
+    columns: tuple[str, ...] = ()
+
+    def add(self, other: "Tally") -> None:
+        self.rows += other.rows
+        self.missing_cells += other.missing_cells
+        self.lines_left_out += other.lines_left_out
+        self.columns = tuple(dict.fromkeys(self.columns + other.columns))
+
+
+class Cells(NamedTuple):
+    """Some of a table's rows, or of a file's lines."""
+
+    cells: list[Any]
+    kind: type | None  # str or list, which all but the missing cells are
+    origin: str
+    tally: Tally
+
+
+class TextColumn(NamedTuple):
+    table: Table
+    place: int
+    is_our_choice: bool  # among several
+
+    @property
+    def name(self) -> str:
+        return self.table.columns[self.place]
+
+    def batches(self) -> Iterator[Cells]:
+        """At least one. Their sizes depend on the cells alone, so a cluster's workers agree."""
+        rows, kind, titles, count = self.table.rows(self.place), None, self.table.titles, 16
+        while True:
+            cells = list(map(itemgetter(1), chunk := list(islice(rows, count))))
+            if not (kind is str and set(map(type, cells)) == {str}) or any(map(str.isspace, cells)):
+                for place, (number, cell) in enumerate(chunk):
+                    cells[place] = cell = self.converted(number, cell, kind)
+                    kind = type(cell) if cell else kind
+            yield Cells(
+                cells,
+                kind,
+                self.table.name,
+                Tally(len(cells), cells.count(""), titles, (self.name,)),
+            )
+            if len(cells) < count:
+                return
+            size = sum(map(len, cells)) * (8 if kind is list else 1) + 8 * count
+            titles, count = 0, min(max(count * BLOCK_SIZE // size, 1), 4 * count)
+
+    def converted(self, number: int, cell: Any, kind: type | None = None) -> Cell:
+        """A number among texts is one, as it would be in a CSV file."""
+        value = cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return ""
+        if isinstance(value, list | tuple) and (kind is not str or not value):
+            return list(value) or ""
+        if isinstance(value, str) and (not value or value.isspace()):
+            return ""
+        if isinstance(value, str | int | float) and kind is not list:
+            return str(value)
+        wanted = _KINDS[kind] + ", as above it," if kind else " or ".join(_KINDS.values())
+        raise TypeError(
+            f"{self.table.name}, {self.table.unit} {number}: the column {self.name!r:.80} has "
+            f"{reprlib.repr(cell)}, where {wanted} is expected; mend that, or name another column"
+        )
+
+
+def text_column(table: Table, settings: ReadingSettings) -> TextColumn:
+    column, is_alone = settings.column_name, len(table.columns) == 1
+    if column is not None and (settings.needs_column or not is_alone):
+        chosen = TextColumn(table, table.place_of(column), False)
+    else:
+        chosen = TextColumn(table, 0 if is_alone else _clearly_text(table, settings), not is_alone)
+    _check_suits(chosen, settings.delimiter)
+    return chosen
+
+
+def _clearly_text(table: Table, settings: ReadingSettings) -> int:
+    lengths = [_mean_length(cells, settings.delimiter) for cells in table.sample]
+    longest = max(lengths, default=0)
+    rivals = [n for n, length in enumerate(lengths) if length * _CLEARLY_LONGER > longest]
+    named = [n for n in rivals if folded(table.columns[n]) in TEXT_HEADINGS]
+    found = [n for n in rivals if lengths[n] >= FEWEST_WORDS] or named
+    if len(found) == 1:
+        return found[0]
+    problem = "more than one column could be the text" if found else "no column is clearly the text"
+    advice = f"; if it is no table, pass {setting('column', False)}" * (table.unit == "line")
+    if isinstance(table, DelimitedTable):
+        advice += f", or {setting('delimiter', table.separator)} for rows of items"
+    raise ValueError(
+        f"{table.name} is a table, and {problem}. Pass {setting('column')} with one of "
+        f"{table.listing()}{advice}"
+    )
+
+
+def _mean_length(cells: list[Any], delimiter: str | None) -> float:
+    """In words, or in items. A list of floats is a vector, and has none."""
+
+    def length(cell: Any) -> int:
+        if isinstance(cell, str):
+            words = count_words(cell[:_CHARACTERS_COUNTED])
+            return cell.count(delimiter) + 1 if delimiter and words else words
+        is_list = isinstance(cell, list | tuple | np.ndarray) and np.iterable(cell) and len(cell)
+        return len(cell) if is_list and isinstance(cell[0], str | int | np.integer) else 0
+
+    lengths = list(filter(None, map(length, cells)))
+    return sum(lengths) / len(lengths) if lengths else 0
+
+
+def _check_suits(column: TextColumn, delimiter: str | None) -> None:
+    table, cells = column.table, column.table.sample[column.place]
+    present = [cell for cell in cells if cell is not None]
+    if present and all(isinstance(cell, int | float) for cell in present):
+        raise TypeError(
+            f"the column {column.name!r:.80} of {table.name} holds numbers, such as {present[0]}, "
+            f"and not text or lists of tokens; its columns are {table.listing()}"
+        )
+    is_separator = isinstance(table, DelimitedTable) and delimiter == table.separator
+    if is_separator and _mean_length(cells, None) > _LONGEST_ITEM * _mean_length(cells, delimiter):
+        raise ValueError(
+            f"the column {column.name!r:.80} of {table.name} holds prose, which "
+            f"{setting('delimiter', delimiter)} would cut into clauses; leave that out, since a "
+            "table's own separator is found without it"
+        )

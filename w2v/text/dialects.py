@@ -1,0 +1,220 @@
+"""Whether a text is a CSV or TSV table, and if so its separator, its quoting and its header.
+
+Prose has commas and baskets have rows, so rows of one width are not enough. A table has a header
+with a name that we know, or headings above numbers, or a column of phrases beside separators that
+no space follows.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import islice
+from typing import NamedTuple
+
+from w2v._core.text import BACKSLASHED, DOUBLED, UNQUOTED, split_rows
+from w2v.formats.tables import MOST_TITLE_LINES, Row, counts_up
+
+FEWEST_WORDS = 3  # on average, in a column of text
+TEXT_HEADINGS = {
+    "abstract", "body", "comment", "content", "description", "document", "message", "review",
+    "sentence", "text", "tokens", "tweet",
+}  # fmt: skip
+
+_KNOWN = TEXT_HEADINGS | {"id", "0"}
+# Each separator, as prose does not have it: with no space after, and not in a number.
+# A tie goes to the earlier.
+_TIGHT = {",": r",(?:[^\s\d]|(?<!\d,)\d)", ";": r";\S", "\t": "\t", "|": r"\|\S"}
+_SUFFIXES = ".csv", ".tsv"
+_ROWS_SAMPLED = 200
+_MOST, _NEARLY_ALL = 0.9, 0.98
+_LONGEST_HEADING = 12  # words, as in a survey's question
+# Thai, Lao, Burmese, Khmer, kana and Han, in runs about as long as a word.
+_UNSPACED_WORD = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}|[\u3040-\u30ff\u3400-\u9fff]{2}"
+
+
+class CsvDialect(NamedTuple):
+    separator: str
+    quoting: int = DOUBLED
+
+
+class TableStart(NamedTuple):
+    dialect: CsvDialect
+    first: Row  # the header, or else the first row
+    has_header: bool
+    titles: int  # the rows above that are not empty
+
+
+class _Sample(NamedTuple):
+    dialect: CsvDialect
+    lines: Sequence[str]
+    rows: list[Row]  # none is empty; one that cannot be read has no fields
+
+    def start(self, first: int, has_header: bool) -> TableStart:
+        return TableStart(self.dialect, self.rows[first], has_header, first)
+
+    def column(self, place: int, start: int) -> list[str]:
+        """The cells that are not empty."""
+        return [cell for _, row in self.rows[start:] for cell in row[place : place + 1] if cell]
+
+    def share_as_wide(self, first: int) -> float:
+        """Of the rows below that one."""
+        return _share(fits(row, self.rows[first].fields) for _, row in self.rows[first + 1 :])
+
+    def is_tight(self, start: int) -> bool:
+        pattern = re.compile(f'^"|{_TIGHT[self.dialect.separator]}')
+        return _share(pattern.search(self.lines[row.line - 1]) for row in self.rows[start:]) > _MOST
+
+    def is_repeated(self, first: int) -> bool:
+        """Whether a cell of that row comes again below, as a label does and a heading does not."""
+        header = self.rows[first].fields
+        below = (row for _, row in self.rows[first + 1 :] if row != header)
+        return any(a and a == b for row in below for a, b in zip(header, row, strict=False))
+
+
+def find_table(text: str, suffix: str, column: str | None) -> TableStart | None:
+    """`text` is the start of a file. `column` is a heading that it is said to have."""
+    lines, has_suffix = text.split("\n"), suffix in _SUFFIXES
+    opening = "\n".join(islice(filter(str.strip, lines), MOST_TITLE_LINES + 1))
+    separators = [each for each in _TIGHT if column or has_suffix or _could_separate(each, opening)]
+    samples = [_sampled(text, lines, _dialect_of(text, each)) for each in separators]
+    if column and (given := _best(_headers_with({folded(column)}, samples))):
+        return given
+
+    known = list(_headers_with(_KNOWN, samples))
+    shaped = filter(None, (_by_shape(sample, has_suffix) for sample in samples))
+    return (
+        _best(each for each in known if _is_plainly_header(*each, has_suffix))
+        or max(shaped, key=lambda each: (each.has_header, -each.titles), default=None)
+        or _best((s, n) for s, n in known if has_suffix and _is_lone_heading(s, n))
+    )
+
+
+def fits(row: list[str], header: list[str]) -> bool:
+    """Spreadsheets pad either with empty cells."""
+    return len(row) >= _width(header) and not any(row[len(header) :])
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def count_words(text: str) -> int:
+    return len(text.split()) + (0 if text.isascii() else len(re.findall(_UNSPACED_WORD, text)))
+
+
+def _could_separate(separator: str, opening: str) -> bool:
+    """This spares most prose any further look. Only a first line may be spaced like prose."""
+    first = opening.partition("\n")[0][:1000]
+    is_header = separator in first and any(folded(x) in _KNOWN for x in first.split(separator))
+    return is_header or (separator in opening and bool(re.search(_TIGHT[separator], opening)))
+
+
+def _dialect_of(text: str, separator: str) -> CsvDialect:
+    """A quote in a cell is doubled, or has a backslash as from Spark, or between tabs is bare."""
+    single = text.replace('""', "")
+    inside = re.findall(f'"(?<=([^{separator}\n])")[^{separator}\n]', single)
+    if 2 * inside.count("\\") > len(inside):
+        return CsvDialect(separator, BACKSLASHED)
+    if separator == "\t":
+        lines = single.split("\n")
+        [(tabs, _)] = Counter(line.count("\t") for line in lines).most_common(1)
+        unclosed = {line.count("\t") for line in lines if line.count('"') % 2}
+        if inside or (tabs and unclosed == {tabs}):
+            return CsvDialect(separator, UNQUOTED)
+    return CsvDialect(separator)
+
+
+def _sampled(text: str, lines: Sequence[str], dialect: CsvDialect) -> _Sample:
+    found, starts, _, _ = split_rows(text, *dialect, 1, _ROWS_SAMPLED)
+    rows = (Row(n, [cell.strip() for cell in row]) for n, row in zip(starts, found, strict=True))
+    return _Sample(dialect, lines, [row for row in rows if any(row.fields) or not row.fields])
+
+
+def _headers_with(names: Set[str], samples: list[_Sample]) -> Iterator[tuple[_Sample, int]]:
+    for sample in samples:
+        for number, (_, fields) in enumerate(sample.rows[: MOST_TITLE_LINES + 1]):
+            if any(folded(field[:1000]) in names for field in fields):
+                yield sample, number
+
+
+def _best(headers: Iterable[tuple[_Sample, int]]) -> TableStart | None:
+    """A title may be a column's name too, and so may a cell."""
+
+    def rank(header: tuple[_Sample, int]) -> tuple[float, ...]:
+        sample, number = header
+        share, width = sample.share_as_wide(number), _width(sample.rows[number].fields)
+        return width > 1 and (share > 0.5 or not number), width > 1, -number, share
+
+    sample, number = max(headers, key=rank, default=(None, 0))
+    return sample and sample.start(number, has_header=True)
+
+
+def _is_plainly_header(sample: _Sample, number: int, has_suffix: bool) -> bool:
+    """Of a row that has a known heading in it."""
+    fields = sample.rows[number].fields
+    if _width(fields) < 2 or any(field.isdigit() for field in fields):
+        return False
+    if max(map(count_words, fields)) > _LONGEST_HEADING or sample.is_repeated(number):
+        return False
+    is_even = len(sample.rows) > number + 1 and sample.share_as_wide(number) > _MOST
+    return has_suffix or is_even + sample.is_tight(number) + (number == 0 and all(fields[1:])) >= 2
+
+
+def _is_lone_heading(sample: _Sample, number: int) -> bool:
+    return _width(sample.rows[number].fields) == 1 and sample.share_as_wide(number) > _MOST
+
+
+def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
+    """For a table with headings that we do not know, or with none."""
+    rows = [row.fields for row in sample.rows]
+    if len(rows) < 3 - has_suffix:
+        return None
+    body = min(len(rows) // 2, MOST_TITLE_LINES + 1)  # which is below any titles
+    [(width, times)] = Counter(map(len, rows[body:])).most_common(1)
+    is_even = times > _MOST * len(rows[body:]) and sample.is_tight(body)
+    if not (has_suffix or (is_even and times >= _NEARLY_ALL * len(rows[body:]))):
+        return None
+    columns = {place: cells for place in range(width) if (cells := sample.column(place, body))}
+    words = {n: sum(map(count_words, cells)) / len(cells) for n, cells in columns.items()}
+    numbers = [n for n, cells in columns.items() if _share(map(_is_figure, cells)) > _MOST]
+    texts = [n for n in columns if words[n] >= FEWEST_WORDS and n not in numbers]
+
+    def could_be_data(row: list[str]) -> bool:
+        if len(row) < width or _width(row) < 2 or (texts and counts_up(row)):
+            return False
+        return not numbers or any(_is_figure(row[n]) for n in numbers)
+
+    first = next((n for n, row in enumerate(rows[: body + 1]) if could_be_data(row)), None)
+    if first is None or len(columns) < 2:
+        return None
+    # A letter may quote a table, or line its words up with tabs.
+    is_alone = first <= 2 and sample.share_as_wide(first) >= _NEARLY_ALL
+    if not (
+        has_suffix or (is_alone and len(columns) == width and len(columns[0]) == len(rows[body:]))
+    ):
+        return None
+    if first and _width(rows[first - 1]) > 1 and (numbers or counts_up(rows[first - 1])):
+        return sample.start(first - 1, has_header=True)
+    if not (is_even and texts):
+        return None
+    are_names = all(_could_head(rows[first][n], words[n]) for n in texts)
+    return sample.start(first, has_header=are_names and not (numbers or sample.is_repeated(first)))
+
+
+def _could_head(cell: str, words_below: float) -> bool:
+    return count_words(cell) <= min(words_below / 3, 3) and not cell.endswith((".", "!", "?"))
+
+
+def _is_figure(cell: str) -> bool:
+    """A number, a date or a code."""
+    return len(cell) < 50 and count_words(cell) <= 3 and any(map(str.isdigit, cell))
+
+
+def _width(fields: list[str]) -> int:
+    return max((place + 1 for place, field in enumerate(fields) if field), default=0)
+
+
+def _share(truths: Iterable[object]) -> float:
+    counts = Counter(map(bool, truths))
+    return counts[True] / counts.total() if counts else 1

@@ -1,0 +1,105 @@
+"""Any source as a list with one item for each row or line, an empty or a missing one too."""
+
+import os
+import re
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from w2v._support.files import check_readable
+from w2v._support.frames import is_frame
+from w2v._support.streams import lines_of
+from w2v.text.columns import TextColumn
+from w2v.text.detection import OpenText, WikiText, open_file
+from w2v.text.files import TextFile
+from w2v.text.readers import Opened, Reader, announced, readers_of
+from w2v.text.settings import ReadingSettings
+
+_ID = r"(?i:(.*[ _])?id)|.*[a-z]I[dD]"  # id, review_id or reviewId
+
+
+@dataclass(frozen=True, kw_only=True)
+class Utf8Settings(ReadingSettings):
+    """For callers that offer no `encoding`."""
+
+    @property
+    def decoding_advice(self) -> str:
+        return "save the file as UTF-8"
+
+
+class Documents(NamedTuple):
+    texts: list[Any]  # strings, or lists of tokens
+    column: str | None = None  # if they came from a table
+
+
+class Labelled(NamedTuple):
+    texts: list[Any]
+    id_name: str  # that of a column, or else "line" or "row"
+    ids: Sequence[int | str | None]
+
+
+def read_documents(sentences: Any, settings: ReadingSettings) -> Documents:
+    """Refuses an array or a mapping that would be iterated as something else than its texts."""
+    is_grid = getattr(sentences, "ndim", 1) > 1 and not is_frame(sentences)
+    holds_ids = isinstance(sentences, np.ndarray) and sentences.dtype.kind in "iu"
+    if (is_grid and not holds_ids) or isinstance(sentences, bytes | Mapping):
+        raise _not_a_list(sentences)
+    if not isinstance(opened := readers_of(sentences, settings), Opened):
+        return Documents(list(opened))
+    texts, column = list[Any](), None
+    for reader in opened.readers:
+        texts += _texts_of(reader)
+        column = reader.name if isinstance(reader, TextColumn) else column
+    return Documents(texts, column)
+
+
+def documents_in(sentences: Any, settings: ReadingSettings) -> Documents:
+    """For a transformer, which may be fitted on a table and then given a list.
+
+    A string is far likelier a mistake than a path, unless there is a `column`.
+    """
+    if isinstance(sentences, str) and not settings.needs_column:
+        raise _not_a_list(sentences)
+    is_path = isinstance(sentences, str | os.PathLike)
+    return read_documents(sentences, settings if is_path else settings.with_optional_column())
+
+
+def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) -> Labelled:
+    """The ids are by default a column called id, a first one such as review_id, or from 1."""
+    check_readable(path)
+    [reader] = announced([open_file(path, settings)])
+    if isinstance(reader, TextColumn):
+        table, first = reader.table, reader.table.columns[0]
+        usual = [name for name in table.columns if name.casefold() == "id"]
+        usual += [first] * bool(re.fullmatch(_ID, first) and reader.place)
+        if id_column is not None or usual:
+            place = table.place_of(usual[0] if id_column is None else id_column)
+            rows = list(table.rows(reader.place, place))
+            texts = [reader.converted(number, cell) for number, cell, _ in rows]
+            ids = [id if id is None or type(id) is int else str(id) for _, _, id in rows]
+            return Labelled(texts, table.columns[place] or "id", ids)
+    elif id_column is not None:
+        raise ValueError(f"{path} is not a table, so it has no column {id_column!r:.80}")
+    texts = list(_texts_of(reader))
+    unit = "row" if isinstance(reader, TextColumn) else "line"
+    return Labelled(texts, unit, range(1, len(texts) + 1))
+
+
+def _not_a_list(sentences: object) -> TypeError:
+    return TypeError(
+        "`sentences` must be a list, or one column, of strings or of token lists, "
+        f"not {reprlib.repr(sentences)}"
+    )
+
+
+def _texts_of(reader: Reader) -> Iterable[Any]:
+    if isinstance(reader, TextFile):
+        return lines_of(replace(reader, settings=replace(reader.settings, delimiter=None)).read())
+    if isinstance(reader, OpenText):
+        return lines_of(reader.texts)
+    cells = (cell for batch in reader.batches() for cell in batch.cells)
+    return lines_of(f"{text}\n" for text in cells) if isinstance(reader, WikiText) else cells

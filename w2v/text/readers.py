@@ -1,0 +1,143 @@
+"""What the user gave as `sentences`, as a reader for each of its files or tables."""
+
+import io
+import os
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias, cast
+
+from w2v._support.files import PathLike
+from w2v._support.frames import is_frame, is_instance, is_series
+from w2v._support.messages import setting, warn
+from w2v.text.columns import TextColumn, text_column
+from w2v.text.detection import OpenText, Structured, open_file, open_stream
+from w2v.text.files import TextFile, list_files
+from w2v.text.settings import ReadingSettings
+from w2v.text.tables import FrameTable, Records
+
+Reader: TypeAlias = TextFile | OpenText | Structured
+
+_LINES_SAMPLED, _FILES_CHECKED = 10, 100
+
+
+class Opened(NamedTuple):
+    readers: Iterator[Reader]
+    files: Sequence[Path] = ()
+
+
+def readers_of(sentences: Any, settings: ReadingSettings) -> Opened | Iterator[Any]:
+    """One for each file or table; or else the sentences themselves.
+
+    The first item decides what kind all the others must be.
+    """
+    if isinstance(sentences, io.TextIOBase):
+        return Opened(announced([open_stream(cast(Any, sentences), settings)]))
+    head, items = peek(_items_of(sentences), 1)
+    first = head[0] if head else None
+    if isinstance(first, os.PathLike):
+        files = list_files(all_of_kind(items, os.PathLike, "a path"))
+        return _open_files(files, settings)
+    if is_series(sentences) or is_frame(first):
+        frames = items if is_series(sentences) else all_of_kind(items, type(first), "a data frame")
+        tables: Iterable[Any] = map(FrameTable, frames)
+    elif isinstance(first, Mapping) and settings.column is not False:
+        tables = [Records("`sentences`", enumerate(items), "item")]
+    elif settings.needs_column and head:
+        raise TypeError(
+            f"{setting('column')} is for a table, and item 0 of `sentences` is "
+            f"{reprlib.repr(first)}; leave it out, or give files as pathlib.Path objects"
+        )
+    else:
+        return items
+    return Opened(announced(text_column(table, settings) for table in tables))
+
+
+def announced(readers: Iterable[Reader]) -> Iterator[Reader]:
+    told = set()
+    for reader in readers:
+        if isinstance(reader, TextColumn) and reader.is_our_choice and reader.name not in told:
+            told.add(reader.name)
+            warn(
+                f"{reader.table.name} is a table, and its text is taken from the column "
+                f"{reader.name!r:.80}; pass {setting('column')} to choose among "
+                f"{reader.table.listing()}"
+            )
+        yield reader
+
+
+def check_not_file_names(lines: list[Any]) -> None:
+    first = lines[:_LINES_SAMPLED]
+    names = [line for line in first if isinstance(line, str) and os.path.isfile(line)]
+    if names and 2 * len(names) >= len(first):
+        raise TypeError(
+            f"strings in a list are lines of text, but these name files, such as {names[0]!r}; "
+            "to read the files, pass pathlib.Path objects"
+        )
+
+
+def all_of_kind(items: Iterable[Any], kind: type, description: str) -> Iterator[Any]:
+    for number, item in enumerate(items):
+        if not isinstance(item, kind):
+            raise TypeError(
+                f"item {number} of `sentences` is {reprlib.repr(item)}, but item 0 is "
+                f"{description}; make them all the same kind"
+            )
+        yield item
+
+
+def peek(items: Iterable[Any], count: int = _LINES_SAMPLED) -> tuple[list[Any], Iterator[Any]]:
+    """Only strings are looked at past the first, since a generator may use one list for all."""
+    head = list(islice(rest := iter(items), 1))
+    if head and isinstance(head[0], str):
+        head += islice(rest, count - 1)
+    return head, chain(head, rest)
+
+
+def _items_of(sentences: Any) -> Iterable[Any]:
+    """One file or one table becomes a list of one."""
+    if isinstance(sentences, str | os.PathLike):
+        return [_as_path(sentences)]
+    if is_series(sentences):
+        [cells] = FrameTable(sentences).sample
+        if cells and isinstance(cells[0], os.PathLike):
+            return list(sentences)
+        check_not_file_names(cells)
+    if is_series(sentences) or is_frame(sentences):
+        return [sentences]
+    if is_instance(sentences, "polars.LazyFrame"):
+        return cast(Iterable[Any], sentences.collect_batches())
+    # Each of these could be iterated, but would give its names.
+    if is_instance(sentences, "networkx.Graph"):
+        raise TypeError(
+            "`sentences` is a graph, which has no sentences; give walks on it as lists of nodes, "
+            "such as those of networkx.generate_random_paths"
+        )
+    if hasattr(type(sentences), "columns") and hasattr(type(sentences), "dtypes"):
+        raise TypeError(
+            "`sentences` is a table of a library other than pandas, Polars and Arrow; convert it "
+            "to one of theirs, or save it as Parquet"
+        )
+    if isinstance(sentences, bytes | Mapping) or not isinstance(sentences, Iterable):
+        raise TypeError(
+            "`sentences` must be a path, or an iterable of paths, lines or token lists, or a "
+            f"table, not {reprlib.repr(sentences)}"
+        )
+    return sentences
+
+
+def _open_files(files: list[Path], settings: ReadingSettings) -> Opened:
+    """The first are looked at before any is read. A pipe's writer may wait for an earlier one."""
+    for path in filter(Path.is_file, files[1:_FILES_CHECKED]):
+        open_file(path, settings)
+    return Opened(announced(open_file(path, settings) for path in files), files)
+
+
+def _as_path(name: PathLike) -> Path:
+    reads_as_text = isinstance(name, str) and (not name or " " in name or "\n" in name)
+    if reads_as_text and not os.path.exists(name):
+        raise FileNotFoundError(
+            f"{name!r:.200} does not exist. A string is a path; to give text, put it in a list"
+        )
+    return Path(name)

@@ -1,0 +1,212 @@
+"""Tables of any size, read row by row: CSV and TSV, JSON Lines, Parquet, and data frames."""
+
+import json
+import reprlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count, islice
+from operator import add, itemgetter
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from w2v._core.text import LONGEST_TOKEN, split_rows
+from w2v._support.frames import cells_of, columns_of
+from w2v._support.messages import setting
+from w2v._support.streams import lines_of
+from w2v.formats.parquet import open_parquet
+from w2v.text.dialects import TableStart, fits, folded
+from w2v.text.files import UP_TO_LAST_LINE_END, regrouped
+
+NumberedRow: TypeAlias = tuple[Any, ...]  # its line or its number, and then its cells
+
+_ROWS_SAMPLED, _RECORDS_SAMPLED = 256, 1000  # more of those, since a field may be rare
+_CHARACTERS_SAMPLED = 1 << 22
+_COLUMNS_LISTED = 30
+
+
+class Table(ABC):
+    """Its rows can be read once, since it may come from a pipe."""
+
+    name: str
+    columns: list[str]
+    sample: list[list[Any]]  # the first cells of each column
+    unit = "row"  # what the numbers of its rows count
+    titles = 0  # the rows above its header
+
+    @abstractmethod
+    def rows(self, *places: int) -> Iterator[NumberedRow]:
+        """With the cells of these columns."""
+
+    def place_of(self, column: str | int) -> int:
+        """Letter case matters only where it tells two columns apart."""
+        places = [n for n, name in enumerate(self.columns) if name == str(column)]
+        alike = [n for n, name in enumerate(self.columns) if folded(name) == folded(str(column))]
+        if len(found := places or alike) == 1:
+            return found[0]
+        problem = "more than one column" if found else "no column"
+        raise ValueError(f"{self.name} has {problem} named {column!r:.80}; it has {self.listing()}")
+
+    def listing(self) -> str:
+        """A column that has only a number is shown with a cell."""
+        shown = [
+            f"{name} ({reprlib.repr(self.sample[n][0])})"
+            if name == str(n) and self.sample[n]
+            else f"{name!r:.80}"
+            for n, name in enumerate(self.columns[:_COLUMNS_LISTED])
+        ]
+        others = len(self.columns) - len(shown)
+        return ", ".join(shown) + f" and {others:,} more" * bool(others) or "none"
+
+
+class DelimitedTable(Table):
+    unit = "line"
+
+    def __init__(self, name: str, texts: Iterator[str], start: TableStart) -> None:
+        self.name, self.titles, self.separator = name, start.titles, start.dialect.separator
+        self._start, fields = start, start.first.fields
+        self.columns = fields if start.has_header else list(map(str, range(len(fields))))
+        chunks = self._chunks(texts)
+        self._head, self._rest = list(islice(chunks, 1)), chunks
+        rows = [row for _, rows in self._head for row in rows[:_ROWS_SAMPLED]]
+        self.sample = [[row[place] for row in rows] for place in range(len(self.columns))]
+
+    def rows(self, *places: int) -> Iterator[NumberedRow]:
+        return chain.from_iterable(
+            zip(lines, *(map(itemgetter(place), rows) for place in places), strict=True)
+            for lines, rows in chain(self._head, self._rest)
+        )
+
+    def _chunks(self, texts: Iterator[str]) -> Iterator[tuple[list[int], list[list[str]]]]:
+        """The rows of each block, and the line that each starts on."""
+        first, width = self._start.first.line + self._start.has_header, len(self.columns)
+        for lines, rows in self._split(texts):
+            is_plain = set(map(len, rows)) == {width} and all(map(any, rows))
+            if not (is_plain and lines[0] >= first):
+                kept = [
+                    n
+                    for n, row in enumerate(rows)
+                    if lines[n] >= first
+                    and (not row or "".join(row).strip() or len(row) == width == 1)
+                ]
+                lines, rows = (
+                    [lines[n] for n in kept],
+                    [self._padded(rows[n], lines[n]) for n in kept],
+                )
+            if rows:
+                yield lines, rows
+
+    def _split(self, texts: Iterator[str]) -> Iterator[tuple[list[int], list[list[str]]]]:
+        rest, line, tried = "", 1, 0
+        for text in chain(texts, [None]):
+            rest += "\n" if text is None else text
+            if (
+                text is None or len(rest) > 2 * tried
+            ):  # so that a long row is not split over and over
+                rows, lines, used, line = split_rows(rest, *self._start.dialect, line)
+                rest, tried = rest[used:], len(rest) - used
+                yield lines, rows
+            if tried > LONGEST_TOKEN or (text is None and rest):
+                end = (
+                    "in the rest of the file"
+                    if text is None
+                    else f"in {LONGEST_TOKEN:,} characters"
+                )
+                raise self._broken(line, f"a quote opens a cell, and none closes it {end}")
+
+    def _padded(self, row: list[str], line: int) -> list[str]:
+        if not row:
+            problem = 'text follows the quote that closes a cell. Write a quote inside a cell as ""'
+            raise self._broken(line, problem)
+        if not fits([cell.strip() for cell in row], self.columns):
+            raise self._broken(
+                line,
+                f"the row has {len(row):,} cells, where line {self._start.first.line} has "
+                f"{len(self.columns):,}. Put quotes around a cell that holds {self.separator!r} or "
+                "a line end",
+            )
+        return (row + [""] * len(self.columns))[: len(self.columns)]
+
+    def _broken(self, line: int, problem: str) -> ValueError:
+        return ValueError(
+            f"{self.name}, line {line}: {problem}. If this is no table, pass "
+            f"{setting('column', False)} for plain text, or {setting('delimiter')} alone for items"
+        )
+
+
+class Records(Table):
+    """A field that a record lacks is a missing cell. The first records say which there are."""
+
+    def __init__(self, name: str, records: Iterator[tuple[int, Any]], unit: str) -> None:
+        self.name, self.unit = name, unit
+        self._head, self._rest = _first(records), records
+        head = [self._checked(*numbered) for numbered in self._head]
+        self._fields = list(dict.fromkeys(chain.from_iterable(head)))
+        self.columns = list(map(str, self._fields))
+        self.sample = [[each[field] for each in head if field in each] for field in self._fields]
+
+    @classmethod
+    def of_json_lines(cls, name: str, texts: Iterator[str]) -> "Records":
+        return cls(name, _json_records(name, texts), "line")
+
+    def rows(self, *places: int) -> Iterator[NumberedRow]:
+        fields = [self._fields[place] for place in places]
+        for number, record in chain(self._head, self._rest):
+            yield number, *map(self._checked(number, record).get, fields)
+
+    def _checked(self, number: int, record: object) -> Mapping[Any, Any]:
+        if not isinstance(record, dict | Mapping):
+            raise TypeError(
+                f"{self.name}, {self.unit} {number}: {reprlib.repr(record)} is not a record, as "
+                "the first is; make them all the same kind"
+            )
+        return record
+
+
+class ParquetTable(Table):
+    def __init__(self, path: Path) -> None:
+        self.name, self._path = str(path), path
+        with open_parquet(path) as file:
+            self.columns, self.sample = file.columns, file.sample(_ROWS_SAMPLED)
+
+    def rows(self, *places: int) -> Iterator[NumberedRow]:
+        with open_parquet(self._path) as file:
+            yield from map(add, zip(count(1)), file.rows(places))
+
+
+class FrameTable(Table):
+    """Its rows count from 0, as its own library has them."""
+
+    def __init__(self, frame: Any) -> None:
+        self.name, named = f"the {type(frame).__name__}", columns_of(frame)
+        self.columns, self._series = [name for name, _ in named], [series for _, series in named]
+        self.sample = [list(islice(cells_of(series), _ROWS_SAMPLED)) for series in self._series]
+
+    def rows(self, *places: int) -> Iterator[NumberedRow]:
+        return zip(count(), *(cells_of(self._series[place]) for place in places))
+
+
+def _first(records: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    """Fewer if they are large, as whole books are."""
+    head, size = [], 0
+    for record in islice(records, _RECORDS_SAMPLED):
+        head.append(record)
+        if (size := size + len(str(record))) > _CHARACTERS_SAMPLED:
+            break
+    return head
+
+
+def _json_records(name: str, texts: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    """A line that is only a string or a list is a record of one field."""
+    decode = json.JSONDecoder(strict=False).decode  # which lets a tab stand in a string
+    blocks = (lines_of([text]) for text in regrouped(texts, UP_TO_LAST_LINE_END))
+    for number, line in enumerate(chain.from_iterable(blocks), 1):
+        if line := line.lstrip("\N{BYTE ORDER MARK} \t"):  # files may have been joined
+            try:
+                value = decode(line)
+            except (ValueError, RecursionError) as error:
+                raise ValueError(
+                    f"{name}, line {number}: {line.rstrip()!r:.80} is not JSON "
+                    f"({getattr(error, 'msg', error)}); each line must be one whole object. If "
+                    f"this is plain text, pass {setting('column', False)}"
+                ) from error
+            yield number, value if isinstance(value, dict) else {"0": value}
