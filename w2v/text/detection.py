@@ -26,6 +26,7 @@ _KMERS = (
     "as [s[i : i + 6] for i in range(len(s) - 5)]"
 )
 _AS_TABLE = "save it as CSV, JSON Lines or Parquet"
+_UNTAGGED = "take its text out of the tags first"
 _BINARY = {
     rb"ARROW1\0|\xff\xff\xff\xff.{4}\x10\0\0\0": f"an Arrow file; {_AS_TABLE}",
     rb"\xd0\xcf\x11\xe0": f"an Office document; {_AS_TABLE}, or as plain text",
@@ -33,12 +34,14 @@ _BINARY = {
     rb"%PDF-": "a PDF; take its text out first, as with pdftotext",
 }
 _MARKUP = {
-    r"(;.*\n)*>\S.*\n([A-Z]{10}[A-Z*-]*|[ACGTUNacgtun]{4,})(\n|\Z)(>|[A-Za-z*-]*(\n|\Z))": f"FASTA; {_KMERS}",
-    r"@\S.*\n[A-Za-z.]+\n\+.*\n[!-~]+(\n|\Z)": f"FASTQ; {_KMERS}",
+    r"(;.*\n)*>\S.*\n([A-Z]{10}[A-Z*-]*|[ACGTUNacgtun]{4,})$\n?(>|[A-Za-z*-]*$)": (
+        f"FASTA; {_KMERS}"
+    ),
+    r"@\S.*\n[A-Za-z.]+\n\+.*\n[!-~]+$": f"FASTQ; {_KMERS}",
     r"(<\?xml.*\s*)?<mediawiki\b": "a raw XML dump of a wiki; run WikiExtractor on it first",
-    r"(?i)(<\?xml.*\s*)?<(!doctype html|html\b)": "HTML; take its text out of the tags first",
-    r"<\?xml|<!DOCTYPE ": "XML; take its text out of the tags first",
-    r"<\w+( [^<>\n]*)?(?<!/)>(\n\s*)?<\w[\s\S]*</\w+>": "XML or HTML; take its text out of the tags",
+    r"(?i)(<\?xml.*\s*)?<(!doctype html|html\b)": f"HTML; {_UNTAGGED}",
+    r"<\?xml|<!DOCTYPE ": f"XML; {_UNTAGGED}",
+    r"<\w+( [^<>\n]*)?(?<!/)>(\n\s*)?<\w[\s\S]*</\w+>": f"XML or HTML; {_UNTAGGED}",
     r'\[\s*\{\s*"|\{\s*\n\s*"': (
         "JSON, but not JSON Lines; put each record on a line of its own, as `jq -c '.[]'` does, "
         "or read it into a data frame"
@@ -123,7 +126,7 @@ def _recognised(
     if re.search(_WIKI_TAG, f"\n{start}\n") and not settings.needs_column:
         return WikiText(name, read(False))
     for pattern, description in _MARKUP.items():
-        if suffix != ".md" and re.match(pattern, opening):  # Markdown may start with tags
+        if suffix != ".md" and re.match(pattern, opening, re.M):  # Markdown may start with tags
             raise ValueError(
                 f"{name} is {description}. To read it as it is, pass {setting('column', False)}"
             )
