@@ -9,17 +9,22 @@ import multiprocessing
 import re
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.data import CORPUS
-from benchmarks.running import Bench, Suite, Table, in_new_process, print_table, summaries
+from benchmarks.running import Bench, Suite, Table, in_new_process, print_table, summaries, timed
 
 SETTINGS: dict[str, Any] = {"tokenizer": "whitespace", "epochs": 5, "stepsize": 0.025}
 
 
-def time_and_private_memory(corpus: Path, min_count: int) -> tuple[float, float, int]:
-    import w2v
+def time_and_private_memory(
+    work: Callable[..., int], *arguments: object
+) -> tuple[float, float, int]:
+    """Also what `work` returns."""
+    import w2v.models.word2vec  # noqa: F401
 
     peak, done = 0, threading.Event()
 
@@ -30,11 +35,16 @@ def time_and_private_memory(corpus: Path, min_count: int) -> tuple[float, float,
             peak = max(peak, 1024 * sum(map(int, sizes)))
 
     threading.Thread(target=watch, daemon=True).start()
-    started = time.perf_counter()
-    model = w2v.SkipGram(corpus, **SETTINGS, min_count=min_count, threads=2)
-    size = len(model.train(progress=False).vectors)
+    seconds, result = timed(work, *arguments)
     done.set()
-    return time.perf_counter() - started, peak / 1e6, size
+    return seconds, peak / 1e6, result
+
+
+def train(corpus: Path, min_count: int) -> int:
+    import w2v
+
+    model = w2v.SkipGram(corpus, **SETTINGS, min_count=min_count, threads=2)
+    return len(model.train(progress=False).vectors)
 
 
 def tenfold(corpus: Path) -> Table:
@@ -49,8 +59,50 @@ def tenfold(corpus: Path) -> Table:
             file.write(corpus.read_bytes())
     yield "Text", "Seconds", "Peak private MB", "Vocabulary"
     for name, path, min_count in ("once", corpus, 5), ("ten times", large, 50), ("once", corpus, 5):
-        seconds, megabytes, size = in_new_process(time_and_private_memory, path, min_count)
+        seconds, megabytes, size = in_new_process(time_and_private_memory, train, path, min_count)
         yield name, f"{seconds:.1f}", f"{megabytes:.0f}", f"{size:,}"
+
+
+def write_tables(corpus: Path, copies: int) -> dict[str, Path]:
+    import pandas as pd
+
+    lines = corpus.read_text("utf-8").splitlines() * copies
+    frame = pd.DataFrame({"id": range(len(lines)), "text": lines})
+    paths = {
+        kind: corpus.with_name(f"{copies}.{kind}") for kind in ("txt", "csv", "parquet", "jsonl")
+    }
+    paths["txt"].write_bytes(corpus.read_bytes() * copies)
+    frame.to_csv(paths["csv"], index=False)
+    frame.to_parquet(paths["parquet"])
+    frame.to_json(paths["jsonl"], orient="records", lines=True)
+    return paths
+
+
+def read(path: Path) -> int:
+    import w2v
+
+    return w2v.Corpus(
+        path, column=None if path.suffix == ".txt" else "text", threads=2
+    ).summary.words_read
+
+
+def tables(corpus: Path) -> Table:
+    """Reading the corpus as a column of a table, and at ten times the size. Linux only.
+
+    pandas writes the tables, with its defaults and a column of ids. The forms take turns, and a
+    time is the median of five, with DuckDB's import. Memory is as in `tenfold`.
+    """
+    yield "Copies", "Form", "Seconds", "Times the plain file's", "Peak private MB", "Words"
+    for copies in 1, 10:
+        paths = in_new_process(write_tables, corpus, copies)
+        turns = [
+            [in_new_process(time_and_private_memory, read, p) for p in paths.values()]
+            for _ in range(5)
+        ]
+        medians = [list(map(median, zip(*runs, strict=True))) for runs in zip(*turns, strict=True)]
+        for form, (seconds, megabytes, words) in zip(paths, medians, strict=True):
+            ratio = seconds / medians[0][0]
+            yield copies, form, f"{seconds:.2f}", f"{ratio:.2f}", f"{megabytes:.0f}", f"{words:,}"
 
 
 def reproducibly(corpus: Path, threads: int, checkpoint: Path | None = None) -> tuple[str, str]:
@@ -128,7 +180,7 @@ def phrases(corpus: Path) -> Table:
         yield scoring, *times, f"{their_count:,}, {our_count:,}"
 
 
-JOBS = {job.__name__: job for job in (tenfold, repeat, phrases)}
+JOBS = {job.__name__: job for job in (tenfold, tables, repeat, phrases)}
 
 
 def run_jobs(bench: Bench, names: list[str]) -> None:

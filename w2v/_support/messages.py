@@ -67,6 +67,10 @@ def printable(value: object) -> str:
     return "".join(c if c.isprintable() or c in _JOINERS else repr(c)[1:-1] for c in text)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def three_places(value: float) -> str:
     return "-" if math.isnan(value) else f"{value:.3f}"
 

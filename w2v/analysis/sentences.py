@@ -80,7 +80,7 @@ class SentenceEncoder(Picklable):
     _public_name = "w2v.analysis:SentenceEncoder"
     _fit: _Fit | None = None
     _is_fitted: bool = False
-    column = column_ = None  # the second is the one that `fit` read, and so `transform` reads
+    column = _column = None  # the second is the one that `fit` read, and so `transform` reads
 
     def __init__(
         self,
@@ -149,7 +149,7 @@ class SentenceEncoder(Picklable):
         return _look_up(sentences, self.vectors, self.tokenizer)
 
     def _rows(self, sentences: Iterable[Sentence]) -> Floats:
-        texts, _ = self._listed(sentences, self.column_ or self.column)
+        texts, _ = self._listed(sentences, self._column or self.column)
         known = self._read(texts)
         _warn_of_empty(known, texts)
         return self._encode(known)
@@ -167,7 +167,7 @@ class SentenceEncoder(Picklable):
             self._fit = _Fit(weights, _common(means, 0), _whitening(means))
         else:
             self._fit = _Fit(weights, _common(means, self.components))
-        self._is_fitted, self.column_ = True, column
+        self._is_fitted, self._column = True, column
         return self._adjusted(means)
 
     def _fitted(self) -> _Fit:
@@ -220,7 +220,7 @@ class SentenceEncoder(Picklable):
     def __setattr__(self, name: str, value: object) -> None:
         """What `fit` learnt does not outlive the settings that it was learnt with."""
         if name in _PARAMETERS:
-            vars(self).update(_fit=None, _is_fitted=False, column_=None)
+            vars(self).update(_fit=None, _is_fitted=False, _column=None)
         super().__setattr__(name, value)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:

@@ -202,11 +202,11 @@ def _weights_of_words(counts: Sparse, weighting: str) -> Values:
 
 def _listed(sentences: Sentences, keywords: Mapping[str, Any]) -> tuple[list[Any], ReadingSettings]:
     asked = ReadingSettings.from_keywords(keywords)
-    texts, _ = read_documents(sentences, asked)
+    texts, column = read_documents(sentences, asked)
     if not isinstance(sentences, str | os.PathLike):
         check_not_file_names(texts)
     # Their kind, which a missing one does not show, decides which settings apply.
     first = [*islice((text for text in texts if not isinstance(text, str) or text), 1)]
     source = Text(iter(())) if not first or isinstance(first[0], str) else TokenLists(iter(()))
     warn_of_unused(keywords, source)
-    return texts, as_applied(asked, source)
+    return texts, as_applied(asked.with_optional_column(column), source)

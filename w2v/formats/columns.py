@@ -142,7 +142,7 @@ def _matrix(table: str, values: Sequence[Column]) -> Floats:
     [first, *_] = values
     if first.kind == "v" and first.cells.ndim == 1:
         for row, cell in enumerate(first.cells, 1):
-            if np.shape(cell) != np.shape(first.cells[0]) or np.ma.is_masked(cell):
+            if np.ndim(cell) != 1 or len(cell) != len(first.cells[0]) or np.ma.is_masked(cell):
                 raise ValueError(
                     f"{table}, row {row:,}: the vector is missing, or is not as long as the first; "
                     "drop that row"

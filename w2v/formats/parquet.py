@@ -36,11 +36,12 @@ class ParquetFile:
     def __init__(self, connection: "DuckDBPyConnection", path: PathLike) -> None:
         self._connection = connection
         # DuckDB would take a path for a pattern or an address, and its folders for columns.
-        relation = connection.read_parquet(
-            glob.escape(os.path.abspath(path)), hive_partitioning=False
-        )
+        pattern = glob.escape(os.path.abspath(path))
+        relation = connection.read_parquet(pattern, hive_partitioning=False)
         relation.create_view("file")
-        self.columns: list[str] = relation.columns
+        # The relation renames columns that differ only in letter case.
+        schema = connection.execute("SELECT name, num_children FROM parquet_schema(?)", [pattern])
+        self.columns = list(_outermost(schema.fetchall()[1:]))
         self._types: list[str] = [each.id for each in relation.types]
 
     def rows(self, places: Sequence[int], limit: int | None = None) -> Iterator[tuple[Any, ...]]:
@@ -107,6 +108,15 @@ def column_of(keys: Sequence[object]) -> NDArray[Any]:
         if not text.isascii() and text.encode(errors="replace").decode() != text:
             raise ValueError(f"Parquet cannot hold {text!r:.200}, which is not valid Unicode")
     return np.array(texts, object)
+
+
+def _outermost(schema: list[tuple[str, int | None]]) -> Iterator[str]:
+    """A column is followed by its children, and those by theirs."""
+    nested = 0
+    for name, children in schema:
+        if not nested:
+            yield name
+        nested = max(nested - 1, 0) + (children or 0)
 
 
 def _unmasked(array: Any) -> NDArray[Any]:

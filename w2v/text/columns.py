@@ -98,7 +98,7 @@ class TextColumn(NamedTuple):
 
 def text_column(table: Table, settings: ReadingSettings) -> TextColumn:
     column, is_alone = settings.column_name, len(table.columns) == 1
-    if column is not None and (settings.needs_column or not is_alone):
+    if column is not None and (settings.needs_column or table.places_of(column)):
         chosen = TextColumn(table, table.place_of(column), False)
     else:
         chosen = TextColumn(table, 0 if is_alone else _clearly_text(table, settings), not is_alone)

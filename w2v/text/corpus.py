@@ -127,7 +127,9 @@ class EncodedCorpus(CorpusInfo):
         for name, value in keywords.items():
             used = getattr(self.settings, name)
             is_free = name == "threads" or (name == "segment" and value in (None, bool(used)))
-            is_free |= name == "column" and folded(str(value)) in map(folded, self.stats.columns)
+            is_free |= name == "column" and (
+                value is None or folded(str(value)) == folded(str(used))
+            )
             if not is_free and value != used:
                 raise ValueError(
                     f"{setting(name, value)} conflicts with the Corpus, which was read with "

@@ -62,7 +62,7 @@ class _Sample(NamedTuple):
         return _share(fits(row, self.rows[first].fields) for _, row in self.rows[first + 1 :])
 
     def is_tight(self, start: int) -> bool:
-        pattern = re.compile(f'^"|{_TIGHT[self.dialect.separator]}')
+        pattern = re.compile(rf'^"|^\S*$|{_TIGHT[self.dialect.separator]}')
         return _share(pattern.search(self.lines[row.line - 1]) for row in self.rows[start:]) > _MOST
 
     def is_repeated(self, first: int) -> bool:
@@ -78,7 +78,9 @@ def find_table(text: str, suffix: str, column: str | None) -> TableStart | None:
     opening = "\n".join(islice(filter(str.strip, lines), MOST_TITLE_LINES + 1))
     separators = [each for each in _TIGHT if column or has_suffix or _could_separate(each, opening)]
     samples = [_sampled(text, lines, _dialect_of(text, each)) for each in separators]
-    if column and (given := _best(_headers_with({folded(column)}, samples))):
+    # A number is a column's place, and a word that comes again below is a label.
+    named = _headers_with({folded(column)}, samples) if column and not column.isdigit() else ()
+    if given := _best((s, n) for s, n in named if not (n and s.is_repeated(n))):
         return given
 
     known = list(_headers_with(_KNOWN, samples))

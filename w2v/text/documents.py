@@ -16,7 +16,7 @@ from w2v._support.streams import lines_of
 from w2v.text.columns import TextColumn
 from w2v.text.detection import OpenText, WikiText, open_file
 from w2v.text.files import TextFile
-from w2v.text.readers import Opened, Reader, announced, readers_of
+from w2v.text.readers import Opened, Reader, in_turn, readers_of
 from w2v.text.settings import ReadingSettings
 
 _ID = r"(?i:(.*[ _])?id)|.*[a-z]I[dD]"  # id, review_id or reviewId
@@ -71,7 +71,7 @@ def documents_in(sentences: Any, settings: ReadingSettings) -> Documents:
 def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) -> Labelled:
     """The ids are by default a column called id, a first one such as review_id, or from 1."""
     check_readable(path)
-    [reader] = announced([open_file(path, settings)])
+    [reader] = in_turn(open_file, [path], settings)
     if isinstance(reader, TextColumn):
         table, first = reader.table, reader.table.columns[0]
         usual = [name for name in table.columns if name.casefold() == "id"]

@@ -3,7 +3,7 @@
 import io
 import os
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
@@ -33,12 +33,13 @@ def readers_of(sentences: Any, settings: ReadingSettings) -> Opened | Iterator[A
     The first item decides what kind all the others must be.
     """
     if isinstance(sentences, io.TextIOBase):
-        return Opened(announced([open_stream(cast(Any, sentences), settings)]))
+        return Opened(in_turn(open_stream, [sentences], settings))
     head, items = peek(_items_of(sentences), 1)
     first = head[0] if head else None
     if isinstance(first, os.PathLike):
         files = list_files(all_of_kind(items, os.PathLike, "a path"))
-        return _open_files(files, settings)
+        check_files(files[:_FILES_CHECKED] if len(files) > 1 else [], settings)
+        return Opened(in_turn(open_file, files, settings), files)
     if is_series(sentences) or is_frame(first):
         frames = items if is_series(sentences) else all_of_kind(items, type(first), "a data frame")
         tables: Iterable[Any] = map(FrameTable, frames)
@@ -51,20 +52,32 @@ def readers_of(sentences: Any, settings: ReadingSettings) -> Opened | Iterator[A
         )
     else:
         return items
-    return Opened(announced(text_column(table, settings) for table in tables))
+    return Opened(in_turn(text_column, tables, settings))
 
 
-def announced(readers: Iterable[Reader]) -> Iterator[Reader]:
+def in_turn(
+    open: Callable[[Any, ReadingSettings], Reader], items: Iterable[Any], settings: ReadingSettings
+) -> Iterator[Reader]:
+    """A column that we choose is named in a warning, and is then that of the later tables too."""
     told = set()
-    for reader in readers:
+    for item in items:
+        reader = open(item, settings)
         if isinstance(reader, TextColumn) and reader.is_our_choice and reader.name not in told:
             told.add(reader.name)
+            settings = settings.with_optional_column(reader.name)
             warn(
                 f"{reader.table.name} is a table, and its text is taken from the column "
                 f"{reader.name!r:.80}; pass {setting('column')} to choose among "
                 f"{reader.table.listing()}"
             )
         yield reader
+
+
+def check_files(files: Iterable[Path], settings: ReadingSettings) -> None:
+    """Raise now what their starts would raise. A pipe cannot be looked at twice."""
+    for path in filter(Path.is_file, files):
+        if isinstance(reader := open_file(path, settings), TextColumn) and reader.is_our_choice:
+            settings = settings.with_optional_column(reader.name)
 
 
 def check_not_file_names(lines: list[Any]) -> None:
@@ -125,13 +138,6 @@ def _items_of(sentences: Any) -> Iterable[Any]:
             f"table, not {reprlib.repr(sentences)}"
         )
     return sentences
-
-
-def _open_files(files: list[Path], settings: ReadingSettings) -> Opened:
-    """The first are looked at before any is read. A pipe's writer may wait for an earlier one."""
-    for path in filter(Path.is_file, files[1:_FILES_CHECKED]):
-        open_file(path, settings)
-    return Opened(announced(open_file(path, settings) for path in files), files)
 
 
 def _as_path(name: PathLike) -> Path:

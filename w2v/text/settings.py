@@ -28,7 +28,7 @@ class _UnsavedTokenizer(str):
 
 
 class _OptionalColumn(str):
-    """A column that is for any tables, and does not insist that every source be one."""
+    """A column that is read from the tables that have it. Other sources are read as without it."""
 
 
 def _is_tokenizer(value: object) -> bool:
@@ -216,9 +216,10 @@ class ReadingSettings(Tokenization):
     def needs_column(self) -> bool:
         return self.column_name is not None and not isinstance(self.column, _OptionalColumn)
 
-    def with_optional_column(self) -> Self:
-        """For a model that was trained on a table, and is now given more text of any kind."""
-        return replace(self, column=_OptionalColumn(self.column)) if self.needs_column else self
+    def with_optional_column(self, chosen: str | None = None) -> Self:
+        """For more text of any kind, after a table. `chosen` serves if no column was given."""
+        name = chosen if self.column is None else self.column_name
+        return self if name is None else replace(self, column=_OptionalColumn(name))
 
     @property
     def decoding_advice(self) -> str:

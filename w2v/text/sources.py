@@ -78,7 +78,7 @@ def open_shard(
 ) -> Text | TokenLists:
     """One of several runs of the files' text, which are of one size on disk."""
 
-    settings = settings.with_optional_column()  # the driver has checked it, if that was due
+    settings = settings.with_optional_column()  # the driver has checked every file
 
     def parts(path: Path, start: int, stop: int, size: int) -> Iterator[str | ByteRange | Cells]:
         if isinstance(file := open_file(path, settings), TextFile):
@@ -112,6 +112,8 @@ def warn_of_unused(keywords: Mapping[str, Any], source: Source) -> None:
 
 
 def as_applied(settings: ReadingSettings, source: Source) -> ReadingSettings:
+    if settings.column is None and not isinstance(source, IdArrays) and source.tally.columns:
+        settings = settings.with_optional_column(source.tally.columns[0])
     if not isinstance(source, Text):
         return replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
     found_with = settings.phrases is not None and settings.phrases.rules.tokenizer

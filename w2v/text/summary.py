@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from w2v._support.arrays import Mask
-from w2v._support.messages import printable, setting
+from w2v._support.messages import counted, printable, setting
 from w2v._support.notebooks import html_table
 from w2v.text.counting import Scan
 from w2v.text.settings import ReadingSettings
@@ -59,12 +59,12 @@ class Summary:
         read += ", segmented by ICU" * bool(settings.segment)
         if stats.columns:
             names = " and ".join(f"{name!r:.60}" for name in stats.columns)
-            read += f", from {_counted(stats.rows, 'row')} of the column {names}"
+            read += f", from {counted(stats.rows, 'row')} of the column {names}"
         lines = {"Read": read, "Dropped": _dropped(stats, vocabulary, settings)}
         if unpaired is not None and (lone := int(unpaired.sum())):
             example = vocabulary.words[unpaired.argmax()]
             lines["Untrained"] = (
-                f"{_counted(lone, 'word')} with no neighbour, such as {example!r:.60}"
+                f"{counted(lone, 'word')} with no neighbour, such as {example!r:.60}"
             )
         of_tables = stats.columns, stats.rows, stats.missing_cells, stats.lines_left_out
         return cls(stats.tokens_read, stats.tokens_read - vocabulary.total, *of_tables, lines)
@@ -87,12 +87,8 @@ def _dropped(stats: ReadingStats, vocabulary: Vocabulary, settings: ReadingSetti
         lost and f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}",
         pruned and f"{pruned:,} words pruned to fit {setting('counting_memory')}",
         numbers and f"{numbers:,} numbers ({setting('tokenizer', 'unicode')} would keep them)",
-        missing and _counted(missing, "missing cell"),
-        lines and f"{_counted(lines, 'line')} of {'titles' if stats.columns else '<doc> tags'}",
+        missing and counted(missing, "missing cell"),
+        lines and f"{counted(lines, 'line')} of {'titles' if stats.columns else '<doc> tags'}",
         settings.errors == "ignore" and "any bytes that could not be decoded",
     ]
     return "; ".join(map(str, filter(None, parts))) or "nothing"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from w2v._core.text import LONGEST_TOKEN, split_rows
 from w2v._support.frames import cells_of, columns_of
-from w2v._support.messages import setting
+from w2v._support.messages import counted, setting
 from w2v._support.streams import lines_of
 from w2v.formats.parquet import open_parquet
 from w2v.text.dialects import TableStart, fits, folded
@@ -37,11 +37,13 @@ class Table(ABC):
     def rows(self, *places: int) -> Iterator[NumberedRow]:
         """With the cells of these columns."""
 
-    def place_of(self, column: str | int) -> int:
+    def places_of(self, column: str) -> list[int]:
         """Letter case matters only where it tells two columns apart."""
-        places = [n for n, name in enumerate(self.columns) if name == str(column)]
-        alike = [n for n, name in enumerate(self.columns) if folded(name) == folded(str(column))]
-        if len(found := places or alike) == 1:
+        exact = [n for n, name in enumerate(self.columns) if name == column]
+        return exact or [n for n, name in enumerate(self.columns) if folded(name) == folded(column)]
+
+    def place_of(self, column: str) -> int:
+        if len(found := self.places_of(column)) == 1:
             return found[0]
         problem = "more than one column" if found else "no column"
         raise ValueError(f"{self.name} has {problem} named {column!r:.80}; it has {self.listing()}")
@@ -120,7 +122,7 @@ class DelimitedTable(Table):
         if not fits([cell.strip() for cell in row], self.columns):
             raise self._broken(
                 line,
-                f"the row has {len(row):,} cells, where line {self._start.first.line} has "
+                f"the row has {counted(len(row), 'cell')}, where line {self._start.first.line} has "
                 f"{len(self.columns):,}. Put quotes around a cell that holds {self.separator!r} or "
                 "a line end",
             )
@@ -196,8 +198,9 @@ def _first(records: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
 
 
 def _json_records(name: str, texts: Iterable[str]) -> Iterator[tuple[int, Any]]:
-    """A line that is only a string or a list is a record of one field."""
+    """If the first line is only a string or a list, each is a record of one field."""
     decode = json.JSONDecoder(strict=False).decode  # which lets a tab stand in a string
+    are_bare = None
     blocks = (lines_of([text]) for text in regrouped(texts, UP_TO_LAST_LINE_END))
     for number, line in enumerate(chain.from_iterable(blocks), 1):
         if line := line.lstrip("\N{BYTE ORDER MARK} \t"):  # files may have been joined
@@ -209,4 +212,5 @@ def _json_records(name: str, texts: Iterable[str]) -> Iterator[tuple[int, Any]]:
                     f"({getattr(error, 'msg', error)}); each line must be one whole object. If "
                     f"this is plain text, pass {setting('column', False)}"
                 ) from error
-            yield number, value if isinstance(value, dict) else {"0": value}
+            are_bare = not isinstance(value, dict) if are_bare is None else are_bare
+            yield number, {"0": value} if are_bare else value

@@ -9,6 +9,7 @@ import pytest
 
 import w2v
 from tests.corpora import TEXT, decode
+from tests.text.tabular import as_json_lines, as_parquet, write
 from tests.training.cluster.rig import PoolInProcess, on_cluster
 from w2v.models.word2vec import state_of
 from w2v.training.cluster.connection import WorkerLost
@@ -162,3 +163,20 @@ def test_a_wrong_cluster(arguments):
 def test_an_address_in_place_of_a_cluster(text):
     with pytest.raises(ValueError, match="must be a RayCluster"):
         w2v.SkipGram(text, cluster="local")
+
+
+@pytest.mark.parametrize("workers", [1, 5])
+@pytest.mark.parametrize("split", [str, str.split])
+def test_tables_are_shared_out(tmp_path, workers, split):
+    columns = {
+        "id": range(903),
+        "text": [*map(split, TEXT.splitlines()[:300] * 3), None, None, None],
+    }
+    write(tmp_path / "tables" / "a", as_json_lines(columns))
+    write(tmp_path / "tables" / "b", as_parquet(columns))
+    model = on_cluster(tmp_path / "tables", workers, column="text")
+    corpus = w2v.Corpus(tmp_path / "tables", column="text")
+    texts = [decode(worker._corpus) for worker in model._pool._workers]
+    assert [sentence for text in texts for sentence in text if sentence] == decode(corpus)
+    assert model.summary == corpus.summary
+    assert model.summary.missing_cells == 6

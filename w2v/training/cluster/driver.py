@@ -21,6 +21,7 @@ from w2v.formats import native
 from w2v.text.corpus import Corpus, ShardedCorpus
 from w2v.text.counting import Pruner, Scan, needs_segmenting
 from w2v.text.files import Fingerprints, fingerprints_of, list_files
+from w2v.text.readers import check_files
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Sentences, as_applied, open_source
 from w2v.text.summary import ReadingStats
@@ -172,6 +173,7 @@ def _open_files(
             raise ValueError(f"a cluster's workers cannot read a pipe, such as {path}; {advice}")
     if native.kind_of(files[0]):
         raise ValueError(f"{files[0]} is a w2v file, which workers cannot share; {advice}")
+    check_files(files, settings)
     return fingerprints_of(files), as_applied(settings, open_source(files, settings))
 
 
