@@ -133,6 +133,18 @@ def test_a_frame_keeps_its_rows_and_its_index(make):
     assert rows.any(axis=1).tolist() == [False] + [True] * 200
 
 
+@pytest.mark.filterwarnings("ignore:3 of 203")
+@pytest.mark.parametrize("kind", [list, pd.Series, lambda x: np.array(x, object)[:, None]])
+def test_a_missing_text_is_zeros(make, kind):
+    rows = make().fit_transform(kind([None, np.nan, pd.NA, *TEXTS]))
+    assert rows.any(axis=1).tolist() == [False] * 3 + [True] * 200
+
+
+def test_a_frame_must_have_the_column(make):
+    with pytest.raises(ValueError, match="no column named 'a'; it has 'b'"):
+        make(column="a").fit(TEXTS).transform(pd.DataFrame({"b": TEXTS}))
+
+
 def test_transform_reads_the_column_that_fit_chose(make):
     with pytest.warns(UserWarning, match="the column 'a'"):
         fitted = make().fit(pl.DataFrame({"a": TEXTS, "b": ["x"] * 200}))

@@ -281,8 +281,8 @@ def test_it_drops_into_scikit_learn():
     ("given", "message"),
     [
         ("w1 w2", "must be a list"),
-        (np.array([["w1 w2"], ["w3"]]), "one column"),
-        (["w1", float("nan")], "item 1 of `sentences`.*nan"),
+        (np.array([["w1 w2", "a"], ["w3", "b"]]), "one column"),
+        (["w1", 2.5], "item 1 of `sentences`.*2.5"),
         ([b"w1"], "decode bytes"),
     ],
 )

@@ -36,7 +36,7 @@ def test_backslashes_escape_as_spark_writes_them(rows):
 def test_any_text_is_read_or_refused_as_by_csv(text):
     rows, _, used, _ = split_rows(text := text + "\n", ",", DOUBLED, 1)
     try:
-        expected = list(filter(None, csv.reader(io.StringIO(text), strict=True)))
+        expected = [row or [""] for row in csv.reader(io.StringIO(text), strict=True)]
     except csv.Error:
         assert [] in rows or used < len(text)
     else:
@@ -65,4 +65,4 @@ def test_rows_that_no_csv_writer_makes(text, quoting, rows):
 
 
 def test_it_stops_at_so_many_rows():
-    assert split_rows("a\n\nb\nc\n", ",", DOUBLED, 1, 2) == ([["a"], ["b"]], [1, 3], 5, 4)
+    assert split_rows("a\n\nb\nc\n", ",", DOUBLED, 1, 3) == ([["a"], [""], ["b"]], [1, 2, 3], 5, 4)

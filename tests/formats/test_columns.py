@@ -62,6 +62,7 @@ def test_to_parquet_and_back(tmp_path, keys, width):
         WIDE.assign(name=WORDS),
         WIDE.assign(pos="n", Word=WORDS, score=0.5, rank=1).set_axis([7, 8, 9]),
         WIDE.set_axis(list("abcd"), axis=1).assign(word=WORDS, frequency=0.1),
+        pd.DataFrame(MATRIX, WORDS, ["x", "y", "1", "2"]),
         pd.DataFrame({"id": WORDS, "embedding": list(MATRIX), "other": list(-MATRIX)}),
     ],
 )
@@ -81,6 +82,7 @@ def test_lists_of_polars_and_arrow():
     [
         (WIDE.assign(a=WORDS, b=WORDS), "no column that is clearly the keys; it has 'd0'"),
         (pd.DataFrame({"key": WORDS, "x": 0.5, "year": 2020}), "no columns that are clearly"),
+        (pd.DataFrame({"id": WORDS, "text": "a", "price": 0.5}), "no columns that are clearly"),
         (WIDE.assign(key=["a", None, "b"]), "row 2: the key is missing"),
         (WIDE.assign(key=["a", "b", "a"]), "has the key 'a' more than once"),
         (WIDE.assign(key=WORDS, d1=[1, None, 1]), "the vector of '007' holds NaN"),

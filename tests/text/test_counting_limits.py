@@ -49,10 +49,10 @@ def test_an_endless_token_is_refused_without_being_read(monkeypatch):
 )
 def test_an_endless_token_in_a_file_is_refused_with_its_line(settings, part, monkeypatch):
     blocks = itertools.chain([b"a b\r\nc,d\n"], itertools.repeat(part.encode() * 100, 100))
-    monkeypatch.setattr("w2v._support.streams.read_bytes", lambda _: blocks)
+    monkeypatch.setattr("w2v.text.detection.read_bytes", lambda _: blocks)
     monkeypatch.setattr("w2v._support.streams.LONGEST_TOKEN", 1000)
-    with pytest.raises(ValueError, match=r"limits\.py, line 3: a token may take up to 1,000"):
-        w2v.Corpus(__file__, **settings)
+    with pytest.raises(ValueError, match="standard input, line 3: a token may take up to 1,000"):
+        w2v.Corpus("-", **settings)
     assert len(list(blocks)) > 80
 
 

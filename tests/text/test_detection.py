@@ -5,6 +5,7 @@ import lzma
 import zipfile
 
 import pandas as pd
+import polars as pl
 import pytest
 
 import w2v
@@ -36,6 +37,12 @@ TABLES = {
         "Zeit,What did you like most about it?\n" + numbered(","),
         "What did you like most about it?",
     ),
+    "a heading with figures": (
+        "a",
+        'Wie war es?,"Note, 1-5"\n' + as_csv((s, 3) for s in SENTENCES),
+        "Wie war es?",
+    ),
+    "a first figure missing": ("a", as_csv(zip(SENTENCES, ["NA", *range(26)], strict=True)), "0"),
     "pandas' numbers": ("a", pd.Series(SENTENCES).to_csv(), "0"),
     "no header": ("a.txt", numbered("\t"), "1"),
     "no header, and labels": ("a", "".join(f"comment\t{s}\n" for s in SENTENCES), "1"),
@@ -68,6 +75,7 @@ def test_a_script_without_spaces_is_text(tmp_path):
     [
         ("a.csv", as_csv([["Text"], ["well, yes"], [""], ['a "b"']])),
         ("a.csv", 'text\nwell, yes\n\na "b"\n'),
+        ("a.csv", '"well, yes"\n"a ""b"""\n'),
         ("a.jsonl", '"well, yes"\n"a \\"b\\""\n'),
     ],
 )
@@ -76,6 +84,18 @@ def test_the_only_column_needs_no_word(tmp_path, name, content):
         ["well,", "yes"],
         ["a", '"b"'],
     ]
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_one_column_keeps_its_rows(tmp_path, header, name, separator):
+    texts = [f"{SENTENCES[0]}\nDanke", None, *SENTENCES * 9, "so; gut"]
+    pl.DataFrame({"Kommentar": texts}).write_csv(
+        tmp_path / name, separator=separator, include_header=header
+    )
+    for column in None, "kommentar" if header else 0:
+        found = document_term_matrix(tmp_path / name, column=column, min_count=1).matrix
+        assert (found != document_term_matrix(texts, min_count=1).matrix).nnz == 0
 
 
 @pytest.mark.parametrize("texts", [['a 5" disk', '"Go," he said'], ['"never closed', "at all"]])
@@ -89,7 +109,7 @@ def test_bare_quotes_between_tabs_are_text(tmp_path, texts):
     [
         (as_json_lines({"q": SENTENCES, "a": SENTENCES}), "more than one column .* 'q', 'a'"),
         ("user,item,time\n1,20,300\n2,30,400\n", "no column is clearly .* 'user', 'item', 'time'"),
-        ("item 3 a b,item 3 c d\n" * 9, r"0 \('item 3 a b'\), 1 .* `delimiter=','` for rows of"),
+        ("item 3 a b,item 3 c d\n" * 9, r"0 \('item 3 a b'\), 1 .* `delimiter=','` to train on"),
         ("id,text\n1,well, yes\n2,no, no, no\n", "line 2: the row has 3 cells"),
         ("{'text': 'a b'}\n", "line 1: .* is not JSON"),
         ('text": "cut"}\n' + as_json_lines({"text": SENTENCES}), "line 1: .* is not JSON"),

@@ -42,6 +42,7 @@ FILES = {
     "backslashes": as_csv(quoting=csv.QUOTE_NONNUMERIC, doublequote=False, escapechar="\\"),
     "spreadsheet": as_spreadsheet(),
     "titles": "sep=,\nReviews of films, as of 2024\n\n" + as_csv().rstrip("\n"),
+    "R": '"review"\n' + as_csv([(str(n), t) for n, t in enumerate(TEXTS)], quoting=csv.QUOTE_ALL),
     "pandas": pd.DataFrame({"review": TEXTS}).to_csv(),
     "JSON Lines": as_json_lines(),
     "JSON Lines from Windows": (as_json_lines() + "\n").replace("\n", "\r\n").encode("utf-8-sig"),
@@ -104,7 +105,7 @@ def test_missing_cells_are_counted_and_a_number_is_text(tmp_path):
     w2v.Corpus(sheet, column="text", min_count=1).save(tmp_path / "saved")
     summary = w2v.Corpus.load(tmp_path / "saved").summary
     assert (summary.words_read, summary.words_dropped, summary.columns) == (2, 0, ("text",))
-    assert (summary.rows, summary.missing_cells, summary.lines_left_out) == (3, 2, 1)
+    assert (summary.rows, summary.missing_cells, summary.lines_left_out) == (4, 3, 1)
 
 
 @settings(max_examples=60)
@@ -129,6 +130,15 @@ def test_cells_longer_than_the_sample(tmp_path, form):
     books = [f'{word}, "then"\n' * 60_000 for word in ("one", "two")]
     path = write(tmp_path / "books", form({"text": books}))
     assert w2v.SkipGram(path, column="text").word2count == w2v.SkipGram(books).word2count
+
+
+def test_a_folder_from_spark(tmp_path):
+    parts = {"_committed_1": '{"added": ["a"]}', "part-0": "id,review\n", "part-1": as_csv()}
+    for name, content in parts.items():
+        write(tmp_path / name, content)
+    with pytest.warns(UserWarning, match="part-1 is a table"):
+        corpus = w2v.Corpus(tmp_path, **EXACT)
+    assert (read(corpus, segment=None), corpus.summary.columns) == (EXPECTED, ("review",))
 
 
 def test_a_folder_of_unlike_tables(tmp_path):
@@ -194,6 +204,7 @@ def test_letter_case_tells_two_columns_apart(tmp_path, form):
         ("JSON Lines", '{"review": "cut', "line 46: .* is not JSON"),
         ("JSON Lines", '{"review": {"a": 1}}', "line 46: the column 'review' has {'a': 1}"),
         ("JSON Lines", '{"review": ["a"]}', r"line 46: .* has \['a'\], where text, as above"),
+        ("JSON Lines", '{"review": [{"role": "user"}]}', "line 46: the column 'review' has"),
         ("JSON Lines", "7", "line 46: 7 is not"),
         ("JSON Lines", '["a b"]', r"line 46: \['a b'\] is not"),
     ],
@@ -217,7 +228,7 @@ def test_an_open_quote_is_refused_at_the_limit(tmp_path, monkeypatch):
 
 def test_other_mistakes(tmp_path):
     parquet = write(tmp_path / "a", FILES["Parquet"])
-    for source in parquet, pl.DataFrame(COLUMNS):
+    for source in parquet, write(tmp_path / "c", as_csv()), pl.DataFrame(COLUMNS):
         with pytest.raises(TypeError, match=r"'stars' of .* holds numbers, such as 3"):
             read(source, column="stars")
     with pytest.raises(TypeError, match="`column` is for a table, and item 0"):
@@ -273,6 +284,7 @@ def test_phrases_and_baselines_take_a_column(tmp_path):
     path = write(tmp_path / "a", as_spreadsheet([*ROWS, (99, "", 1)]))
     found = w2v.Phrases(path, 1, column="review", segment=False).scores
     assert found == w2v.Phrases(TEXTS, 1, segment=False).scores != {}
+    path = write(path, as_csv([*ROWS, ("", "", "")]) + "\n")
     table = document_term_matrix(path, column="review", **EXACT)
     assert (table.matrix != document_term_matrix([*TEXTS, ""], **EXACT).matrix).nnz == 0
     space = lsa(pl.DataFrame(COLUMNS), column="review", embedding_dimension=5, **EXACT)

@@ -35,7 +35,7 @@ def split_rows(
 ) -> tuple[list[list[str]], list[int], int, int]:
     """The whole rows and their lines, counted from `line`; and the place and line of the rest.
 
-    A blank line is no row, and one with text after a closing quote has no cells.
+    A blank line has one empty cell, and a row with text after a closing quote has no cells.
     """
 
 class Tokens:

@@ -67,9 +67,8 @@ def split_rows(str text not None, Py_UCS4 separator, w2v_quoting quoting, size_t
             line_ends += cell.line_ends
         if cell.ending == W2V_UNFINISHED:
             break
-        if cell.next > used + 1:
-            rows.append(row if cell.ending == W2V_AT_LINE_END else [])
-            lines.append(line)
+        rows.append(row if cell.ending == W2V_AT_LINE_END else [])
+        lines.append(line)
         used, line = cell.next, line + line_ends
     return rows, lines, used, line
 

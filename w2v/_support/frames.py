@@ -1,5 +1,6 @@
 """Data frames of pandas, Polars and Arrow. A library is imported only to make one of its frames."""
 
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from importlib import import_module
@@ -28,6 +29,11 @@ def is_series(thing: object) -> bool:
     return is_instance(thing, *_SERIES)
 
 
+def is_missing(cell: object) -> bool:
+    is_nan = isinstance(cell, float) and math.isnan(cell)
+    return cell is None or is_nan or cell is getattr(sys.modules.get("pandas"), "NA", None)
+
+
 def columns_of(frame: Any) -> list[tuple[str, Any]]:
     """The name and the series of each column. A series is a frame of one column."""
     if is_series(frame):
@@ -50,7 +56,7 @@ def cells_of(series: Any) -> Iterator[Any]:
         if is_instance(series, "pandas.Series"):
             part = series.iloc[block]
             pairs = zip(part.tolist(), part.isna().tolist(), strict=True)
-            yield from [None if is_missing else cell for cell, is_missing in pairs]
+            yield from [None if is_null else cell for cell, is_null in pairs]
         elif is_instance(series, "polars.Series"):
             yield from series[block].to_list()
         else:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -127,15 +128,19 @@ def _keys_among(columns: Sequence[Column], index: Column | None, key: str | None
 
 
 def _values_among(columns: Sequence[Column]) -> list[Column]:
-    """Where columns are numbered, as d0, d1, ..., any other is something else."""
+    """Where most columns are numbered, as d0, d1, ..., any other is something else."""
     if lists := [column for column in columns if column.kind == "v"]:
         return lists if len(lists) == 1 else _named(lists, _VECTOR_NAMES)[:1]
     numbers = [c for c in columns if c.kind in "fi" and c.name.casefold() not in _COUNT_NAMES]
     stems = [(c.name.rstrip("0123456789"), c) for c in numbers if c.name[-1:].isdigit()]
-    if stems:
-        [(commonest, _)] = Counter(stem for stem, _ in stems).most_common(1)
+    commonest, times = max(
+        Counter(stem for stem, _ in stems).items(), key=itemgetter(1), default=("", 0)
+    )
+    if 2 * times > len(numbers):
         return [column for stem, column in stems if stem == commonest]
-    return numbers if len({column.kind for column in numbers}) == 1 else []
+    # With any text beside them, numbers that have names are likelier prices than a vector.
+    are_alike = len({c.kind for c in columns if c.name.casefold() not in _COUNT_NAMES}) == 1
+    return numbers if are_alike else []
 
 
 def _matrix(table: str, values: Sequence[Column]) -> Floats:

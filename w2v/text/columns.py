@@ -1,6 +1,6 @@
 """The text of a table: which column it is, and its cells as strings or lists of tokens."""
 
-import math
+import re
 import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from w2v._support.frames import is_missing
 from w2v._support.messages import setting
 from w2v._support.streams import BLOCK_SIZE
 from w2v.text.dialects import FEWEST_WORDS, TEXT_HEADINGS, count_words, folded
@@ -71,7 +72,7 @@ class TextColumn(NamedTuple):
                 cells,
                 kind,
                 self.table.name,
-                Tally(len(cells), cells.count(""), titles, (self.name,)),
+                Tally(len(cells), cells.count(""), titles, (self.name,) * bool(cells)),
             )
             if len(cells) < count:
                 return
@@ -81,10 +82,13 @@ class TextColumn(NamedTuple):
     def converted(self, number: int, cell: Any, kind: type | None = None) -> Cell:
         """A number among texts is one, as it would be in a CSV file."""
         value = cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
-        if value is None or (isinstance(value, float) and math.isnan(value)):
+        if is_missing(value):
             return ""
-        if isinstance(value, list | tuple) and (kind is not str or not value):
-            return list(value) or ""
+        if isinstance(value, list | tuple) and not value:
+            return ""
+        is_list = isinstance(value, list | tuple) and isinstance(value[0], str | int | np.integer)
+        if is_list and kind is not str:
+            return list(value)
         if isinstance(value, str) and (not value or value.isspace()):
             return ""
         if isinstance(value, str | int | float) and kind is not list:
@@ -97,11 +101,15 @@ class TextColumn(NamedTuple):
 
 
 def text_column(table: Table, settings: ReadingSettings) -> TextColumn:
-    column, is_alone = settings.column_name, len(table.columns) == 1
+    column = settings.column_name
+    # A part of a larger table may have no rows.
+    has_no_choice = len(table.columns) == 1 or (table.columns and not any(table.sample))
     if column is not None and (settings.needs_column or table.places_of(column)):
         chosen = TextColumn(table, table.place_of(column), False)
     else:
-        chosen = TextColumn(table, 0 if is_alone else _clearly_text(table, settings), not is_alone)
+        chosen = TextColumn(
+            table, 0 if has_no_choice else _clearly_text(table, settings), not has_no_choice
+        )
     _check_suits(chosen, settings.delimiter)
     return chosen
 
@@ -117,7 +125,7 @@ def _clearly_text(table: Table, settings: ReadingSettings) -> int:
     problem = "more than one column could be the text" if found else "no column is clearly the text"
     advice = f"; if it is no table, pass {setting('column', False)}" * (table.unit == "line")
     if isinstance(table, DelimitedTable):
-        advice += f", or {setting('delimiter', table.separator)} for rows of items"
+        advice += f", or {setting('delimiter', table.separator)} to train on rows of items"
     raise ValueError(
         f"{table.name} is a table, and {problem}. Pass {setting('column')} with one of "
         f"{table.listing()}{advice}"
@@ -140,8 +148,14 @@ def _mean_length(cells: list[Any], delimiter: str | None) -> float:
 
 def _check_suits(column: TextColumn, delimiter: str | None) -> None:
     table, cells = column.table, column.table.sample[column.place]
-    present = [cell for cell in cells if cell is not None]
-    if present and all(isinstance(cell, int | float) for cell in present):
+    present = [
+        cell for cell in cells if cell is not None and not (isinstance(cell, str) and not cell)
+    ]
+    is_text_file = isinstance(table, DelimitedTable)
+    if present and all(
+        isinstance(cell, int | float) or (is_text_file and re.fullmatch(r"-?\d+(\.\d+)?", cell))
+        for cell in present
+    ):
         raise TypeError(
             f"the column {column.name!r:.80} of {table.name} holds numbers, such as {present[0]}, "
             f"and not text or lists of tokens; its columns are {table.listing()}"

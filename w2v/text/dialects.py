@@ -24,8 +24,9 @@ TEXT_HEADINGS = {
 _KNOWN = TEXT_HEADINGS | {"id", "0"}
 # Each separator, as prose does not have it: with no space after, and not in a number.
 # A tie goes to the earlier.
-_TIGHT = {",": r",(?:[^\s\d]|(?<!\d,)\d)", ";": r";\S", "\t": "\t", "|": r"\|\S"}
+_TIGHT = {",": r",(?:[^\s\d]|(?<!\d,)\d)", "\t": "\t", ";": r";\S", "|": r"\|\S"}
 _SUFFIXES = ".csv", ".tsv"
+_NO_FIGURE = "", "NA", "N/A", "NAN", "NULL"
 _ROWS_SAMPLED = 200
 _MOST, _NEARLY_ALL = 0.9, 0.98
 _LONGEST_HEADING = 12  # words, as in a survey's question
@@ -89,6 +90,7 @@ def find_table(text: str, suffix: str, column: str | None) -> TableStart | None:
         _best(each for each in known if _is_plainly_header(*each, has_suffix))
         or max(shaped, key=lambda each: (each.has_header, -each.titles), default=None)
         or _best((s, n) for s, n in known if has_suffix and _is_lone_heading(s, n))
+        or (_as_one_column(samples, column == "0") if has_suffix or column == "0" else None)
     )
 
 
@@ -130,7 +132,12 @@ def _dialect_of(text: str, separator: str) -> CsvDialect:
 def _sampled(text: str, lines: Sequence[str], dialect: CsvDialect) -> _Sample:
     found, starts, _, _ = split_rows(text, *dialect, 1, _ROWS_SAMPLED)
     rows = (Row(n, [cell.strip() for cell in row]) for n, row in zip(starts, found, strict=True))
-    return _Sample(dialect, lines, [row for row in rows if any(row.fields) or not row.fields])
+    kept = [row for row in rows if any(row.fields) or not row.fields]
+    # R writes no heading above the rows' names, which it quotes.
+    are_named = all(re.match(r'"\d+"', lines[row.line - 1]) for row in kept[1:])
+    if are_named and kept and {len(row.fields) - 1 for row in kept[1:]} == {len(kept[0].fields)}:
+        kept[0].fields.insert(0, "")
+    return _Sample(dialect, lines, kept)
 
 
 def _headers_with(names: Set[str], samples: list[_Sample]) -> Iterator[tuple[_Sample, int]]:
@@ -167,6 +174,17 @@ def _is_lone_heading(sample: _Sample, number: int) -> bool:
     return _width(sample.rows[number].fields) == 1 and sample.share_as_wide(number) > _MOST
 
 
+def _as_one_column(samples: list[_Sample], is_asked: bool) -> TableStart | None:
+    """With a heading that we do not know, or none. Only its quotes tell it from plain text."""
+    for sample in samples[:2]:  # commas and tabs
+        is_quoted = any(sample.lines[row.line - 1].startswith('"') for row in sample.rows)
+        is_quoted &= sample.dialect.quoting != UNQUOTED
+        if {len(row.fields) for row in sample.rows} == {1} and (is_quoted or is_asked):
+            heading, *cells = sample.column(0, 0)
+            return sample.start(0, has_header=_could_head(heading, _mean_words(cells)))
+    return None
+
+
 def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
     """For a table with headings that we do not know, or with none."""
     rows = [row.fields for row in sample.rows]
@@ -178,14 +196,21 @@ def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
     if not (has_suffix or (is_even and times >= _NEARLY_ALL * len(rows[body:]))):
         return None
     columns = {place: cells for place in range(width) if (cells := sample.column(place, body))}
-    words = {n: sum(map(count_words, cells)) / len(cells) for n, cells in columns.items()}
+    words = {n: _mean_words(cells) for n, cells in columns.items()}
     numbers = [n for n, cells in columns.items() if _share(map(_is_figure, cells)) > _MOST]
     texts = [n for n in columns if words[n] >= FEWEST_WORDS and n not in numbers]
+
+    only_digits = [n for n in numbers if not any(map(_has_letter, columns[n]))]
 
     def could_be_data(row: list[str]) -> bool:
         if len(row) < width or _width(row) < 2 or (texts and counts_up(row)):
             return False
-        return not numbers or any(_is_figure(row[n]) for n in numbers)
+        filled = [n for n in numbers if row[n].upper() not in _NO_FIGURE]
+        if len(filled) < len(numbers) and not row[0]:  # above pandas' index
+            return False
+        return all(
+            _is_figure(row[n]) and not (n in only_digits and _has_letter(row[n])) for n in filled
+        )
 
     first = next((n for n, row in enumerate(rows[: body + 1]) if could_be_data(row)), None)
     if first is None or len(columns) < 2:
@@ -208,9 +233,17 @@ def _could_head(cell: str, words_below: float) -> bool:
     return count_words(cell) <= min(words_below / 3, 3) and not cell.endswith((".", "!", "?"))
 
 
+def _mean_words(cells: list[str]) -> float:
+    return sum(map(count_words, cells)) / max(len(cells), 1)
+
+
 def _is_figure(cell: str) -> bool:
     """A number, a date or a code."""
     return len(cell) < 50 and count_words(cell) <= 3 and any(map(str.isdigit, cell))
+
+
+def _has_letter(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
 
 
 def _width(fields: list[str]) -> int:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2v._support.files import check_readable
-from w2v._support.frames import is_frame
+from w2v._support.frames import is_frame, is_missing
 from w2v._support.streams import lines_of
 from w2v.text.columns import TextColumn
 from w2v.text.detection import OpenText, WikiText, open_file
@@ -44,12 +44,14 @@ class Labelled(NamedTuple):
 
 def read_documents(sentences: Any, settings: ReadingSettings) -> Documents:
     """Refuses an array or a mapping that would be iterated as something else than its texts."""
-    is_grid = getattr(sentences, "ndim", 1) > 1 and not is_frame(sentences)
     holds_ids = isinstance(sentences, np.ndarray) and sentences.dtype.kind in "iu"
-    if (is_grid and not holds_ids) or isinstance(sentences, bytes | Mapping):
+    if isinstance(sentences, np.ndarray) and sentences.shape[1:] == (1,) and not holds_ids:
+        sentences = sentences[:, 0]  # as scikit-learn's imputers give a column
+    is_grid = getattr(sentences, "ndim", 1) > 1 and not (is_frame(sentences) or holds_ids)
+    if is_grid or isinstance(sentences, bytes | Mapping):
         raise _not_a_list(sentences)
     if not isinstance(opened := readers_of(sentences, settings), Opened):
-        return Documents(list(opened))
+        return Documents(["" if is_missing(item) else item for item in opened])
     texts, column = list[Any](), None
     for reader in opened.readers:
         texts += _texts_of(reader)
@@ -64,8 +66,8 @@ def documents_in(sentences: Any, settings: ReadingSettings) -> Documents:
     """
     if isinstance(sentences, str) and not settings.needs_column:
         raise _not_a_list(sentences)
-    is_path = isinstance(sentences, str | os.PathLike)
-    return read_documents(sentences, settings if is_path else settings.with_optional_column())
+    is_table = isinstance(sentences, str | os.PathLike) or is_frame(sentences)
+    return read_documents(sentences, settings if is_table else settings.with_optional_column())
 
 
 def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) -> Labelled:
@@ -78,7 +80,8 @@ def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) 
         usual += [first] * bool(re.fullmatch(_ID, first) and reader.place)
         if id_column is not None or usual:
             place = table.place_of(usual[0] if id_column is None else id_column)
-            rows = list(table.rows(reader.place, place))
+            # A spreadsheet's empty rows have neither.
+            rows = [row for row in table.rows(reader.place, place) if row[1:] != ("", "")]
             texts = [reader.converted(number, cell) for number, cell, _ in rows]
             ids = [id if id is None or type(id) is int else str(id) for _, _, id in rows]
             return Labelled(texts, table.columns[place] or "id", ids)

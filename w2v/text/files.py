@@ -28,6 +28,7 @@ _UP_TO_BEST_BREAK = re.compile(r".*[\r\n]|.*\s", re.DOTALL)
 _ANY_BREAK, _LINE_END = re.compile(rb"[\r\n\t ]"), re.compile(rb"[\r\n]")
 # In these, a byte that looks like a space or a line end is one, whatever came before it.
 _SEEKABLE_ENCODINGS = "utf-8", "ascii", "iso8859", "cp125"
+_SPARK_MARKER = re.compile(r"_(SUCCESS|(started|committed)_\w+|(common_)?metadata)")
 _GLANCE = 1 << 12  # bytes
 
 
@@ -174,7 +175,7 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
         return
     visited.add(real)
     for path in sorted(folder.iterdir()):
-        if not path.name.startswith("."):
+        if not (path.name.startswith(".") or _SPARK_MARKER.fullmatch(path.name)):
             yield from _walk(path, visited) if path.is_dir() else [path]
 
 

@@ -79,47 +79,39 @@ class DelimitedTable(Table):
         )
 
     def _chunks(self, texts: Iterator[str]) -> Iterator[tuple[list[int], list[list[str]]]]:
-        """The rows of each block, and the line that each starts on."""
+        """The rows of each block, and the line that each starts on.
+
+        As in pandas, a row of empty cells keeps its place. A blank line is one only in one column.
+        """
         first, width = self._start.first.line + self._start.has_header, len(self.columns)
         for lines, rows in self._split(texts):
-            is_plain = set(map(len, rows)) == {width} and all(map(any, rows))
-            if not (is_plain and lines[0] >= first):
-                kept = [
-                    n
-                    for n, row in enumerate(rows)
-                    if lines[n] >= first
-                    and (not row or "".join(row).strip() or len(row) == width == 1)
-                ]
-                lines, rows = (
-                    [lines[n] for n in kept],
-                    [self._padded(rows[n], lines[n]) for n in kept],
-                )
+            if set(map(len, rows)) != {width} or lines[0] < first:
+                below = (n for n, line in enumerate(lines) if line >= first)
+                kept = [n for n in below if rows[n] != [""] or width == 1]
+                rows = [self._padded(rows[n], lines[n]) for n in kept]
+                lines = [lines[n] for n in kept]
             if rows:
                 yield lines, rows
 
     def _split(self, texts: Iterator[str]) -> Iterator[tuple[list[int], list[list[str]]]]:
         rest, line, tried = "", 1, 0
         for text in chain(texts, [None]):
-            rest += "\n" if text is None else text
-            if (
-                text is None or len(rest) > 2 * tried
-            ):  # so that a long row is not split over and over
+            rest += "\n" * (rest[-1:] not in "\n") if text is None else text
+            # A long row is not split over and over.
+            if text is None or len(rest) > 2 * tried:
                 rows, lines, used, line = split_rows(rest, *self._start.dialect, line)
                 rest, tried = rest[used:], len(rest) - used
                 yield lines, rows
             if tried > LONGEST_TOKEN or (text is None and rest):
-                end = (
-                    "in the rest of the file"
-                    if text is None
-                    else f"in {LONGEST_TOKEN:,} characters"
-                )
-                raise self._broken(line, f"a quote opens a cell, and none closes it {end}")
+                limit = "" if text is None else f" in {LONGEST_TOKEN:,} characters"
+                raise self._broken(line, f"a quote opens a cell, and none closes it{limit}")
 
     def _padded(self, row: list[str], line: int) -> list[str]:
         if not row:
             problem = 'text follows the quote that closes a cell. Write a quote inside a cell as ""'
             raise self._broken(line, problem)
-        if not fits([cell.strip() for cell in row], self.columns):
+        cells = [cell.strip() for cell in row]
+        if any(cells) and not fits(cells, self.columns):
             raise self._broken(
                 line,
                 f"the row has {counted(len(row), 'cell')}, where line {self._start.first.line} has "
@@ -131,7 +123,8 @@ class DelimitedTable(Table):
     def _broken(self, line: int, problem: str) -> ValueError:
         return ValueError(
             f"{self.name}, line {line}: {problem}. If this is no table, pass "
-            f"{setting('column', False)} for plain text, or {setting('delimiter')} alone for items"
+            f"{setting('column', False)} for plain text, or {setting('delimiter')} to train on "
+            "items"
         )
 
 
