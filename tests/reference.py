@@ -9,7 +9,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from w2v.baselines.settings import CountSettings
-from w2v.cli import app
+from w2v.cli import app_for
 from w2v.text.phrases import PhraseSettings
 from w2v.text.settings import ReadingSettings
 from w2v.training.settings import Settings
@@ -73,7 +73,7 @@ def names(package):
 def commands():
     of_settings = {*Settings.names(), *PhraseSettings.names(), *CountSettings.names()}
     rows = []
-    for name, command in get_command(app).commands.items():
+    for name, command in get_command(app_for(None)).commands.items():
         has_settings = any(each.name == "min_count" for each in command.params)
         own = [p for p in command.params if not (has_settings and p.name in of_settings)]
         flags = [p.opts[0] for p in own if p.opts[0][0] == "-" and p.opts[0] not in SHARED_FLAGS]

@@ -26,6 +26,10 @@ MODULES = {
     [
         ("from w2v import Vectors", {"w2v.training"}),
         (
+            "from w2v.cli import app_for; app_for('similar')",
+            {"w2v.analysis", "w2v.compat", "duckdb"},
+        ),
+        (
             "from w2v import *; import w2v.analysis, w2v.baselines",
             {"scipy", "typer", "rich", "xopen", "loky", "matplotlib", "sklearn", "spacy", "nltk"}
             | {"duckdb", "pandas", "polars", "pyarrow", "IPython"},

@@ -1,6 +1,5 @@
 """What shows in a notebook. Its kernel has IPython, so nothing else need be installed."""
 
-import html
 import sys
 from collections.abc import Callable, Iterable
 from importlib import import_module
@@ -42,4 +41,6 @@ def live_bar() -> Callable[[float, str], None]:
 
 
 def _escaped(value: object) -> str:
-    return html.escape(printable(value))
+    from html import escape
+
+    return escape(printable(value))

@@ -1,7 +1,9 @@
 """The `w2v` command. It translates flags into calls of the Python API, and results into text."""
 
+import sys
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -9,46 +11,57 @@ import typer
 import w2v
 from w2v._support.messages import wording
 from w2v._support.threads import tidy_on_sigterm
-from w2v.cli import alignment, analysis, evaluation, files, originals, queries, sentences, training
 from w2v.cli.terminal import as_flag, plain_messages
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for command in (
-    training.train,
-    training.encode,
-    training.phrases,
-    queries.similar,
-    queries.analogy,
-    queries.neighbours,
-    evaluation.evaluate,
-    analysis.postprocess,
-    sentences.sentences,
-    alignment.align,
-    alignment.translate,
-    alignment.drift,
-    analysis.relation,
-    analysis.axis,
-    analysis.classes,
-    evaluation.plot,
-    evaluation.report,
-    training.baseline,
-    queries.eliza,
-    files.convert,
-    files.info,
-    training.demo,
-    originals.distance,
-    originals.word_analogy,
-    originals.compute_accuracy,
-):
-    app.command()(command)
-for program in originals.word2vec, originals.word2phrase:
-    app.command(context_settings=originals.UNPARSED)(program)
+# Each command's module, in the order of the help.
+_MODULES = {
+    "train": "training",
+    "encode": "training",
+    "phrases": "training",
+    "similar": "queries",
+    "analogy": "queries",
+    "neighbours": "queries",
+    "evaluate": "evaluation",
+    "postprocess": "analysis",
+    "sentences": "sentences",
+    "align": "alignment",
+    "translate": "alignment",
+    "drift": "alignment",
+    "relation": "analysis",
+    "axis": "analysis",
+    "classes": "analysis",
+    "plot": "evaluation",
+    "report": "evaluation",
+    "baseline": "training",
+    "eliza": "queries",
+    "convert": "files",
+    "info": "files",
+    "demo": "training",
+    "distance": "originals",
+    "word-analogy": "originals",
+    "compute-accuracy": "originals",
+    "word2vec": "originals",
+    "word2phrase": "originals",
+}
+_UNPARSED = "word2vec", "word2phrase"
+
+
+@cache
+def app_for(command: str | None) -> typer.Typer:
+    """With only that one, since importing and building them all takes longer than a query."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_options)
+    for name in [command] if command else _MODULES:
+        module = import_module(f"w2v.cli.{_MODULES[name]}")
+        settings = module.UNPARSED if name in _UNPARSED else None
+        app.command(context_settings=settings)(getattr(module, name.replace("-", "_")))
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -57,7 +70,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     context: typer.Context,
     version: Annotated[
@@ -71,5 +83,6 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    first = next(iter(sys.argv[1:] if arguments is None else arguments), None)
     with plain_messages(), tidy_on_sigterm():
-        app(arguments, prog_name="w2v")
+        app_for(first if first in _MODULES else None)(arguments, prog_name="w2v")

@@ -132,6 +132,7 @@ def _connected(fault: str) -> Iterator["DuckDBPyConnection"]:
     try:
         with duckdb.connect(config=_CONFIGURATION) as connection:
             connection.execute("SET enable_progress_bar = false")
+            connection.execute("SET disable_parquet_prefetching = true")  # of whole row groups
             yield connection
     except duckdb.Error as error:
         raise OSError(f"{fault} DuckDB says: {str(error).splitlines()[0]}") from error

@@ -149,7 +149,7 @@ class Records(Table):
             yield number, *map(self._checked(number, record).get, fields)
 
     def _checked(self, number: int, record: object) -> Mapping[Any, Any]:
-        if not isinstance(record, dict | Mapping):
+        if not isinstance(record, (dict, Mapping)):
             raise TypeError(
                 f"{self.name}, {self.unit} {number}: {reprlib.repr(record)} is not a record, as "
                 "the first is; make them all the same kind"
