@@ -27,7 +27,7 @@ MODULES = {
         ("from w2v import Vectors", {"w2v.training"}),
         (
             "from w2v.cli import app_for; app_for('similar')",
-            {"w2v.analysis", "w2v.compat", "duckdb"},
+            {"w2v.compat", "w2v.cli.training", "duckdb"},
         ),
         (
             "from w2v import *; import w2v.analysis, w2v.baselines",
@@ -46,6 +46,7 @@ def test_importing_loads_only_what_is_used(statement, unwanted):
 def test_every_public_name_is_there_and_no_other():
     assert [getattr(w2v, name).__name__ for name in w2v.__all__] == w2v.__all__
     assert set(w2v.__all__) < set(dir(w2v))
+    assert "estimators" not in dir(w2v)  # which needs an extra
     assert not hasattr(w2v, "Word2Vec")
 
 

@@ -59,4 +59,4 @@ else:
         raise AttributeError(f"module 'w2v' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__", *_PACKAGES]
+        return [*__all__, "__version__", *_PACKAGES[:2]]  # `help` would import scikit-learn

@@ -75,15 +75,11 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
         texts, column = documents_in(X, asked)
         settings.pop("column", None)
-        model = kind(
-            (text for text in texts if not isinstance(text, str) or text), **settings
-        ).train(progress=False)
-        tokenizer = (
-            asked.tokenizer if callable(asked.tokenizer) else None
-        )  # a pickle keeps this one
-        encoder = SentenceEncoder(
-            model.vectors, **encoding, tokenizer=tokenizer, column=column or asked.column_name
-        )
+        present = (text for text in texts if not isinstance(text, str) or text)
+        model = kind(present, **settings).train(progress=False)
+        if callable(asked.tokenizer):  # which a pickle of the vectors would not keep
+            encoding["tokenizer"] = asked.tokenizer
+        encoder = SentenceEncoder(model.vectors, **encoding, column=column or asked.column_name)
         self.encoder_ = encoder.set_output(transform="default").fit(texts)
         self.vectors_, self.summary_ = model.vectors, model.summary
         self._n_features_out = asked.embedding_dimension

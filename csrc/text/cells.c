@@ -24,32 +24,40 @@ static size_t past_spaces(w2v_text text, size_t at) {
     return at;
 }
 
-/* Sets the end of a quoted cell to its closing quote, or else to the length. */
-static void find_closing_quote(w2v_text text, w2v_quoting quoting, w2v_cell *cell) {
-    const uint32_t escape = quoting == W2V_BACKSLASHED ? '\\' : '"';
-    size_t at = cell->start;
-    for (; (at = find(text, at, '"', escape)) < text.length; at++) {
-        const bool is_quote = is_at(text, at, '"');
-        if (is_at(text, at, '\n')) {
-            cell->line_ends++;
-        } else if (is_at(text, at + 1, '"') || (!is_quote && is_at(text, at + 1, escape))) {
-            cell->has_escapes = true;
+/* The cell ends at its closing quote, or at `stop`, or with the text. */
+static w2v_cell quoted_cell(w2v_text text, size_t at, uint32_t escape, uint32_t stop) {
+    w2v_cell cell = {.start = ++at};
+    for (; (at = find(text, at, '"', escape == '"' ? stop : escape)) < text.length; at++) {
+        const uint32_t code = w2v_code_at(text, text.width, at);
+        const bool is_escape = code == '"' || code == escape;
+        if (code == '\n') {
+            cell.line_ends++;
+        } else if (is_escape && (is_at(text, at + 1, '"') || is_at(text, at + 1, code))) {
+            cell.has_escapes = true;
             at++;
-        } else if (is_quote) {
+        } else if (code == '"' || code == stop) {
             break;
         }
     }
-    cell->end = at;
+    cell.end = at;
+    return cell;
 }
 
 w2v_cell w2v_find_cell(w2v_text text, size_t at, uint32_t separator, w2v_quoting quoting) {
-    w2v_cell cell = {.start = past_spaces(text, at)};
-    if (quoting != W2V_UNQUOTED && is_at(text, cell.start, '"')) {
-        cell.start++;
-        find_closing_quote(text, quoting, &cell);
+    const size_t start = past_spaces(text, at);
+    w2v_cell cell;
+    bool is_quoted = is_at(text, start, '"');
+    if (is_quoted) {
+        const uint32_t stop = quoting == W2V_MAYBE_BARE ? separator : '"';
+        cell = quoted_cell(text, start, quoting == W2V_BACKSLASHED ? '\\' : '"', stop);
         at = past_spaces(text, cell.end + 1);
-    } else {
-        at = cell.end = find(text, cell.start, separator, separator);
+        const bool is_ended =
+            at >= text.length || is_at(text, at, separator) || is_at(text, at, '\n');
+        is_quoted = quoting != W2V_MAYBE_BARE || (is_ended && !is_at(text, cell.end, separator));
+    }
+    if (!is_quoted) {
+        at = find(text, start, separator, separator);
+        cell = (w2v_cell){.start = start, .end = at};
     }
 
     if (is_at(text, at, separator)) {

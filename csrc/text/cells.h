@@ -9,8 +9,9 @@
 
 #include "text/characters.h"
 
-/* How a quoted cell holds a quote. With W2V_UNQUOTED, every quote is text. */
-typedef enum { W2V_UNQUOTED, W2V_DOUBLED, W2V_BACKSLASHED } w2v_quoting;
+/* How a cell holds a quote. W2V_MAYBE_BARE is as W2V_DOUBLED if the quotes are around the whole of
+ * a cell that has no separator in it, and otherwise they are text. */
+typedef enum { W2V_MAYBE_BARE, W2V_DOUBLED, W2V_BACKSLASHED } w2v_quoting;
 
 typedef enum {
     W2V_AT_SEPARATOR,

@@ -89,9 +89,11 @@ def test_ids_that_repeat_or_are_missing_are_no_keys(run):
 
 def test_an_empty_row_keeps_its_number_but_is_no_id(run):
     Path("a.csv").write_text("text,n\ncat dog,7\n,\n\nred blue,8\n")
-    for flags, name, ids in ("", "row", [1, 2, 3]), ("--id n", "n", ["7", "8"]):
+    for flags, name, ids in ("", "row", [1, 2, 3]), ("--id n", "n", ["7", "", "8"]):
         run(f"sentences model.w2v --embed a.csv --column text {flags} -o a.parquet")
         assert pd.read_parquet("a.parquet")[name].tolist() == ids
+    run("sentences model.w2v --embed a.csv --column text --id n -o a.w2v")
+    assert w2v.Vectors.load("a.w2v").keys == ("7", "8")
 
 
 def test_search_gives_ids_or_numbers(run):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from w2v._core.text import BACKSLASHED, DOUBLED, UNQUOTED, split_rows
+from w2v._core.text import BACKSLASHED, DOUBLED, MAYBE_BARE, split_rows
 
 CELLS = st.text('ab,;\t"\\\n é北😀\x85', max_size=6).map(lambda cell: cell.lstrip(" "))
 TABLES = st.lists(st.lists(CELLS, min_size=1, max_size=4), max_size=6)
@@ -56,7 +56,9 @@ def test_a_text_may_be_cut_anywhere(text, cut, quoting):
     [
         ('1, "a, b" ,c\n', DOUBLED, [["1", "a, b", "c"]]),
         ('"a" b,c\nd,e\n', DOUBLED, [[], ["d", "e"]]),
-        ('"a,b"\n', UNQUOTED, [['"a', 'b"']]),
+        ('"a,b"\n', MAYBE_BARE, [['"a', 'b"']]),
+        ('"a" b,"c\n""d"""\n', MAYBE_BARE, [['"a" b', 'c\n"d"']]),
+        ('1,"a\n2,b"\n', MAYBE_BARE, [["1", '"a'], ["2", 'b"']]),
         ('"C:\\new \\"x\\""\n', BACKSLASHED, [['C:\\new "x"']]),
     ],
 )

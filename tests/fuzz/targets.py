@@ -46,6 +46,12 @@ def check_tokenizers(_, data):
     return TOKENIZERS["unicode"](text)
 
 
+def check_table(path, data):
+    path.write_bytes(data)
+    with suppress(TypeError, *REFUSALS):  # a cell may be of the wrong type
+        return decode(w2v.Corpus(path, tokenizer="whitespace", min_count=1, threads=1))
+
+
 def check_number(_, data):
     keys, matrix = [], np.zeros((1, 1), np.float32)
     read_text_rows(b"key " + data + b"\n", keys, matrix)
@@ -171,7 +177,14 @@ OLD_FILES = {  # 2 and 4 hold only vectors; 3, 5 and 6 are checkpoints without t
     5: [(3, 2)] * 2,
     6: [(5, 2)] * 2,
 }
+TABLES = {
+    b'Title\nid;text\r\n1;"a ""b""\nc d"\n;\n': [["a", '"b"'], ["c", "d"]],
+    b'1\t"a b c\n2\td e" f\n3\tg h i\n': [['"a', "b", "c"], ["d", 'e"', "f"], ["g", "h", "i"]],
+    b'id,text\n1,"a \\"b\\" c"\n': [["a", '"b"', "c"]],
+    b'{"id": 1, "text": ["a b", "c"]}\n{"id": 2}': [["a b", "c"]],
+}
 TARGETS = {
+    "tables": Target(lambda _: TABLES, check_table),
     "tokenizers": Target(lambda _: TEXTS, check_tokenizers),
     "numbers": Target(lambda _: NUMBERS, check_number),
     "vectors": Target(lambda _: VECTORS, check_vectors),

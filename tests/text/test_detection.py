@@ -43,6 +43,20 @@ TABLES = {
         "Wie war es?",
     ),
     "a first figure missing": ("a", as_csv(zip(SENTENCES, ["NA", *range(26)], strict=True)), "0"),
+    "a known word as a cell": (
+        "a.csv",
+        as_csv(
+            [
+                ("word", "gloss"),
+                *zip(
+                    ["abstract", *(f"w{c}" for c in "abcdefghijklmnopqrstuvwxyz")],
+                    SENTENCES,
+                    strict=True,
+                ),
+            ]
+        ),
+        "gloss",
+    ),
     "pandas' numbers": ("a", pd.Series(SENTENCES).to_csv(), "0"),
     "no header": ("a.txt", numbered("\t"), "1"),
     "no header, and labels": ("a", "".join(f"comment\t{s}\n" for s in SENTENCES), "1"),
@@ -59,6 +73,16 @@ def test_the_text_is_found_and_named(tmp_path, case):
         corpus = w2v.Corpus(path := write(tmp_path / name, content), min_count=1)
     assert corpus.summary.columns == (column,)
     assert read(corpus, column=column) == read(path, column=column) == read(SENTENCES)
+
+
+@pytest.mark.parametrize(
+    "story", ["once upon a time, " * 40_000, "once, upon a time\n</doc>\nthen"], ids=len
+)
+def test_a_cell_may_be_long_or_hold_tags(tmp_path, story):
+    with pytest.warns(UserWarning, match="the column 'story'"):
+        assert read(
+            write(tmp_path / "a.csv", as_csv([("title", "story"), ("x", story), ("y", story)]))
+        ) == read([story] * 2)
 
 
 def test_a_column_with_no_header_has_a_number(tmp_path):

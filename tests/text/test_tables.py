@@ -271,6 +271,38 @@ def test_an_update_follows_the_column_or_takes_prose(tmp_path):
         model.update(prose, column="body")
 
 
+@pytest.mark.parametrize(
+    "first", [pd.Series(TEXTS), pd.Series(TEXTS, name="review"), pd.DataFrame({"review": TEXTS})]
+)
+@pytest.mark.filterwarnings("ignore:.* tokens are not among")
+def test_prose_after_a_table_is_still_prose(tmp_path, first):
+    column = "review" if isinstance(first, pd.DataFrame) else None
+    path = write(tmp_path / "a.txt", "Zebra\nReview\n" + "a b c d e f g h i\n" * 30 + "well, yes\n")
+    assert w2v.SkipGram(first, column=column, **EXACT).update(path).summary.words_read == 274
+    assert document_term_matrix(first, column=column, **EXACT).transform(path).shape[0] == 33
+
+
+def test_a_column_that_an_update_names_must_be_there():
+    model = w2v.SkipGram(pd.DataFrame(COLUMNS), column="review", **EXACT)
+    with pytest.raises(ValueError, match="no column named 'review'"):
+        model.update(pd.DataFrame({"title": TEXTS}), column="review")
+
+
+def test_records_and_cells_of_other_kinds():
+    record = {}
+    assert read(record.update(text=text) or record for text in TEXTS) == EXPECTED
+    assert read(pd.Series([range(2), (1, 2)])) == [[0, 1], [1, 2]]
+
+
+def test_quotes_between_tabs_that_the_sample_did_not_show(tmp_path):
+    late = ['"opens here', "a b", 'closes here"', '"the cat" sat']
+    text = "id\ttext\n" + "1\tsome words\n" * 50_000 + "".join(f"2\t{cell}\n" for cell in late)
+    found = read(
+        write(tmp_path / "a", text + '3\t"two\nlines"\n'), column="text", tokenizer="whitespace"
+    )
+    assert found[50_000:] == [*map(str.split, late), ["two"], ["lines"]]
+
+
 def test_the_column_that_is_chosen_holds_for_later_tables():
     first, later = {"a": ["b c d e f"], "z": ["g"]}, {"a": ["h"], "z": ["i j k l m"]}
     with pytest.warns(UserWarning, match="the column 'a'"):

@@ -23,7 +23,7 @@ cdef extern from "text/unicode.h" nogil:
 
 
 cdef extern from "text/cells.h" nogil:
-    ctypedef enum w2v_quoting: W2V_UNQUOTED, W2V_DOUBLED, W2V_BACKSLASHED
+    ctypedef enum w2v_quoting: W2V_MAYBE_BARE, W2V_DOUBLED, W2V_BACKSLASHED
     enum: W2V_AT_SEPARATOR, W2V_AT_LINE_END, W2V_AT_STRAY_TEXT, W2V_UNFINISHED
 
     ctypedef struct w2v_cell:

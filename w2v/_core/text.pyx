@@ -23,7 +23,7 @@ KIND_SHIFT = W2V_KIND_SHIFT
 NORMAL, NORMAL_UNLESS_STACKED, DOUBTFUL = W2V_NORMAL, W2V_NORMAL_UNLESS_STACKED, W2V_DOUBTFUL
 SENTENCE_END, DROPPED = W2V_SENTENCE_END, W2V_DROPPED
 OUTSIDER, MEMBER, CONNECTOR = W2V_OUTSIDER, W2V_MEMBER, W2V_CONNECTOR
-UNQUOTED, DOUBLED, BACKSLASHED = W2V_UNQUOTED, W2V_DOUBLED, W2V_BACKSLASHED
+MAYBE_BARE, DOUBLED, BACKSLASHED = W2V_MAYBE_BARE, W2V_DOUBLED, W2V_BACKSLASHED
 LONGEST_TOKEN = 100_000_000
 LAST_MARKS = W2V_TOKEN_PADDING // sizeof(uint32_t)
 
@@ -47,7 +47,7 @@ def find_doubtful(str text not None, const uint8_t[::1] checks not None):
 
 
 cdef str unescaped(str cell, w2v_quoting quoting):
-    if quoting == W2V_DOUBLED:
+    if quoting != W2V_BACKSLASHED:
         return cell.replace('""', '"')
     return re.sub(r'\\(["\\])|"(")', r"\1\2", cell)
 

@@ -1,7 +1,7 @@
 """The command `sentences`, which compares, searches and embeds lines or the rows of a table."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -83,7 +83,9 @@ def sentences(
         )
     if not (file or fit) and (weighting == "tfidf" or components):
         raise typer.BadParameter("tfidf and --components are learnt from text; add --fit FILE")
-    if (column and no_column) or (id and not file) or (column and not (file or fit)):
+    if column and no_column:
+        raise typer.BadParameter("pass --column or --no-column, not both")
+    if (id and not file) or (column and not (file or fit)):
         raise typer.BadParameter("--column and --id name columns of a table, so they need one")
     inputs = model, file, fit
     destination = None
@@ -94,7 +96,7 @@ def sentences(
     reading = Utf8Settings(column=False if no_column else column)
     read = _read_texts(file, reading, id) if file else Labelled([], "line", [])
     if destination and destination.format != "parquet":
-        _check_are_keys(read)
+        read = _with_keys(read)
     examples = lines = read.texts
     if fit and fit != file:
         examples = _read_texts(fit, reading.with_optional_column() if file else reading).texts
@@ -125,16 +127,20 @@ def _read_texts(path: Path, settings: Utf8Settings, id: str | None = None) -> La
     return read
 
 
-def _check_are_keys(read: Labelled) -> None:
-    seen: set[object] = set()
-    for number, id in enumerate(read.ids, 1):
-        if id in seen or id in (None, ""):
-            problem = f"repeats {id!r:.60}" if id in seen else "has none"
+def _with_keys(read: Labelled) -> Labelled:
+    """Without a spreadsheet's empty rows."""
+    kept: dict[Any, object] = {}
+    for number, (id, text) in enumerate(zip(read.ids, read.texts, strict=True), 1):
+        if id in (None, "") and not text:
+            continue
+        if id in kept or id in (None, ""):
+            problem = f"repeats {id!r:.60}" if id in kept else "has none"
             raise ValueError(
                 f"the ids in the column {read.id_name!r:.60} become keys, and row {number:,} "
                 f"{problem}; name another column with --id, or write a .parquet or .npy file"
             )
-        seen.add(id)
+        kept[id] = text
+    return Labelled(list(kept.values()), read.id_name, list(kept))
 
 
 def _write_embedded(matrix: Floats, read: Labelled, to: Destination | str, as_json: bool) -> None:

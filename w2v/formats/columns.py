@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,16 +72,13 @@ def contents_of(
     table: str, columns: Sequence[Column], index: Column | None, key: str | None
 ) -> Contents:
     """`table` is its name, for errors. `key` names the keys' column, if that is known."""
-    listing = ", ".join(f"{column.name!r:.60}" for column in columns[:10]) + ", ..." * (
-        len(columns) > 10
-    )
+    shown = [f"{column.name!r:.60}" for column in columns[:10]]
+    listing = ", ".join(shown + ["..."] * (len(columns) > len(shown)))
     if (keys := _keys_among(columns, index, key)) is None:
-        problem = (
-            f"has no column named {key!r:.60}" if key else "has no column that is clearly the keys"
-        )
+        problem = f"named {key!r:.60}" if key else "that is clearly the keys"
         raise ValueError(
-            f"{table} {problem}; it has {listing}. Call that one 'key', or pass its name to "
-            "Vectors.from_frame as `key`"
+            f"{table} has no column {problem}; it has {listing}. Call that one 'key', or pass "
+            "its name to Vectors.from_frame as `key`"
         )
     others = [column for column in columns if column is not keys]
     if not (values := _values_among(others)):
@@ -133,11 +129,9 @@ def _values_among(columns: Sequence[Column]) -> list[Column]:
         return lists if len(lists) == 1 else _named(lists, _VECTOR_NAMES)[:1]
     numbers = [c for c in columns if c.kind in "fi" and c.name.casefold() not in _COUNT_NAMES]
     stems = [(c.name.rstrip("0123456789"), c) for c in numbers if c.name[-1:].isdigit()]
-    commonest, times = max(
-        Counter(stem for stem, _ in stems).items(), key=itemgetter(1), default=("", 0)
-    )
-    if 2 * times > len(numbers):
-        return [column for stem, column in stems if stem == commonest]
+    for commonest, times in Counter(stem for stem, _ in stems).most_common(1):
+        if 2 * times > len(numbers):
+            return [column for stem, column in stems if stem == commonest]
     # With any text beside them, numbers that have names are likelier prices than a vector.
     are_alike = len({c.kind for c in columns if c.name.casefold() not in _COUNT_NAMES}) == 1
     return numbers if are_alike else []
@@ -154,7 +148,5 @@ def _matrix(table: str, values: Sequence[Column]) -> Floats:
                 )
     with np.errstate(over="ignore"):  # infinity is refused later, by its key
         if first.kind == "v":
-            return np.array(
-                list(first.cells) if first.cells.ndim == 1 else first.cells, "f4", order="C"
-            )
+            return np.array(list(first.cells), np.float32)
         return np.column_stack([column.cells.astype(np.float32) for column in values])

@@ -120,9 +120,9 @@ def _outermost(schema: list[tuple[str, int | None]]) -> Iterator[str]:
 
 
 def _unmasked(array: Any) -> NDArray[Any]:
-    return np.asarray(
-        np.where(array.mask, np.array(None), array.data) if array.mask.any() else array
-    )
+    if not array.mask.any():
+        return np.asarray(array)
+    return np.where(array.mask, np.array(None), array.data)
 
 
 @contextmanager

@@ -118,8 +118,7 @@ class Model(Picklable):
         if "subsampling" not in changes and settings.subsampling == threshold_for(old.vocabulary):
             settings = replace(settings, subsampling="auto")  # it goes on following the vocabulary
         check_backend(self._kind == "cbow", settings, cluster is not None)
-        is_inherited = settings.column_name == old.settings.column_name
-        asked = settings.with_optional_column() if is_inherited else settings
+        asked = settings if "column" in changes else settings.with_optional_column()
 
         with pool_on(cluster) as pool:
             if pool:

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
@@ -19,9 +19,12 @@ from w2v.text.tables import DelimitedTable, Table
 
 Cell: TypeAlias = str | list[Any]  # a missing one is the empty string
 
+NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
+
 _CLEARLY_LONGER = 4  # times the words of any other column
 _CHARACTERS_COUNTED = 10_000  # of a cell
 _LONGEST_ITEM = 6  # words, on average
+_NUMBER = r"-?\d+(\.\d+)?(e[-+]\d+)?"
 _KINDS: dict[type, str] = {str: "text", list: "a list of tokens"}
 
 
@@ -68,12 +71,8 @@ class TextColumn(NamedTuple):
                 for place, (number, cell) in enumerate(chunk):
                     cells[place] = cell = self.converted(number, cell, kind)
                     kind = type(cell) if cell else kind
-            yield Cells(
-                cells,
-                kind,
-                self.table.name,
-                Tally(len(cells), cells.count(""), titles, (self.name,) * bool(cells)),
-            )
+            tally = Tally(len(cells), cells.count(""), titles, (self.name,) if cells else ())
+            yield Cells(cells, kind, self.table.name, tally)
             if len(cells) < count:
                 return
             size = sum(map(len, cells)) * (8 if kind is list else 1) + 8 * count
@@ -84,11 +83,10 @@ class TextColumn(NamedTuple):
         value = cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
         if is_missing(value):
             return ""
-        if isinstance(value, list | tuple) and not value:
-            return ""
-        is_list = isinstance(value, list | tuple) and isinstance(value[0], str | int | np.integer)
-        if is_list and kind is not str:
-            return list(value)
+        if isinstance(value, Iterable) and not isinstance(value, NOT_TOKEN_LISTS):
+            tokens = list(value)
+            if not tokens or (kind is not str and isinstance(tokens[0], str | int | np.integer)):
+                return tokens or ""
         if isinstance(value, str) and (not value or value.isspace()):
             return ""
         if isinstance(value, str | int | float) and kind is not list:
@@ -102,14 +100,12 @@ class TextColumn(NamedTuple):
 
 def text_column(table: Table, settings: ReadingSettings) -> TextColumn:
     column = settings.column_name
-    # A part of a larger table may have no rows.
-    has_no_choice = len(table.columns) == 1 or (table.columns and not any(table.sample))
     if column is not None and (settings.needs_column or table.places_of(column)):
         chosen = TextColumn(table, table.place_of(column), False)
+    elif len(table.columns) == 1 or (table.columns and not any(table.sample)):  # or it has no rows
+        chosen = TextColumn(table, 0, False)
     else:
-        chosen = TextColumn(
-            table, 0 if has_no_choice else _clearly_text(table, settings), not has_no_choice
-        )
+        chosen = TextColumn(table, _clearly_text(table, settings), True)
     _check_suits(chosen, settings.delimiter)
     return chosen
 
@@ -148,14 +144,9 @@ def _mean_length(cells: list[Any], delimiter: str | None) -> float:
 
 def _check_suits(column: TextColumn, delimiter: str | None) -> None:
     table, cells = column.table, column.table.sample[column.place]
-    present = [
-        cell for cell in cells if cell is not None and not (isinstance(cell, str) and not cell)
-    ]
-    is_text_file = isinstance(table, DelimitedTable)
-    if present and all(
-        isinstance(cell, int | float) or (is_text_file and re.fullmatch(r"-?\d+(\.\d+)?", cell))
-        for cell in present
-    ):
+    present = [x for x in cells if not (is_missing(x) or (isinstance(x, str) and not x))]
+    numbers = str if isinstance(table, DelimitedTable) else int | float
+    if present and all(isinstance(x, numbers) and re.fullmatch(_NUMBER, str(x)) for x in present):
         raise TypeError(
             f"the column {column.name!r:.80} of {table.name} holds numbers, such as {present[0]}, "
             f"and not text or lists of tokens; its columns are {table.listing()}"

@@ -67,6 +67,7 @@ class CorpusInfo(ABC):
 
     def _contents(self, kind: str, arrays: Arrays, **facts: object) -> Contents:
         facts |= {**self.stats._asdict(), "checksum": self.checksum, "files": self.files}
+        facts["needs_column"] = self.settings.needs_column
         arrays = {**self.vocabulary.arrays(), **arrays, **self.settings.arrays()}
         metadata = {kind: facts, "settings": self.settings.stored()}
         return Contents(Keys.of(self.vocabulary.words), arrays, metadata)
@@ -128,7 +129,7 @@ class EncodedCorpus(CorpusInfo):
             used = getattr(self.settings, name)
             is_free = name == "threads" or (name == "segment" and value in (None, bool(used)))
             is_free |= name == "column" and (
-                value is None or folded(str(value)) == folded(str(used))
+                value is None or folded(str(value)) in map(folded, self.stats.columns)
             )
             if not is_free and value != used:
                 raise ValueError(
@@ -202,9 +203,10 @@ def corpus_from(contents: Contents) -> CorpusInfo:
     """From a file's. The caller blames that for any error."""
     keys, arrays, metadata = contents
     facts = metadata[contents.kind]
+    settings = ReadingSettings.from_stored(metadata["settings"], arrays)
     common = (
         Vocabulary.from_stored(keys, arrays),
-        ReadingSettings.from_stored(metadata["settings"], arrays),
+        settings if facts.get("needs_column") else settings.with_optional_column(),
         ReadingStats.from_stored(facts),
         tuple((str(name), int(size), time) for name, size, time in facts["files"]),
     )

@@ -19,6 +19,7 @@ from w2v.text.tables import DelimitedTable, ParquetTable, Records, Table
 
 _BLOCKS_SAMPLED = 2
 _JSON_LINES_SUFFIXES = ".jsonl", ".ndjson"
+_RECORD = r"""\{\s*["'][^"']*["']\s*:|\[\s*"[^"]*"\s*,"""
 _WIKI_TAG = r"\n<(?:doc id=[^\n]*|/doc)>[ \t]*(?=\n)"
 
 _KMERS = (
@@ -38,11 +39,11 @@ _MARKUP = {
         f"FASTA; {_KMERS}"
     ),
     r"@\S.*\n[A-Za-z.]+\n\+.*\n[!-~]+$": f"FASTQ; {_KMERS}",
-    r"(<\?xml.*\s*)?<mediawiki\b": "a raw XML dump of a wiki; run WikiExtractor on it first",
-    r"(?i)(<\?xml.*\s*)?<(!doctype html|html\b)": f"HTML; {_UNTAGGED}",
+    r"(<\?xml[^>]*>\s*)?<mediawiki\b": "a raw XML dump of a wiki; run WikiExtractor on it first",
+    r"(?i)(<\?xml[^>]*>\s*)?<(!doctype html|html\b)": f"HTML; {_UNTAGGED}",
     r"<\?xml|<!DOCTYPE ": f"XML; {_UNTAGGED}",
-    r"<\w+( [^<>\n]*)?(?<!/)>(\n\s*)?<\w[\s\S]*</\w+>": f"XML or HTML; {_UNTAGGED}",
-    r'\[\s*\{\s*"|\{\s*\n\s*"': (
+    r"<(?!doc id=)\w+( [^<>\n]*)?(?<!/)>(\n\s*)?<\w[\s\S]*</\w+>": f"XML or HTML; {_UNTAGGED}",
+    r'\[\s*\{\s*"|\{ *\n\s*"': (
         "JSON, but not JSON Lines; put each record on a line of its own, as `jq -c '.[]'` does, "
         "or read it into a data frame"
     ),
@@ -94,8 +95,7 @@ def open_file(path: Path, settings: ReadingSettings) -> TextFile | Structured:
 
     text = "".join(islice(TextFile(path, settings, head).read(in_rows=True), len(head)))
     suffix = split_suffixes(path)[1].lower()
-    found = _recognised(name, text, is_whole, suffix, file.read, settings)
-    return found or file
+    return _recognised(name, text, is_whole, suffix, file.read, settings) or file
 
 
 def open_stream(file: IO[str], settings: ReadingSettings) -> OpenText | Structured:
@@ -121,10 +121,9 @@ def _recognised(
     read: Callable[[bool], Iterator[str]],
     settings: ReadingSettings,
 ) -> Structured | None:
+    """None for prose. `read` gives the whole text, and is told whether that is in rows."""
     if not (opening := start.lstrip()):
         return None
-    if re.search(_WIKI_TAG, f"\n{start}\n") and not settings.needs_column:
-        return WikiText(name, read(False))
     for pattern, description in _MARKUP.items():
         if suffix != ".md" and re.match(pattern, opening, re.M):  # Markdown may start with tags
             raise ValueError(
@@ -135,7 +134,8 @@ def _recognised(
     if _is_json_lines(opening, suffix):
         table = Records.of_json_lines(name, read(True))
     elif settings.column_name is not None or not settings.delimiter:  # or else its rows are items
-        found = find_table(start + "\n" * is_whole, suffix, settings.column_name)
+        text = start + "\n" * is_whole
+        found = find_table(text, suffix, settings.column_name, settings.needs_column)
         table = found and DelimitedTable(name, read(True), found)
     if table is None and settings.needs_column:
         raise ValueError(
@@ -143,14 +143,13 @@ def _recognised(
             f"{opening.partition(chr(10))[0]!r:.200}. If it is plain text, leave out "
             f"{setting('column')}"
         )
-    return text_column(table, settings) if table else None
+    if table:
+        return text_column(table, settings)
+    return WikiText(name, read(False)) if re.search(_WIKI_TAG, f"\n{start}\n") else None
 
 
 def _is_json_lines(opening: str, suffix: str) -> bool:
     """A first line that is broken must not hide the others. Python's own quotes count as broken."""
-    lines = opening.split("\n", 3)[:3]
-    are_records = [
-        bool(re.match(r"""\{\s*["'][^"']*["']\s*:|\[\s*"[^"]*"\s*,""", x)) for x in lines
-    ]
+    are_records = [bool(re.match(_RECORD, line)) for line in opening.split("\n", 3)[:3]]
     is_named = suffix in _JSON_LINES_SUFFIXES and opening.startswith(("{", "[", '"'))
     return is_named or are_records[0] or sum(are_records) > 1

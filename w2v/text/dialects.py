@@ -10,9 +10,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from w2v._core.text import BACKSLASHED, DOUBLED, UNQUOTED, split_rows
+from w2v._core.text import BACKSLASHED, DOUBLED, MAYBE_BARE, split_rows
 from w2v.formats.tables import MOST_TITLE_LINES, Row, counts_up
 
 FEWEST_WORDS = 3  # on average, in a column of text
@@ -28,6 +28,7 @@ _TIGHT = {",": r",(?:[^\s\d]|(?<!\d,)\d)", "\t": "\t", ";": r";\S", "|": r"\|\S"
 _SUFFIXES = ".csv", ".tsv"
 _NO_FIGURE = "", "NA", "N/A", "NAN", "NULL"
 _ROWS_SAMPLED = 200
+_LONG_ROW = 100_000  # characters; the sample may end inside such a row
 _MOST, _NEARLY_ALL = 0.9, 0.98
 _LONGEST_HEADING = 12  # words, as in a survey's question
 # Thai, Lao, Burmese, Khmer, kana and Han, in runs about as long as a word.
@@ -73,24 +74,25 @@ class _Sample(NamedTuple):
         return any(a and a == b for row in below for a, b in zip(header, row, strict=False))
 
 
-def find_table(text: str, suffix: str, column: str | None) -> TableStart | None:
-    """`text` is the start of a file. `column` is a heading that it is said to have."""
+def find_table(text: str, suffix: str, column: str | None, is_needed: bool) -> TableStart | None:
+    """`text` is the start of a file. It is said to have the `column` if that `is_needed`."""
     lines, has_suffix = text.split("\n"), suffix in _SUFFIXES
     opening = "\n".join(islice(filter(str.strip, lines), MOST_TITLE_LINES + 1))
-    separators = [each for each in _TIGHT if column or has_suffix or _could_separate(each, opening)]
+    separators = [x for x in _TIGHT if is_needed or has_suffix or _could_separate(x, opening)]
     samples = [_sampled(text, lines, _dialect_of(text, each)) for each in separators]
-    # A number is a column's place, and a word that comes again below is a label.
-    named = _headers_with({folded(column)}, samples) if column and not column.isdigit() else ()
+    # A cell may be the same number, and a word that comes again below is a label.
+    names = {folded(column)} if column and not column.isdigit() else set()
+    named = _headers_with(names, samples) if is_needed else ()
     if given := _best((s, n) for s, n in named if not (n and s.is_repeated(n))):
         return given
 
-    known = list(_headers_with(_KNOWN, samples))
+    known, is_first = list(_headers_with(_KNOWN | names, samples)), is_needed and column == "0"
     shaped = filter(None, (_by_shape(sample, has_suffix) for sample in samples))
     return (
         _best(each for each in known if _is_plainly_header(*each, has_suffix))
         or max(shaped, key=lambda each: (each.has_header, -each.titles), default=None)
         or _best((s, n) for s, n in known if has_suffix and _is_lone_heading(s, n))
-        or (_as_one_column(samples, column == "0") if has_suffix or column == "0" else None)
+        or (_as_one_column(samples, is_first) if has_suffix or is_first else None)
     )
 
 
@@ -124,8 +126,8 @@ def _dialect_of(text: str, separator: str) -> CsvDialect:
         lines = single.split("\n")
         [(tabs, _)] = Counter(line.count("\t") for line in lines).most_common(1)
         unclosed = {line.count("\t") for line in lines if line.count('"') % 2}
-        if inside or (tabs and unclosed == {tabs}):
-            return CsvDialect(separator, UNQUOTED)
+        if inside or '"' not in text or (tabs and unclosed == {tabs}):
+            return CsvDialect(separator, MAYBE_BARE)
     return CsvDialect(separator)
 
 
@@ -166,6 +168,10 @@ def _is_plainly_header(sample: _Sample, number: int, has_suffix: bool) -> bool:
         return False
     if max(map(count_words, fields)) > _LONGEST_HEADING or sample.is_repeated(number):
         return False
+    # Below rows of its own width, it is likelier one of them, as "abstract" is in a dictionary.
+    alike = sum(_width(row) == _width(fields) for _, row in sample.rows[:number])
+    if alike > 1 or (alike and max(map(count_words, fields)) >= FEWEST_WORDS):
+        return False
     is_even = len(sample.rows) > number + 1 and sample.share_as_wide(number) > _MOST
     return has_suffix or is_even + sample.is_tight(number) + (number == 0 and all(fields[1:])) >= 2
 
@@ -178,55 +184,72 @@ def _as_one_column(samples: list[_Sample], is_asked: bool) -> TableStart | None:
     """With a heading that we do not know, or none. Only its quotes tell it from plain text."""
     for sample in samples[:2]:  # commas and tabs
         is_quoted = any(sample.lines[row.line - 1].startswith('"') for row in sample.rows)
-        is_quoted &= sample.dialect.quoting != UNQUOTED
+        is_quoted &= sample.dialect.quoting != MAYBE_BARE
         if {len(row.fields) for row in sample.rows} == {1} and (is_quoted or is_asked):
             heading, *cells = sample.column(0, 0)
             return sample.start(0, has_header=_could_head(heading, _mean_words(cells)))
     return None
 
 
+class _Shape(NamedTuple):
+    """What the columns hold, in rows that are below any titles."""
+
+    width: int
+    words: dict[int, float]  # the mean in a cell, for each column that is not empty
+    figures: set[int]  # the columns of numbers, dates or codes
+    digits: set[int]  # those of them that have no letter
+
+    @classmethod
+    def of(cls, sample: _Sample, start: int, width: int) -> Self:
+        columns = {n: cells for n in range(width) if (cells := sample.column(n, start))}
+        figures = {n for n, cells in columns.items() if _share(map(_is_figure, cells)) > _MOST}
+        digits = {n for n in figures if not any(map(_has_letter, columns[n]))}
+        return cls(width, {n: _mean_words(cells) for n, cells in columns.items()}, figures, digits)
+
+    @property
+    def texts(self) -> list[int]:
+        return [
+            n for n, mean in self.words.items() if mean >= FEWEST_WORDS and n not in self.figures
+        ]
+
+    def is_like(self, row: list[str]) -> bool:
+        """As a title or a header is not."""
+        if len(row) < self.width or _width(row) < 2 or (counts_up(row) and self.texts):
+            return False
+        filled = {n for n in self.figures if row[n].upper() not in _NO_FIGURE}
+        if filled != self.figures and not row[0]:  # above pandas' index
+            return False
+        has_letters = any(_has_letter(row[n]) for n in filled & self.digits)
+        return all(_is_figure(row[n]) for n in filled) and not has_letters
+
+
 def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
     """For a table with headings that we do not know, or with none."""
     rows = [row.fields for row in sample.rows]
     if len(rows) < 3 - has_suffix:
-        return None
-    body = min(len(rows) // 2, MOST_TITLE_LINES + 1)  # which is below any titles
+        is_cut = len(rows) == 1 and len("".join(sample.lines[1:])) > _LONG_ROW
+        return sample.start(0, True) if has_suffix and is_cut and _width(rows[0]) > 1 else None
+    body = min(len(rows) // 2, MOST_TITLE_LINES + 1)
     [(width, times)] = Counter(map(len, rows[body:])).most_common(1)
     is_even = times > _MOST * len(rows[body:]) and sample.is_tight(body)
-    if not (has_suffix or (is_even and times >= _NEARLY_ALL * len(rows[body:]))):
+    if not (has_suffix or is_even):
         return None
-    columns = {place: cells for place in range(width) if (cells := sample.column(place, body))}
-    words = {n: _mean_words(cells) for n, cells in columns.items()}
-    numbers = [n for n, cells in columns.items() if _share(map(_is_figure, cells)) > _MOST]
-    texts = [n for n in columns if words[n] >= FEWEST_WORDS and n not in numbers]
-
-    only_digits = [n for n in numbers if not any(map(_has_letter, columns[n]))]
-
-    def could_be_data(row: list[str]) -> bool:
-        if len(row) < width or _width(row) < 2 or (texts and counts_up(row)):
-            return False
-        filled = [n for n in numbers if row[n].upper() not in _NO_FIGURE]
-        if len(filled) < len(numbers) and not row[0]:  # above pandas' index
-            return False
-        return all(
-            _is_figure(row[n]) and not (n in only_digits and _has_letter(row[n])) for n in filled
-        )
-
-    first = next((n for n, row in enumerate(rows[: body + 1]) if could_be_data(row)), None)
-    if first is None or len(columns) < 2:
+    shape = _Shape.of(sample, body, width)
+    first = next((n for n, row in enumerate(rows[: body + 1]) if shape.is_like(row)), None)
+    if first is None or len(shape.words) < 2:
         return None
+
     # A letter may quote a table, or line its words up with tabs.
     is_alone = first <= 2 and sample.share_as_wide(first) >= _NEARLY_ALL
-    if not (
-        has_suffix or (is_alone and len(columns) == width and len(columns[0]) == len(rows[body:]))
-    ):
+    is_filled = len(shape.words) == width and len(sample.column(0, body)) == len(rows[body:])
+    if not (has_suffix or (is_alone and is_filled)):
         return None
-    if first and _width(rows[first - 1]) > 1 and (numbers or counts_up(rows[first - 1])):
+    if first and _width(above := rows[first - 1]) > 1 and (shape.figures or counts_up(above)):
         return sample.start(first - 1, has_header=True)
-    if not (is_even and texts):
+    if not (is_even and shape.texts):
         return None
-    are_names = all(_could_head(rows[first][n], words[n]) for n in texts)
-    return sample.start(first, has_header=are_names and not (numbers or sample.is_repeated(first)))
+    are_names = all(_could_head(rows[first][n], shape.words[n]) for n in shape.texts)
+    return sample.start(first, are_names and not (shape.figures or sample.is_repeated(first)))
 
 
 def _could_head(cell: str, words_below: float) -> bool:

@@ -1,22 +1,22 @@
 """Any source as a list with one item for each row or line, an empty or a missing one too."""
 
-import os
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from w2v._support.files import check_readable
-from w2v._support.frames import is_frame, is_missing
+from w2v._support.frames import is_frame, is_missing, is_series
 from w2v._support.streams import lines_of
 from w2v.text.columns import TextColumn
 from w2v.text.detection import OpenText, WikiText, open_file
 from w2v.text.files import TextFile
-from w2v.text.readers import Opened, Reader, in_turn, readers_of
+from w2v.text.readers import Opened, Reader, chosen_column, in_turn, readers_of
 from w2v.text.settings import ReadingSettings
 
 _ID = r"(?i:(.*[ _])?id)|.*[a-z]I[dD]"  # id, review_id or reviewId
@@ -33,7 +33,7 @@ class Utf8Settings(ReadingSettings):
 
 class Documents(NamedTuple):
     texts: list[Any]  # strings, or lists of tokens
-    column: str | None = None  # if they came from a table
+    column: str | None = None  # that was chosen for them
 
 
 class Labelled(NamedTuple):
@@ -55,7 +55,7 @@ def read_documents(sentences: Any, settings: ReadingSettings) -> Documents:
     texts, column = list[Any](), None
     for reader in opened.readers:
         texts += _texts_of(reader)
-        column = reader.name if isinstance(reader, TextColumn) else column
+        column = column or chosen_column([reader])
     return Documents(texts, column)
 
 
@@ -66,8 +66,9 @@ def documents_in(sentences: Any, settings: ReadingSettings) -> Documents:
     """
     if isinstance(sentences, str) and not settings.needs_column:
         raise _not_a_list(sentences)
-    is_table = isinstance(sentences, str | os.PathLike) or is_frame(sentences)
-    return read_documents(sentences, settings if is_table else settings.with_optional_column())
+    if is_series(sentences):  # whose name is no matter
+        settings = replace(settings, column=None)
+    return read_documents(sentences, settings)
 
 
 def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) -> Labelled:
@@ -80,11 +81,11 @@ def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) 
         usual += [first] * bool(re.fullmatch(_ID, first) and reader.place)
         if id_column is not None or usual:
             place = table.place_of(usual[0] if id_column is None else id_column)
-            # A spreadsheet's empty rows have neither.
-            rows = [row for row in table.rows(reader.place, place) if row[1:] != ("", "")]
+            rows = list(table.rows(reader.place, place))
             texts = [reader.converted(number, cell) for number, cell, _ in rows]
             ids = [id if id is None or type(id) is int else str(id) for _, _, id in rows]
-            return Labelled(texts, table.columns[place] or "id", ids)
+            name = table.columns[place]
+            return Labelled(texts, "id" if name in ("", "vector") else name, ids)
     elif id_column is not None:
         raise ValueError(f"{path} is not a table, so it has no column {id_column!r:.80}")
     texts = list(_texts_of(reader))
@@ -104,5 +105,6 @@ def _texts_of(reader: Reader) -> Iterable[Any]:
         return lines_of(replace(reader, settings=replace(reader.settings, delimiter=None)).read())
     if isinstance(reader, OpenText):
         return lines_of(reader.texts)
-    cells = (cell for batch in reader.batches() for cell in batch.cells)
-    return lines_of(f"{text}\n" for text in cells) if isinstance(reader, WikiText) else cells
+    if isinstance(reader, WikiText):
+        return lines_of(f"{text}\n" for batch in reader.batches() for text in batch.cells)
+    return starmap(reader.converted, reader.table.rows(reader.place))

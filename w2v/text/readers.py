@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from w2v._support.files import PathLike
-from w2v._support.frames import is_frame, is_instance, is_series
+from w2v._support.frames import cells_of, is_frame, is_instance, is_series
 from w2v._support.messages import setting, warn
 from w2v.text.columns import TextColumn, text_column
 from w2v.text.detection import OpenText, Structured, open_file, open_stream
@@ -38,18 +38,14 @@ def readers_of(sentences: Any, settings: ReadingSettings) -> Opened | Iterator[A
     first = head[0] if head else None
     if isinstance(first, os.PathLike):
         files = list_files(all_of_kind(items, os.PathLike, "a path"))
-        check_files(files[:_FILES_CHECKED] if len(files) > 1 else [], settings)
+        if len(files) > 1:
+            _check_starts(files[:_FILES_CHECKED], settings)
         return Opened(in_turn(open_file, files, settings), files)
     if is_series(sentences) or is_frame(first):
         frames = items if is_series(sentences) else all_of_kind(items, type(first), "a data frame")
         tables: Iterable[Any] = map(FrameTable, frames)
     elif isinstance(first, Mapping) and settings.column is not False:
         tables = [Records("`sentences`", enumerate(items), "item")]
-    elif settings.needs_column and head:
-        raise TypeError(
-            f"{setting('column')} is for a table, and item 0 of `sentences` is "
-            f"{reprlib.repr(first)}; leave it out, or give files as pathlib.Path objects"
-        )
     else:
         return items
     return Opened(in_turn(text_column, tables, settings))
@@ -73,11 +69,10 @@ def in_turn(
         yield reader
 
 
-def check_files(files: Iterable[Path], settings: ReadingSettings) -> None:
-    """Raise now what their starts would raise. A pipe cannot be looked at twice."""
-    for path in filter(Path.is_file, files):
-        if isinstance(reader := open_file(path, settings), TextColumn) and reader.is_our_choice:
-            settings = settings.with_optional_column(reader.name)
+def chosen_column(readers: Iterable[Reader]) -> str | None:
+    """The first that was our choice, once all have been opened."""
+    names = [each.name for each in readers if isinstance(each, TextColumn) and each.is_our_choice]
+    return names[0] if names else None
 
 
 def check_not_file_names(lines: list[Any]) -> None:
@@ -108,15 +103,19 @@ def peek(items: Iterable[Any], count: int = _LINES_SAMPLED) -> tuple[list[Any], 
     return head, chain(head, rest)
 
 
+def _check_starts(files: Iterable[Path], settings: ReadingSettings) -> None:
+    """So that a wrong one shows before any is read. A pipe cannot be looked at twice."""
+    for path in filter(Path.is_file, files):
+        if chosen := chosen_column([open_file(path, settings)]):
+            settings = settings.with_optional_column(chosen)
+
+
 def _items_of(sentences: Any) -> Iterable[Any]:
     """One file or one table becomes a list of one."""
     if isinstance(sentences, str | os.PathLike):
         return [_as_path(sentences)]
-    if is_series(sentences):
-        [cells] = FrameTable(sentences).sample
-        if cells and isinstance(cells[0], os.PathLike):
-            return list(sentences)
-        check_not_file_names(cells)
+    if is_series(sentences) and isinstance(next(cells_of(sentences), None), os.PathLike):
+        return list(sentences)
     if is_series(sentences) or is_frame(sentences):
         return [sentences]
     if is_instance(sentences, "polars.LazyFrame"):

@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, dropwhile, islice, starmap
 from pathlib import Path
@@ -13,17 +13,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from w2v._support.arrays import Key, spans
 from w2v._support.files import PathLike
+from w2v._support.frames import cells_of, is_series
 from w2v._support.messages import setting, warn
 from w2v._support.streams import BLOCK_SIZE
-from w2v.text.columns import Cells, Tally
+from w2v.text.columns import NOT_TOKEN_LISTS, Cells, Tally
 from w2v.text.detection import OpenText, open_file
 from w2v.text.files import ByteRange, Fingerprints, TextFile, fingerprints_of, share_of
-from w2v.text.readers import Opened, Reader, all_of_kind, check_not_file_names, peek, readers_of
+from w2v.text.readers import (
+    Opened,
+    Reader,
+    all_of_kind,
+    check_not_file_names,
+    chosen_column,
+    peek,
+    readers_of,
+)
 from w2v.text.settings import ReadingSettings
 
 Sentences: TypeAlias = PathLike | Iterable[os.PathLike[str] | str | Iterable[Key]]
-
-_NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Text:
     files: Sequence[Path] = ()
     size: int = 0  # in bytes on disk, as far as that is known
     tally: Tally = field(default_factory=Tally)
+    column: str | None = None  # that was chosen for it
 
     def strings(self) -> Iterator[str]:
         return (part if isinstance(part, str) else part.read() for part in self.parts)
@@ -42,6 +50,7 @@ class TokenLists:
     sentences: Iterator[Iterable[Any]]
     files: Sequence[Path] = ()
     tally: Tally = field(default_factory=Tally)
+    column: str | None = None
 
 
 class IdArrays(NamedTuple):
@@ -59,11 +68,19 @@ def open_source(sentences: Sentences, settings: ReadingSettings) -> Source:
     if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
         starts = np.arange(len(sentences) + 1) * sentences.shape[1]
         return open_ids(sentences.reshape(-1), starts)
-    found = readers_of(sentences, settings)
-    if isinstance(found, Opened):
+    if is_series(sentences):
+        check_not_file_names(list(islice(cells_of(sentences), 10)))
+    if isinstance(found := readers_of(sentences, settings), Opened):
+        first, readers = peek(found.readers)
         size = sum(size for _, size, _ in fingerprints_of(found.files))
-        return _source_of(chain.from_iterable(map(_parts_of, found.readers)), found.files, size)
+        source = _source_of(chain.from_iterable(map(_parts_of, readers)), found.files, size)
+        return replace(source, column=chosen_column(first))
     head, items = peek(found)
+    if head and settings.needs_column:
+        raise TypeError(
+            f"{setting('column')} is for a table, and item 0 of `sentences` is "
+            f"{reprlib.repr(head[0])}; leave it out, or give files as pathlib.Path objects"
+        )
     if not head or isinstance(head[0], str):
         check_not_file_names(head)
         return Text(_join_lines(all_of_kind(items, str, "a line of text")))
@@ -77,8 +94,6 @@ def open_shard(
     files: Fingerprints, shard: int, shards: int, settings: ReadingSettings
 ) -> Text | TokenLists:
     """One of several runs of the files' text, which are of one size on disk."""
-
-    settings = settings.with_optional_column()  # the driver has checked every file
 
     def parts(path: Path, start: int, stop: int, size: int) -> Iterator[str | ByteRange | Cells]:
         if isinstance(file := open_file(path, settings), TextFile):
@@ -112,8 +127,8 @@ def warn_of_unused(keywords: Mapping[str, Any], source: Source) -> None:
 
 
 def as_applied(settings: ReadingSettings, source: Source) -> ReadingSettings:
-    if settings.column is None and not isinstance(source, IdArrays) and source.tally.columns:
-        settings = settings.with_optional_column(source.tally.columns[0])
+    if settings.column is None and not isinstance(source, IdArrays):
+        settings = settings.with_optional_column(source.column)
     if not isinstance(source, Text):
         return replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
     found_with = settings.phrases is not None and settings.phrases.rules.tokenizer
@@ -149,7 +164,7 @@ def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
         return tokens
     if isinstance(tokens, np.ndarray) and tokens.ndim == 1:
         return list(tokens.tolist())
-    if isinstance(tokens, Iterable) and not isinstance(tokens, _NOT_TOKEN_LISTS):
+    if isinstance(tokens, Iterable) and not isinstance(tokens, NOT_TOKEN_LISTS):
         return tokens
     hint = "; decode bytes, or open the file as text" if isinstance(tokens, bytes) else ""
     raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected{hint}")

@@ -3,7 +3,9 @@
 import json
 import reprlib
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from itertools import chain, count, islice
 from operator import add, itemgetter
 from pathlib import Path
@@ -67,7 +69,7 @@ class DelimitedTable(Table):
         self.name, self.titles, self.separator = name, start.titles, start.dialect.separator
         self._start, fields = start, start.first.fields
         self.columns = fields if start.has_header else list(map(str, range(len(fields))))
-        chunks = self._chunks(texts)
+        self._blank, chunks = [""] * len(self.columns), self._chunks(texts)
         self._head, self._rest = list(islice(chunks, 1)), chunks
         rows = [row for _, rows in self._head for row in rows[:_ROWS_SAMPLED]]
         self.sample = [[row[place] for row in rows] for place in range(len(self.columns))]
@@ -111,14 +113,16 @@ class DelimitedTable(Table):
             problem = 'text follows the quote that closes a cell. Write a quote inside a cell as ""'
             raise self._broken(line, problem)
         cells = [cell.strip() for cell in row]
-        if any(cells) and not fits(cells, self.columns):
+        if not any(cells):
+            return self._blank
+        if not fits(cells, self.columns):
             raise self._broken(
                 line,
                 f"the row has {counted(len(row), 'cell')}, where line {self._start.first.line} has "
                 f"{len(self.columns):,}. Put quotes around a cell that holds {self.separator!r} or "
                 "a line end",
             )
-        return (row + [""] * len(self.columns))[: len(self.columns)]
+        return (row + self._blank)[: len(self.columns)]
 
     def _broken(self, line: int, problem: str) -> ValueError:
         return ValueError(
@@ -134,10 +138,12 @@ class Records(Table):
     def __init__(self, name: str, records: Iterator[tuple[int, Any]], unit: str) -> None:
         self.name, self.unit = name, unit
         self._head, self._rest = _first(records), records
-        head = [self._checked(*numbered) for numbered in self._head]
-        self._fields = list(dict.fromkeys(chain.from_iterable(head)))
-        self.columns = list(map(str, self._fields))
-        self.sample = [[each[field] for each in head if field in each] for field in self._fields]
+        cells = defaultdict(list)
+        for number, record in self._head:
+            for field, cell in self._checked(number, record).items():
+                cells[field].append(cell)
+        self._fields, self.sample = list(cells), list(cells.values())
+        self.columns = list(map(str, cells))
 
     @classmethod
     def of_json_lines(cls, name: str, texts: Iterator[str]) -> "Records":
@@ -183,8 +189,8 @@ class FrameTable(Table):
 def _first(records: Iterator[tuple[int, Any]]) -> list[tuple[int, Any]]:
     """Fewer if they are large, as whole books are."""
     head, size = [], 0
-    for record in islice(records, _RECORDS_SAMPLED):
-        head.append(record)
+    for number, record in islice(records, _RECORDS_SAMPLED):
+        head.append((number, copy(record)))  # a generator may fill one dict again and again
         if (size := size + len(str(record))) > _CHARACTERS_SAMPLED:
             break
     return head

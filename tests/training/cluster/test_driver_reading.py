@@ -180,3 +180,13 @@ def test_tables_are_shared_out(tmp_path, workers, split):
     assert [sentence for text in texts for sentence in text if sentence] == decode(corpus)
     assert model.summary == corpus.summary
     assert model.summary.missing_cells == 6
+
+
+def test_workers_read_the_column_that_the_first_table_gave(tmp_path):
+    lines = TEXT.splitlines()
+    write(tmp_path / "all" / "a", TEXT)
+    write(tmp_path / "all" / "b", as_json_lines({"body": lines, "title": ["x"] * 600}))
+    write(tmp_path / "all" / "c", as_json_lines({"body": ["y z"] * 600, "title": lines}))
+    with pytest.warns(UserWarning, match="the column 'body'"):
+        model = on_cluster(tmp_path / "all", 3)
+    assert (model.total_words, model.summary.columns) == (13_200, ("body",))

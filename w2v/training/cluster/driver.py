@@ -20,10 +20,11 @@ from w2v._support.threads import signals_deferred
 from w2v.formats import native
 from w2v.text.corpus import Corpus, ShardedCorpus
 from w2v.text.counting import Pruner, Scan, needs_segmenting
+from w2v.text.detection import open_file
 from w2v.text.files import Fingerprints, fingerprints_of, list_files
-from w2v.text.readers import check_files
+from w2v.text.readers import chosen_column, in_turn
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import Sentences, as_applied, open_source
+from w2v.text.sources import Sentences, as_applied, open_shard
 from w2v.text.summary import ReadingStats
 from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
 from w2v.training.cluster.connection import Call, WorkerLost, waiting
@@ -173,8 +174,11 @@ def _open_files(
             raise ValueError(f"a cluster's workers cannot read a pipe, such as {path}; {advice}")
     if native.kind_of(files[0]):
         raise ValueError(f"{files[0]} is a w2v file, which workers cannot share; {advice}")
-    check_files(files, settings)
-    return fingerprints_of(files), as_applied(settings, open_source(files, settings))
+    # Each worker starts at another file, and so must be told which column the first table gave.
+    if chosen := chosen_column(in_turn(open_file, files, settings)):
+        settings = settings.with_optional_column(chosen)
+    fingerprints = fingerprints_of(files)
+    return fingerprints, as_applied(settings, open_shard(fingerprints, 0, 1, settings))
 
 
 def _warn_if_uneven(sizes: Sequence[int]) -> None:
