@@ -73,10 +73,9 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         encoding = {name: parameters[name] for name in ENCODER_SETTINGS}
         check_encoding(asked.embedding_dimension, **encoding)
 
-        texts, column = documents_in(X, asked)
+        texts, column = documents = documents_in(X, asked)
         settings.pop("column", None)
-        present = (text for text in texts if not isinstance(text, str) or text)
-        model = kind(present, **settings).train(progress=False)
+        model = kind(documents.present(), **settings).train(progress=False)
         if callable(asked.tokenizer):  # which a pickle of the vectors would not keep
             encoding["tokenizer"] = asked.tokenizer
         encoder = SentenceEncoder(model.vectors, **encoding, column=column or asked.column_name)

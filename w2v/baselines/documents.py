@@ -5,7 +5,6 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,23 +16,12 @@ from w2v._support.options import option, signature_from
 from w2v._support.resources import check_memory
 from w2v.baselines.settings import WEIGHTINGS, LsaSettings
 from w2v.baselines.sparse import CountedWords, Sparse, by_cell, from_rows, truncated_svd
-from w2v.text.bag_of_words import (
-    BagsOfWords,
-    bags_of,
-    bags_with_vocabulary,
-    inverse_frequencies,
-)
+from w2v.text.bag_of_words import BagsOfWords, bags_of, bags_with_vocabulary, inverse_frequencies
 from w2v.text.corpus import Corpus, EncodedCorpus, already_encoded
 from w2v.text.documents import read_documents
 from w2v.text.readers import check_not_file_names
 from w2v.text.settings import CustomTokenizer, ReadingSettings
-from w2v.text.sources import (
-    Sentences,
-    Text,
-    TokenLists,
-    as_applied,
-    warn_of_unused,
-)
+from w2v.text.sources import Sentences, as_applied
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import Vectors, vectors_of
 
@@ -202,11 +190,9 @@ def _weights_of_words(counts: Sparse, weighting: str) -> Values:
 
 def _listed(sentences: Sentences, keywords: Mapping[str, Any]) -> tuple[list[Any], ReadingSettings]:
     asked = ReadingSettings.from_keywords(keywords)
-    texts, column = read_documents(sentences, asked)
+    documents = read_documents(sentences, asked)
     if not isinstance(sentences, str | os.PathLike):
-        check_not_file_names(texts)
-    # Their kind, which a missing one does not show, decides which settings apply.
-    first = [*islice((text for text in texts if not isinstance(text, str) or text), 1)]
-    source = Text(iter(())) if not first or isinstance(first[0], str) else TokenLists(iter(()))
-    warn_of_unused(keywords, source)
-    return texts, as_applied(asked.with_optional_column(column), source)
+        check_not_file_names(documents.texts)
+    is_text = isinstance(next(documents.present(), ""), str)
+    settings = asked.with_optional_column(documents.column)
+    return documents.texts, as_applied(settings, is_text, keywords)

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import typer
 
@@ -107,9 +107,7 @@ def with_flags_for(
                 elif name in _FROM_TYPED:
                     arguments[name] = _FROM_TYPED[name](arguments[name])
             if arguments.pop("no_column"):
-                if "column" in arguments:
-                    raise typer.BadParameter("pass --column or --no-column, not both")
-                arguments["column"] = False
+                arguments["column"] = column_for(arguments.get("column"), no_column=True)
             command(**arguments)
 
         *own, _ = inspect.signature(command).parameters.values()
@@ -129,6 +127,13 @@ def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
     annotation = Annotated[value_type, typer.Option(help=meaning)]  # type: ignore[valid-type]
     default = None if field.default == () else field.default
     return inspect.Parameter(field.name, _BY_NAME, default=default, annotation=annotation)
+
+
+def column_for(column: str | None, no_column: bool) -> str | Literal[False] | None:
+    """The setting that --column and --no-column give."""
+    if no_column and column is not None:
+        raise typer.BadParameter("pass --column or --no-column, not both")
+    return False if no_column else column
 
 
 def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:

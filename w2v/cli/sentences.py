@@ -18,6 +18,7 @@ from w2v.cli.arguments import (
     NoColumn,
     Top,
     VectorsFile,
+    column_for,
     file_option,
     open_vectors,
     output_option,
@@ -83,8 +84,7 @@ def sentences(
         )
     if not (file or fit) and (weighting == "tfidf" or components):
         raise typer.BadParameter("tfidf and --components are learnt from text; add --fit FILE")
-    if column and no_column:
-        raise typer.BadParameter("pass --column or --no-column, not both")
+    reading = Utf8Settings(column=column_for(column, no_column))
     if (id and not file) or (column and not (file or fit)):
         raise typer.BadParameter("--column and --id name columns of a table, so they need one")
     inputs = model, file, fit
@@ -93,7 +93,6 @@ def sentences(
         check_output(output, "npy", inputs, force)
     elif output is not None:
         destination = Destination.checked(output, format, inputs, force)
-    reading = Utf8Settings(column=False if no_column else column)
     read = _read_texts(file, reading, id) if file else Labelled([], "line", [])
     if destination and destination.format != "parquet":
         read = _with_keys(read)

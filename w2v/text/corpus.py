@@ -327,10 +327,7 @@ def read_corpus(sentences: Sentences | Corpus, keywords: Mapping[str, Any]) -> E
 
 
 def read_more(
-    sentences: Sentences | Corpus,
-    reading: ReadingSettings,
-    given: Set[str],
-    known: Vocabulary,
+    sentences: Sentences | Corpus, reading: ReadingSettings, given: Set[str], known: Vocabulary
 ) -> EncodedCorpus:
     """For a model that has `known` words and these settings, of which some were just `given`."""
     if not isinstance(text := already_encoded(sentences), EncodedCorpus):

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
 from pathlib import Path
@@ -34,6 +34,10 @@ class Utf8Settings(ReadingSettings):
 class Documents(NamedTuple):
     texts: list[Any]  # strings, or lists of tokens
     column: str | None = None  # that was chosen for them
+
+    def present(self) -> Iterator[Any]:
+        """Without the missing ones, which are strings even among lists of tokens."""
+        return (text for text in self.texts if not isinstance(text, str) or text)
 
 
 class Labelled(NamedTuple):

@@ -116,20 +116,19 @@ def open_for_reading(
     """The settings come back as they will apply to this kind of source."""
     settings = ReadingSettings.from_keywords(keywords)
     source = sentences if isinstance(sentences, IdArrays) else open_source(sentences, settings)
-    warn_of_unused(keywords, source)
-    return source, as_applied(settings, source)
-
-
-def warn_of_unused(keywords: Mapping[str, Any], source: Source) -> None:
-    for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
-        if not isinstance(source, Text) and keywords.get(name, neutral) != neutral:
-            warn(f"{setting(name)} is not applied to lists of tokens")
-
-
-def as_applied(settings: ReadingSettings, source: Source) -> ReadingSettings:
-    if settings.column is None and not isinstance(source, IdArrays):
+    if isinstance(source, Text | TokenLists) and settings.column is None:
         settings = settings.with_optional_column(source.column)
-    if not isinstance(source, Text):
+    return source, as_applied(settings, isinstance(source, Text), keywords)
+
+
+def as_applied(
+    settings: ReadingSettings, is_text: bool, given: Mapping[str, Any]
+) -> ReadingSettings:
+    """To text, or else to tokens. A setting that was `given` and has no effect gets a warning."""
+    if not is_text:
+        for name, neutral in ("tokenizer", "whitespace"), ("delimiter", None):
+            if given.get(name, neutral) != neutral:
+                warn(f"{setting(name)} is not applied to lists of tokens")
         return replace(settings, tokenizer="whitespace", segment=False, delimiter=None)
     found_with = settings.phrases is not None and settings.phrases.rules.tokenizer
     if found_with and found_with != (tokenizer := settings.stored()["tokenizer"]):

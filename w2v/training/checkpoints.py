@@ -119,9 +119,9 @@ def recipe_of(path: PathLike, changes: Mapping[str, Any]) -> tuple[str, dict[str
     saved = _describe(path)
     settings = replace(saved.settings, **changes)
     _check_same_settings(path, saved.settings, settings)
-    return saved.kind, dict(
-        vars(settings if changes.get("column") else settings.with_optional_column())
-    )
+    if not changes.get("column"):  # the run may be an update on plain text
+        settings = settings.with_optional_column()
+    return saved.kind, dict(vars(settings))
 
 
 def workers_of(path: PathLike) -> int | None:

@@ -7,10 +7,10 @@ again, and the round is redone.
 import math
 import os
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
-from itertools import chain, count, islice
-from typing import Any, NamedTuple, Self, cast
+from itertools import count
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -20,11 +20,10 @@ from w2v._support.threads import signals_deferred
 from w2v.formats import native
 from w2v.text.corpus import Corpus, ShardedCorpus
 from w2v.text.counting import Pruner, Scan, needs_segmenting
-from w2v.text.detection import open_file
-from w2v.text.files import Fingerprints, fingerprints_of, list_files
-from w2v.text.readers import chosen_column, in_turn
+from w2v.text.files import Fingerprints, fingerprints_of
+from w2v.text.readers import Opened, chosen_column, readers_of
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import Sentences, as_applied, open_shard
+from w2v.text.sources import Sentences, Text, as_applied, open_shard
 from w2v.text.summary import ReadingStats
 from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
 from w2v.training.cluster.connection import Call, WorkerLost, waiting
@@ -163,22 +162,20 @@ def _open_files(
     sentences: Sentences | Corpus, settings: ReadingSettings
 ) -> tuple[Fingerprints, ReadingSettings]:
     advice = f"give files of text that every node has, or leave out {setting('cluster')}"
-    is_one = isinstance(sentences, str | os.PathLike)
-    items: Any = [sentences] if is_one or not isinstance(sentences, Iterable) else iter(sentences)
-    head = list(islice(items, 1))
-    if not (is_one or (head and isinstance(head[0], os.PathLike))):
+    opened = None if isinstance(sentences, Corpus) else readers_of(sentences, settings)
+    if not (isinstance(opened, Opened) and (files := opened.files)):
         raise TypeError(f"a cluster's workers cannot read text from this process; {advice}")
-    files = list_files(head if is_one else chain(head, items))
     for path in files:
         if not os.path.isfile(path):
             raise ValueError(f"a cluster's workers cannot read a pipe, such as {path}; {advice}")
     if native.kind_of(files[0]):
         raise ValueError(f"{files[0]} is a w2v file, which workers cannot share; {advice}")
     # Each worker starts at another file, and so must be told which column the first table gave.
-    if chosen := chosen_column(in_turn(open_file, files, settings)):
+    if chosen := chosen_column(opened.readers):
         settings = settings.with_optional_column(chosen)
     fingerprints = fingerprints_of(files)
-    return fingerprints, as_applied(settings, open_shard(fingerprints, 0, 1, settings))
+    is_text = isinstance(open_shard(fingerprints, 0, 1, settings), Text)
+    return fingerprints, as_applied(settings, is_text, given={})
 
 
 def _warn_if_uneven(sizes: Sequence[int]) -> None:
