@@ -30,6 +30,11 @@ TABLES = {
         "Kritiken, Mai;\n;\nStand: heute;\nNr;Kritik\n" + numbered(";"),
         "Kritik",
     ),
+    "titles, saved as text": (
+        "a.txt",
+        "Kritiken\t\nVon Anna\t\nStand: heute\t\nNr\tKritik\n" + numbered("\t"),
+        "Kritik",
+    ),
     "no numbers": ("a", as_csv([("Kritik", "Urteil"), *((s, "gut") for s in SENTENCES)]), "Kritik"),
     "typed with spaces": ("a.txt", "id, text\n" + numbered(", "), "text"),
     "a survey": (

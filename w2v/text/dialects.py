@@ -239,8 +239,9 @@ def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
     if first is None or len(shape.words) < 2:
         return None
 
-    # A letter may quote a table, or line its words up with tabs.
-    is_alone = first <= 2 and sample.share_as_wide(first) >= _NEARLY_ALL
+    # A letter may quote a table, or line its words up with tabs. A spreadsheet pads its titles.
+    has_titles_only = first <= 2 or all(len(row) == width for row in rows[:first])
+    is_alone = has_titles_only and sample.share_as_wide(first) >= _NEARLY_ALL
     is_filled = len(shape.words) == width and len(sample.column(0, body)) == len(rows[body:])
     if not (has_suffix or (is_alone and is_filled)):
         return None
