@@ -35,6 +35,16 @@ TABLES = {
         "Kritiken\t\nVon Anna\t\nStand: heute\t\nNr\tKritik\n" + numbered("\t"),
         "Kritik",
     ),
+    "a known heading beside numbers": (
+        "a",
+        as_csv([("Text", 1, 2), *((s, n, 2) for n, s in enumerate(SENTENCES))]),
+        "Text",
+    ),
+    "years as headings": (
+        "a",
+        as_csv([("Texte", 2023, 2024), *((s, n, 2) for n, s in enumerate(SENTENCES))]),
+        "Texte",
+    ),
     "no numbers": ("a", as_csv([("Kritik", "Urteil"), *((s, "gut") for s in SENTENCES)]), "Kritik"),
     "typed with spaces": ("a.txt", "id, text\n" + numbered(", "), "text"),
     "a survey": (
@@ -78,6 +88,20 @@ def test_the_text_is_found_and_named(tmp_path, case):
         corpus = w2v.Corpus(path := write(tmp_path / name, content), min_count=1)
     assert corpus.summary.columns == (column,)
     assert read(corpus, column=column) == read(path, column=column) == read(SENTENCES)
+
+
+@pytest.mark.parametrize("titles", ["Kritiken\nVon Anna\nStand: heute\nNr\tKritik\n", "# a\n" * 9])
+def test_a_long_table_is_found_below_typed_titles(tmp_path, titles):
+    with pytest.warns(UserWarning, match="is a table"):
+        found = read(write(tmp_path / "a.txt", titles + numbered("\t", SENTENCES * 4)))
+    assert found == read(SENTENCES * 4)
+
+
+@pytest.mark.parametrize("figures", [[5, 1, 2], [1999, 2004, 2011]])
+def test_a_short_first_text_is_no_heading(tmp_path, figures):
+    texts = ["Great", *SENTENCES[:2]]
+    path = write(tmp_path / "a.csv", as_csv(zip(texts, figures, strict=True)))
+    assert read(path, column=0) == read(texts)
 
 
 @pytest.mark.parametrize(

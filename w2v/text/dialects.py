@@ -241,6 +241,7 @@ def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
 
     # A letter may quote a table, or line its words up with tabs. A spreadsheet pads its titles.
     has_titles_only = first <= 2 or all(len(row) == width for row in rows[:first])
+    has_titles_only |= bool(shape.texts) and first < (1 - _MOST) * len(rows)
     is_alone = has_titles_only and sample.share_as_wide(first) >= _NEARLY_ALL
     is_filled = len(shape.words) == width and len(sample.column(0, body)) == len(rows[body:])
     if not (has_suffix or (is_alone and is_filled)):
@@ -249,8 +250,18 @@ def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
         return sample.start(first - 1, has_header=True)
     if not (is_even and shape.texts):
         return None
-    are_names = all(_could_head(rows[first][n], shape.words[n]) for n in shape.texts)
-    return sample.start(first, are_names and not (shape.figures or sample.is_repeated(first)))
+    return sample.start(first, _heads_texts(sample, shape, first))
+
+
+def _heads_texts(sample: _Sample, shape: _Shape, number: int) -> bool:
+    """Of a row that is like those below it. A year may head a column of other figures."""
+    row = sample.rows[number].fields
+    if any(folded(row[n]) in TEXT_HEADINGS for n in shape.texts):
+        return True
+    are_names = all(_could_head(row[n], shape.words[n]) for n in shape.texts)
+    below = (cell for n in shape.figures for cell in sample.column(n, number + 1))
+    are_years = all(_is_year(row[n]) for n in shape.figures) and not any(map(_is_year, below))
+    return are_names and are_years and not sample.is_repeated(number)
 
 
 def _could_head(cell: str, words_below: float) -> bool:
@@ -264,6 +275,10 @@ def _mean_words(cells: list[str]) -> float:
 def _is_figure(cell: str) -> bool:
     """A number, a date or a code."""
     return len(cell) < 50 and count_words(cell) <= 3 and any(map(str.isdigit, cell))
+
+
+def _is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", cell))
 
 
 def _has_letter(cell: str) -> bool:
