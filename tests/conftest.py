@@ -63,7 +63,7 @@ def real_data():
     folder = Path(os.environ.get("W2V_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
         pytest.skip("needs real corpora and benchmarks; set W2V_DATA to their folder")
-    return folder
+    return folder.resolve()  # some tests change the working folder
 
 
 @pytest.fixture(scope="session")

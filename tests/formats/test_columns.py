@@ -72,6 +72,12 @@ def test_other_peoples_tables(tmp_path, frame):
     assert_holds(Vectors.load(tmp_path / "a"))
 
 
+def test_keys_that_pandas_keeps_as_a_range(tmp_path):
+    keys = range(7, 7 + len(MATRIX))
+    pd.DataFrame(MATRIX, pd.Index(keys, name="item")).to_parquet(tmp_path / "a.parquet")
+    assert_holds(Vectors.load(tmp_path / "a.parquet"), tuple(keys))
+
+
 def test_lists_of_polars_and_arrow():
     assert_holds(Vectors.from_frame(pl.DataFrame({"a": WORDS, "b": WORDS[::-1], "v": MATRIX}), "a"))
     assert_holds(Vectors.from_frame(pa.table({"n": [3, 1, 2], "v": MATRIX.tolist()})), (3, 1, 2))

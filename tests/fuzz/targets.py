@@ -182,6 +182,7 @@ TABLES = {
     b'1\t"a b c\n2\td e" f\n3\tg h i\n': [['"a', "b", "c"], ["d", 'e"', "f"], ["g", "h", "i"]],
     b'id,text\n1,"a \\"b\\" c"\n': [["a", '"b"', "c"]],
     b'{"id": 1, "text": ["a b", "c"]}\n{"id": 2}': [["a b", "c"]],
+    b"id,text\n1,\"['a', 'b\\x21', 'c']\"\n2,[]": [["a", "b!", "c"]],
 }
 TARGETS = {
     "tables": Target(lambda _: TABLES, check_table),

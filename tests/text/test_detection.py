@@ -45,6 +45,17 @@ TABLES = {
         as_csv([("Texte", 2023, 2024), *((s, n, 2) for n, s in enumerate(SENTENCES))]),
         "Texte",
     ),
+    "one column": ("a.csv", as_csv(zip(["Kommentar", *SENTENCES])), "Kommentar"),
+    "one question": (
+        "a.csv",
+        as_csv(zip(["What did you think of our film?", *SENTENCES])),
+        "What did you think of our film?",
+    ),
+    "two questions": (
+        "a.csv",
+        as_csv([("Will you come again?", "Why, or why not?"), *(("no", s) for s in SENTENCES)]),
+        "Why, or why not?",
+    ),
     "no numbers": ("a", as_csv([("Kritik", "Urteil"), *((s, "gut") for s in SENTENCES)]), "Kritik"),
     "typed with spaces": ("a.txt", "id, text\n" + numbered(", "), "text"),
     "a survey": (
@@ -143,10 +154,10 @@ def test_the_only_column_needs_no_word(tmp_path, name, content):
 @pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
 def test_one_column_keeps_its_rows(tmp_path, header, name, separator):
     texts = [f"{SENTENCES[0]}\nDanke", None, *SENTENCES * 9, "so; gut"]
-    pl.DataFrame({"Kommentar": texts}).write_csv(
+    pl.DataFrame({"Comment": texts}).write_csv(
         tmp_path / name, separator=separator, include_header=header
     )
-    for column in None, "kommentar" if header else 0:
+    for column in None, "comment" if header else 0:
         found = document_term_matrix(tmp_path / name, column=column, min_count=1).matrix
         assert (found != document_term_matrix(texts, min_count=1).matrix).nnz == 0
 
@@ -161,6 +172,10 @@ def test_bare_quotes_between_tabs_are_text(tmp_path, texts):
     ("content", "message"),
     [
         (as_json_lines({"q": SENTENCES, "a": SENTENCES}), "more than one column .* 'q', 'a'"),
+        (
+            as_csv([("text", "created"), *[("sehr gut", "Dec 1, 2010 8:26 AM")] * 3]),
+            "more than one column .* 'text', 'created'",
+        ),
         ("user,item,time\n1,20,300\n2,30,400\n", "no column is clearly .* 'user', 'item', 'time'"),
         ("item 3 a b,item 3 c d\n" * 9, r"0 \('item 3 a b'\), 1 .* `delimiter=','` to train on"),
         ("id,text\n1,well, yes\n2,no, no, no\n", "line 2: the row has 3 cells"),
@@ -203,6 +218,35 @@ def test_prose_is_read_as_it_is(tmp_path, case):
 def test_baskets_are_read_as_they_are(tmp_path):
     baskets = [["text", "id", "a b c d"], ["1", "2", "e f g h"]] * 9
     assert read(write(tmp_path / "a.csv", as_csv(baskets)), delimiter=",") == baskets
+
+
+@pytest.mark.parametrize("delimiter", ["|", ";", " "])
+def test_a_delimiter_that_is_not_the_separator_splits_a_column(tmp_path, delimiter):
+    baskets = [["Action", "Drama", "War"], ["Drama", "Comedy", "Crime", "Noir"]] * 9
+    rows = [(n, delimiter.join(basket)) for n, basket in enumerate(baskets)]
+    path = write(tmp_path / "a.csv", as_csv([("movieId", "genres"), *rows]))
+    with pytest.warns(UserWarning, match="the column 'genres'"):
+        assert read(path, delimiter=delimiter) == baskets
+
+
+@pytest.mark.parametrize("delimiter", [",", ";"])
+def test_a_small_first_basket_is_no_heading(tmp_path, delimiter):
+    baskets = [["milk"], *[["whole milk", "rye bread", "sour cream"]] * 9]
+    path = write(tmp_path / "a.csv", as_csv(baskets, delimiter=delimiter))
+    assert read(path, delimiter=delimiter) == baskets
+
+
+def test_a_question_among_questions_is_no_heading(tmp_path):
+    questions = [f"{sentence}?" for sentence in SENTENCES]
+    assert read(write(tmp_path / "a.csv", as_csv(zip(questions)))) == read(questions)
+
+
+def test_tables_with_no_header_may_differ_in_their_columns(tmp_path):
+    labelled = as_csv((sentence, "good") for sentence in SENTENCES)
+    paths = write(tmp_path / "a.csv", numbered(",")), write(tmp_path / "b.csv", labelled)
+    with pytest.warns(UserWarning, match="is a table") as warnings:
+        assert read(paths) == read(SENTENCES * 2)
+    assert "b.csv is a table, and its text is taken from the column '0'" in str(warnings[1].message)
 
 
 def test_no_real_post_passes_for_a_table(real_data, tmp_path):

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import json
 import lzma
 import os
 import sys
@@ -32,6 +33,8 @@ from tests.text.tabular import (
 from w2v._support import streams
 from w2v.baselines import document_term_matrix, lsa
 from w2v.text import tables
+from w2v.text.documents import read_documents, read_with_ids
+from w2v.text.settings import ReadingSettings
 
 FILES = {
     "commas": as_csv(),
@@ -95,6 +98,38 @@ def test_a_file_of_token_lists(tmp_path, form):
     assert read(path) == [baskets[0], baskets[3]]
 
 
+@settings(max_examples=60)
+@given(
+    st.lists(st.lists(st.text(st.characters(exclude_categories=["Cs"]), min_size=1)), max_size=4)
+    | st.lists(st.lists(st.integers(-99, 2**40)), max_size=4),
+    st.sampled_from([repr, json.dumps, lambda tokens: str(np.array(tokens, object))]),
+)
+def test_lists_that_were_written_as_text(tmp_path_factory, lists, written):
+    path = tmp_path_factory.mktemp("lists") / "a.csv"
+    write(path, as_csv([("id", "items"), *enumerate(map(written, lists))]))
+    found = read_documents(path, ReadingSettings(column="items"))
+    assert found.texts == [tokens or "" for tokens in lists]
+
+
+def test_lists_that_pandas_wrote_to_a_csv_file(tmp_path):
+    baskets = [["whole milk", "baker's bread", "jam, red"], ["whole milk", "tea", "jam"]] * 9
+    pd.DataFrame({"items": baskets}).to_csv(path := tmp_path / "a.csv")
+    assert read(path, column="items") == read(pd.read_csv(path)["items"]) == baskets
+    write(path, path.read_text() + "18,['tea' ... 'jam']\n")  # as NumPy shortens a long one
+    with pytest.raises(TypeError, match=r"line 20: .* where a list of tokens, as above it, is"):
+        read(path, column="items")
+
+
+def test_a_column_as_an_array_is_its_texts():
+    assert read(pd.DataFrame(COLUMNS)[["review"]].to_numpy()) == EXPECTED
+
+
+@pytest.mark.parametrize("items", [[None, "a b"], ["a b", np.nan], [["a", "b"], pd.NA]])
+def test_a_missing_value_in_a_list_is_called_that(items):
+    with pytest.raises(TypeError, match=r"item \d of `sentences` is .*, which is a missing value"):
+        read(items)
+
+
 def test_missing_cells_are_counted_and_a_number_is_text(tmp_path):
     cells = ["a b", None, np.nan, pd.NA, " ", 42, "null"]
     corpus = w2v.Corpus(pd.DataFrame({"text": cells}), min_count=1)
@@ -130,6 +165,14 @@ def test_cells_longer_than_the_sample(tmp_path, form):
     books = [f'{word}, "then"\n' * 60_000 for word in ("one", "two")]
     path = write(tmp_path / "books", form({"text": books}))
     assert w2v.SkipGram(path, column="text").word2count == w2v.SkipGram(books).word2count
+
+
+@pytest.mark.parametrize("ids", [range(1000, 6000), range(90, -4910, -1), range(0, 15000, 3)])
+def test_ids_that_pandas_keeps_as_a_range(tmp_path, ids):
+    frame = pd.DataFrame({"text": [f"a b {id}" for id in ids]}, pd.Index(ids, name="id"))
+    frame.to_parquet(path := tmp_path / "a.parquet", row_group_size=700)
+    found = read_with_ids(path, ReadingSettings(column="text"), None)
+    assert found == (list(frame["text"]), "id", list(ids))
 
 
 def test_a_folder_from_spark(tmp_path):

@@ -1,10 +1,11 @@
 """Parquet, by DuckDB. Its SQL names columns by their place, and never holds a user's text."""
 
 import glob
+import json
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +44,12 @@ class ParquetFile:
         schema = connection.execute("SELECT name, num_children FROM parquet_schema(?)", [pattern])
         self.columns = list(_outermost(schema.fetchall()[1:]))
         self._types: list[str] = [each.id for each in relation.types]
+        self._sql = [f"#{place + 1:d}" for place in range(len(self.columns))]
+        query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'pandas'"
+        for name, start, step in _named_ranges(connection.execute(query, [pattern]).fetchall()):
+            self.columns.append(name)
+            self._types.append("bigint")
+            self._sql.append(f"({start:d}) + ({step:d}) * (row_number() OVER () - 1)")
 
     def rows(self, places: Sequence[int], limit: int | None = None) -> Iterator[tuple[Any, ...]]:
         self._select(places, limit)
@@ -62,7 +69,7 @@ class ParquetFile:
         return [found.get(place, []) for place in range(len(self.columns))]
 
     def _select(self, places: Sequence[int], limit: int | None) -> "DuckDBPyConnection":
-        columns = ", ".join(f"#{place + 1:d}" for place in places)
+        columns = ", ".join(self._sql[place] for place in places)
         ending = "" if limit is None else f" LIMIT {limit:d}"
         return self._connection.execute(f"SELECT {columns} FROM file{ending}")
 
@@ -117,6 +124,14 @@ def _outermost(schema: list[tuple[str, int | None]]) -> Iterator[str]:
         if not nested:
             yield name
         nested = max(nested - 1, 0) + (children or 0)
+
+
+def _named_ranges(metadata: list[tuple[bytes]]) -> Iterator[tuple[str, int, int]]:
+    """pandas writes an index of evenly spaced integers as a start and a step, with no column."""
+    with suppress(ValueError, LookupError, TypeError):  # another program's use of that key
+        for index in json.loads(metadata[0][0])["index_columns"]:
+            if isinstance(index, dict) and index["name"] is not None:
+                yield str(index["name"]), int(index["start"]), int(index["step"])
 
 
 def _unmasked(array: Any) -> NDArray[Any]:

@@ -1,8 +1,11 @@
 """The text of a table: which column it is, and its cells as strings or lists of tokens."""
 
+import ast
+import json
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
@@ -25,6 +28,8 @@ _CLEARLY_LONGER = 4  # times the words of any other column
 _CHARACTERS_COUNTED = 10_000  # of a cell
 _LONGEST_ITEM = 6  # words, on average
 _NUMBER = r"-?\d+(\.\d+)?(e[-+]\d+)?"
+_LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+)"""
+_WRITTEN_LIST = re.compile(rf"\s*\[\s*(?:{_LITERAL}(?:[,\s]\s*{_LITERAL})*\s*)?\]\s*")
 _KINDS: dict[type, str] = {str: "text", list: "a list of tokens"}
 
 
@@ -56,7 +61,8 @@ class Cells(NamedTuple):
 class TextColumn(NamedTuple):
     table: Table
     place: int
-    is_our_choice: bool  # among several
+    is_our_choice: bool  # among several, or by a heading that may be a text
+    has_written_lists: bool  # such as "['a', 'b']", which is how pandas puts one in a CSV file
 
     @property
     def name(self) -> str:
@@ -83,6 +89,8 @@ class TextColumn(NamedTuple):
         value = cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
         if is_missing(value):
             return ""
+        if self.has_written_lists and isinstance(value, str):
+            value = _parsed_list(value)
         if isinstance(value, Iterable) and not isinstance(value, NOT_TOKEN_LISTS):
             tokens = list(value)
             if not tokens or (kind is not str and isinstance(tokens[0], str | int | np.integer)):
@@ -100,22 +108,41 @@ class TextColumn(NamedTuple):
 
 def text_column(table: Table, settings: ReadingSettings) -> TextColumn:
     column = settings.column_name
-    if column is not None and (settings.needs_column or table.places_of(column)):
-        chosen = TextColumn(table, table.place_of(column), False)
+    if column is not None and (settings.needs_column or _still_suits(column, table, settings)):
+        place, is_our_choice = table.place_of(column), False
     elif len(table.columns) == 1 or (table.columns and not any(table.sample)):  # or it has no rows
-        chosen = TextColumn(table, 0, False)
+        is_known = folded(table.columns[0]) in TEXT_HEADINGS | {"0"} or not any(table.sample)
+        place, is_our_choice = 0, isinstance(table, DelimitedTable) and not is_known
     else:
-        chosen = TextColumn(table, _clearly_text(table, settings), True)
+        place, is_our_choice = _clearly_text(table, settings), True
+    texts = [cell for cell in table.sample[place] if isinstance(cell, str) and cell]
+    are_lists = 2 * sum(bool(_WRITTEN_LIST.fullmatch(text)) for text in texts) > len(texts)
+    chosen = TextColumn(table, place, is_our_choice, are_lists)
     _check_suits(chosen, settings.delimiter)
     return chosen
 
 
-def _clearly_text(table: Table, settings: ReadingSettings) -> int:
+def _still_suits(column: str, table: Table, settings: ReadingSettings) -> bool:
+    """Of an earlier table's column. With no header, the same number may be a label's."""
+    places = table.places_of(column)
+    return bool(places) and (table.has_header or places[0] in _longest(table, settings))
+
+
+def _longest(table: Table, settings: ReadingSettings) -> dict[int, float]:
+    """The mean length of each column that is not clearly shorter than another."""
     lengths = [_mean_length(cells, settings.delimiter) for cells in table.sample]
     longest = max(lengths, default=0)
-    rivals = [n for n, length in enumerate(lengths) if length * _CLEARLY_LONGER > longest]
-    named = [n for n in rivals if folded(table.columns[n]) in TEXT_HEADINGS]
-    found = [n for n in rivals if lengths[n] >= FEWEST_WORDS] or named
+    return {n: length for n, length in enumerate(lengths) if length * _CLEARLY_LONGER > longest}
+
+
+def _clearly_text(table: Table, settings: ReadingSettings) -> int:
+    rivals = _longest(table, settings)
+    named = [n for n, name in enumerate(table.columns) if folded(name) in TEXT_HEADINGS]
+    found = [n for n, length in rivals.items() if length >= FEWEST_WORDS]
+    if not found:
+        found = [n for n in named if n in rivals]
+    elif set(found).isdisjoint(named):  # a date has several words, and a text may start empty
+        found += named
     if len(found) == 1:
         return found[0]
     problem = "more than one column could be the text" if found else "no column is clearly the text"
@@ -140,6 +167,23 @@ def _mean_length(cells: list[Any], delimiter: str | None) -> float:
 
     lengths = list(filter(None, map(length, cells)))
     return sum(lengths) / len(lengths) if lengths else 0
+
+
+def _parsed_list(cell: str) -> Cell:
+    """As Python, NumPy or JSON writes it. Any other cell comes back as it is."""
+    with suppress(ValueError, SyntaxError):
+        if _WRITTEN_LIST.fullmatch(cell):
+            return list(map(_token_of, re.findall(_LITERAL, cell)))
+    return cell
+
+
+def _token_of(literal: str) -> Any:
+    if literal[0] not in "'\"":
+        return int(literal)
+    if "\\" not in literal:
+        return literal[1:-1]
+    is_python = literal[0] == "'" or re.search(r"\\[xU]", literal)  # JSON pairs surrogates instead
+    return ast.literal_eval(literal) if is_python else json.loads(literal)
 
 
 def _check_suits(column: TextColumn, delimiter: str | None) -> None:

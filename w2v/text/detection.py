@@ -133,10 +133,11 @@ def _recognised(
     table: Table | None = None
     if _is_json_lines(opening, suffix):
         table = Records.of_json_lines(name, read(True))
-    elif settings.column_name is not None or not settings.delimiter:  # or else its rows are items
-        text = start + "\n" * is_whole
-        found = find_table(text, suffix, settings.column_name, settings.needs_column)
-        table = found and DelimitedTable(name, read(True), found)
+    else:
+        text, column, delimiter = start + "\n" * is_whole, settings.column_name, settings.delimiter
+        found = find_table(text, suffix, column, settings.needs_column)
+        if found and not (delimiter and column is None and found.could_be_basket(delimiter)):
+            table = DelimitedTable(name, read(True), found)
     if table is None and settings.needs_column:
         raise ValueError(
             f"{name} has no header that names {settings.column!r:.80}: it starts with "

@@ -46,6 +46,12 @@ class TableStart(NamedTuple):
     has_header: bool
     titles: int  # the rows above that are not empty
 
+    def could_be_basket(self, delimiter: str) -> bool:
+        """As a header is not, if something else separates its names."""
+        names = self.first.fields
+        is_header = self.has_header and len(names) > 1
+        return not is_header or delimiter in self.dialect.separator.join(names)
+
 
 class _Sample(NamedTuple):
     dialect: CsvDialect
@@ -66,6 +72,14 @@ class _Sample(NamedTuple):
     def is_tight(self, start: int) -> bool:
         pattern = re.compile(rf'^"|^\S*$|{_TIGHT[self.dialect.separator]}')
         return _share(pattern.search(self.lines[row.line - 1]) for row in self.rows[start:]) > _MOST
+
+    def could_head(self, number: int, place: int) -> bool:
+        """Whether a cell is a name above longer texts, or a survey's question above answers."""
+        cell, below = self.rows[number].fields[place], self.column(place, number + 1)
+        if cell.endswith("?"):
+            return _share(each.endswith("?") for each in below) < 1 - _NEARLY_ALL
+        is_short = count_words(cell) <= min(_mean_words(below) / 3, 3)
+        return is_short and not cell.endswith((".", "!"))
 
     def is_repeated(self, first: int) -> bool:
         """Whether a cell of that row comes again below, as a label does and a heading does not."""
@@ -181,13 +195,13 @@ def _is_lone_heading(sample: _Sample, number: int) -> bool:
 
 
 def _as_one_column(samples: list[_Sample], is_asked: bool) -> TableStart | None:
-    """With a heading that we do not know, or none. Only its quotes tell it from plain text."""
+    """Only quotes, or a first line that is unlike the others, tell it from plain text."""
     for sample in samples[:2]:  # commas and tabs
-        is_quoted = any(sample.lines[row.line - 1].startswith('"') for row in sample.rows)
-        is_quoted &= sample.dialect.quoting != MAYBE_BARE
-        if {len(row.fields) for row in sample.rows} == {1} and (is_quoted or is_asked):
-            heading, *cells = sample.column(0, 0)
-            return sample.start(0, has_header=_could_head(heading, _mean_words(cells)))
+        if {len(row.fields) for row in sample.rows} == {1}:
+            is_quoted = any(sample.lines[row.line - 1].startswith('"') for row in sample.rows)
+            is_quoted &= sample.dialect.quoting != MAYBE_BARE
+            if (has_header := sample.could_head(0, 0)) or is_quoted or is_asked:
+                return sample.start(0, has_header)
     return None
 
 
@@ -258,14 +272,10 @@ def _heads_texts(sample: _Sample, shape: _Shape, number: int) -> bool:
     row = sample.rows[number].fields
     if any(folded(row[n]) in TEXT_HEADINGS for n in shape.texts):
         return True
-    are_names = all(_could_head(row[n], shape.words[n]) for n in shape.texts)
+    are_names = all(sample.could_head(number, n) for n in shape.texts)
     below = (cell for n in shape.figures for cell in sample.column(n, number + 1))
     are_years = all(_is_year(row[n]) for n in shape.figures) and not any(map(_is_year, below))
     return are_names and are_years and not sample.is_repeated(number)
-
-
-def _could_head(cell: str, words_below: float) -> bool:
-    return count_words(cell) <= min(words_below / 3, 3) and not cell.endswith((".", "!", "?"))
 
 
 def _mean_words(cells: list[str]) -> float:

@@ -48,10 +48,9 @@ class Labelled(NamedTuple):
 
 def read_documents(sentences: Any, settings: ReadingSettings) -> Documents:
     """Refuses an array or a mapping that would be iterated as something else than its texts."""
-    holds_ids = isinstance(sentences, np.ndarray) and sentences.dtype.kind in "iu"
-    if isinstance(sentences, np.ndarray) and sentences.shape[1:] == (1,) and not holds_ids:
-        sentences = sentences[:, 0]  # as scikit-learn's imputers give a column
-    is_grid = getattr(sentences, "ndim", 1) > 1 and not (is_frame(sentences) or holds_ids)
+    is_array = isinstance(sentences, np.ndarray)
+    has_rows = is_array and (sentences.dtype.kind in "iu" or sentences.shape[1:] == (1,))
+    is_grid = getattr(sentences, "ndim", 1) > 1 and not (is_frame(sentences) or has_rows)
     if is_grid or isinstance(sentences, bytes | Mapping):
         raise _not_a_list(sentences)
     if not isinstance(opened := readers_of(sentences, settings), Opened):

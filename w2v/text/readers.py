@@ -8,8 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
+import numpy as np
+
 from w2v._support.files import PathLike
-from w2v._support.frames import cells_of, is_frame, is_instance, is_series
+from w2v._support.frames import cells_of, is_frame, is_instance, is_missing, is_series
 from w2v._support.messages import setting, warn
 from w2v.text.columns import TextColumn, text_column
 from w2v.text.detection import OpenText, Structured, open_file, open_stream
@@ -61,10 +63,12 @@ def in_turn(
         if isinstance(reader, TextColumn) and reader.is_our_choice and reader.name not in told:
             told.add(reader.name)
             settings = settings.with_optional_column(reader.name)
+            others = f"{setting('column')} to choose among {reader.table.listing()}"
+            if len(reader.table.columns) == 1:
+                others = f"{setting('column', False)} if that line is text, and no heading"
             warn(
                 f"{reader.table.name} is a table, and its text is taken from the column "
-                f"{reader.name!r:.80}; pass {setting('column')} to choose among "
-                f"{reader.table.listing()}"
+                f"{reader.name!r:.80}; pass {others}"
             )
         yield reader
 
@@ -85,9 +89,18 @@ def check_not_file_names(lines: list[Any]) -> None:
         )
 
 
+def check_present(item: object, origin: str) -> None:
+    if is_missing(item):
+        raise TypeError(
+            f"{origin} is {item!r}, which is a missing value; leave those out, or pass the table "
+            "or the series that they came from"
+        )
+
+
 def all_of_kind(items: Iterable[Any], kind: type, description: str) -> Iterator[Any]:
     for number, item in enumerate(items):
         if not isinstance(item, kind):
+            check_present(item, f"item {number} of `sentences`")
             raise TypeError(
                 f"item {number} of `sentences` is {reprlib.repr(item)}, but item 0 is "
                 f"{description}; make them all the same kind"
@@ -118,6 +131,9 @@ def _items_of(sentences: Any) -> Iterable[Any]:
         return list(sentences)
     if is_series(sentences) or is_frame(sentences):
         return [sentences]
+    if isinstance(sentences, np.ndarray) and sentences.shape[1:] == (1,):
+        # As frame[["text"]].values and scikit-learn's imputers give a column.
+        return sentences if sentences.dtype.kind in "iu" else sentences[:, 0]
     if is_instance(sentences, "polars.LazyFrame"):
         return cast(Iterable[Any], sentences.collect_batches())
     # Each of these could be iterated, but would give its names.

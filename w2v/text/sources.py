@@ -24,6 +24,7 @@ from w2v.text.readers import (
     Reader,
     all_of_kind,
     check_not_file_names,
+    check_present,
     chosen_column,
     peek,
     readers_of,
@@ -165,6 +166,7 @@ def as_tokens(tokens: object, origin: str) -> Iterable[Any]:
         return list(tokens.tolist())
     if isinstance(tokens, Iterable) and not isinstance(tokens, NOT_TOKEN_LISTS):
         return tokens
+    check_present(tokens, origin)
     hint = "; decode bytes, or open the file as text" if isinstance(tokens, bytes) else ""
     raise TypeError(f"{origin} is {reprlib.repr(tokens)}, where a list of tokens is expected{hint}")
 

@@ -34,6 +34,7 @@ class Table(ABC):
     sample: list[list[Any]]  # the first cells of each column
     unit = "row"  # what the numbers of its rows count
     titles = 0  # the rows above its header
+    has_header = True  # or else its columns are numbered
 
     @abstractmethod
     def rows(self, *places: int) -> Iterator[NumberedRow]:
@@ -67,7 +68,7 @@ class DelimitedTable(Table):
 
     def __init__(self, name: str, texts: Iterator[str], start: TableStart) -> None:
         self.name, self.titles, self.separator = name, start.titles, start.dialect.separator
-        self._start, fields = start, start.first.fields
+        self._start, self.has_header, fields = start, start.has_header, start.first.fields
         self.columns = fields if start.has_header else list(map(str, range(len(fields))))
         self._blank, chunks = [""] * len(self.columns), self._chunks(texts)
         self._head, self._rest = list(islice(chunks, 1)), chunks
@@ -85,7 +86,7 @@ class DelimitedTable(Table):
 
         As in pandas, a row of empty cells keeps its place. A blank line is one only in one column.
         """
-        first, width = self._start.first.line + self._start.has_header, len(self.columns)
+        first, width = self._start.first.line + self.has_header, len(self.columns)
         for lines, rows in self._split(texts):
             if set(map(len, rows)) != {width} or lines[0] < first:
                 below = (n for n, line in enumerate(lines) if line >= first)
