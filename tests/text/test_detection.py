@@ -69,6 +69,11 @@ TABLES = {
         "Wie war es?",
     ),
     "a first figure missing": ("a", as_csv(zip(SENTENCES, ["NA", *range(26)], strict=True)), "0"),
+    "a first figure that is none": (
+        "a",
+        as_csv([("Nr", "Kritik"), *zip(["offen", *range(26)], SENTENCES, strict=True)]),
+        "Kritik",
+    ),
     "a known word as a cell": (
         "a.csv",
         as_csv(
@@ -227,6 +232,11 @@ def test_a_delimiter_that_is_not_the_separator_splits_a_column(tmp_path, delimit
     path = write(tmp_path / "a.csv", as_csv([("movieId", "genres"), *rows]))
     with pytest.warns(UserWarning, match="the column 'genres'"):
         assert read(path, delimiter=delimiter) == baskets
+
+
+def test_a_delimiter_does_not_make_baskets_of_a_table_of_prose(tmp_path):
+    with pytest.raises(ValueError, match=r"holds prose, .* separator is found without it"):
+        read(write(tmp_path / "a.csv", "id,text\n" + numbered(",")), delimiter=",")
 
 
 @pytest.mark.parametrize("delimiter", [",", ";"])

@@ -116,8 +116,13 @@ def test_lists_that_pandas_wrote_to_a_csv_file(tmp_path):
     pd.DataFrame({"items": baskets}).to_csv(path := tmp_path / "a.csv")
     assert read(path, column="items") == read(pd.read_csv(path)["items"]) == baskets
     write(path, path.read_text() + "18,['tea' ... 'jam']\n")  # as NumPy shortens a long one
-    with pytest.raises(TypeError, match=r"line 20: .* where a list of tokens, as above it, is"):
+    with pytest.raises(
+        TypeError, match=r"line 20: .* where a list of tokens, as in other rows, is"
+    ):
         read(path, column="items")
+    write(path, path.read_text().replace("0,", "0,tea\n1,", 1))
+    with pytest.raises(TypeError, match=r"line 2: .* has 'tea', where a list of tokens"):
+        read_documents(path, ReadingSettings(column="items"))
 
 
 def test_a_column_as_an_array_is_its_texts():
@@ -246,7 +251,7 @@ def test_letter_case_tells_two_columns_apart(tmp_path, form):
         ("commas", '9,"never closed,5\n10,a,5\n', "line 48: a quote opens a cell, and none closes"),
         ("JSON Lines", '{"review": "cut', "line 46: .* is not JSON"),
         ("JSON Lines", '{"review": {"a": 1}}', "line 46: the column 'review' has {'a': 1}"),
-        ("JSON Lines", '{"review": ["a"]}', r"line 46: .* has \['a'\], where text, as above"),
+        ("JSON Lines", '{"review": ["a"]}', r"line 46: .* has \['a'\], where text, as in other"),
         ("JSON Lines", '{"review": [{"role": "user"}]}', "line 46: the column 'review' has"),
         ("JSON Lines", "7", "line 46: 7 is not"),
         ("JSON Lines", '["a b"]', r"line 46: \['a b'\] is not"),

@@ -16,7 +16,7 @@ import numpy as np
 from w2v._support.frames import is_missing
 from w2v._support.messages import setting
 from w2v._support.streams import BLOCK_SIZE
-from w2v.text.dialects import FEWEST_WORDS, TEXT_HEADINGS, count_words, folded
+from w2v.text.dialects import FEWEST_WORDS, LONGEST_ITEM, TEXT_HEADINGS, count_words, folded
 from w2v.text.settings import ReadingSettings
 from w2v.text.tables import DelimitedTable, Table
 
@@ -26,7 +26,6 @@ NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
 
 _CLEARLY_LONGER = 4  # times the words of any other column
 _CHARACTERS_COUNTED = 10_000  # of a cell
-_LONGEST_ITEM = 6  # words, on average
 _NUMBER = r"-?\d+(\.\d+)?(e[-+]\d+)?"
 _LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+)"""
 _WRITTEN_LIST = re.compile(rf"\s*\[\s*(?:{_LITERAL}(?:[,\s]\s*{_LITERAL})*\s*)?\]\s*")
@@ -90,7 +89,7 @@ class TextColumn(NamedTuple):
         if is_missing(value):
             return ""
         if self.has_written_lists and isinstance(value, str):
-            value = _parsed_list(value)
+            value, kind = _parsed_list(value), list
         if isinstance(value, Iterable) and not isinstance(value, NOT_TOKEN_LISTS):
             tokens = list(value)
             if not tokens or (kind is not str and isinstance(tokens[0], str | int | np.integer)):
@@ -99,7 +98,7 @@ class TextColumn(NamedTuple):
             return ""
         if isinstance(value, str | int | float) and kind is not list:
             return str(value)
-        wanted = _KINDS[kind] + ", as above it," if kind else " or ".join(_KINDS.values())
+        wanted = _KINDS[kind] + ", as in other rows," if kind else " or ".join(_KINDS.values())
         raise TypeError(
             f"{self.table.name}, {self.table.unit} {number}: the column {self.name!r:.80} has "
             f"{reprlib.repr(cell)}, where {wanted} is expected; mend that, or name another column"
@@ -147,7 +146,7 @@ def _clearly_text(table: Table, settings: ReadingSettings) -> int:
         return found[0]
     problem = "more than one column could be the text" if found else "no column is clearly the text"
     advice = f"; if it is no table, pass {setting('column', False)}" * (table.unit == "line")
-    if isinstance(table, DelimitedTable):
+    if isinstance(table, DelimitedTable) and settings.delimiter != table.separator:
         advice += f", or {setting('delimiter', table.separator)} to train on rows of items"
     raise ValueError(
         f"{table.name} is a table, and {problem}. Pass {setting('column')} with one of "
@@ -196,7 +195,7 @@ def _check_suits(column: TextColumn, delimiter: str | None) -> None:
             f"and not text or lists of tokens; its columns are {table.listing()}"
         )
     is_separator = isinstance(table, DelimitedTable) and delimiter == table.separator
-    if is_separator and _mean_length(cells, None) > _LONGEST_ITEM * _mean_length(cells, delimiter):
+    if is_separator and _mean_length(cells, None) > LONGEST_ITEM * _mean_length(cells, delimiter):
         raise ValueError(
             f"the column {column.name!r:.80} of {table.name} holds prose, which "
             f"{setting('delimiter', delimiter)} would cut into clauses; leave that out, since a "

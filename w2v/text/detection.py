@@ -136,7 +136,7 @@ def _recognised(
     else:
         text, column, delimiter = start + "\n" * is_whole, settings.column_name, settings.delimiter
         found = find_table(text, suffix, column, settings.needs_column)
-        if found and not (delimiter and column is None and found.could_be_basket(delimiter)):
+        if found and not (delimiter and column is None and found.could_be_baskets(delimiter)):
             table = DelimitedTable(name, read(True), found)
     if table is None and settings.needs_column:
         raise ValueError(

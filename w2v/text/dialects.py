@@ -16,6 +16,7 @@ from w2v._core.text import BACKSLASHED, DOUBLED, MAYBE_BARE, split_rows
 from w2v.formats.tables import MOST_TITLE_LINES, Row, counts_up
 
 FEWEST_WORDS = 3  # on average, in a column of text
+LONGEST_ITEM = 6  # words, on average
 TEXT_HEADINGS = {
     "abstract", "body", "comment", "content", "description", "document", "message", "review",
     "sentence", "text", "tokens", "tweet",
@@ -45,12 +46,16 @@ class TableStart(NamedTuple):
     first: Row  # the header, or else the first row
     has_header: bool
     titles: int  # the rows above that are not empty
+    below: list[Row]  # as many as were sampled
 
-    def could_be_basket(self, delimiter: str) -> bool:
-        """As a header is not, if something else separates its names."""
+    def could_be_baskets(self, delimiter: str) -> bool:
+        """Not under a header that has another separator, or that has prose below it."""
         names = self.first.fields
-        is_header = self.has_header and len(names) > 1
-        return not is_header or delimiter in self.dialect.separator.join(names)
+        if not self.has_header or len(names) < 2:
+            return True
+        longest = (max(map(count_words, row), default=0) for _, row in self.below)
+        has_prose = _share(words > LONGEST_ITEM for words in longest) > 0.5
+        return delimiter in self.dialect.separator.join(names) and not has_prose
 
 
 class _Sample(NamedTuple):
@@ -59,7 +64,7 @@ class _Sample(NamedTuple):
     rows: list[Row]  # none is empty; one that cannot be read has no fields
 
     def start(self, first: int, has_header: bool) -> TableStart:
-        return TableStart(self.dialect, self.rows[first], has_header, first)
+        return TableStart(self.dialect, self.rows[first], has_header, first, self.rows[first + 1 :])
 
     def column(self, place: int, start: int) -> list[str]:
         """The cells that are not empty."""
@@ -261,7 +266,10 @@ def _by_shape(sample: _Sample, has_suffix: bool) -> TableStart | None:
     if not (has_suffix or (is_alone and is_filled)):
         return None
     if first and _width(above := rows[first - 1]) > 1 and (shape.figures or counts_up(above)):
-        return sample.start(first - 1, has_header=True)
+        # A first row with a figure missing is unlike the others too, but has a text.
+        alike = (n for n in reversed(range(first)) if len(rows[n]) == width and all(rows[n][1:]))
+        heads = (n for n in alike if all(sample.could_head(n, each) for each in shape.texts))
+        return sample.start(next(heads, first - 1), has_header=True)
     if not (is_even and shape.texts):
         return None
     return sample.start(first, _heads_texts(sample, shape, first))
