@@ -155,14 +155,15 @@ def test_the_only_column_needs_no_word(tmp_path, name, content):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.* is taken from the column 'Kommentar'")
 @pytest.mark.parametrize("header", [True, False])
 @pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
 def test_one_column_keeps_its_rows(tmp_path, header, name, separator):
     texts = [f"{SENTENCES[0]}\nDanke", None, *SENTENCES * 9, "so; gut"]
-    pl.DataFrame({"Comment": texts}).write_csv(
+    pl.DataFrame({"Kommentar": texts}).write_csv(
         tmp_path / name, separator=separator, include_header=header
     )
-    for column in None, "comment" if header else 0:
+    for column in None, "kommentar" if header else 0:
         found = document_term_matrix(tmp_path / name, column=column, min_count=1).matrix
         assert (found != document_term_matrix(texts, min_count=1).matrix).nnz == 0
 
@@ -244,6 +245,11 @@ def test_a_small_first_basket_is_no_heading(tmp_path, delimiter):
     baskets = [["milk"], *[["whole milk", "rye bread", "sour cream"]] * 9]
     path = write(tmp_path / "a.csv", as_csv(baskets, delimiter=delimiter))
     assert read(path, delimiter=delimiter) == baskets
+
+
+def test_a_lone_basket_is_no_header(tmp_path):
+    path = write(tmp_path / "a.csv", "view,comment,share\n")
+    assert read(path, delimiter=",") == [["view", "comment", "share"]]
 
 
 def test_a_question_among_questions_is_no_heading(tmp_path):

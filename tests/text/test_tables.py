@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -178,6 +179,19 @@ def test_ids_that_pandas_keeps_as_a_range(tmp_path, ids):
     frame.to_parquet(path := tmp_path / "a.parquet", row_group_size=700)
     found = read_with_ids(path, ReadingSettings(column="text"), None)
     assert found == (list(frame["text"]), "id", list(ids))
+
+
+def test_a_range_gives_no_ids_to_rows_that_were_filtered_since(tmp_path):
+    frame = pd.DataFrame({"text": ["a b", "c d", "e f"]}, pd.RangeIndex(7, 10, name="id"))
+    pq.write_table(pa.Table.from_pandas(frame).take([0, 2]), path := tmp_path / "a.parquet")
+    assert read_with_ids(path, ReadingSettings(), None) == (["a b", "e f"], "row", range(1, 3))
+
+
+def test_a_range_does_not_repeat_a_column(tmp_path):
+    frame = pd.DataFrame({"id": [7, 8], "text": ["a b", "c d"]}, pd.RangeIndex(7, 9, name="id"))
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    found = read_with_ids(path, ReadingSettings(column="text"), None)
+    assert found == (["a b", "c d"], "id", [7, 8])
 
 
 def test_a_folder_from_spark(tmp_path):

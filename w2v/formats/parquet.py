@@ -31,6 +31,10 @@ _CONFIGURATION: dict[str, Any] = {
     "enable_external_file_cache": False,
 }
 _NOT_SAMPLED = "blob", "struct", "map", "time"
+_PANDAS_METADATA = (
+    "SELECT value, num_rows FROM parquet_kv_metadata($1), parquet_file_metadata($1) "
+    "WHERE key = 'pandas'"
+)
 
 
 class ParquetFile:
@@ -45,11 +49,11 @@ class ParquetFile:
         self.columns = list(_outermost(schema.fetchall()[1:]))
         self._types: list[str] = [each.id for each in relation.types]
         self._sql = [f"#{place + 1:d}" for place in range(len(self.columns))]
-        query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'pandas'"
-        for name, start, step in _named_ranges(connection.execute(query, [pattern]).fetchall()):
-            self.columns.append(name)
-            self._types.append("bigint")
-            self._sql.append(f"({start:d}) + ({step:d}) * (row_number() OVER () - 1)")
+        for name, ids in _named_ranges(connection.execute(_PANDAS_METADATA, [pattern]).fetchall()):
+            if name not in self.columns:
+                self.columns.append(name)
+                self._types.append("bigint")
+                self._sql.append(f"({ids.start:d}) + ({ids.step:d}) * (row_number() OVER () - 1)")
 
     def rows(self, places: Sequence[int], limit: int | None = None) -> Iterator[tuple[Any, ...]]:
         self._select(places, limit)
@@ -126,12 +130,15 @@ def _outermost(schema: list[tuple[str, int | None]]) -> Iterator[str]:
         nested = max(nested - 1, 0) + (children or 0)
 
 
-def _named_ranges(metadata: list[tuple[bytes]]) -> Iterator[tuple[str, int, int]]:
-    """pandas writes an index of evenly spaced integers as a start and a step, with no column."""
-    with suppress(ValueError, LookupError, TypeError):  # another program's use of that key
-        for index in json.loads(metadata[0][0])["index_columns"]:
+def _named_ranges(metadata: list[tuple[bytes, int]]) -> Iterator[tuple[str, range]]:
+    """pandas writes an index of evenly spaced integers as a range, with no column."""
+    with suppress(ValueError, LookupError, TypeError, OverflowError):  # another's use of that key
+        [(description, rows)] = metadata
+        for index in json.loads(description)["index_columns"]:
             if isinstance(index, dict) and index["name"] is not None:
-                yield str(index["name"]), int(index["start"]), int(index["step"])
+                ids = range(index["start"], index["stop"], index["step"])
+                if len(ids) == rows:  # Arrow keeps the range when it filters the rows
+                    yield str(index["name"]), ids
 
 
 def _unmasked(array: Any) -> NDArray[Any]:

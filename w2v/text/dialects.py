@@ -54,8 +54,8 @@ class TableStart(NamedTuple):
         if not self.has_header or len(names) < 2:
             return True
         longest = (max(map(count_words, row), default=0) for _, row in self.below)
-        has_prose = _share(words > LONGEST_ITEM for words in longest) > 0.5
-        return delimiter in self.dialect.separator.join(names) and not has_prose
+        has_items = _share(words <= LONGEST_ITEM for words in longest) >= 0.5
+        return delimiter in self.dialect.separator.join(names) and has_items
 
 
 class _Sample(NamedTuple):
