@@ -252,6 +252,18 @@ def test_a_lone_basket_is_no_header(tmp_path):
     assert read(path, delimiter=",") == [["view", "comment", "share"]]
 
 
+def test_a_few_answers_may_be_questions_too(tmp_path):
+    answers = [*SENTENCES, "why was it so long?"]
+    with pytest.warns(UserWarning, match="the column 'How was it"):
+        found = read(write(tmp_path / "a.csv", as_csv(zip(["How was it?", *answers]))))
+    assert found == read(answers)
+
+
+def test_a_long_text_that_ends_in_a_question_is_no_heading(tmp_path):
+    texts = [" ".join(SENTENCES[:4]) + "?", *SENTENCES]
+    assert read(write(tmp_path / "a.csv", as_csv(zip(texts)))) == read(texts)
+
+
 def test_a_question_among_questions_is_no_heading(tmp_path):
     questions = [f"{sentence}?" for sentence in SENTENCES]
     assert read(write(tmp_path / "a.csv", as_csv(zip(questions)))) == read(questions)

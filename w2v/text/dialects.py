@@ -31,7 +31,8 @@ _NO_FIGURE = "", "NA", "N/A", "NAN", "NULL"
 _ROWS_SAMPLED = 200
 _LONG_ROW = 100_000  # characters; the sample may end inside such a row
 _MOST, _NEARLY_ALL = 0.9, 0.98
-_LONGEST_HEADING = 12  # words, as in a survey's question
+_LONGEST_HEADING = 12  # words
+_LONGEST_QUESTION = 30  # words, of a survey
 # Thai, Lao, Burmese, Khmer, kana and Han, in runs about as long as a word.
 _UNSPACED_WORD = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}|[\u3040-\u30ff\u3400-\u9fff]{2}"
 
@@ -82,7 +83,8 @@ class _Sample(NamedTuple):
         """Whether a cell is a name above longer texts, or a survey's question above answers."""
         cell, below = self.rows[number].fields[place], self.column(place, number + 1)
         if cell.endswith("?"):
-            return _share(each.endswith("?") for each in below) < 1 - _NEARLY_ALL
+            are_answers = _share(each.endswith("?") for each in below) < 1 - _MOST
+            return are_answers and count_words(cell) <= _LONGEST_QUESTION
         is_short = count_words(cell) <= min(_mean_words(below) / 3, 3)
         return is_short and not cell.endswith((".", "!"))
 
