@@ -47,7 +47,7 @@ def limit_of(
     import numpy as np
 
     from w2v import CBOW, SkipGram
-    from w2v.models.word2vec import state_of
+    from w2v.models.model import state_of
     from w2v.training.job import choose_kernel
     from w2v.training.weights import aligned_zeros
 

@@ -150,7 +150,7 @@ def reproducibly(corpus: Path, threads: int, checkpoint: Path | None = None) -> 
 def progress_of(checkpoint: Path) -> float:
     """In epochs."""
     import w2v
-    from w2v.models.word2vec import state_of
+    from w2v.models.model import state_of
 
     model = w2v.load(checkpoint)
     run = state_of(model).run

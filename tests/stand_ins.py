@@ -8,6 +8,7 @@ import numpy as np
 from gensim.models import Word2Vec
 
 import w2v
+from tests.graphs import planted
 from w2v.compat.gensim import FastText, save_facebook_model
 
 NAMED = w2v.preprocess_line(
@@ -33,6 +34,17 @@ def orders(first_day):
         for n, items in enumerate(events)
         for minute, item in enumerate(items)
     )
+
+
+def friends():
+    names = ["ada", *(f"u{number}" for number in range(1, 120))]
+    edges = [(names[a], names[b]) for a, b in planted()]
+    return {
+        "friends.edges": "".join(f"{a} {b}\n" for a, b in edges),
+        "calls.csv": "caller,callee,minutes\n"
+        + "".join(f"{a},{b},{1 + n % 9}\n" for n, (a, b) in enumerate(edges)),
+        "clubs.txt": "".join(f"{name} club-{n % 4}\n" for n, name in enumerate(names)),
+    }
 
 
 def texts():
@@ -63,7 +75,7 @@ def texts():
 
 
 def write_stand_ins(folder):
-    for names, text in texts().items():
+    for names, text in (texts() | friends()).items():
         for name in names.split():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text, "utf-8")

@@ -13,7 +13,9 @@ __all__ = [
     "CBOW",
     "Corpus",
     "Index",
+    "Node2Vec",
     "Phrases",
+    "RandomWalks",
     "RayCluster",
     "Recommender",
     "SkipGram",
@@ -30,6 +32,7 @@ _PACKAGES = "analysis", "baselines", "estimators"
 _NAMES_BY_MODULE = {
     "compat.migration": ["load_old_pickle"],
     "models.loading": ["load"],
+    "models.node2vec": ["Node2Vec", "RandomWalks"],
     "models.recommender.model": ["Recommender"],
     "models.word2vec": ["CBOW", "SkipGram"],
     "text.corpus": ["Corpus"],
@@ -47,6 +50,7 @@ if TYPE_CHECKING:
     from w2v import estimators as estimators
     from w2v.compat.migration import load_old_pickle
     from w2v.models.loading import load
+    from w2v.models.node2vec import Node2Vec, RandomWalks
     from w2v.models.recommender.model import Recommender
     from w2v.models.word2vec import CBOW, SkipGram
     from w2v.text.corpus import Corpus

@@ -16,7 +16,7 @@ import w2v
 from benchmarks.data import CORPUS
 from benchmarks.running import Table
 from benchmarks.studies.material import Material, means
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 
 _READINGS = 9
 _BASE_LINES, _NEW_LINES, _SMALL_UPDATES = 300_000, 2000, 12

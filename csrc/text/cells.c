@@ -50,7 +50,7 @@ w2v_cell w2v_find_cell(w2v_text text, size_t at, uint32_t separator, w2v_quoting
     if (is_quoted) {
         const uint32_t stop = quoting == W2V_MAYBE_BARE ? separator : '"';
         cell = quoted_cell(text, start, quoting == W2V_BACKSLASHED ? '\\' : '"', stop);
-        at = past_spaces(text, cell.end + 1);
+        at = separator == ' ' ? cell.end + 1 : past_spaces(text, cell.end + 1);
         const bool is_ended =
             at >= text.length || is_at(text, at, separator) || is_at(text, at, '\n');
         is_quoted = quoting != W2V_MAYBE_BARE || (is_ended && !is_at(text, cell.end, separator));

@@ -16,7 +16,7 @@ import pytest
 import w2v
 from tests.limits import files_limited
 from w2v.cli import outputs
-from w2v.models.word2vec import Model
+from w2v.models.model import Model
 
 QUICK = "--subsampling 0 --epochs 2 --embedding-dimension 8 --threads 1"
 TRAIN = f"train corpus.txt {QUICK}"

@@ -15,7 +15,7 @@ import w2v
 from tests.compat.alike import assert_alike
 from tests.compat.old_pickles import ASKED, LINES, TOKENS, behaviour
 from w2v.analysis import SentenceEncoder
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 
 DATA = Path(__file__).parents[1] / "data"
 

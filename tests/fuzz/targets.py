@@ -19,7 +19,7 @@ from tests.corpora import decode, two_topics
 from tests.formats.samples import FILES, GLOVE, INPUTS, TABLE, WORDS, fasttext_model
 from w2v._core.vectors import read_text_rows
 from w2v.baselines import cooccurrence
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.text.tokenizers import TOKENIZERS
 
 DATA = Path(__file__).parents[1] / "data"

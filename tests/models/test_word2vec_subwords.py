@@ -12,7 +12,7 @@ import w2v
 from tests.corpora import many_topics, topic_accuracy
 from tests.training.rig import stop_after_one
 from w2v.analysis import evaluate_similarity
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.vectors.subwords import NgramIndex
 from w2v.vectors.vectors import table_of
 

@@ -14,7 +14,7 @@ from tests.corpora import decode
 from tests.text.reference import counts_of, words_of
 from w2v._core.text import Tokens
 from w2v.formats import native
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.text import counting
 from w2v.text.corpus import already_encoded, read_more
 from w2v.text.settings import ReadingSettings

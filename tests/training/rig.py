@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.text.corpus import EncodedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings

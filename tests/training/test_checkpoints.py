@@ -16,7 +16,7 @@ import w2v
 from tests.corpora import TEXT, many_topics, two_topics
 from tests.limits import files_limited
 from tests.training.rig import bits, stop_after_one
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training import checkpoints, staleness
 from w2v.training.epochs import Schedule
 from w2v.training.parallel import reproducible
@@ -29,7 +29,7 @@ import os, signal, sys, threading, types, w2v
 from concurrent.futures import ThreadPoolExecutor
 from tests.corpora import many_topics
 from w2v.formats import native
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training import checkpoints, epochs, staleness
 from w2v.training.parallel import reproducible
 

@@ -5,7 +5,7 @@ import pytest
 
 import w2v
 from tests.corpora import many_topics, two_topics
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3}
 SENTENCES = two_topics(200)

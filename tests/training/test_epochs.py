@@ -13,7 +13,7 @@ from tests.corpora import (
     two_topics,
 )
 from tests.training.rig import make_job
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.epochs import EpochLoop, Totals, shuffled_chunks
 from w2v.training.parallel.hogwild import Hogwild
 from w2v.training.weights import fill_at_random

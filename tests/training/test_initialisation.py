@@ -6,7 +6,7 @@ import pytest
 import w2v
 from tests.corpora import ANIMALS, COLOURS, separates_topics, two_topics
 from tests.training.rig import bits
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 
 PLAIN = {"subsampling": None, "embedding_dimension": 12, "epochs": 3, "threads": 1}
 # Two new words take the places of two known ones.

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import w2v
 from tests.corpora import many_topics, topic_accuracy
 from tests.training.rig import stop_after_one
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.text import vocabulary
 
 QUICK = {"embedding_dimension": 16, "threads": 1}

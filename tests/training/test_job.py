@@ -7,7 +7,7 @@ import w2v
 from tests.corpora import separates_topics, two_topics
 from tests.training.rig import make_job
 from w2v._core.train import kernels
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training import job
 from w2v.training.job import KERNEL_VARIABLE, choose_kernel
 

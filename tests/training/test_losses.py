@@ -8,7 +8,7 @@ from scipy.special import expit
 
 import w2v
 from tests.training.rig import make_job
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.losses import LOSSES
 
 PLAIN = {"subsampling": None, "min_count": 1, "embedding_dimension": 10}

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 import w2v
 from tests.corpora import decode, two_topics
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 
 DATA = Path(__file__).parents[1] / "data"
 VERSION_1 = DATA / "version-1.w2v"

@@ -16,6 +16,7 @@ import numpy as np
 cdef extern from "Python.h":
     bint PyUnicode_IS_ASCII(object)
     Py_ssize_t PyUnicode_GET_LENGTH(object)
+    void PyObject_GC_UnTrack(void *)
 
 
 SPACE, LINE_END, DELETE, DELETE_DIGIT = W2V_SPACE, W2V_LINE_END, W2V_DELETE, W2V_DELETE_DIGIT
@@ -67,6 +68,7 @@ def split_rows(str text not None, Py_UCS4 separator, w2v_quoting quoting, size_t
             line_ends += cell.line_ends
         if cell.ending == W2V_UNFINISHED:
             break
+        PyObject_GC_UnTrack(<void *>row)  # strings make no cycles, and looking for them is slow
         rows.append(row if cell.ending == W2V_AT_LINE_END else [])
         lines.append(line)
         used, line = cell.next, line + line_ends

@@ -196,3 +196,29 @@ cdef extern from "train/fused/tiles.h" nogil:
     void w2v_start_tiler(w2v_tiler *, const w2v_model *, const w2v_plan *, w2v_arena *)
     w2v_tile w2v_empty_tile(const w2v_tiler *, w2v_arena *)
     bint w2v_next_tile(w2v_tiler *, w2v_tile *)
+
+
+cdef extern from "train/walks.h" nogil:
+    ctypedef struct w2v_strength:
+        pass
+
+    ctypedef struct w2v_graph:
+        uint32_t nodes
+        const int64_t *offsets
+        const uint32_t *targets
+        bint directed
+        const float *weights
+        w2v_column *samplers
+        w2v_strength *strengths
+
+    ctypedef struct w2v_walks:
+        double p
+        double q
+        uint64_t seed
+        const int64_t *numbers
+        const uint32_t *starts
+        size_t count
+        size_t length
+
+    bint w2v_weigh_graph(const w2v_graph *)
+    void w2v_walk(const w2v_graph *, const w2v_walks *, uint32_t *nodes, int64_t *lengths)

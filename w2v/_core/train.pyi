@@ -35,6 +35,28 @@ def huffman_paths(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray
 def alias_table(chances: NDArray[np.float64]) -> NDArray[np.uint32]:
     """(V, 2) the columns of csrc/train/negatives.h."""
 
+class Walker:
+    """Walks on a graph that is as in csrc/train/walks.h. Threads may share one."""
+
+    def __init__(
+        self,
+        offsets: NDArray[np.int64],
+        targets: NDArray[np.uint32],
+        weights: NDArray[np.float32] | None,
+        directed: bool,
+    ) -> None: ...
+    def walk(
+        self,
+        starts: NDArray[np.uint32],
+        numbers: NDArray[np.int64],
+        length: int,
+        *,
+        p: float,
+        q: float,
+        seed: int,
+    ) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """Their nodes (walks, length), and their lengths."""
+
 class Windows:
     """Subsamples an encoded corpus and lays windows over it. Threads may share one."""
 

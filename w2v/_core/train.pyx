@@ -92,6 +92,47 @@ def alias_table(const double[::1] chances not None):
     return columns.base
 
 
+cdef class Walker:
+    cdef w2v_graph graph
+    cdef list arrays  # keeps alive what `graph` points into
+
+    def __cinit__(self, const int64_t[::1] offsets not None, const uint32_t[::1] targets not None,
+                  const float[::1] weights, bint directed):
+        require(1 < len(offsets) < 2**31 and spans(offsets, len(targets), 0)
+                and np.diff(offsets).max() < len(offsets), "offsets that rise to the edges' count")
+        require(np.max(targets, initial=0) < len(offsets) - 1, "targets within the graph")
+        self.arrays = [offsets, targets]
+        self.graph.nodes, self.graph.directed = len(offsets) - 1, directed
+        self.graph.offsets, self.graph.targets = &offsets[0], &targets[0]
+        if weights is not None:
+            self.take_weights(weights, len(targets))
+
+    cdef take_weights(self, const float[::1] weights, Py_ssize_t edges):
+        require(len(weights) == edges and 0 < np.min(weights) and np.max(weights) < np.inf,
+                "a positive weight for each edge")
+        cdef uint32_t[:, ::1] samplers = np.empty((edges, 2), np.uint32)
+        cdef double[:, ::1] strengths = np.empty((self.graph.nodes, 2))
+        cdef bint success
+        self.arrays += [weights, samplers, strengths]
+        self.graph.weights, self.graph.samplers = &weights[0], <w2v_column *>&samplers[0, 0]
+        self.graph.strengths = <w2v_strength *>&strengths[0, 0]
+        with nogil:
+            success = w2v_weigh_graph(&self.graph)
+        allocated(success)
+
+    def walk(self, const uint32_t[::1] starts not None, const int64_t[::1] numbers not None,
+             size_t length, *, double p, double q, uint64_t seed):
+        require(np.max(starts, initial=0) < self.graph.nodes and len(numbers) == len(starts),
+                "a start within the graph for each number")
+        require(length > 0 and p > 0 and q > 0, "a positive length, p and q")
+        cdef uint32_t[:, ::1] nodes = np.zeros((len(starts), length), np.uint32)
+        cdef int64_t[::1] lengths = np.empty(len(starts), np.int64)
+        cdef w2v_walks walks = w2v_walks(p, q, seed, &numbers[0], &starts[0], len(starts), length)
+        with nogil:
+            w2v_walk(&self.graph, &walks, &nodes[0, 0], &lengths[0])
+        return nodes.base, lengths.base
+
+
 cdef class Windows:
     cdef w2v_corpus corpus
     cdef size_t vocabulary_size

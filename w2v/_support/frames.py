@@ -17,7 +17,7 @@ _CELLS_AT_A_TIME = 256
 
 def is_instance(thing: object, *classes: str) -> bool:
     """Nothing is an instance of a class whose library has not been imported."""
-    named = (name.split(".") for name in classes)
+    named = (name.rsplit(".", 1) for name in classes)
     return isinstance(thing, tuple(getattr(sys.modules.get(m), kind, ()) for m, kind in named))
 
 

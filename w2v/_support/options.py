@@ -67,6 +67,7 @@ def one_of(*choices: str) -> Rule:
 TRUE_OR_FALSE = Rule(bool, "True or False", lambda value: isinstance(value, bool))
 COUNT = whole_number(1)
 SEED = whole_number(0)
+SHARE = number("between 0 and 1", lambda x: 0 < x < 1)
 
 
 def option(default: T, rule: Rule, meaning: str, may_change: Freedom = "never") -> T:
@@ -121,6 +122,12 @@ class Options:
     def only(self, base: type[Base]) -> Base:
         """The settings that a base class has."""
         return base(**base.among(vars(self)))
+
+
+def redefined(base: type[Options], name: str, default: T, meaning: str | None = None) -> T:
+    """A field of a subclass, which has another default and maybe other words."""
+    metadata = base.__dataclass_fields__[name].metadata
+    return option(default, metadata["rule"], meaning or metadata["meaning"], metadata["may_change"])
 
 
 class _Decorator(Protocol[P]):

@@ -3,7 +3,9 @@
 from w2v.analysis.algebra import Relation, project, word_classes
 from w2v.analysis.alignment import Alignment, align, drift, evaluate_translation
 from w2v.analysis.evaluation import compare, evaluate_analogies, evaluate_similarity
+from w2v.analysis.links import evaluate_links
 from w2v.analysis.next_item import evaluate_next_item
+from w2v.analysis.nodes import evaluate_nodes
 from w2v.analysis.plots import plot_analogies, plot_loss, plot_words
 from w2v.analysis.postprocessing import centre, pca, remove_top, whiten
 from w2v.analysis.report import write_report
@@ -18,7 +20,9 @@ __all__ = [
     "compare",
     "drift",
     "evaluate_analogies",
+    "evaluate_links",
     "evaluate_next_item",
+    "evaluate_nodes",
     "evaluate_sentences",
     "evaluate_similarity",
     "evaluate_translation",

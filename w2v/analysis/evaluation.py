@@ -11,12 +11,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from w2v._support.arrays import Integers, Values, blocks
 from w2v._support.files import PathLike
+from w2v._support.messages import span, three_places
 from w2v._support.options import COUNT
 from w2v.analysis.words import checked, rows_in_any_case, rows_of_items
 from w2v.formats.benchmarks import ScoredPair, read_analogies, read_word_pairs
@@ -204,6 +205,14 @@ def _centred_ranks(values: Values, chosen: Integers) -> Values:
 
 def _ratio(above: Values, below: Values | int) -> Values:
     return np.asarray(above / np.where(below > 0, below, np.nan))
+
+
+class Figure(NamedTuple):
+    value: float
+    interval: Interval  # 95%
+
+    def __str__(self) -> str:
+        return f"{three_places(self.value)} ({span(self.interval)})"
 
 
 def bootstrap_interval(statistic: Callable[[Integers], Values], items: Integers) -> Interval:

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2v._support.arrays import Integers, Values
-from w2v._support.messages import setting, span, three_places
+from w2v._support.messages import setting
 from w2v._support.options import COUNT, signature_from
-from w2v.analysis.evaluation import Interval, bootstrap_interval
+from w2v.analysis.evaluation import Figure, bootstrap_interval
 from w2v.models.recommender import holdout, tuning
 from w2v.models.recommender.holdout import Holdout
 from w2v.models.recommender.model import (
@@ -33,11 +33,6 @@ _MOST_CASES, _FOLLOWERS = 20_000, 5000
 _IN_ORDER = np.array([np.zeros(5), 1 / np.arange(1, 6)], np.float32)
 
 
-class Figure(NamedTuple):
-    value: float
-    interval: Interval  # 95%, from resampling the sequences
-
-
 class RankingScore(NamedTuple):
     hit_rate: Figure
     ndcg: Figure
@@ -46,7 +41,7 @@ class RankingScore(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class NextItemScores:
-    """`print` shows them as a table."""
+    """With 95% intervals from resampling the sequences. `print` shows them as a table."""
 
     recommender: RankingScore
     counting: RankingScore
@@ -61,8 +56,8 @@ class NextItemScores:
         """The table's, with its headings."""
         rows = [["", f"Hit rate at {self.top}", f"NDCG at {self.top}", "Coverage"]]
         for name in "recommender", "counting", "popularity":
-            rows.append([name.capitalize(), *map(_shown, getattr(self, name))])
-        return [*rows, ["Gain", _shown(self.gain), "", ""]]
+            rows.append([name.capitalize(), *map(str, getattr(self, name))])
+        return [*rows, ["Gain", str(self.gain), "", ""]]
 
     def notes(self) -> list[tuple[str, object]]:
         held = f"{self.cases:,} items, of which training never saw {self.unknown:,}"
@@ -71,10 +66,6 @@ class NextItemScores:
     def __repr__(self) -> str:
         table = ["{:13}{:26}{:26}{}".format(*row).rstrip() for row in self.rows()]
         return "\n".join([*table, *(f"{name:13}{note}" for name, note in self.notes())])
-
-
-def _shown(figure: Figure) -> str:
-    return f"{three_places(figure.value)} ({span(figure.interval)})"
 
 
 @dataclass(frozen=True)

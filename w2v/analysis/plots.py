@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from w2v.models.word2vec import Model
+    from w2v.models.model import Model
 
 # Dark enough to read as text on white.
 COLOURS = (

@@ -21,7 +21,7 @@ from w2v.analysis.algebra import k_means
 from w2v.analysis.evaluation import Score
 from w2v.analysis.plots import COLOURS, by_neighbours, check_installed, plot_loss, rendered
 from w2v.analysis.words import checked, commonest_with_direction
-from w2v.models.word2vec import Model, state_of
+from w2v.models.model import Model, state_of
 from w2v.vectors.search import unit_rows
 from w2v.vectors.vectors import Vectors, table_of
 

@@ -60,6 +60,16 @@ NoColumn = Annotated[
     bool,
     typer.Option("--no-column", help="Read every line as plain text, even if it is a table's."),
 ]
+NoWeight = Annotated[bool, typer.Option("--no-weight", help="Weigh all edges alike.")]
+Checkpoint = Annotated[
+    Path | None, file_option("Save the run here after each epoch, at intervals, and when stopped.")
+]
+CheckpointInterval = Annotated[float, typer.Option(help="In seconds.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")]
+InitialVectors = Annotated[Path | None, file_option("Start from these vectors.")]
+ModelFormat = Annotated[
+    str | None, typer.Option(help=f"{FORMAT_HELP}. Only w2v holds the whole model.")
+]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
 Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
@@ -80,6 +90,7 @@ def _number_or_word(text: str) -> float | str:
 
 
 _BY_NAME = inspect.Parameter.KEYWORD_ONLY
+_TURNED_OFF_BY = {"column": NoColumn, "weight": NoWeight}
 _FROM_TYPED: dict[str, Callable[[Any], object]] = {
     "connectors": lambda words: words.replace(",", " ").split(),
     "delimiter": lambda character: "\t" if character in (r"\t", "tab") else character,
@@ -98,6 +109,7 @@ def with_flags_for(
     """
     every = *dataclasses.fields(EventSettings if events else Options), *dataclasses.fields(options)
     fields = {field.name: field for field in every if field.name not in without}
+    switches = {name: flag for name, flag in _TURNED_OFF_BY.items() if name in fields}
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
@@ -111,18 +123,21 @@ def with_flags_for(
                     del arguments[name]
                 elif name in _FROM_TYPED:
                     arguments[name] = _FROM_TYPED[name](arguments[name])
-            if arguments.pop("no_column"):
-                arguments["column"] = column_for(arguments.get("column"), no_column=True)
+            for name in switches:
+                if arguments.pop(f"no_{name}"):
+                    arguments[name] = column_for(arguments.get(name), True, name)
             command(**arguments)
 
         *own, _ = inspect.signature(command).parameters.values()
         invocation = inspect.Parameter("invocation", _BY_NAME, annotation=typer.Context)
-        no_column = inspect.Parameter("no_column", _BY_NAME, default=False, annotation=NoColumn)
         parameters = [
             *own,
             invocation,
             *(_parameter(f, defaults) for f in fields.values()),
-            no_column,
+            *(
+                inspect.Parameter(f"no_{name}", _BY_NAME, default=False, annotation=flag)
+                for name, flag in switches.items()
+            ),
         ]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -147,11 +162,13 @@ def source_of(files: list[Path], settings: dict[str, Any]) -> tuple[Any, dict[st
     return log, {name: value for name, value in settings.items() if name not in of_log}
 
 
-def column_for(column: str | None, no_column: bool) -> str | Literal[False] | None:
-    """The setting that --column and --no-column give."""
-    if no_column and column is not None:
-        raise typer.BadParameter("pass --column or --no-column, not both")
-    return False if no_column else column
+def column_for(
+    column: str | None, is_off: bool, flag: str = "column"
+) -> str | Literal[False] | None:
+    """The setting that a pair of flags such as --column and --no-column give."""
+    if is_off and column is not None:
+        raise typer.BadParameter(f"pass --{flag} or --no-{flag}, not both")
+    return False if is_off else column
 
 
 def open_vectors(path: Path, limit: int | None, encoding: str) -> Vectors:

@@ -59,7 +59,7 @@ from w2v.formats.benchmarks import (
 )
 from w2v.formats.detection import holds_vectors
 from w2v.formats.native import kind_of
-from w2v.models.word2vec import load_model
+from w2v.models.loading import load_model
 from w2v.text.files import list_files
 from w2v.vectors.vectors import Vectors, table_of
 

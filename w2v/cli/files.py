@@ -22,11 +22,12 @@ from w2v.cli.arguments import (
 )
 from w2v.cli.outputs import Destination, check_output, size_of
 from w2v.cli.recommending import record_of, rows_of
+from w2v.cli.runs import training_record
 from w2v.cli.terminal import print_table, show, tell
-from w2v.cli.training import corpus_size, describe_corpus, show_phrases, training_record
+from w2v.cli.training import corpus_size, describe_corpus, show_phrases
 from w2v.formats.native import kind_of
+from w2v.models.model import Model, state_of
 from w2v.models.recommender.model import Recommender
-from w2v.models.word2vec import Model, state_of
 from w2v.text.corpus import read_corpus
 from w2v.text.phrases import Phrases
 from w2v.training.checkpoints import Checkpointer

@@ -57,6 +57,7 @@ _DESCRIPTIONS = {name: f"vectors in the {name} format" for name in FORMATS} | {
     "recommendations": "a table of recommendations",
     "recommender": "a recommender",
     "index": "an index",
+    "walks": "something that w2v can tell for its own walks",
     "picture": "a plot",
     "report": "a report",
 }
@@ -224,7 +225,10 @@ def _native_kind(path: Path) -> str | None:
                 return str(contents.metadata["compat"]["class"])
             if contents.metadata.get("run", {}).get("totals"):
                 return "checkpoint"
-            if contents.kind == "shards" or path.resolve().suffix == ".checkpoint-corpus":
+            if (
+                contents.kind in ("shards", "graph")
+                or path.resolve().suffix == ".checkpoint-corpus"
+            ):
                 return "checkpoint corpus"
             return "w2v" if contents.kind == "vectors" else contents.kind
     return None

@@ -5,7 +5,6 @@ import os
 import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -31,9 +30,10 @@ from w2v.cli.names import read_names
 from w2v.cli.outputs import COLUMNS, check_output, is_same_file, kept_on_failure
 from w2v.cli.terminal import (
     activity,
+    as_plain,
     opened,
-    print_table,
     show,
+    show_scores,
     suffix_of,
     tracked,
     write_records,
@@ -97,7 +97,7 @@ def rows_of(shop: Recommender) -> list[tuple[str, object]]:
 
 def record_of(shop: Recommender) -> dict[str, Any]:
     lines = {name.lower(): text for name, text in shop.summary.lines.items()}
-    return {"keys": len(shop.items), **lines, "choice": _as_plain(shop.choice)}
+    return {"keys": len(shop.items), **lines, "choice": as_plain(shop.choice)}
 
 
 def recommend(
@@ -175,10 +175,7 @@ def evaluate_next_item(
     with activity("Reading, tuning and training"):
         source, settings = source_of(list_files(log), settings)
         scores = next_item.evaluate_next_item(source, split=split, top=top, **settings)
-    show(as_json, _as_plain(asdict(scores)), scores.rows())
-    if not as_json:
-        print()
-        print_table(scores.notes())
+    show_scores(scores, as_json)
 
 
 def _listed_in(path: Path, keys: Keys, encoding: str) -> list[str]:
@@ -190,12 +187,6 @@ def _listed_in(path: Path, keys: Keys, encoding: str) -> list[str]:
         else [*split_items(re.sub("[;\t]", ",", line), ","), ""][0]
         for line in lines
     ]
-
-
-def _as_plain(value: Any) -> Any:
-    """Named tuples keep their names in JSON."""
-    fields = value._asdict() if hasattr(value, "_asdict") else value
-    return {k: _as_plain(v) for k, v in fields.items()} if isinstance(fields, dict) else value
 
 
 def _name(item: Key, named: dict[Key, str] | None) -> list[str]:

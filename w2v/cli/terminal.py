@@ -13,7 +13,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from rich.cells import cell_len
 
@@ -54,6 +54,20 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
 
 def show(as_json: bool, record: object, rows: Iterable[Sequence[object]]) -> None:
     print_json(record) if as_json else print_table(rows)
+
+
+def show_scores(scores: Any, as_json: bool) -> None:
+    """A dataclass that has the `rows` of a table, and `notes` to go below it."""
+    show(as_json, as_plain(vars(scores)), scores.rows())
+    if not as_json:
+        print()
+        print_table(scores.notes())
+
+
+def as_plain(value: Any) -> Any:
+    """Named tuples keep their names in JSON."""
+    fields = value._asdict() if hasattr(value, "_asdict") else value
+    return {k: as_plain(v) for k, v in fields.items()} if isinstance(fields, dict) else value
 
 
 def show_results(results: list[tuple[Key, float]], as_json: bool) -> None:

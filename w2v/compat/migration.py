@@ -22,7 +22,7 @@ from w2v.analysis.sentences import SentenceEncoder
 from w2v.baselines.sparse import CountedWords
 from w2v.compat.gensim import KeyedVectors, Word2Vec
 from w2v.compat.gensim._saving import Saved
-from w2v.models.word2vec import Model
+from w2v.models.model import Model
 from w2v.text.corpus import Corpus, EncodedCorpus, ShardedCorpus, already_encoded
 from w2v.text.phrases import Phrases
 from w2v.text.settings import ReadingSettings

@@ -57,6 +57,10 @@ _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the l
     "followers.lengths": (("int64",), "V"),
     "followers.items": (("uint32",), "F"),
     "followers.shares": (("float32",), "F"),
+    "graph.ids": (("uint32",), "V"),
+    "graph.offsets": (("int64",), "S"),
+    "graph.targets": (("uint32",), "E"),
+    "graph.weights": (("float32",), "E"),
     "index.centroids": (("float32",), "Ld"),
     "index.ranges": (("float32",), "Q"),
     "index.lists": (("int64",), "V"),
@@ -70,6 +74,7 @@ _KINDS = {  # what a file may hold, and what opens it
     "vectors": ("vectors but no model", "Vectors.load"),
     "corpus": ("an encoded corpus", "Corpus.load, or train on it"),
     "shards": ("a record of a cluster's shards", "w2v.load, on the checkpoint beside it"),
+    "graph": ("the graph of a checkpoint", "w2v.load, on the checkpoint beside it"),
     "phrases": ("phrases", "Phrases.load, or train with it"),
     "compat phrases": ("phrases in gensim's form", "w2v.compat.gensim.Phrases.load"),
 }

@@ -4,15 +4,23 @@ from typing import Any
 
 from w2v._support.files import PathLike
 from w2v.formats.native import kind_of
+from w2v.models.model import Model, model_of
+from w2v.models.node2vec import Node2Vec
 from w2v.models.recommender.model import Recommender
-from w2v.models.word2vec import load_model
+from w2v.models.word2vec import text_model_of
+from w2v.training.storage import read_model
 
 
 def load(path: PathLike) -> Any:
-    """Open a saved `SkipGram`, `CBOW` or `Recommender`. Nothing in the file is run.
+    """Open a saved `SkipGram`, `CBOW`, `Node2Vec` or `Recommender`. Nothing in the file is run.
 
     A type checker cannot tell which it is, so for one, call that class's own `load`.
 
     >>> model = w2v.load("wiki.w2v").update("news.txt").train()
     """
     return Recommender.load(path) if kind_of(path) == "recommender" else load_model(path)
+
+
+def load_model(path: PathLike) -> Model:
+    state = read_model(path)
+    return model_of(state, Node2Vec) if state.kind == "node2vec" else text_model_of(state)

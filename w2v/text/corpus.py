@@ -62,6 +62,14 @@ class CorpusInfo(ABC):
     @abstractmethod
     def contents(self) -> Contents: ...
 
+    @property
+    def length(self) -> int:
+        """The positions of an epoch."""
+        return self.vocabulary.total
+
+    def check_file(self) -> None:  # noqa: B027
+        """Comes before any reading of ids that may be mapped."""
+
     def summary(self, context: str | None = "window") -> Summary:
         unpaired = self.unpaired(context) if context else None
         return Summary.of(self.stats, self.vocabulary, self.settings, unpaired)
@@ -101,8 +109,7 @@ class EncodedCorpus(CorpusInfo):
 
     @cached_property
     def checksum(self) -> int:
-        keys = Keys.of(self.vocabulary.words).arrays.values()
-        return checksum(*keys, self.vocabulary.counts, self.ids, self.offsets)
+        return checksum(*self.vocabulary.keys_and_counts(), self.ids, self.offsets)
 
     def unpaired(self, context: str) -> Mask:
         return np.equal(self.times_unpaired(context), self.vocabulary.counts)
@@ -120,7 +127,6 @@ class EncodedCorpus(CorpusInfo):
             yield self.offsets[:-1][block], self.offsets[1:][block]
 
     def check_file(self) -> None:
-        """Comes before any reading of the ids."""
         check_unchanged(self.ids)
         check_unchanged(self.offsets)
 

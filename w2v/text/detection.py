@@ -74,9 +74,34 @@ class OpenText(NamedTuple):
 Structured: TypeAlias = TextColumn | WikiText
 
 
+class Opening(NamedTuple):
+    """A text, with enough of its start to tell what it is."""
+
+    name: str
+    start: str
+    is_whole: bool
+    suffix: str
+    read: Callable[[bool], Iterator[str]]  # gives all of it, and is told whether that is in rows
+
+
 def open_file(path: Path, settings: ReadingSettings) -> TextFile | Structured:
     if settings.column is False:
         return TextFile(path, settings)
+    file, opening = peek_file(path, settings)
+    if opening is None:
+        return text_column(ParquetTable(path), settings)
+    return _recognised(opening, settings) or file
+
+
+def open_stream(file: IO[str], settings: ReadingSettings) -> OpenText | Structured:
+    """As `open_file`, for one that the caller has opened as text."""
+    opening = peek_stream(file)
+    found = None if settings.column is False else _recognised(opening, settings)
+    return found or OpenText(opening.read(False))
+
+
+def peek_file(path: Path, settings: ReadingSettings) -> tuple[TextFile, Opening | None]:
+    """Parquet has no opening, and other binary files are refused."""
     name, rest = display_name(path), read_bytes(path)
     head = list(islice(rest, _BLOCKS_SAMPLED))
     if is_whole := len(head) < _BLOCKS_SAMPLED:
@@ -88,40 +113,30 @@ def open_file(path: Path, settings: ReadingSettings) -> TextFile | Structured:
         file = TextFile(path, settings, chain(head, rest))
     start = b"".join(head)
     if start.startswith(parquet.SIGNATURE):
-        return text_column(ParquetTable(path), settings)
+        return file, None
     for signature, description in _BINARY.items():
         if re.match(signature, start, re.DOTALL):
             raise ValueError(f"{name} is {description}")
 
     text = "".join(islice(TextFile(path, settings, head).read(in_rows=True), len(head)))
     suffix = split_suffixes(path)[1].lower()
-    return _recognised(name, text, is_whole, suffix, file.read, settings) or file
+    return file, Opening(name, text, is_whole, suffix, file.read)
 
 
-def open_stream(file: IO[str], settings: ReadingSettings) -> OpenText | Structured:
-    """As `open_file`, for one that the caller has opened as text."""
+def peek_stream(file: IO[str]) -> Opening:
     blocks = chain(iter(lambda: file.read(BLOCK_SIZE), ""), [""])
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     rest = (line_ends.decode(block, final=not block) for block in blocks)
     head = list(islice(rest, _BLOCKS_SAMPLED))
     text = "".join(head).removeprefix("\N{BYTE ORDER MARK}")
-    texts = chain([text], rest)
-    found, name = None, str(getattr(file, "name", "the file"))
-    if settings.column is not False:
-        suffix, is_whole = split_suffixes(name)[1].lower(), len(text) < BLOCK_SIZE
-        found = _recognised(name, text, is_whole, suffix, lambda _: texts, settings)
-    return found or OpenText(texts)
+    texts, name = chain([text], rest), str(getattr(file, "name", "the file"))
+    suffix = split_suffixes(name)[1].lower()
+    return Opening(name, text, len(text) < BLOCK_SIZE, suffix, lambda _: texts)
 
 
-def _recognised(
-    name: str,
-    start: str,
-    is_whole: bool,
-    suffix: str,
-    read: Callable[[bool], Iterator[str]],
-    settings: ReadingSettings,
-) -> Structured | None:
-    """None for prose. `read` gives the whole text, and is told whether that is in rows."""
+def _recognised(source: Opening, settings: ReadingSettings) -> Structured | None:
+    """None for prose."""
+    name, start, is_whole, suffix, read = source
     if not (opening := start.lstrip()):
         return None
     for pattern, description in _MARKUP.items():
@@ -131,7 +146,7 @@ def _recognised(
             )
 
     table: Table | None = None
-    if _is_json_lines(opening, suffix):
+    if is_json_lines(opening, suffix):
         table = Records.of_json_lines(name, read(True))
     else:
         text, column, delimiter = start + "\n" * is_whole, settings.column_name, settings.delimiter
@@ -156,7 +171,7 @@ def _recognised(
     return WikiText(name, read(False)) if re.search(_WIKI_TAG, f"\n{start}\n") else None
 
 
-def _is_json_lines(opening: str, suffix: str) -> bool:
+def is_json_lines(opening: str, suffix: str) -> bool:
     """A first line that is broken must not hide the others. Python's own quotes count as broken."""
     are_records = [bool(re.match(_RECORD, line)) for line in opening.split("\n", 3)[:3]]
     is_named = suffix in _JSON_LINES_SUFFIXES and opening.startswith(("{", "[", '"'))

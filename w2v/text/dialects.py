@@ -69,7 +69,7 @@ class TableStart(NamedTuple):
 class _Sample(NamedTuple):
     dialect: CsvDialect
     lines: Sequence[str]
-    rows: list[Row]  # none is empty; one that cannot be read has no fields
+    rows: list[Row]
 
     def start(self, first: int, has_header: bool) -> TableStart:
         return TableStart(self.dialect, self.rows[first], has_header, first, self.rows[first + 1 :])
@@ -107,7 +107,7 @@ def find_table(text: str, suffix: str, column: str | None, is_needed: bool) -> T
     lines, has_suffix = text.split("\n"), suffix in _SUFFIXES
     opening = "\n".join(islice(filter(str.strip, lines), MOST_TITLE_LINES + 1))
     separators = [x for x in _TIGHT if is_needed or has_suffix or _could_separate(x, opening)]
-    samples = [_sampled(text, lines, _dialect_of(text, each)) for each in separators]
+    samples = [_sampled(text, lines, dialect_of(text, each)) for each in separators]
     # A cell may be the same number, and a word that comes again below is a label.
     names = {folded(column)} if column and not column.isdigit() else set()
     named = _headers_with(names, samples) if is_needed else ()
@@ -127,7 +127,7 @@ def find_table(text: str, suffix: str, column: str | None, is_needed: bool) -> T
 def find_log(text: str, column: str) -> TableStart | None:
     """For a text that is known to be a table. If `column` is a number, it has no header."""
     lines = text.split("\n")
-    samples = [_sampled(text, lines, _dialect_of(text, each)) for each in _TIGHT]
+    samples = [_sampled(text, lines, dialect_of(text, each)) for each in _TIGHT]
     if not column.isdigit() and (named := _best(_headers_with({folded(column)} - {""}, samples))):
         return named
     widest = max(samples, key=lambda each: sum(len(row) for _, row in each.rows))
@@ -158,7 +158,7 @@ def _could_separate(separator: str, opening: str) -> bool:
     return is_header or (separator in opening and bool(re.search(_TIGHT[separator], opening)))
 
 
-def _dialect_of(text: str, separator: str) -> CsvDialect:
+def dialect_of(text: str, separator: str) -> CsvDialect:
     """A quote in a cell is doubled, or has a backslash as from Spark, or between tabs is bare."""
     single = text.replace('""', "")
     inside = re.findall(f'"(?<=([^{separator}\n])")[^{separator}\n]', single)
@@ -173,15 +173,21 @@ def _dialect_of(text: str, separator: str) -> CsvDialect:
     return CsvDialect(separator)
 
 
-def _sampled(text: str, lines: Sequence[str], dialect: CsvDialect) -> _Sample:
+def rows_in(text: str, dialect: CsvDialect) -> list[Row]:
+    """The first that are not empty. One that cannot be read has no fields."""
     found, starts, _, _ = split_rows(text, *dialect, 1, _ROWS_SAMPLED)
     rows = (Row(n, [cell.strip() for cell in row]) for n, row in zip(starts, found, strict=True))
     kept = [row for row in rows if any(row.fields) or not row.fields]
+    lines = text.split("\n", starts[-1] if starts else 0)
     # R writes no heading above the rows' names, which it quotes.
     are_named = all(re.match(r'"\d+"', lines[row.line - 1]) for row in kept[1:])
     if are_named and kept and {len(row.fields) - 1 for row in kept[1:]} == {len(kept[0].fields)}:
         kept[0].fields.insert(0, "")
-    return _Sample(dialect, lines, kept)
+    return kept
+
+
+def _sampled(text: str, lines: Sequence[str], dialect: CsvDialect) -> _Sample:
+    return _Sample(dialect, lines, rows_in(text, dialect))
 
 
 def _headers_with(names: Set[str], samples: list[_Sample]) -> Iterator[tuple[_Sample, int]]:

@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import compress, islice
-from operator import itemgetter
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -44,10 +43,9 @@ NOT_FOR_EVENTS = "tokenizer", "segment", "delimiter", "phrases", "column", "coun
 BETWEEN_COLUMNS = "\N{INFORMATION SEPARATOR ONE}"  # in the key of a group
 
 # As databases, R and pandas write a missing cell.
-_MISSING = {"", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NaT"}
+MISSING = {"", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "NaT"}
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{,18}")
 _NO_EVENTS = Keys.of([]), np.empty(0, np.uint32), None
-_ROWS_AT_A_TIME = 1 << 16
 _MANY_ITEMS = 10
 _SORTING_MEMORY, _MOST_SORTING = "1GB", 4  # each thread takes its share of that
 
@@ -60,7 +58,7 @@ def _are_columns(value: object) -> bool:
     return isinstance(value, list | tuple) and len(value) > 0 and all(map(_is_column, value))
 
 
-_COLUMN = Rule(str, "the name of one column", _is_column)
+COLUMN = Rule(str, "the name of one column", _is_column)
 _COLUMNS = Rule(
     list[str], "the names of one or more columns", lambda v: _is_column(v) or _are_columns(v)
 )
@@ -74,9 +72,9 @@ class EventSettings(Options):
         _COLUMNS,
         "The column of the user, session or basket, or several that tell it together.",
     )
-    item: str | int | None = option(None, _COLUMN, "The column of the item.")
+    item: str | int | None = option(None, COLUMN, "The column of the item.")
     time: str | int | None = option(
-        None, _COLUMN.or_none(), "The column of the time. Without it, rows keep their order."
+        None, COLUMN.or_none(), "The column of the time. Without it, rows keep their order."
     )
     gap: str | timedelta | None = option(
         None, _GAP.or_none(), "Start a new session after a pause longer than this, such as 30min."
@@ -156,9 +154,9 @@ class Log(NamedTuple):
 class IdColumn:
     """It numbers its cells by their spelling. The lowest numbers are those of missing cells."""
 
-    def __init__(self) -> None:
+    def __init__(self, missing: Iterable[str] = MISSING) -> None:
         self.lexicon, self.are_integers = Lexicon(), True
-        self.number(list(_MISSING))
+        self.number(list(missing))
 
     def keys(self, numbers: Integers) -> Sequence[Key]:
         spellings = Scan(lexicon=self.lexicon).words(numbers)
@@ -182,7 +180,7 @@ class IdColumn:
         keys = cells if kinds == {int} else [as_id(cell) for cell in cells]
         if None in keys:
             cell = reprlib.repr(cells[keys.index(None)])
-            raise TypeError(f"{origin} has {cell}, where an id is expected; give each event a row")
+            raise TypeError(f"{origin} has {cell}, where an id is expected; put one in each cell")
         self.are_integers &= all(not key or (type(key) is int and abs(key) < 2**63) for key in keys)
         return list(map(str, keys))
 
@@ -316,15 +314,14 @@ def _read_table(
         raise ValueError(
             f"{setting('item')} must be a column of its own; there are {table.listing()}"
         )
-    rows, names = table.rows(*places), [table.columns[place] for place in places]
+    names = [table.columns[place] for place in places]
     origins = [f"the column {name!r:.80} of {table.name}" for name in names]
     tally.add(Tally(lines_left_out=table.titles, columns=(names[width],)))
-    while batch := list(islice(rows, _ROWS_AT_A_TIME)):
-        lines, *cells = (list(map(itemgetter(n), batch)) for n in range(1 + len(places)))
+    for lines, *cells in table.batches(*places):
         sorter.groups.are_integers &= width == 1
         groups = sorter.groups.number(_joined(map(sorter.groups.spell, cells[:width], origins)))
         items = sorter.items.number(sorter.items.spell(cells[width], origins[width]))
-        kept = np.minimum(groups, items) >= len(_MISSING)
+        kept = np.minimum(groups, items) >= len(MISSING)
         if table.has_header and names[width] in cells[width]:  # files may have been joined
             pairs = zip(cells[0], cells[width], strict=True)
             kept &= [str(a).lstrip("\ufeff") != names[0] or b != names[width] for a, b in pairs]
@@ -335,7 +332,7 @@ def _read_table(
             timed, lines = (list(compress(each, kept.tolist())) for each in (cells[-1], lines))
             readings = times.read(timed, lines, f"{table.name}, {table.unit}")
         sorter.add(groups[kept], items[kept], readings)
-        tally.add(Tally(len(batch), len(batch) - int(kept.sum())))
+        tally.add(Tally(len(kept), len(kept) - int(kept.sum())))
 
 
 def _joined(columns: Iterable[list[str]]) -> list[str]:
@@ -343,13 +340,13 @@ def _joined(columns: Iterable[list[str]]) -> list[str]:
     if not others:
         return first
     rows = zip(first, *others, strict=True)
-    return [BETWEEN_COLUMNS.join(row) if _MISSING.isdisjoint(row) else "" for row in rows]
+    return [BETWEEN_COLUMNS.join(row) if MISSING.isdisjoint(row) else "" for row in rows]
 
 
 def _are_present(cells: list[Any]) -> Mask:
     if set(map(type, cells)) == {str}:
-        return ~np.fromiter(map(_MISSING.__contains__, map(str.strip, cells)), bool)
-    return np.array([not (is_missing(x) or (isinstance(x, str) and x in _MISSING)) for x in cells])
+        return ~np.fromiter(map(MISSING.__contains__, map(str.strip, cells)), bool)
+    return np.array([not (is_missing(x) or (isinstance(x, str) and x in MISSING)) for x in cells])
 
 
 def join_logs(old: Log, new: Log, reading: ReadingSettings) -> Log:

@@ -138,10 +138,7 @@ def _items_of(sentences: Any) -> Iterable[Any]:
         return cast(Iterable[Any], sentences.collect_batches())
     # Each of these could be iterated, but would give its names.
     if is_instance(sentences, "networkx.Graph"):
-        raise TypeError(
-            "`sentences` is a graph, which has no sentences; give walks on it as lists of nodes, "
-            "such as those of networkx.generate_random_paths"
-        )
+        raise TypeError("`sentences` is a graph, which has no sentences; pass it to w2v.Node2Vec")
     if hasattr(type(sentences), "columns") and hasattr(type(sentences), "dtypes"):
         raise TypeError(
             "`sentences` is a table of a library other than pandas, Polars and Arrow; convert it "

@@ -24,6 +24,7 @@ NumberedRow: TypeAlias = tuple[Any, ...]  # its line or its number, and then its
 _ROWS_SAMPLED, _RECORDS_SAMPLED = 256, 1000  # more of those, since a field may be rare
 _CHARACTERS_SAMPLED = 1 << 22
 _COLUMNS_LISTED = 30
+_ROWS_AT_A_TIME = 1 << 16
 
 
 class Table(ABC):
@@ -39,6 +40,17 @@ class Table(ABC):
     @abstractmethod
     def rows(self, *places: int) -> Iterator[NumberedRow]:
         """With the cells of these columns."""
+
+    def batches(self, *places: int) -> Iterator[list[list[Any]]]:
+        """The same by columns, many rows at a time."""
+        rows = self.rows(*places)
+        while batch := list(islice(rows, _ROWS_AT_A_TIME)):
+            yield [list(map(itemgetter(n), batch)) for n in range(1 + len(places))]
+
+    @property
+    def lines_left_out(self) -> int:
+        """Once its rows have been read."""
+        return self.titles
 
     def places_of(self, column: str) -> list[int]:
         """Letter case matters only where it tells two columns apart."""
@@ -81,6 +93,10 @@ class DelimitedTable(Table):
             for lines, rows in chain(self._head, self._rest)
         )
 
+    def batches(self, *places: int) -> Iterator[list[list[Any]]]:
+        for lines, rows in chain(self._head, self._rest):
+            yield [lines, *(list(map(itemgetter(place), rows)) for place in places)]
+
     def _chunks(self, texts: Iterator[str]) -> Iterator[tuple[list[int], list[list[str]]]]:
         """The rows of each block, and the line that each starts on.
 
@@ -117,20 +133,24 @@ class DelimitedTable(Table):
         if not any(cells):
             return self._blank
         if not fits(cells, self.columns):
-            raise self._broken(
-                line,
-                f"the row has {counted(len(row), 'cell')}, where line {self._start.first.line} has "
-                f"{len(self.columns):,}. Put quotes around a cell that holds {self.separator!r} or "
-                "a line end",
-            )
+            raise self._broken(line, self._misfit(cells))
         return (row + self._blank)[: len(self.columns)]
 
-    def _broken(self, line: int, problem: str) -> ValueError:
-        return ValueError(
-            f"{self.name}, line {line}: {problem}. If this is no table, pass "
-            f"{setting('column', False)} for plain text, or {setting('delimiter')} to train on "
-            "items"
+    def _misfit(self, row: list[str]) -> str:
+        return (
+            f"the row has {counted(len(row), 'cell')}, where line {self._start.first.line} has "
+            f"{len(self.columns):,}. Put quotes around a cell that holds {self.separator!r} or "
+            "a line end"
         )
+
+    def _advice(self) -> str:
+        return (
+            f"If this is no table, pass {setting('column', False)} for plain text, or "
+            f"{setting('delimiter')} to train on items"
+        )
+
+    def _broken(self, line: int, problem: str) -> ValueError:
+        return ValueError(f"{self.name}, line {line}: {problem}. {self._advice()}")
 
 
 class Records(Table):

@@ -94,6 +94,10 @@ class Vocabulary:
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {"counts": self.counts, **_named(self.rare)}
 
+    def keys_and_counts(self) -> list[NDArray[Any]]:
+        """For a checksum."""
+        return [*Keys.of(self.words).arrays.values(), self.counts]
+
     @property
     def nbytes(self) -> int:
         """About what it takes in a file."""

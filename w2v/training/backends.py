@@ -11,7 +11,7 @@ from w2v.training.fixed_point import FixedPoint, check_precision, suits_fixed_po
 from w2v.training.job import TrainingJob, choose_kernel
 from w2v.training.parallel.hogwild import Hogwild
 from w2v.training.parallel.reproducible import Replicas
-from w2v.training.settings import Settings
+from w2v.training.settings import GraphSettings, Settings
 
 
 def check_backend(cbow: bool, settings: Settings, on_cluster: bool) -> None:
@@ -19,6 +19,8 @@ def check_backend(cbow: bool, settings: Settings, on_cluster: bool) -> None:
     check_precision(settings, on_cluster)
     if settings.backend != "cuda":
         choose_kernel(settings.backend)
+    elif isinstance(settings, GraphSettings):
+        raise ValueError(f"{setting('backend', 'cuda')} does not train on graphs; leave it out")
     elif on_cluster:
         raise ValueError(
             f"{setting('backend', 'cuda')} trains on one machine; leave out that or "
@@ -41,4 +43,4 @@ def start(job: TrainingJob, is_watched: bool = True) -> EpochLoop:
         workers = FixedPoint(job, on_threads, is_watched)
     else:
         workers = on_threads(job.trainers())
-    return EpochLoop(job, job.windows(), workers)
+    return EpochLoop(job, job.source(), workers)

@@ -12,9 +12,17 @@ from w2v._support.messages import setting, warn
 from w2v._support.resources import check_space
 from w2v._support.threads import signals_deferred
 from w2v.formats import native
-from w2v.training.settings import Settings
+from w2v.text.graphs.walks import WalkSettings
+from w2v.training.settings import SETTINGS_BY_KIND, Settings
 from w2v.training.state import ModelState
-from w2v.training.storage import corpus_beside, file_size, model_contents, read_model, run_identity
+from w2v.training.storage import (
+    corpus_beside,
+    file_size,
+    model_contents,
+    read_model,
+    run_identity,
+    stored_settings,
+)
 
 _START_ANEW = "to start anew, delete the checkpoint or name another"
 
@@ -87,14 +95,16 @@ def is_up_to_date(path: PathLike, state: ModelState) -> bool:
 def resume(state: ModelState, path: PathLike) -> None:
     """Bring `state` as far on in the same run as the checkpoint is, unless it is further."""
     run, saved = state.pending_run(), _describe(path)
+    _check_same_type(path, saved, type(state.settings))
     if saved.identity["first_epoch"] > run.first_epoch == 0:
         raise ValueError(
             f"the checkpoint {path} is of an {setting('update')}; repeat that, or resume with no "
             f"corpus; {_START_ANEW}"
         )
     check_same_workers(path, run_identity(run).get("workers"))
-    # Another tokenizer changes the corpus too, and is the better cause to name.
-    _check_same_settings(path, saved.settings, state.settings, ["tokenizer"])
+    # These change the corpus too, and are the better cause to name.
+    causes = ["tokenizer", *WalkSettings.among(vars(state.settings))]
+    _check_same_settings(path, saved.settings, state.settings, causes)
     if saved.identity["corpus"] != run.corpus.checksum:
         raise ValueError(
             f"the corpus has changed since the checkpoint {path} was made, or is read with other "
@@ -114,9 +124,15 @@ def resume(state: ModelState, path: PathLike) -> None:
             state.run.text = run.corpus
 
 
-def recipe_of(path: PathLike, changes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The kind of model and the settings of this checkpoint's run, with any free changes."""
+def recipe_of(
+    path: PathLike, changes: Mapping[str, Any], like: str = "skip-gram"
+) -> tuple[str, dict[str, Any]]:
+    """The kind of model and the settings of this checkpoint's run, with any free changes.
+
+    It must be a model `like` that kind.
+    """
     saved = _describe(path)
+    _check_same_type(path, saved, SETTINGS_BY_KIND[like])
     settings = replace(saved.settings, **changes)
     _check_same_settings(path, saved.settings, settings)
     if not changes.get("column"):  # the run may be an update on plain text
@@ -148,8 +164,8 @@ class _Description(NamedTuple):
 
 
 def _describe(path: PathLike) -> _Description:
-    _, arrays, metadata = native.load(path, "model")
-    if "run" not in metadata:
+    contents = native.load(path, "model")
+    if "run" not in (metadata := contents.metadata):
         raise ValueError(f"{path} is a saved model, and not a checkpoint")
     with native.blaming(path):
         identity = {name: metadata["run"][name] for name in ("corpus", "first_epoch", "origin")}
@@ -157,8 +173,12 @@ def _describe(path: PathLike) -> _Description:
             identity["workers"] = int(metadata["run"]["workers"])
         totals = metadata["run"]["totals"]
         progress = len(metadata["history"]), int(totals["words_read"]) if totals else 0
-        settings = Settings.from_stored(metadata["settings"], arrays)
-        return _Description(metadata["model"], settings, identity, progress)
+        return _Description(metadata["model"], stored_settings(contents), identity, progress)
+
+
+def _check_same_type(path: PathLike, saved: _Description, settings: type[Settings]) -> None:
+    if type(saved.settings) is not settings:
+        raise ValueError(f"the checkpoint {path} is of a {saved.kind} model; {_START_ANEW}")
 
 
 def _check_same_settings(

@@ -6,6 +6,7 @@ from w2v._support.arrays import Floats
 from w2v._support.messages import setting, warn
 from w2v._support.resources import check_memory
 from w2v.text.corpus import CorpusInfo
+from w2v.text.graphs.walks import WalkCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import Settings
 from w2v.training.state import ModelState, Run
@@ -67,7 +68,7 @@ def check_run_fits(state: ModelState, run: Run) -> None:
     """A checkpoint's own checks cannot see its corpus, which is another file."""
     own, known = run.corpus.vocabulary, state.vocabulary
     lacks_words = own.words != known.words and not known.ids.keys() >= set(own.words)
-    if lacks_words or run.totals.words_read > own.total:
+    if lacks_words or run.totals.words_read > run.corpus.length:
         raise ValueError(
             "the checkpoint is damaged: its words, or its place in the epoch, do not fit its "
             "corpus; go back to a copy of it, or start anew"
@@ -75,6 +76,8 @@ def check_run_fits(state: ModelState, run: Run) -> None:
 
 
 def check_learnable(corpus: CorpusInfo, context: str) -> None:
+    if isinstance(corpus, WalkCorpus):  # it has an edge, and its summary counts nodes with none
+        return
     check_has_pairs(corpus)
     lone, words = np.flatnonzero(corpus.unpaired(context)), corpus.vocabulary.words
     if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):

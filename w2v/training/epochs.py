@@ -157,22 +157,23 @@ class EpochLoop(AbstractContextManager["EpochLoop"]):
         kept true whatever interrupts this. `report` and `pause` are called now and then. With
         `until`, it stops once so many of the epoch's words are read.
         """
-        self._job.encoded.check_file()  # even the length of the source is read from the file
+        self._job.corpus.check_file()  # even the length of the source is read from the file
         job, workers, words = self._job, self._workers, len(self._source)
         seeds = np.random.SeedSequence(job.settings.seed, spawn_key=[number])
         seed, order = seeds.generate_state(2, np.uint64).tolist()
         schedule = Schedule(self._source, seed, epoch, job.learning_rate, self._step_fall)
-        until = until or words
+        until, shortest = until or words, _SHORTEST_STRETCH * job.positions_per_word
 
         def may_go_on(_: Chunk) -> bool:
-            job.encoded.check_file()
+            job.corpus.check_file()
             return math.isfinite(totals.loss)
 
         started, is_paused = time.perf_counter(), False
         try:
             # Workers may stop short, to go on at another precision.
             while totals.words_read < until and math.isfinite(totals.loss) and not is_paused:
-                rest = shuffled_chunks(words, workers.chunk_length, order, totals.words_read, until)
+                span = totals.words_read, until
+                rest = shuffled_chunks(words, workers.chunk_length, order, *span, shortest)
                 with workers.train(takewhile(may_go_on, rest), schedule, totals) as ended:
                     while not (ended.wait(_SECONDS_BETWEEN_REPORTS) or (is_paused := pause())):
                         report(epoch, totals.words_read, totals.mean_loss)
@@ -181,9 +182,11 @@ class EpochLoop(AbstractContextManager["EpochLoop"]):
         report(epoch, totals.words_read, totals.mean_loss)
 
 
-def shuffled_chunks(words: int, length: int, seed: int, done: int, until: int) -> Iterator[Chunk]:
+def shuffled_chunks(
+    words: int, length: int, seed: int, done: int, until: int, shortest: int = _SHORTEST_STRETCH
+) -> Iterator[Chunk]:
     """From the first `done` words to the first `until`. Their order does not depend on `length`."""
-    stretch = min(max(_SHORTEST_STRETCH, 1 << (words // _STRETCHES).bit_length()), _LONGEST_STRETCH)
+    stretch = min(max(shortest, 1 << (words // _STRETCHES).bit_length()), _LONGEST_STRETCH)
     before = 0
     for start in np.random.default_rng(seed).permutation(range(0, words, stretch)).tolist():
         stop = min(start + stretch, words, start + until - before)

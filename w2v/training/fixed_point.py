@@ -53,7 +53,7 @@ def suits_fixed_point(job: TrainingJob) -> bool:
         return settings.precision == "int16"
     # A sum of rows could pass the limit unseen.
     is_plain = not (job.has_given_weights or job.summed or job.lock_factors is not None)
-    is_long = len(job.encoded.ids) >= _FEWEST_WORDS * (len(job.inputs) + job.size * len(job.losses))
+    is_long = job.corpus.length >= _FEWEST_WORDS * (len(job.inputs) + job.size * len(job.losses))
     push = rate * max(loss.negatives for loss in job.losses)
     is_steady = _LOWEST_STEP <= rate <= _HIGHEST_STEP and push <= _HARDEST_PUSH
     obstacle = _obstacle(settings, False, mean_of, has_ngrams=bool(job.subwords))

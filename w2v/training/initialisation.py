@@ -11,6 +11,7 @@ from w2v._support.arrays import Floats, blocks, checksum
 from w2v._support.messages import setting, warn
 from w2v._support.threads import available_cores
 from w2v.text.corpus import CorpusInfo, EncodedCorpus, ShardedCorpus
+from w2v.text.graphs.walks import WalkCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.checks import check_fits_in_memory, check_settings_suit
 from w2v.training.cuda.kernels import check_fits_on_gpu
@@ -28,7 +29,10 @@ def from_nothing(kind: str, corpus: CorpusInfo, asked: Settings) -> ModelState:
     reading: dict[str, Any] = vars(corpus.settings) | {"threads": threads or available_cores()}
     settings = with_schedule(replace(asked, **reading), kind, corpus.vocabulary)
     readout = Readout.usual(kind, settings, corpus.unpaired(settings.context))
-    return _untrained(kind, settings, corpus.vocabulary, readout, Run(corpus))
+    state = _untrained(kind, settings, corpus.vocabulary, readout, Run(corpus))
+    if isinstance(corpus, WalkCorpus):  # a node with no edge is near no other
+        state.weights.inputs[readout.unpaired] = 0
+    return state
 
 
 def suited_to(vectors: EmbeddingTable, settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from w2v._core import train as core
 from w2v._support.arrays import Floats, Integers, Values
 from w2v.text.corpus import CorpusInfo, EncodedCorpus
+from w2v.text.graphs.walks import WalkCorpus
 from w2v.training.losses import Loss
 from w2v.training.settings import Settings
 from w2v.training.staleness import subword_batch, subword_rates
-from w2v.training.windows import drop_thresholds
+from w2v.training.windows import WalkWindows, drop_thresholds
 from w2v.vectors.subwords import Subwords
 
 KERNEL_VARIABLE = "W2V_KERNEL"
@@ -80,17 +81,23 @@ class TrainingJob:
         return self.widest_context * self.losses[-1].rows_met * per_row
 
     @property
+    def positions_per_word(self) -> int:
+        """1, unless walks end early."""
+        return self.corpus.length // self.corpus.vocabulary.total
+
+    @property
     def chunk_length(self) -> int:
-        """In words: `batch_size` sentences' worth, within the bounds on its work."""
-        wanted = self.batch_size * len(self.encoded.ids) // self.encoded.sentences
-        work = self.work_per_word
+        """In positions: `batch_size` sentences' worth, within the bounds on its work."""
+        assert isinstance(self.corpus, EncodedCorpus | WalkCorpus)
+        wanted = self.batch_size * self.corpus.length // self.corpus.sentences
+        work = max(1, self.work_per_word // self.positions_per_word)
         return max(1, min(max(wanted, _LEAST_WORK // work), MOST_WORK // work))
 
     @property
     def racing_threads(self) -> int:
         """How many update the weights without locks."""
         threads = 1 if self.settings.reproducible else self.settings.threads or 1
-        return min(threads, math.ceil(len(self.encoded.ids) / self.chunk_length))
+        return min(threads, math.ceil(self.corpus.length / self.chunk_length))
 
     @cached_property
     def kept(self) -> Values:
@@ -101,7 +108,7 @@ class TrainingJob:
     @property
     def centres(self) -> Values:
         """(V,) the windows around each word, per word of the corpus."""
-        return self.kept / self.corpus.vocabulary.total
+        return self.kept / self.corpus.length
 
     @property
     def shares(self) -> Values:
@@ -138,6 +145,12 @@ class TrainingJob:
             right=right,
             words=self.rows.astype(np.uint32) if is_renumbered else None,
         )
+
+    def source(self) -> core.Windows | WalkWindows:
+        if not isinstance(self.corpus, WalkCorpus):
+            return self.windows()
+        drop_below, is_dynamic = drop_thresholds(self.drops), self.settings.has_dynamic_reach
+        return WalkWindows(self.corpus, drop_below, self.reach, is_dynamic)
 
     def trainers(self) -> list[core.Trainer]:
         """One for each loss."""

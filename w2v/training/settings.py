@@ -8,7 +8,17 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from w2v._support.messages import setting
-from w2v._support.options import SEED, TRUE_OR_FALSE, Rule, number, one_of, option, whole_number
+from w2v._support.options import (
+    SEED,
+    TRUE_OR_FALSE,
+    Rule,
+    number,
+    one_of,
+    option,
+    redefined,
+    whole_number,
+)
+from w2v.text.graphs.walks import WalkCorpus, WalkSettings
 from w2v.text.settings import ReadingSettings
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.losses import LOSSES, Loss
@@ -140,6 +150,34 @@ class Settings(ReadingSettings):
         if {**reset, **changes}.get("tokenizer", self.tokenizer) != self.tokenizer:
             reset["segment"] = None
         return self.from_keywords(vars(self) | reset | dict(changes))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphSettings(WalkSettings, Settings):
+    """docs/performance.md has the measurements behind these defaults."""
+
+    tokenizer: str = redefined(Settings, "tokenizer", "whitespace")
+    min_count: int = redefined(Settings, "min_count", 1)
+    embedding_dimension: int = redefined(Settings, "embedding_dimension", 128)
+    window_size: int = redefined(Settings, "window_size", 10)
+    subsampling: float | Literal["auto"] | None = redefined(Settings, "subsampling", 0)
+
+    def with_schedule(self, corpus: WalkCorpus) -> Self:
+        """Fill in `epochs` and `stepsize`. Many small steps average out the noise of the walks."""
+        visits = corpus.vocabulary.counts[~corpus.unpaired(self.context)]
+        whole = self.walks_per_node * self.walk_length  # for each node, if no walk ends early
+        passes = min(max(int(1500 / math.cbrt(whole * len(visits))), 1), 8)
+        epochs = self.epochs or min(round(passes * whole / visits.mean()), 40)
+        stepsize = float(f"{min(max(32 / (epochs * visits.mean()), 0.005), 0.025):.2g}")
+        stepsize *= self.loss_type.step_factor
+        return replace(self, epochs=epochs, stepsize=self.stepsize or stepsize)
+
+
+SETTINGS_BY_KIND: dict[str, type[Settings]] = {
+    "skip-gram": Settings,
+    "cbow": Settings,
+    "node2vec": GraphSettings,
+}
 
 
 def threshold_for(vocabulary: Vocabulary) -> float:

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from w2v._support.arrays import Floats, Key, Mask, blocks
 from w2v._support.keys import Keys
 from w2v._support.messages import setting
-from w2v.text.corpus import CorpusInfo, EncodedCorpus, load_corpus
+from w2v.formats import native
+from w2v.text.corpus import CorpusInfo, corpus_from, load_corpus
+from w2v.text.graphs.walks import WalkCorpus
 from w2v.text.settings import Tokenization
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Epoch, Totals
@@ -26,6 +28,10 @@ from w2v.vectors.vectors import Vectors, vectors_of
 _ROWS_AT_A_TIME = 1024
 
 
+def corpus_or_walks(contents: native.Contents) -> CorpusInfo:
+    return (WalkCorpus.from_stored if contents.kind == "graph" else corpus_from)(contents)
+
+
 class StoredCorpus(NamedTuple):
     """The file beside a checkpoint, which is not read until training goes on."""
 
@@ -36,7 +42,12 @@ class StoredCorpus(NamedTuple):
         advice = "put it back, or give the text again along with the checkpoint"
         if not self.path.exists():
             raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
-        corpus = load_corpus(self.path, "shards")
+        if native.kind_of(self.path) == "graph":
+            contents = native.load(self.path, "graph")
+            with native.blaming(self.path):
+                corpus = corpus_or_walks(contents)
+        else:
+            corpus = load_corpus(self.path, "shards")
         if corpus.checksum != self.checksum:
             raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
         return corpus
@@ -57,8 +68,7 @@ class Run:
     def corpus(self) -> CorpusInfo:
         if isinstance(self.text, StoredCorpus):
             self.text = self.text.open()
-        elif isinstance(self.text, EncodedCorpus):
-            self.text.check_file()
+        self.text.check_file()
         return self.text
 
     @property
@@ -90,7 +100,7 @@ class Readout(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class ModelState:
-    kind: str  # "skip-gram" or "cbow"
+    kind: str  # a key of SETTINGS_BY_KIND
     settings: Settings
     vocabulary: Vocabulary
     weights: Weights
@@ -185,7 +195,9 @@ class ModelState:
         for block in blocks(len(matrix), _ROWS_AT_A_TIME):
             matrix[block] += share * self.weights.outputs[block]
         if centre is None:
-            centre = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
+            # Most of a sparse matrix's rows may be empty.
+            counted: Any = ~unpaired[:, None] if self.kind == "node2vec" else True
+            centre = matrix.mean(axis=0, dtype=np.float64, where=counted).astype(np.float32)
         matrix -= centre
         matrix[unpaired] = raw
         return matrix, centre

@@ -15,7 +15,7 @@ from w2v.formats.native import Contents
 from w2v.text.corpus import CorpusInfo, ShardedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Epoch, Totals
-from w2v.training.settings import Settings
+from w2v.training.settings import SETTINGS_BY_KIND, Settings
 from w2v.training.state import ModelState, Readout, Run, StoredCorpus
 from w2v.training.weights import Weights
 from w2v.vectors.subwords import NgramIndex
@@ -75,16 +75,20 @@ def read_model(path: PathLike) -> ModelState:
         return model_from(contents, lambda checksum: StoredCorpus(corpus_beside(path), checksum))
 
 
+def stored_settings(contents: Contents) -> Settings:
+    if (kind := contents.metadata["model"]) not in SETTINGS_BY_KIND:
+        raise ValueError("its kind of model is impossible")
+    return SETTINGS_BY_KIND[kind].from_stored(contents.metadata["settings"], contents.arrays)
+
+
 def model_from(
     contents: Contents, text_of: Callable[[int], CorpusInfo | StoredCorpus]
 ) -> ModelState:
     """`text_of` gives an unfinished run's corpus, from its checksum."""
     keys, arrays, metadata = contents
-    kind, settings = metadata["model"], Settings.from_stored(metadata["settings"], arrays)
+    kind, settings = metadata["model"], stored_settings(contents)
     if arrays["vectors"].shape[1] != settings.embedding_dimension:
         raise ValueError("its matrices differ in dimension from its settings")
-    if kind not in ("skip-gram", "cbow"):
-        raise ValueError("its kind of model is impossible")
     index = ngrams = None
     if settings.subwords:
         index = NgramIndex.from_stored(metadata["ngrams"], arrays)

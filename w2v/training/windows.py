@@ -1,13 +1,16 @@
 """Which occurrences are trained, and with which neighbours. csrc/train/windows.c lays them out."""
 
 from collections.abc import Sequence
-from typing import TypeVar, overload
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from w2v._core.train import Plan, Windows
 from w2v._support.arrays import Ids, Values
 from w2v._support.options import COUNT
+from w2v.text.graphs.walks import WalkCorpus
 
 T = TypeVar("T")
 
@@ -35,6 +38,29 @@ def drop_probability(frequency: ArrayLike, threshold: ArrayLike | None) -> float
 def drop_thresholds(chances: Values) -> Ids:
     """Drop probabilities in units of 2^-32, for C to compare with random bits."""
     return np.minimum(chances * 2**32, 2**32 - 1).astype(np.uint32)
+
+
+@dataclass(frozen=True)
+class WalkWindows:
+    """As `Windows`, for walks. A chunk has those that start in it, drawn on its own thread."""
+
+    corpus: WalkCorpus
+    drop_below: Ids
+    reach: int
+    dynamic: bool
+
+    def __len__(self) -> int:
+        return self.corpus.length
+
+    def plan(self, begin: int, end: int, *, seed: int, **steps: Any) -> Plan:
+        length = self.corpus.longest_sentence
+        if not (numbers := range(-(-begin // length), -(-end // length))):
+            return Plan()
+        nodes, offsets = self.corpus.walks.draw(numbers, seed)
+        ids = self.corpus.ids.take(nodes)
+        windows = Windows(ids, offsets, self.drop_below, reach=self.reach, dynamic=self.dynamic)
+        # Its positions count from 0, so it needs a seed of its own, and not the walks' either.
+        return windows.plan(0, len(ids), seed=(seed + 1 + begin) % 2**64, **steps)
 
 
 def retrieve_context(

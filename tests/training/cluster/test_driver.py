@@ -12,7 +12,7 @@ import w2v
 from tests.corpora import decode, topic_accuracy
 from tests.training.cluster.rig import SETTINGS, PoolInProcess, assert_same_run, on_cluster
 from w2v.analysis import evaluate_similarity
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 
 pytestmark = pytest.mark.usefixtures("without_ray")
 

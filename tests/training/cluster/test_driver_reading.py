@@ -11,7 +11,7 @@ import w2v
 from tests.corpora import TEXT, decode
 from tests.text.tabular import as_json_lines, as_parquet, write
 from tests.training.cluster.rig import PoolInProcess, on_cluster
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.cluster.connection import WorkerLost
 
 pytestmark = pytest.mark.usefixtures("without_ray")

@@ -19,7 +19,7 @@ import pytest
 import w2v
 from tests.training.cluster.rig import assert_same_run, keep_in_process, on_cluster
 from w2v.cli import main
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.text.files import fingerprints_of
 from w2v.training.cluster import connection, pool
 from w2v.training.cluster.connection import KEEP_TO_THIS_MACHINE, connected

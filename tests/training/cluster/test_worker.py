@@ -6,7 +6,7 @@ import pytest
 import w2v
 from tests.corpora import TEXT
 from tests.training.cluster.rig import PoolInProcess, on_cluster
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.epochs import EpochLoop
 
 pytestmark = pytest.mark.usefixtures("without_ray")

@@ -6,7 +6,7 @@ import pytest
 import w2v
 from tests.training.cuda import reference
 from w2v._support.arrays import blocks
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.cuda.kernels import KernelShape
 from w2v.training.cuda.workers import CudaWorkers
 from w2v.training.epochs import Chunk, Schedule, Totals

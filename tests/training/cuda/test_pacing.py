@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import w2v
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.cuda.pacing import LaunchShape
 
 WORDS = 500_000

@@ -12,7 +12,7 @@ from tests.corpora import many_topics, topic_accuracy, two_topics
 from tests.training.cuda import emulator
 from w2v.analysis import evaluate_similarity
 from w2v.cli import main
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.cuda.workers import Transfer
 
 TINY = {"subsampling": 0.02, "embedding_dimension": 10, "epochs": 3, "negative_rate": 1}

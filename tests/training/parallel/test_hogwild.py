@@ -13,7 +13,7 @@ from tests.corpora import (
 )
 from tests.training.rig import bits, make_job
 from w2v._support.threads import worker_threads
-from w2v.models.word2vec import state_of
+from w2v.models.model import state_of
 from w2v.training.parallel import hogwild
 from w2v.training.parallel.hogwild import HotRows
 

@@ -18,6 +18,7 @@ from w2v._support.options import COUNT, signature_from
 from w2v._support.pickling import Picklable
 from w2v.formats import native
 from w2v.formats.native import Contents
+from w2v.models.model import state_of
 from w2v.models.recommender import tuning
 from w2v.models.recommender.ranking import (
     Blend,
@@ -27,7 +28,7 @@ from w2v.models.recommender.ranking import (
     followers_from,
 )
 from w2v.models.recommender.tuning import Choice, RankingSettings
-from w2v.models.word2vec import CBOW, SkipGram, model_of, state_of
+from w2v.models.word2vec import CBOW, SkipGram, text_model_of
 from w2v.text.columns import for_a_log
 from w2v.text.corpus import (
     Corpus,
@@ -415,7 +416,7 @@ class Recommender(Picklable):
             if not (np.isfinite(np.array(blend, np.float64)).all() and blend.memory >= 1):
                 raise ValueError("its weights are impossible")
         if "model" in metadata:
-            model = model_of(model_from(contents, lambda _: corpus))
+            model = text_model_of(model_from(contents, lambda _: corpus))
             self._trained = Trained(model, tuning.ranker_of(model, followers_from(arrays)), keys)
 
     def _pickled(self) -> tuple[bytes]:

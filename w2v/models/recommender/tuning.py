@@ -16,9 +16,10 @@ from w2v._support.arrays import Integers, Values
 from w2v._support.options import TRUE_OR_FALSE, Options, number, one_of, option
 from w2v._support.sparse import Sparse
 from w2v._support.threads import available_cores
+from w2v.models.model import state_of
 from w2v.models.recommender.holdout import Holdout, basket_items, last_items
 from w2v.models.recommender.ranking import Blend, Ranker, count_followers
-from w2v.models.word2vec import CBOW, SkipGram, state_of
+from w2v.models.word2vec import CBOW, SkipGram
 from w2v.text.corpus import EncodedCorpus
 
 _USUAL = {"embedding_dimension": 64, "subsampling": None, "negative_rate": 10}

@@ -87,7 +87,7 @@ class HotRows(NamedTuple):
         if trainer.parts and len(inputs):
             ranked, inputs = _rank_input_rows(trainer, shares, most)
 
-        lag, windows = hogwild_lag(rate), job.epochs * len(job.encoded.ids) * job.centres.sum()
+        lag, windows = hogwild_lag(rate), job.epochs * job.corpus.length * job.centres.sum()
         ticks = windows * min(job.settings.window_size, 5) / lag
         due = exchange_periods(inputs * met.sum(), ticks), exchange_periods(outputs, ticks)
         return cls(trainer, *due, math.ceil(lag / threads), ranked[: due[0][-1]])

@@ -68,7 +68,7 @@ class Replicas(Workers):
         ):
             length //= 2
         is_thin = length < _SHORTEST_CHUNK or length * job.centres.sum() < _FEWEST_KEPT
-        if is_thin or job.subwords or len(job.encoded.ids) < _FEWEST_WORDS:
+        if is_thin or job.subwords or job.corpus.length < _FEWEST_WORDS:
             return None
         check_memory(
             (count + 2) * size,

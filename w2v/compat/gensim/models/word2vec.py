@@ -43,7 +43,9 @@ from w2v.compat.gensim._training import (
 from w2v.compat.gensim._unsupported import logger, refuse_overrides, warn_of_idle, warn_of_old_name
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors, highest, pseudorandom_weak_vector
 from w2v.formats.native import Contents
-from w2v.models import word2vec as native_models
+from w2v.models.loading import load_model
+from w2v.models.model import Model, state_of
+from w2v.models.word2vec import CBOW, SkipGram, text_model_of
 from w2v.text.corpus import EncodedCorpus, encode_known
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.backends import start
@@ -461,11 +463,11 @@ class Word2Vec(Saved, stored=True):
     # Not gensim's: the native objects, and what files and pickles ask of a model.
 
     @classmethod
-    def from_native(cls, model: native_models.Model) -> Self:
+    def from_native(cls, model: Model) -> Self:
         """A copy of a `SkipGram` or `CBOW`. Its `wv` has the raw input weights."""
-        if not isinstance(model, native_models.Model):
+        if not isinstance(model, Model):
             raise TypeError(f"expected a SkipGram or a CBOW, not {type(model).__name__}")
-        (state := native_models.state_of(model)).check_not_diverged()
+        (state := state_of(model)).check_not_diverged()
         copy = cls(sg=int(state.kind != "cbow"), **cls._native_options(state.settings))
         copy.adopt_vocabulary(state.vocabulary.words, state.vocabulary.counts)
         copy.wv.take_rows(state.weights.inputs, state.ngram_rows)
@@ -473,7 +475,7 @@ class Word2Vec(Saved, stored=True):
         copy.history, copy.corpus_total_words = list(state.history), state.vocabulary.total
         return copy
 
-    def to_native(self) -> native_models.SkipGram | native_models.CBOW:
+    def to_native(self) -> SkipGram | CBOW:
         """A copy, whose `vectors` are those of `wv`. Of two losses, negative sampling is kept."""
         if not len(self.wv):
             raise RuntimeError("the vocabulary is empty; call build_vocab first")
@@ -500,7 +502,7 @@ class Word2Vec(Saved, stored=True):
         weights = Weights.copy_of(self.wv.own_rows[order], outputs, ngram_rows)
         kind, raw = "skip-gram" if self.sg else "cbow", Readout(0, np.zeros(len(order), bool))
         state = ModelState(kind, settings, vocabulary, weights, index, raw, tuple(self.history))
-        return native_models.model_of(state)
+        return text_model_of(state)
 
     def adopt_vocabulary(self, words: Any, counts: Integers) -> None:
         """In their own order."""
@@ -551,7 +553,7 @@ class Word2Vec(Saved, stored=True):
 
     @classmethod
     def _load_native(cls, path: PathLike) -> Self:
-        return cls.from_native(native_models.load_model(path))
+        return cls.from_native(load_model(path))
 
     @classmethod
     def _native_options(cls, settings: Settings) -> dict[str, Any]:

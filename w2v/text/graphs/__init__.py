@@ -1,0 +1,1 @@
+"""Graphs, from an edge list to random walks."""
