@@ -7,11 +7,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cluster, items, long_jobs, sentences, studies, training, vectors
+from benchmarks import cluster, graphs, items, long_jobs, sentences, studies, training, vectors
 from benchmarks.running import Bench, in_new_process
 
 SUITES = [
-    module.SUITE for module in (training, long_jobs, items, vectors, sentences, cluster, studies)
+    module.SUITE
+    for module in (training, long_jobs, items, graphs, vectors, sentences, cluster, studies)
 ]
 GROUPS = {name: jobs for suite in SUITES for name, jobs in suite.groups.items()}
 DEFAULT_GROUP = "training"

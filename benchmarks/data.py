@@ -36,6 +36,9 @@ events/movielens-small-ratings.csv.xz
     ratings.csv of MovieLens latest-small, 2018, for research only. Harper and Konstan 2015.
 events/online-retail.csv.xz
     UCI's Online Retail, as one CSV file. Chen, Sain and Guo 2012, CC BY 4.0.
+graphs/blogcatalog, ppi and wikipedia-pos, each .edges.txt.xz and .labels.txt
+    The node2vec paper's graphs, from the .mat files of phanein/deepwalk and thunlp/OpenNE: each
+    edge once, and each node with its labels. Tang and Liu 2009; Grover and Leskovec 2016.
 documents/imdb-10k.csv.xz
     5,000 reviews from each part of the Large Movie Review Dataset, headed `review,sentiment`. Maas
     et al. 2011.

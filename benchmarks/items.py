@@ -15,8 +15,8 @@ from benchmarks.running import (
     Suite,
     Table,
     in_new_process,
+    jobs_apart,
     peak_megabytes,
-    print_table,
     summaries,
     timed,
 )
@@ -221,13 +221,6 @@ JOBS = {
 }
 
 
-def run_job(bench: Bench, name: str) -> None:
-    print_table(JOBS[name](bench), name)
-
-
-def run_jobs(bench: Bench, names: list[str]) -> None:
-    for name in names:
-        in_new_process(run_job, bench, name)  # or its memory would count in the next one's
-
-
-SUITE = Suite(run_jobs, {"items": summaries(JOBS)}, [CORPUS, SESSIONS, FILMS, RETAIL, GROCERIES])
+SUITE = Suite(
+    jobs_apart(JOBS), {"items": summaries(JOBS)}, [CORPUS, SESSIONS, FILMS, RETAIL, GROCERIES]
+)

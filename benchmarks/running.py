@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -53,6 +54,22 @@ def in_new_process(function: Callable[..., T], *arguments: object) -> T:
     """
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def jobs_apart(jobs: Mapping[str, Callable[[Bench], Table]]) -> Callable[[Bench, list[str]], None]:
+    """A suite's `run`. Each job has a process, or its memory would count in the next one's."""
+    return partial(_run_apart, jobs)
+
+
+def _run_apart(
+    jobs: Mapping[str, Callable[[Bench], Table]], bench: Bench, names: list[str]
+) -> None:
+    for name in names:
+        in_new_process(_print_job, jobs[name], bench, name)
+
+
+def _print_job(job: Callable[[Bench], Table], bench: Bench, name: str) -> None:
+    print_table(job(bench), name)
 
 
 def timed(function: Callable[..., T], *arguments: object) -> tuple[float, T]:

@@ -10,6 +10,7 @@ from typer.main import get_command
 
 from w2v.baselines.settings import CountSettings
 from w2v.cli import app_for
+from w2v.models.node2vec import Node2VecSettings
 from w2v.models.recommender.tuning import RankingSettings
 from w2v.text.events import EventSettings
 from w2v.text.phrases import PhraseSettings
@@ -22,7 +23,15 @@ PUBLIC = "w2v", "w2v.analysis", "w2v.baselines", "w2v.estimators", "w2v.compat.g
 INTERNAL = {"from_packed", "packed", "rules", "nearest_rows", "looks_aligned"}
 # Users get these from a function, and do not call them.
 RESULTS = {"Index", "DocumentTerms", "Lsa", "WordMatrix"}
-SHARED_FLAGS = {"--limit", "--encoding", "--force", "--json", "--help", "--no-column"}
+SHARED_FLAGS = {
+    "--limit",
+    "--encoding",
+    "--force",
+    "--json",
+    "--help",
+    "--no-column",
+    "--no-weight",
+}
 
 
 def table(headings, rows):
@@ -74,10 +83,10 @@ def names(package):
 
 def commands():
     of_settings = {*Settings.names(), *PhraseSettings.names(), *CountSettings.names()}
-    of_settings |= {*EventSettings.names(), *RankingSettings.names()}
+    of_settings |= {*EventSettings.names(), *RankingSettings.names(), *Node2VecSettings.names()}
     rows = []
     for name, command in get_command(app_for(None)).commands.items():
-        has_settings = any(each.name == "min_count" for each in command.params)
+        has_settings = any(each.name in ("min_count", "walk_length") for each in command.params)
         own = [p for p in command.params if not (has_settings and p.name in of_settings)]
         flags = [p.opts[0] for p in own if p.opts[0][0] == "-" and p.opts[0] not in SHARED_FLAGS]
         arguments = [p.name.upper() for p in own if p.opts[0][0] != "-"]
@@ -95,6 +104,7 @@ def made(part):
         "count settings": lambda: settings(CountSettings, ReadingSettings.names()),
         "event settings": lambda: settings(EventSettings),
         "ranking settings": lambda: settings(RankingSettings),
+        "walk settings": lambda: settings(Node2VecSettings, set(Settings.names()) - {"delimiter"}),
         "commands": commands,
     }
     return makers[part]() if part in makers else names(part)

@@ -34,8 +34,9 @@ W2V_INLINE bool has_edge(const w2v_graph *graph, uint32_t source, uint32_t targe
 W2V_INLINE uint32_t draw_neighbour(const w2v_graph *graph, uint32_t node, uint64_t bits) {
     const int64_t first = graph->offsets[node];
     const uint32_t degree = degree_of(graph, node);
-    return graph->targets[first + (graph->weights ? w2v_sample(graph->samplers + first, degree, bits)
-                                                  : w2v_random_below(bits, degree))];
+    return graph
+        ->targets[first + (graph->weights ? w2v_sample(graph->samplers + first, degree, bits)
+                                          : w2v_random_below(bits, degree))];
 }
 
 /* With no rejection, in one pass over the edges. */
@@ -66,7 +67,8 @@ static uint32_t draw_by_scan(const w2v_graph *graph, biases bias, uint32_t last,
 W2V_INLINE uint32_t draw_biased(const w2v_graph *graph, biases bias, uint32_t last, uint32_t node,
                                 uint64_t *random) {
     const uint32_t degree = degree_of(graph, node), last_degree = degree_of(graph, last);
-    const w2v_strength strength = graph->weights ? graph->strengths[node] : (w2v_strength){degree, 1};
+    const w2v_strength strength =
+        graph->weights ? graph->strengths[node] : (w2v_strength){degree, 1};
     const double common_width = last_degree * strength.heaviest;
     const bool splits = bias.out < 1 && common_width < strength.total;
     const double height = splits || bias.out > 1 ? bias.out : 1;

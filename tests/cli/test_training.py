@@ -248,6 +248,6 @@ def test_a_run_may_go_on_in_another_precision(run):
 
 
 def test_a_key_that_the_format_cannot_hold_shows_before_training(run, monkeypatch):
-    monkeypatch.delattr(w2v.SkipGram.__base__, "train")
+    monkeypatch.delattr("w2v.models.model.Model.train")
     Path("baskets.csv").write_text("whole milk,tea\n" * 9)
     assert "cannot hold the key" in run("train baskets.csv -o m.vec --delimiter ,").err

@@ -52,6 +52,21 @@ def check_table(path, data):
         return decode(w2v.Corpus(path, tokenizer="whitespace", min_count=1, threads=1))
 
 
+EDGES = {
+    b"# note\na b 2\nb c {'weight': 3}\n": 2,
+    b'Title\n\nfrom;to;weight\n"a;1";b;0,5\nb;c;1\nc;d;2\n': 3,
+    b'{"source": 1, "target": 2}\n': 1,
+}
+
+
+def check_edges(path, data):
+    path.write_bytes(data)
+    with suppress(TypeError, *REFUSALS):
+        walks = w2v.RandomWalks(path, q=2, walk_length=4, walks_per_node=1, threads=1)
+        assert len({walk[0] for walk in walks}) == walks.summary.nodes
+        return walks.summary.edges
+
+
 def check_number(_, data):
     keys, matrix = [], np.zeros((1, 1), np.float32)
     read_text_rows(b"key " + data + b"\n", keys, matrix)
@@ -186,6 +201,7 @@ TABLES = {
 }
 TARGETS = {
     "tables": Target(lambda _: TABLES, check_table),
+    "edges": Target(lambda _: EDGES, check_edges),
     "tokenizers": Target(lambda _: TEXTS, check_tokenizers),
     "numbers": Target(lambda _: NUMBERS, check_number),
     "vectors": Target(lambda _: VECTORS, check_vectors),

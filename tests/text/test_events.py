@@ -53,7 +53,7 @@ def test_sequences_are_those_of_a_stable_sort(rows, gap):
             last = minute
     records = [{"a": a, "b": b, "sku": sku, "at": 1.6e9 + 60 * at} for a, b, sku, at in rows]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(events, "_ROWS_AT_A_TIME", 11)
+        patch.setattr("w2v.text.tables._ROWS_AT_A_TIME", 11)
         patch.setattr(events, "IDS_AT_A_TIME", 7)
         assert decode(read(records, group=["a", "b"], gap=gap and f"{gap} min")) == expected
 

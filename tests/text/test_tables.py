@@ -309,7 +309,7 @@ def test_what_would_give_its_names_is_refused(monkeypatch):
         columns = dtypes = ()
 
     monkeypatch.setitem(sys.modules, "networkx", type("nx", (), {"Graph": Graph}))
-    with pytest.raises(TypeError, match=r"is a graph.*walks"):
+    with pytest.raises(TypeError, match=r"is a graph.*Node2Vec"):
         read(Graph(["a", "b"]))
     with pytest.raises(TypeError, match="a table of a library other than"):
         read(Lazy(["id", "text"]))

@@ -37,7 +37,7 @@ def assert_same_run(model, other):
 def keep_in_process(monkeypatch):
     """Models then make a `PoolInProcess`, whatever their cluster's address."""
     monkeypatch.setattr(pool, "WorkerPool", PoolInProcess)
-    monkeypatch.setattr("w2v.models.word2vec.WorkerPool", PoolInProcess)
+    monkeypatch.setattr("w2v.models.model.WorkerPool", PoolInProcess)
     monkeypatch.setattr(pool, "check_nodes", lambda files: None)
     for module in pool, driver:
         monkeypatch.setattr(module, "waiting", _waiting)

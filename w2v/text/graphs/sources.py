@@ -27,7 +27,7 @@ from w2v.text.settings import ReadingSettings
 from w2v.text.tables import FrameTable, ParquetTable, Records, Table
 
 _HEAVIEST = 1e30  # so that repeats add up within float32
-_MOST_NODES = 2**31 - 2
+_MOST_NODES = 2**30
 _FEWEST_TO_DOUBT = 20  # edges; among fewer, a lone one is no surprise
 _DECIMAL_COMMA = re.compile(r"(0,\d+|\d+,(\d\d?|\d{4,}))([eE].*)?")  # 1,234 may be either
 _OTHER_FORMATS = {
