@@ -37,8 +37,9 @@ def test_it_is_the_papers_protocol():
         "\ufeffClubs\r\nnode;club\r\n" + "".join(f"{a};{b}\r\n" for a, b in reversed(PAIRS)),
         pd.DataFrame([*PAIRS, (10, None)]),
         pd.Series(LABELS),
+        pd.DataFrame(PAIRS, columns=["node", "club"]).to_csv(),
     ],
-    ids=["lists", "pairs", "frame", "series"],
+    ids=["lists", "pairs", "frame", "series", "index"],
 )
 def test_labels_come_in_any_form(labels, tmp_path):
     if isinstance(text := labels, str):
@@ -57,6 +58,7 @@ def test_nodes_with_no_vector_are_counted():
     [
         ("a 1\nb 2\n", "no labelled node has a vector.*like 'a', and the keys like '10'"),
         ("10 x\n11 x\n", "from 2 to 1,000 different labels"),
+        ("10 20\n10 21\n11 22\n11 23\n", "There are 4, such as '20', for 2 nodes"),
         ("10 x\n11 y\n", "leaves too few"),
         ("id,name,club\n10,Ada,x\n11,Bob,y\n", "keep only two"),
     ],

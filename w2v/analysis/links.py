@@ -31,13 +31,13 @@ Pairs: TypeAlias = Integers  # (2, n) nodes, the lower first
 _MOST_CASES, _FEWEST_CASES = 100_000, 5
 _NEIGHBOURS_AT_A_TIME = 1 << 24
 _SCORES = {
-    "model": "The model's scores",
+    "model": "score_links",
     "hadamard": "Vectors, Hadamard",
     "cosine": "Vectors, cosine",
     "common_neighbours": "Common neighbours",
     "adamic_adar": "Adamic-Adar",
     "preferential_attachment": "Preferential attachment",
-    "gain": "Gain",
+    "gain": "Gain over the best count",
 }
 
 
@@ -63,7 +63,7 @@ class LinkScores:
         return [("Held out", f"{self.held_out:,} of {self.edges:,} linked pairs")]
 
     def __repr__(self) -> str:
-        return "\n".join(f"{name:25}{text}" for name, text in [*self.rows(), *self.notes()])
+        return "\n".join(f"{name:26}{text}" for name, text in [*self.rows(), *self.notes()])
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class _Arguments(Node2VecSettings):
 def evaluate_links(graph: Any, /, *, share: float = 0.1, **settings: Any) -> LinkScores:
     """How well `Node2Vec` finds a `share` of the edges that it was not shown, beside plain counts.
 
-    >>> evaluate_links("friends.edges").cosine.value > 0.7
+    >>> evaluate_links("friends.edges").model.value > 0.7
     True
     """
     require("sklearn", "sklearn", "scores of links")

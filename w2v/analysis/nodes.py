@@ -127,10 +127,11 @@ def _label_matrix(pairs: Iterable[tuple[Any, Any]], keys: Keys) -> tuple[Integer
     # By name, so that the splits do not depend on the order of the vectors.
     names, rows = sorted({label for _, label in known}), sorted({row for row, _ in known})
     order = np.array(rows)[np.argsort(list(map(str, keys.at(rows))))]
-    if not 2 <= len(names) <= _MOST_LABELS:
+    if not 2 <= len(names) <= min(_MOST_LABELS, len(rows)):
         raise ValueError(
-            f"there must be from 2 to {_MOST_LABELS:,} different labels, and there are "
-            f"{len(names):,}, such as {names[0]!r:.60}; give each node first, and then its labels"
+            f"there must be from 2 to {_MOST_LABELS:,} different labels, and no more than nodes. "
+            f"There are {len(names):,}, such as {names[0]!r:.60}, for "
+            f"{counted(len(rows), 'node')}; give each node first, and then its labels"
         )
     if len(unknown) > len(rows):
         warn(f"{len(unknown):,} labelled nodes have no vector, such as {min(unknown)!r:.60}")
@@ -159,6 +160,8 @@ def _pairs_of(labels: Any, keys: Keys) -> Iterator[tuple[Any, Any]]:
 def _read_labels(path: PathLike, keys: Keys) -> list[tuple[str, list[str]]]:
     """Rows above the first known node are a header or titles, unless their labels come again."""
     rows = [fields for _, fields in read_table(path, lambda fields: len(fields) > 1, "\t;,| ")]
+    if rows and len(rows[0]) > 2 and not rows[0][0]:  # above pandas' index
+        rows = [row[1:] for row in rows if row[1:]]
     first = next((n for n, row in enumerate(rows) if row_of_id(row[0], keys) >= 0), 0)
     seen = Counter(label for row in rows[first:] for label in row[1:])
     titles = [row for row in rows[:first] if seen.keys().isdisjoint(row[1:])]

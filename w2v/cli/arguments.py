@@ -149,6 +149,7 @@ def with_flags_for(
 def _parameter(field: dataclasses.Field[Any], has_default: bool) -> inspect.Parameter:
     value_type, meaning = field.metadata["rule"].kind, field.metadata["meaning"]
     meaning += " Give a file from `w2v phrases`." * (field.name == "phrases")
+    meaning = meaning.replace(", or False for none", "")  # which has a flag of its own
     annotation = Annotated[value_type, typer.Option(help=meaning)]  # type: ignore[valid-type]
     default = field.default if has_default and field.default != () else None
     return inspect.Parameter(field.name, _BY_NAME, default=default, annotation=annotation)

@@ -57,7 +57,7 @@ _DESCRIPTIONS = {name: f"vectors in the {name} format" for name in FORMATS} | {
     "recommendations": "a table of recommendations",
     "recommender": "a recommender",
     "index": "an index",
-    "walks": "something that w2v can tell for its own walks",
+    "walks": "known to be walks, which look like any other text",
     "picture": "a plot",
     "report": "a report",
 }

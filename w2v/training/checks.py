@@ -8,7 +8,7 @@ from w2v._support.resources import check_memory
 from w2v.text.corpus import CorpusInfo
 from w2v.text.graphs.walks import WalkCorpus
 from w2v.text.vocabulary import Vocabulary
-from w2v.training.settings import Settings
+from w2v.training.settings import GraphSettings, Settings
 from w2v.training.state import ModelState, Run
 from w2v.training.weights import Weights, row_bytes
 from w2v.vectors.search import unit_rows
@@ -106,13 +106,12 @@ def warn_if_barely_trained(state: ModelState) -> None:
     if np.linalg.norm(now - start) < np.linalg.norm(start):
         problem = "training barely moved the vectors, so they are still mostly random"
     elif len(now) >= _FEWEST_TO_COME_APART and _mean_cosine(now) > _HIGHEST_MEAN_COSINE:
-        problem = "the vectors have not come apart, so all words look alike"
+        problem = "the vectors have not come apart, so they all look alike"
     else:
         return
     remedy = f"pass {setting('subsampling', 0)}, " if settings.subsampling else ""
-    warn(
-        f"{problem}; {remedy}raise {setting('epochs')} or {setting('stepsize')}, or give more text"
-    )
+    more = "" if isinstance(settings, GraphSettings) else ", or give more text"
+    warn(f"{problem}; {remedy}raise {setting('epochs')} or {setting('stepsize')}{more}")
 
 
 def _mean_cosine(rows: Floats) -> float:

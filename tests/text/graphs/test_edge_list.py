@@ -65,6 +65,13 @@ def read(tmp_path):
         ("root 1\n1 2\n2 3\n", {("1", "root"): 1, ("1", "2"): 1, ("2", "3"): 1}),
         ("# tags\n#ai,#ml\n#ml,C#\n", {("#ai", "#ml"): 1, ("#ml", "C#"): 1}),
         ('New York,"Lee, Ann"\nSão Paulo,X', {("Lee, Ann", "New York"): 1, ("São Paulo", "X"): 1}),
+        ("ada bob # a note\nbob cy\ndee\tada\t# another\n", NAMES),
+        ("a\tRoom # 6\nb\tRoom # 7\n", {("Room # 6", "a"): 1, ("Room # 7", "b"): 1}),
+        ("{}\t{1}\n{2}\t{}\n{1}\t{2}\n", {("{1}", "{}"): 1, ("{2}", "{}"): 1, ("{1}", "{2}"): 1}),
+        ("from,to\n1,2.0\n2,30.0\n", {("1", "2"): 1, ("2", "30"): 1}),
+        ("1.0 2.0\n2.0 3.0\n", {("1.0", "2.0"): 1, ("2.0", "3.0"): 1}),
+        ("1.0 1\n1.1 1.0\n", {("1", "1.0"): 1, ("1.0", "1.1"): 1}),
+        (f"{0:.18e} {12:.18e}\n{12:.18e} {3:.18e}\n", {("0", "12"): 1, ("12", "3"): 1}),
         ('" said\nhe said\n', {('"', "said"): 1, ("he", "said"): 1}),
     ],
 )  # fmt: skip
@@ -92,6 +99,7 @@ def test_columns_are_chosen_by_name_or_number(read):
     ("text", "message"),
     [
         ("a b\nc\nb d\n", "line 2: 'c' is one node"),
+        ("a b\nc\n", "line 2: 'c' is one node"),
         ("7\n1 2\n2 3\n", "line 1: '7' is one node"),
         ("# note\nfrom,to\na,b\n\n,c\n", "line 5: 'c' is one node"),
         ("a,b,1\nb,,2\n", "line 2: 'b' is one node"),
@@ -100,16 +108,23 @@ def test_columns_are_chosen_by_name_or_number(read):
         ("a b 1\nb c 2\nc d inf\n", "line 3: the weight is 'inf'"),
         ("a b 1\nb c 2\nc d x\n", "line 3: the weight is 'x'"),
         ("a;b;1\nb;c;2\nc;d;1,000\n", "line 3: the weight is '1,000'"),
+        ("a;b;1,5\nb;c;2\nc;d;1.000\n", "line 3: the weight is '1.000'"),
         ("a b 1\nb c 2\nc d\nd e 1\n", "line 3: the row has 2 cells, where others have 3"),
         ("1 2\n2 1 3 4\n3 2\n4 2\n", "line 2: the row has 4 cells"),
         ("a likes b\nb knows c\n", r"Pass `source` and `target` with two of 0 \('a'\)"),
         ("user_id,movie_id\n1,2\n2,3\n", "1 id in common, such as '2'.*`bipartite=True`"),
+        ("% bip unweighted\n1 2\n2 3\n", "1 id in common, such as '2'.*`bipartite=True`"),
+        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "looks like a matrix"),
+        (("0 1 " * 150 + "\n") * 300, "looks like a matrix"),
+        ("1::7::5::978300760\n", "separated by ::"),
+        ("a b\n" + "{ 'weight': 1" * 3000 + "\nc d {}\n", "the row has"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n", "scipy.io.mmread"),
         ("graph [\n  node [\n", "networkx.read_gml"),
         ("# nothing\n\n", "holds no edges"),
         ("a a\n", "1 node, and no edge joins two"),
         ("source,target\n", "0 nodes, and no edge"),
     ],
+    ids=lambda text: text[:40],
 )
 def test_a_fault_is_named(read, text, message):
     with pytest.raises(ValueError, match=message):
@@ -148,6 +163,8 @@ def test_time_stamps_are_not_taken_for_weights(read, times):
         ("a b\n#b c\nb d\n", "line 2: '#b c' is taken for a comment", 3),
         ("a,b\nb,NULL\n", "'NULL' is taken for a node's name", 3),
         ("who,whom\n" + "a,b\nb,c\nc,d\n" * 10, "'who' and 'whom' .* a header", 6),
+        ("0,1\n" + "7,8\n8,9\n" * 10, "'0' and '1' .* a header", 5),
+        ("a b 0\nb c 1\n", "the 1 of 2 rows with 0 in it are no edges", 3),
     ],
 )
 def test_a_doubt_is_told(read, text, message, nodes):

@@ -59,6 +59,13 @@ def test_so_do_files_of_tables(tmp_path):
         read(tmp_path)
 
 
+def test_later_tables_may_have_the_columns_in_another_order(tmp_path):
+    (tmp_path / "a.csv").write_text("u,v\n1,2\n")
+    (tmp_path / "b.csv").write_text("v,u\n3,1\n")
+    graph = read([str(path) for path in sorted(tmp_path.iterdir())], directed=True)
+    assert edges_of(graph) == {("1", "2"): 1, ("1", "3"): 1}
+
+
 def test_a_users_matrix_is_left_as_it_is():
     matrix = sparse.csr_array(np.float32([[1, 2], [0, 0]]))
     read(matrix)
@@ -74,6 +81,7 @@ def test_networkx_keeps_its_nodes_and_its_direction():
     assert read(nx.grid_2d_graph(1, 2)).nodes == ("(0, 0)", "(0, 1)")
     assert read(nx.path_graph(3).edges).nodes == (0, 1, 2)
     assert read(nx.MultiGraph([(0, 1), (0, 1)])).stats.repeated_edges == 1
+    assert edges_of(read(nx.MultiGraph([(0, 1), (1, 2)]).edges)) == {(0, 1): 1, (1, 2): 1}
 
 
 @pytest.mark.parametrize(
@@ -93,7 +101,7 @@ def test_networkx_keeps_its_nodes_and_its_direction():
         ([], {}, "has no edges"),
         (ROWS, {"source": 0}, "both `source` and `target`"),
         (ROWS, {"source": 0, "target": 0}, "a column of its own"),
-        (["a b"], {}, "a graph must be a path"),
+        (pd.DataFrame(MATRIX.toarray()), {}, "looks like a matrix"),
         ({"a": ["b"]}, {}, "a graph must be a path"),
         (ROWS, {"min_count": 2}, "`min_count` does not apply to a graph"),
         (ROWS, {"backend": "cuda"}, "does not train on graphs"),
@@ -107,7 +115,7 @@ def test_a_fault_is_named(graph, settings, message):
 
 def test_the_summary_counts_each_kind_of_edge():
     rows = ["ab1", "ab2", "ba5", "bc1", "cc9", "dd1", "ae0"]
-    graph = read([tuple(row) for row in rows])
+    graph = read([tuple(row) for row in rows], weight=2)
     assert edges_of(graph) == {("a", "b"): 5, ("b", "c"): 1}
     assert str(graph.summary(0)).split("\n") == [
         "Read      5 nodes and 2 undirected edges, from the columns '0' and '1', weighted by '2'",
@@ -115,7 +123,7 @@ def test_the_summary_counts_each_kind_of_edge():
         "Dropped   2 self-loops; 1 edge of weight 0",
         "Isolated  2 nodes with no edge, and zeros for a vector, such as 'd'",
     ]
-    summary = read([tuple(row) for row in rows], directed=True).summary(0)
+    summary = read([tuple(row) for row in rows], weight=2, directed=True).summary(0)
     assert (summary.edges, summary.two_way_edges, summary.dead_ends) == (3, 0, 1)
 
 

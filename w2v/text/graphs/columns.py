@@ -40,11 +40,13 @@ _WEIGHT = r"(edge|combined)?(weights?|w|value|count|score|strength|similarity|ra
 _NO_PART = (
     r"|unnamed0|index|(edge)?(id|key)|t|ts|.*(date|time|timestamp)|(creat|updat)edat|year|month|day"
 )
-_NO_WEIGHT = r".*(dist|distance|length|cost|pvalue|type|label|class|relation|sign|id)"
+_NO_WEIGHT = r".*(dist|distance|length|km|miles|cost|pvalue|type|label|class|relation|sign|id)"
 
 _WEIGHTS = Rule(
     str, "the name of one column, or False for none", lambda v: COLUMN.accepts(v) or v is False
 )
+_WIDEST_UNNAMED = 10  # columns of numbers
+_FEW_ZEROS = 0.01
 _FEWEST_RISING = 20  # distinct values
 # Years, dates such as 20200331, and Unix times from 1985 to 2100, in seconds to nanoseconds.
 _TIMES = [(1800, 2100), (18e6, 21e6), *((5e8 * 1000**n, 4.1e9 * 1000**n) for n in range(4))]
@@ -133,6 +135,7 @@ def _first_two(table: Table, parts: list[int], settings: EdgeSettings) -> list[i
     """Unless more names follow, as in a knowledge graph's subject, relation and object."""
     if len(table.columns) == 2:
         return [0, 1]
+    _check_is_no_matrix(table)
     given = table.places_of(str(settings.weight))
     parts = [n for n in parts if not (n in given or _is_headed(table, n, _WEIGHT))]
     is_figure = [_mostly(is_number, table, n) or _mostly(moment, table, n) for n in parts[2:3]]
@@ -142,6 +145,20 @@ def _first_two(table: Table, parts: list[int], settings: EdgeSettings) -> list[i
             f"{setting('target')} with two of {table.listing()}"
         )
     return parts[:2]
+
+
+def _check_is_no_matrix(table: Table) -> None:
+    """Its first column may name its rows."""
+    width = len(table.columns)
+    is_square = width > 3 and len(table.sample[0]) in (width - 1, width)
+    if (is_square or width > _WIDEST_UNNAMED) and all(
+        _mostly(is_number, table, n) for n in range(1, min(width, _WIDEST_UNNAMED))
+    ):
+        raise ValueError(
+            f"{table.name} looks like a matrix with a row and a column for each node; pass it as "
+            "a NumPy array, or through networkx.from_pandas_adjacency. If each row is an edge, "
+            f"pass {setting('source')} and {setting('target')}"
+        )
 
 
 def _weight_among(table: Table, others: list[int], ends: list[int]) -> list[int]:
@@ -174,6 +191,19 @@ def are_times(table: Table, place: int, values: Floats | None) -> bool:
     is_clock = is_rising and (values.max() > 1000 or not (values % 1).any())
     least, most = values.min(where=values > 0, initial=np.inf), values.max()  # 0 is an unknown one
     return bool(is_clock or any(low <= least <= most <= high for low, high in _TIMES))
+
+
+def warn_of_zeros(table: Table, place: int, values: Floats | None) -> None:
+    """A column that is not headed as weights may number the kinds of edge, from 0."""
+    if values is None or _is_headed(table, place, _WEIGHT):
+        return
+    if (zeros := len(values) - np.count_nonzero(values)) > _FEW_ZEROS * len(values):
+        name = table.columns[place]
+        warn(
+            f"the column {name!r:.80} of {table.name} is taken for weights, so the {zeros:,} of "
+            f"{len(values):,} rows with 0 in it are no edges; pass {setting('weight', False)} if "
+            f"they should be, or else {setting('weight', name)}"
+        )
 
 
 def are_of_two_kinds(table: Table, source: int, target: int) -> bool:

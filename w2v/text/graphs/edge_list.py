@@ -18,8 +18,12 @@ _MOST = 0.9
 _LINES_SAMPLED = 1000
 _HASHTAG = r"[#%][^\s#%]"
 _COMMENT, _PLAIN_COMMENT = r'(?m)^[ \t\ufeff"]*[#%].*', r'(?m)^[ \t\ufeff"]*[#%](?![^\s#%]).*'
+# A name may have a # in it, but not if it is a number, or if spaces separate the cells.
+_NOTE_AFTER_NUMBERS = rf"(?m)^([-+.\d{_SEPARATORS}]+)(?<=\s)# .*"
+_NOTE_AFTER_NAMES = r'(?m)^( *+[^\s"]++ [^\n"]+?) # .*'
 # As NetworkX writes an edge's attributes.
-_ATTRIBUTES = re.compile(r"(?m)\{(?:(?:.* )?'weight': (?:np\.\w+\()?([^,)}\n]+).*|'.*)?\}$")
+_ATTRIBUTES = re.compile(r"(?m)\{(?:\}$|'[^'\n]*': .*)")
+_WEIGHT = re.compile(r"[{ ]'weight': (?:np\.\w+\()?([^,)}]+)")
 
 
 class Comments:
@@ -31,15 +35,16 @@ class Comments:
         are_targets = any(re.search(f'[{_SEPARATORS}]"?{_HASHTAG}', line) for line in lines)
         are_most = len(tagged) > max(len(lines) / 2, MOST_TITLE_LINES) or tagged == lines
         self._pattern = re.compile(_PLAIN_COMMENT if are_targets or are_most else _COMMENT)
+        self._has_attributes = len(_ATTRIBUTES.findall(start)) > len(lines) / 2
         self.count = 0
 
     def removed(self, text: str) -> tuple[str, list[str]]:
         """The text, in which lines keep their numbers, and its comments."""
         comments = self._pattern.findall(text) if "#" in text or "%" in text else []
         if " # " in text or "\t# " in text:
-            text = re.sub(r"(?m)^((?:[^\s,;]+[ \t]+){2,3}|\S+[ \t]+)# .*", r"\1", text)
-        if "}\n" in text:
-            text = _ATTRIBUTES.sub(lambda found: found[1] or "1", text)
+            text = re.sub(_NOTE_AFTER_NUMBERS, r"\1", text)
+        if self._has_attributes:
+            text = _ATTRIBUTES.sub(lambda found: [*_WEIGHT.findall(found[0]), "1"][0], text)
         return self._pattern.sub("", text) if comments else text, comments
 
 
@@ -56,6 +61,7 @@ class EdgeList(DelimitedTable):
         header = lines[found.first.line - 1].lstrip("\ufeff")
         # Files may have been joined. An edge may be spelt as pandas numbers its columns.
         self._header = header if found.has_header and not counts_up(found.first.fields) else None
+        self.says_bipartite = start.startswith("% bip ")  # as KONECT's files do
         super().__init__(opening.name, self._cleaned(opening, found), found)
         above = [line for line in lines[: found.first.line - 1] if line.strip()]
         if above and not found.has_header:  # SNAP and NumPy write the header as a comment
@@ -114,7 +120,11 @@ def one_node(name: str) -> str:
 
 
 def _spaced(text: str, dialect: CsvDialect) -> str:
-    return text.replace("\t", " ") if dialect.separator == " " else text
+    """Where spaces separate the cells, so do tabs, and a lone # starts a comment."""
+    if dialect.separator != " ":
+        return text
+    text = text.replace("\t", " ")
+    return re.sub(_NOTE_AFTER_NAMES, r"\1", text) if " # " in text else text
 
 
 def _split(text: str, separators: str) -> tuple[CsvDialect, list[Row]]:
@@ -131,7 +141,8 @@ def _split(text: str, separators: str) -> tuple[CsvDialect, list[Row]]:
         share = max(widths.values(), default=0) / max(len(body), 1)
         are_numbers = all(is_number(cell) for row in body for cell in _filled(row))
         is_named = any(_names_ends(row, body) for row in rows[: MOST_TITLE_LINES + 1])
-        return is_named, min(share, _MOST), are_numbers  # among which spaces may mix with tabs
+        # Among numbers, spaces may mix with tabs.
+        return is_named, min(share, _MOST), are_numbers, any(_width(row) > 1 for row in rows)
 
     return max(((each, rows_in(_spaced(text, each), each)) for each in dialects), key=merit)
 

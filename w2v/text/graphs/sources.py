@@ -6,6 +6,8 @@ import re
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
 from itertools import compress
 from typing import IO, Any, NamedTuple, cast
 
@@ -22,7 +24,7 @@ from w2v.text.graphs import columns
 from w2v.text.graphs.columns import EdgeSettings
 from w2v.text.graphs.edge_list import EdgeList, one_node
 from w2v.text.graphs.graph import Edges, Graph
-from w2v.text.readers import all_of_kind, peek
+from w2v.text.readers import peek
 from w2v.text.settings import ReadingSettings
 from w2v.text.tables import FrameTable, ParquetTable, Records, Table
 
@@ -30,12 +32,15 @@ _HEAVIEST = 1e30  # so that repeats add up within float32
 _MOST_NODES = 2**30
 _FEWEST_TO_DOUBT = 20  # edges; among fewer, a lone one is no surprise
 _DECIMAL_COMMA = re.compile(r"(0,\d+|\d+,(\d\d?|\d{4,}))([eE].*)?")  # 1,234 may be either
+_SWAPPED_MARKS = str.maketrans(",.", ".,")  # beside 1,5 a point is none that we can read
+_PANDAS_FLOAT, _NUMPY_FLOAT = re.compile(r"-?\d{1,19}\.0"), re.compile(r"-?\d\.\d{18}e\+[01]\d")
 _OTHER_FORMATS = {
     r"%%MatrixMarket": "a Matrix Market file; open it with scipy.io.mmread",
     r"<\?xml|<graphml|<gexf": "XML; open it with networkx.read_graphml or read_gexf",
     r"(Creator .*\n|#.*\n|\s)*graph\s*\[": "GML; open it with networkx.read_gml",
     r"(?i)\*(vertices|network)\b": "a Pajek file; open it with networkx.read_pajek",
     r"(strict )?(di)?graph\b[^\n,\t]*\{\n": "DOT; open it with networkx.nx_pydot.read_dot",
+    r"\w+::\w+::": "separated by ::; open it with pandas.read_csv(path, sep='::', header=None)",
     r'\{\s*"(directed|nodes|links|edges)"|\[\s*\{': "JSON; open it with NetworkX or pandas",
 }
 
@@ -130,14 +135,14 @@ def _tables_of(graph: Any, settings: EdgeSettings, reading: ReadingSettings) -> 
         return
     items = [graph] if isinstance(graph, str | os.PathLike) or is_frame(graph) else graph
     is_view = is_instance(items, "networkx.classes.reportviews.OutEdgeView")  # which is a Mapping
+    if is_instance(items, "networkx.classes.reportviews.OutMultiEdgeView"):
+        items = graph()  # without the keys of parallel edges
     is_listed = is_view or (np.iterable(items) and not isinstance(items, bytes | Mapping))
     head, items = peek(items, 1) if is_listed else ([graph], ())
     if not head:
         raise ValueError("the graph has no edges")
-    if isinstance(head[0], os.PathLike) or isinstance(graph, str):
-        for path in list_files(
-            [graph] if isinstance(graph, str) else all_of_kind(items, os.PathLike, "a path")
-        ):
+    if isinstance(head[0], str | os.PathLike):
+        for path in list_files(items):
             if native.kind_of(path):
                 raise ValueError(f"{path} is one of w2v's own files, and not a list of edges")
             opening = peek_file(path, reading)[1]
@@ -177,12 +182,19 @@ def _table_in(opening: Opening, settings: EdgeSettings) -> Table:
 def _of_tables(tables: Iterable[Table], settings: EdgeSettings) -> Edges:
     names, left_out = IdColumn(missing=[""]), 0
     parts: list[_Columns] = []
+    used: tuple[str, ...] = ()
     for table in tables:
-        places = columns.choose_columns(table, settings)
+        # It may have the columns of the one before, in another order.
+        is_alike = used and all(len(table.places_of(name)) == 1 for name in used[:2])
+        is_named = is_alike and table.has_header and not used[0].isdigit()
+        own = replace(settings, source=used[0], target=used[1]) if is_named else settings
+        places = columns.choose_columns(table, own)
         part = _concatenated(list(_batches(table, places, names, bool(settings.bipartite))))
         if settings.weight is None and columns.are_times(table, places[-1], part.weights):
             columns.warn_unweighted(table, places.pop(), "looks like time stamps")
             part = part._replace(weights=None)
+        elif settings.weight is None:
+            columns.warn_of_zeros(table, places[-1], part.weights)
         if parts and (part.weights is None) != (parts[0].weights is None):
             raise ValueError(
                 f"of {table.name} and the tables before it, only some have weights; give them all "
@@ -192,6 +204,7 @@ def _of_tables(tables: Iterable[Table], settings: EdgeSettings) -> Edges:
             _check_kinds(table, places, part, names)
         _warn_of_header(table, part, names)
         parts.append(part)
+        used = tuple(table.columns[place] for place in places)
         left_out += table.lines_left_out
     nodes = tuple(names.keys(np.arange(1, len(names.lexicon))))
     if marks := sorted(MISSING.intersection(nodes)):
@@ -199,7 +212,6 @@ def _of_tables(tables: Iterable[Table], settings: EdgeSettings) -> Edges:
             f"{marks[0]!r} is taken for a node's name. If it marks a missing one, remove those "
             "rows, or their nodes will all be its neighbours"
         )
-    used = tuple(table.columns[place] for place in places)
     return Edges(nodes, *_concatenated(parts), used, left_out)
 
 
@@ -212,10 +224,12 @@ def _batches(
     has_decimal_commas = is_weighted and any(
         _DECIMAL_COMMA.fullmatch(str(cell).strip()) for cell in table.sample[places[2]]
     )
-    none = np.empty(0, np.uint32)
+    floated, none = _floated([table.sample[place] for place in places[:2]]), np.empty(0, np.uint32)
     yield _Columns(none, none, np.empty(0, np.float32) if is_weighted else None)
     for lines, *cells in table.batches(*places):
         cells[:2] = map(names.spell, cells[:2], origins)
+        for end, pattern in floated.items():
+            cells[end] = [f"{Decimal(x):.0f}" if pattern.fullmatch(x) else x for x in cells[end]]
         if "" in cells[0] or "" in cells[1]:
             lines, *cells = _without_empty_rows(table, lines, cells)
         if are_apart:
@@ -225,12 +239,26 @@ def _batches(
             names.are_integers = False
         weights = None
         if is_weighted:
-            spelt = [str(x).replace(",", ".") for x in cells[2]] if has_decimal_commas else cells[2]
+            spelt = cells[2]
+            if has_decimal_commas:
+                spelt = [str(cell).translate(_SWAPPED_MARKS) for cell in spelt]
             if (bad := _first_unfit(values := _numbers(spelt))) is not None:
                 raise _unfit_weight(f"{table.name}, {table.unit} {lines[bad]}", cells[2][bad])
             weights = _narrowed(values)
         sources, targets = (names.number(each) - np.uint32(1) for each in cells[:2])
         yield _Columns(sources, targets, weights)
+
+
+def _floated(samples: list[list[Any]]) -> dict[int, re.Pattern[str]]:
+    """The ends whose integers were written as floats. If 7.0 is in both, it keeps its spelling."""
+
+    def are_like(pattern: re.Pattern[str], cells: list[Any]) -> bool:
+        return all(type(x) is str and pattern.fullmatch(x) and not float(x) % 1 for x in cells if x)
+
+    if all(are_like(_NUMPY_FLOAT, cells) for cells in samples):
+        return dict.fromkeys((0, 1), _NUMPY_FLOAT)
+    ends = [end for end, cells in enumerate(samples) if are_like(_PANDAS_FLOAT, cells)]
+    return {ends[0]: _PANDAS_FLOAT} if len(ends) == 1 else {}
 
 
 def _without_empty_rows(table: Table, lines: list[int], cells: list[list[Any]]) -> list[list[Any]]:
@@ -248,7 +276,8 @@ def _concatenated(parts: list[_Columns]) -> _Columns:
 
 
 def _check_kinds(table: Table, places: list[int], edges: _Columns, names: IdColumn) -> None:
-    if not columns.are_of_two_kinds(table, *places[:2]):
+    is_said = isinstance(table, EdgeList) and table.says_bipartite
+    if not (is_said or columns.are_of_two_kinds(table, *places[:2])):
         return
     if len(both := np.intersect1d(edges.sources, edges.targets)):
         [example] = names.keys(both[:1].astype(np.int64) + 1)
@@ -262,16 +291,18 @@ def _check_kinds(table: Table, places: list[int], edges: _Columns, names: IdColu
 
 
 def _warn_of_header(table: Table, edges: _Columns, names: IdColumn) -> None:
-    """Above names, headings that we do not know show only by never coming again."""
+    """Headings that we do not know, or pandas' 0 and 1, show only by never coming again."""
     if table.has_header or len(edges.sources) < _FEWEST_TO_DOUBT:
         return
     first = np.array([edges.sources[0], edges.targets[0]], np.int64)
     a, b = names.keys(first + 1)
     are_words = not any(map(str.isdigit, f"{a}{b}"))
-    if are_words and not any(np.isin(ends[1:], first).any() for ends in edges[:2]):
+    could_head = are_words or (a, b) == ("0", "1")
+    if could_head and not any(np.isin(ends[1:], first).any() for ends in edges[:2]):
+        named = f"pass them as {setting('source')} and {setting('target')}"
         warn(
             f"{a!r:.60} and {b!r:.60} are taken for the first edge of {table.name}, and have no "
-            f"other. If that is a header, pass them as {setting('source')} and {setting('target')}"
+            f"other. If that is a header, {named if are_words else 'remove it'}"
         )
 
 
