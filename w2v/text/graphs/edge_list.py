@@ -35,7 +35,8 @@ class Comments:
         are_targets = any(re.search(f'[{_SEPARATORS}]"?{_HASHTAG}', line) for line in lines)
         are_most = len(tagged) > max(len(lines) / 2, MOST_TITLE_LINES) or tagged == lines
         self._pattern = re.compile(_PLAIN_COMMENT if are_targets or are_most else _COMMENT)
-        self._has_attributes = len(_ATTRIBUTES.findall(start)) > len(lines) / 2
+        attributes = _ATTRIBUTES.findall(start)  # here and there, {} may be a name
+        self._has_attributes = bool({*attributes} - {"{}"}) or len(attributes) > len(lines) / 2
         self.count = 0
 
     def removed(self, text: str) -> tuple[str, list[str]]:
