@@ -112,6 +112,7 @@ def test_columns_are_chosen_by_name_or_number(read):
         ("a b 1\nb c 2\nc d\nd e 1\n", "line 3: the row has 2 cells, where others have 3"),
         ("1 2\n2 1 3 4\n3 2\n4 2\n", "line 2: the row has 4 cells"),
         ("a likes b\nb knows c\n", r"Pass `source` and `target` with two of 0 \('a'\)"),
+        ("source,weight\na,1\nb,2\n", "does not show which columns are the nodes"),
         ("user_id,movie_id\n1,2\n2,3\n", "1 id in common, such as '2'.*`bipartite=True`"),
         ("% bip unweighted\n1 2\n2 3\n", "1 id in common, such as '2'.*`bipartite=True`"),
         (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "looks like a matrix"),

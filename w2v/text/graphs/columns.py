@@ -133,7 +133,7 @@ def choose_columns(table: Table, settings: EdgeSettings) -> list[int]:
 
 def _first_two(table: Table, parts: list[int], settings: EdgeSettings) -> list[int]:
     """Unless more names follow, as in a knowledge graph's subject, relation and object."""
-    if len(table.columns) == 2:
+    if len(table.columns) == 2 and not _is_headed(table, 1, "weights?"):
         return [0, 1]
     _check_is_no_matrix(table)
     given = table.places_of(str(settings.weight))
