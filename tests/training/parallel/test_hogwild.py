@@ -59,12 +59,13 @@ def test_one_long_line_keeps_every_thread_at_work(before_each_chunk):
     assert len(arrived) == 4
 
 
-def test_the_loss_is_the_same_on_two_threads():
+def test_the_loss_ends_the_same_on_two_threads():
+    """While the step is high, stale copies of so few rows raise the loss by a few percent."""
     one, two = (
-        w2v.SkipGram(two_topics(8000), **PLAIN, epochs=1, threads=threads).train().history[0].loss
+        w2v.SkipGram(two_topics(8000), **PLAIN, epochs=3, threads=threads).train().history[-1].loss
         for threads in (1, 2)
     )
-    assert two == pytest.approx(one, rel=0.03)
+    assert two == pytest.approx(one, rel=0.02)
 
 
 @pytest.fixture
