@@ -6,6 +6,7 @@ five splits.
 
 import lzma
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -96,6 +97,7 @@ def graph_speed(bench: Bench) -> Table:
     """From BlogCatalog's edge list to vectors, beside PecanPy, fastnode2vec and ensmallen.
 
     benchmarks/graph_peers.py has the settings. The tools take turns, and times are medians.
+    A peer that needs instructions which the processor lacks gets nan.
     """
     from w2v import Vectors
 
@@ -105,7 +107,11 @@ def graph_speed(bench: Bench) -> Table:
 
     def run(tool: str, bias: float, seed: int) -> list[float]:
         arguments = script, tool, edges, bias, bias, output
-        subprocess.run([python_for(tool, bench), "-P", *map(str, arguments)], check=True)
+        ended = subprocess.run([python_for(tool, bench), "-P", *map(str, arguments)], check=False)
+        # On a Zen 3, ensmallen's wheel dies of this with p = q = 0.25.
+        if ended.returncode == -signal.SIGILL and tool != "w2v":
+            return [np.nan] * 3
+        ended.check_returncode()
         with np.load(output) as saved:
             vectors = Vectors(saved["names"].tolist(), saved["vectors"])
             return [float(saved["seconds"]), *f1(vectors, labels, seed)]
