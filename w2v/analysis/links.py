@@ -183,7 +183,8 @@ def _placements(linked: Values, unlinked: Values) -> Values:
     """(2, n) for each pair, the share of the other kind that it is rightly ranked against."""
 
     def share_below(scores: Values, others: Values) -> Any:
-        below, up_to = (np.sort(others).searchsorted(scores, side) for side in ("left", "right"))
+        ranked = np.sort(others)
+        below, up_to = (ranked.searchsorted(scores, side) for side in ("left", "right"))
         return (below + up_to) / (2 * len(others))
 
     return np.array([share_below(linked, unlinked), 1 - share_below(unlinked, linked)])

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import partial
 from itertools import pairwise
 from typing import Any, cast
 
@@ -16,7 +15,6 @@ from w2v._support.keys import Keys, UnknownKeyError
 from w2v._support.messages import setting
 from w2v._support.options import signature_from
 from w2v._support.streams import split_suffixes, write_bytes
-from w2v._support.threads import available_cores, map_ahead
 from w2v.models.model import Model, suited_to
 from w2v.text.graphs.columns import EdgeSettings
 from w2v.text.graphs.graph import Graph, GraphSummary
@@ -188,9 +186,7 @@ class RandomWalks:
     def _spelt(self, names: Any) -> Iterator[list[Any]]:
         walks, spellings = self._walks, np.array(list(names), object)
         [seed] = np.random.SeedSequence(self._settings.seed).generate_state(1, np.uint64).tolist()
-        draw = partial(walks.draw, seed=seed, both_ways=False)
-        walks.prepare()
-        threads = self._settings.threads or available_cores()
-        for nodes, offsets in map_ahead(draw, walks.blocks(len(walks)), threads):
+        drawn = walks.draw_first(len(walks), seed, self._settings.threads, both_ways=False)
+        for nodes, offsets in drawn:
             spelt = spellings[nodes].tolist()
             yield from (spelt[start:end] for start, end in pairwise(offsets.tolist()))

@@ -198,13 +198,13 @@ def _check_suits(column: TextColumn, delimiter: str | None) -> None:
     numbers = str if isinstance(table, DelimitedTable) else int | float
     if present and all(isinstance(x, numbers) and re.fullmatch(_NUMBER, str(x)) for x in present):
         raise TypeError(
-            f"the column {column.name!r:.80} of {table.name} holds numbers, such as {present[0]}, "
+            f"{table.describe(column.place)} holds numbers, such as {present[0]}, "
             f"and not text or lists of tokens; its columns are {table.listing()}"
         )
     is_separator = isinstance(table, DelimitedTable) and delimiter == table.separator
     if is_separator and _mean_length(cells, None) > LONGEST_ITEM * _mean_length(cells, delimiter):
         raise ValueError(
-            f"the column {column.name!r:.80} of {table.name} holds prose, which "
+            f"{table.describe(column.place)} holds prose, which "
             f"{setting('delimiter', delimiter)} would cut into clauses; leave that out, since a "
             "table's own separator is found without it"
         )

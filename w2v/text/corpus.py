@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -266,10 +266,12 @@ def corpus_from(contents: Contents) -> CorpusInfo:
     return corpus
 
 
-def load_corpus(path: PathLike, *other_kinds: str) -> CorpusInfo:
+def load_corpus(
+    path: PathLike, *other_kinds: str, parse: Callable[[Contents], CorpusInfo] = corpus_from
+) -> CorpusInfo:
     contents = native.load(path, "corpus", *other_kinds)
     with native.blaming(path):
-        corpus = corpus_from(contents)
+        corpus = parse(contents)
     if isinstance(corpus, EncodedCorpus):
         warn_if_changed(corpus.files, path)
     return corpus

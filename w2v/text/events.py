@@ -315,7 +315,7 @@ def _read_table(
             f"{setting('item')} must be a column of its own; there are {table.listing()}"
         )
     names = [table.columns[place] for place in places]
-    origins = [f"the column {name!r:.80} of {table.name}" for name in names]
+    origins = list(map(table.describe, places))
     tally.add(Tally(lines_left_out=table.titles, columns=(names[width],)))
     for lines, *cells in table.batches(*places):
         sorter.groups.are_integers &= width == 1

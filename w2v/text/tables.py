@@ -52,6 +52,10 @@ class Table(ABC):
         """Once its rows have been read."""
         return self.titles
 
+    def describe(self, place: int) -> str:
+        """A column, for a message."""
+        return f"the column {self.columns[place]!r:.80} of {self.name}"
+
     def places_of(self, column: str) -> list[int]:
         """Letter case matters only where it tells two columns apart."""
         exact = [n for n, name in enumerate(self.columns) if name == column]

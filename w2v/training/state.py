@@ -10,7 +10,7 @@ import numpy as np
 from w2v._support.arrays import Floats, Key, Mask, blocks
 from w2v._support.keys import Keys
 from w2v._support.messages import setting
-from w2v.formats import native
+from w2v.formats.native import Contents
 from w2v.text.corpus import CorpusInfo, corpus_from, load_corpus
 from w2v.text.graphs.walks import WalkCorpus
 from w2v.text.settings import Tokenization
@@ -28,7 +28,7 @@ from w2v.vectors.vectors import Vectors, vectors_of
 _ROWS_AT_A_TIME = 1024
 
 
-def corpus_or_walks(contents: native.Contents) -> CorpusInfo:
+def corpus_or_walks(contents: Contents) -> CorpusInfo:
     return (WalkCorpus.from_stored if contents.kind == "graph" else corpus_from)(contents)
 
 
@@ -42,12 +42,7 @@ class StoredCorpus(NamedTuple):
         advice = "put it back, or give the text again along with the checkpoint"
         if not self.path.exists():
             raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
-        if native.kind_of(self.path) == "graph":
-            contents = native.load(self.path, "graph")
-            with native.blaming(self.path):
-                corpus = corpus_or_walks(contents)
-        else:
-            corpus = load_corpus(self.path, "shards")
+        corpus = load_corpus(self.path, "shards", "graph", parse=corpus_or_walks)
         if corpus.checksum != self.checksum:
             raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
         return corpus

@@ -177,7 +177,7 @@ def _weight_among(table: Table, others: list[int], ends: list[int]) -> list[int]
 def warn_unweighted(table: Table, place: int, reason: str) -> None:
     name = table.columns[place]
     warn(
-        f"the column {name!r:.80} of {table.name} {reason}, and is not taken for weights; pass "
+        f"{table.describe(place)} {reason}, and is not taken for weights; pass "
         f"{setting('weight', name)} if it should be, or else {setting('weight', False)}"
     )
 
@@ -200,7 +200,7 @@ def warn_of_zeros(table: Table, place: int, values: Floats | None) -> None:
     if (zeros := len(values) - np.count_nonzero(values)) > _FEW_ZEROS * len(values):
         name = table.columns[place]
         warn(
-            f"the column {name!r:.80} of {table.name} is taken for weights, so the {zeros:,} of "
+            f"{table.describe(place)} is taken for weights, so the {zeros:,} of "
             f"{len(values):,} rows with 0 in it are no edges; pass {setting('weight', False)} if "
             f"they should be, or else {setting('weight', name)}"
         )

@@ -220,7 +220,7 @@ def _batches(
 ) -> Iterator[_Columns]:
     """The first is empty. A node's id is one less than its number among the `names`."""
     headings, is_weighted = [table.columns[place] for place in places[:2]], len(places) > 2
-    origins = [f"the column {name!r:.80} of {table.name}" for name in headings]
+    origins = list(map(table.describe, places[:2]))
     has_decimal_commas = is_weighted and any(
         _DECIMAL_COMMA.fullmatch(str(cell).strip()) for cell in table.sample[places[2]]
     )

@@ -5,13 +5,14 @@ come after a dead end.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
-from w2v._support.arrays import Ids, Integers, Mask, checksum, ranges, spans
+from w2v._support.arrays import Ids, Integers, Mask, blocks, checksum, ranges, spans
 from w2v._support.options import TRUE_OR_FALSE, Options, number, option, whole_number
 from w2v._support.threads import available_cores, map_ahead
 from w2v.formats.native import Contents
@@ -76,18 +77,22 @@ class Walks:
         places, offsets = ranges(firsts, firsts + lengths)
         return nodes.take(places), offsets
 
-    def blocks(self, count: int) -> list[range]:
-        """The numbers of the first walks."""
+    def draw_first(
+        self, count: int, seed: int, threads: int | None, both_ways: bool = True
+    ) -> Iterator[tuple[Ids, Integers]]:
+        """As `draw`, a block at a time, on other threads."""
         size = max(1, _STEPS_AT_A_TIME // self.settings.walk_length)
-        return [range(start, min(start + size, count)) for start in range(0, count, size)]
+        numbers = (range(count)[block] for block in blocks(count, size))
+        self.prepare()
+        draw = partial(self.draw, seed=seed, both_ways=both_ways)
+        return map_ahead(draw, numbers, threads or available_cores())
 
     def visits(self, threads: int | None) -> Integers:
         """About how often each node comes in an epoch, from a sample of walks."""
         size, most = len(self.graph.nodes), self.settings.walks_per_node
         rounds = min(math.ceil(_STEPS_COUNTED / size / self.settings.walk_length), most)
-        counts, blocks = np.zeros(size, np.int64), self.blocks(rounds * size)
-        self.prepare()
-        for nodes, _ in map_ahead(partial(self.draw, seed=0), blocks, threads or available_cores()):
+        counts = np.zeros(size, np.int64)
+        for nodes, _ in self.draw_first(rounds * size, 0, threads):
             np.add.at(counts, nodes, 1)
         return counts * most // rounds
 
