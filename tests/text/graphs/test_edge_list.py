@@ -120,6 +120,8 @@ def test_columns_are_chosen_by_name_or_number(read):
         ("1::7::5::978300760\n", "separated by ::"),
         ("a b\n" + "{ 'weight': 1" * 3000 + "\nc d {}\n", "the row has"),
         ("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n1 2\n", "scipy.io.mmread"),
+        ("#-\n# \n0 2\n1 {'weight': 4}\n2 {'weight': 5}\n", "read_multiline_adjlist"),
+        ("b 0\r\na 1\r\nb {}\r\n", "read_multiline_adjlist"),
         ("graph [\n  node [\n", "networkx.read_gml"),
         ("# nothing\n\n", "holds no edges"),
         ("a a\n", "1 node, and no edge joins two"),

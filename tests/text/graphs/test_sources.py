@@ -94,6 +94,8 @@ def test_networkx_keeps_its_nodes_and_its_direction():
         (NETWORK, {"source": "a", "target": "b"}, "`source` is for a table"),
         (sparse.csr_array([[0, np.nan], [1, 0]]), {}, "row 0, column 1: the weight is nan"),
         (sparse.csr_array(np.ones((2, 3))), {}, r"shape \(2, 3\)"),
+        (np.triu(np.ones((3, 3)), 1), {}, "may be three edges, or the matrix of three nodes"),
+        (np.ones((3, 3), int), {}, "may be three edges, or the matrix of three nodes"),
         (np.ones((2, 9), int), {}, "give each edge a row"),
         (pd.DataFrame({"a": [1, 2], "b": [2, None]}), {}, "row 1: '2' is one node"),
         (pd.DataFrame([(1, 2, 1), (2, 3, None)]), {}, "row 1: the weight is missing"),

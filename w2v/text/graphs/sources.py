@@ -40,6 +40,9 @@ _OTHER_FORMATS = {
     r"(Creator .*\n|#.*\n|\s)*graph\s*\[": "GML; open it with networkx.read_gml",
     r"(?i)\*(vertices|network)\b": "a Pajek file; open it with networkx.read_pajek",
     r"(strict )?(di)?graph\b[^\n,\t]*\{\n": "DOT; open it with networkx.nx_pydot.read_dot",
+    r"(#.*\n)*+(\S+ 0\n)*\S+ \d+\n\S+ \{['}]": (
+        "an adjacency list; open it with networkx.read_multiline_adjlist"
+    ),
     r"\w+::\w+::": "separated by ::; open it with pandas.read_csv(path, sep='::', header=None)",
     r'\{\s*"(directed|nodes|links|edges)"|\[\s*\{': "JSON; open it with NetworkX or pandas",
 }
@@ -68,6 +71,11 @@ def read_graph(
             )
     elif _is_matrix(graph):
         edges = _of_matrix(graph, settings.weight is not False)
+    elif settings.source is None and _may_be_matrix(graph):
+        raise ValueError(
+            "this array may be three edges, or the matrix of three nodes; pass array.tolist() for "
+            "edges, or scipy.sparse.csr_array(array) for a matrix"
+        )
     else:
         edges = _of_tables(_tables_of(graph, settings, reading), settings)
     return Graph.of(edges, bool(directed))
@@ -78,6 +86,12 @@ def _is_matrix(graph: Any) -> bool:
     if is_instance(graph, "scipy.sparse.sparray", "scipy.sparse.spmatrix"):
         return True
     return isinstance(graph, np.ndarray) and graph.ndim == 2 and graph.shape[1] > 3
+
+
+def _may_be_matrix(graph: Any) -> bool:
+    """Three weighted edges are square too, but seldom symmetric or 0 all down the diagonal."""
+    is_square = isinstance(graph, np.ndarray) and graph.shape == (3, 3)
+    return is_square and bool((graph == graph.T).all() or (graph.diagonal() == 0).all())
 
 
 def _of_matrix(matrix: Any, is_weighted: bool) -> Edges:
