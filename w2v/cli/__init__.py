@@ -44,13 +44,14 @@ _MODULES = {
     "convert": "files",
     "info": "files",
     "demo": "training",
+    "run": "scripts",
     "distance": "originals",
     "word-analogy": "originals",
     "compute-accuracy": "originals",
     "word2vec": "originals",
     "word2phrase": "originals",
 }
-_UNPARSED = "word2vec", "word2phrase"
+_UNPARSED = "run", "word2vec", "word2phrase"
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from w2v._support.messages import require, warn
+from w2v.compat.aliasing import is_drop_in
 from w2v.compat.gensim._saving import Saved
 from w2v.compat.gensim._training import SETTINGS, from_other_end
 from w2v.compat.gensim.models import phrases
@@ -22,6 +23,11 @@ def load_gensim_pickle(path: Path) -> Saved:
     require("gensim", "gensim", "gensim's own files")
     from gensim import models, utils
 
+    if is_drop_in(models):
+        raise ImportError(
+            f"only gensim itself can open {path}, and the drop-in has its place; convert the file "
+            "outside `w2v run`, and without w2v.compat.install()"
+        )
     try:
         theirs = utils.SaveLoad.load(str(path))
         if isinstance(theirs, models.Phrases | models.phrases.FrozenPhrases):
