@@ -8,6 +8,7 @@ import pytest
 import w2v.compat.gensim as ours
 from tests.compat.alike import assert_alike
 from tests.compat.gensim.rig import SMALL, TOPICS, again
+from tests.compat.gensim.test_hooks import HOOKS
 from tests.compat.gensim.test_keyedvectors import write_benchmarks
 
 # These only repair gensim's old pickles, or serve load_facebook_model, which makes no subclass.
@@ -16,7 +17,8 @@ OUT_OF_REACH = {"_upconvert_old_vocab", "_upconvert_old_d2vkv", "_init_post_load
 
 def private_methods(kind):
     names = {name for name, _ in inspect.getmembers(kind, inspect.isroutine)}
-    return sorted(n for n in names - OUT_OF_REACH if n.startswith("_") and not n.endswith("__"))
+    names -= {*OUT_OF_REACH, *HOOKS}
+    return sorted(n for n in names if n.startswith("_") and not n.endswith("__"))
 
 
 class Unread:
@@ -34,7 +36,7 @@ class Unread:
         (theirs.fasttext.FastTextKeyedVectors, [2, 3, 6, 10]),
     ],
 )
-def test_every_private_method_of_gensims_is_refused_in_a_subclass(kind, arguments):
+def test_every_other_private_method_of_gensims_is_refused_in_a_subclass(kind, arguments):
     names = private_methods(kind)
     assert "_load_specials" in names
     for name in names:
@@ -46,14 +48,14 @@ def test_every_private_method_of_gensims_is_refused_in_a_subclass(kind, argument
 @pytest.mark.parametrize("on_class", [False, True])
 def test_a_hook_that_is_set_later_is_refused_before_the_text_is_read(on_class, monkeypatch):
     model, phrases = ours.Word2Vec(TOPICS, **SMALL), ours.Phrases()
-    for owner, name in (model, "_get_next_alpha"), (phrases, "_learn_vocab"):
+    for owner, name in (model, "_job_producer"), (phrases, "_learn_vocab"):
         monkeypatch.setattr(type(owner) if on_class else owner, name, print, raising=False)
     for call in (
         lambda: model.build_vocab(Unread()),
         lambda: model.train(Unread(), total_examples=1, epochs=1),
         lambda: phrases.add_vocab(Unread()),
     ):
-        with pytest.raises(NotImplementedError, match=r"`_get_next_alpha`|`_learn_vocab`"):
+        with pytest.raises(NotImplementedError, match=r"`_job_producer`|`_learn_vocab`"):
             call()
 
 

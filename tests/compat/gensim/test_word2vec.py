@@ -130,7 +130,7 @@ def test_what_was_trained_survives_an_interrupt(monkeypatch):
     model = Word2Vec(**SMALL)
     model.build_vocab(TOPICS)
     before = model.wv.vectors.copy()
-    monkeypatch.setattr("w2v.compat.gensim.models.word2vec.divergence", interrupt)
+    monkeypatch.setattr("w2v.compat.gensim._hooks.divergence", interrupt)
     with pytest.raises(KeyboardInterrupt):
         again(model)
     assert (model.wv.vectors != before).all()

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from w2v._support.options import COUNT, Rule, number, whole_number
 from w2v.compat.gensim._files import Array
 from w2v.compat.gensim._unsupported import logger
 from w2v.training.epochs import Report
-from w2v.training.losses import HierarchicalSoftmax, NegativeSampling
+from w2v.training.losses import HierarchicalSoftmax, Loss, NegativeSampling
 from w2v.training.settings import WIDEST_WINDOW, Settings
 from w2v.training.weights import aligned_zeros
 from w2v.vectors.subwords import Subwords
@@ -138,6 +138,27 @@ def locks_at(factors: Array, rows: Integers) -> Floats:
 def from_other_end(nodes: Floats) -> Floats:
     """Between our rows of a tree's V - 1 nodes and the peers', whose root is row V - 2."""
     return np.roll(nodes[::-1], -1, axis=0)
+
+
+def largest_of(matrix: Floats) -> float:
+    return float(max(matrix.max(), -matrix.min()))
+
+
+def loss_at_chance(losses: Sequence[Loss]) -> float:
+    """Infinite for a trained model, since what that finds unlikely may have any loss."""
+    is_new = not any(loss.outputs[0].any() for loss in losses)
+    return sum(loss.at_chance for loss in losses) if is_new else math.inf
+
+
+def check_size(
+    sentences: int, words: int, total_examples: int | None, total_words: int | None
+) -> None:
+    """A corpus's true size, against what `train` was told."""
+    if not sentences and (total_examples or total_words):
+        raise ValueError("the corpus is empty; if it is an iterator, it may be used up")
+    for unit, told, true in ("sentences", total_examples, sentences), ("words", total_words, words):
+        if told and told != true:
+            logger.warning("the corpus has %d %s, not %d; all are trained", true, unit, told)
 
 
 def checked_hooks(callbacks: Iterable[Any] | None) -> list[Any]:

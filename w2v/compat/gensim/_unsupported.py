@@ -10,12 +10,10 @@ logger = logging.getLogger("w2v.compat.gensim")
 
 # gensim calls these, and we have no step at which to. Each group goes with its remedy.
 _NEVER_CALLED = {
-    "use `callbacks`, or call train once for each epoch": (
-        "_check_corpus_sanity _check_training_sanity _clear_post_train _do_train_epoch "
-        "_do_train_job _get_next_alpha _get_thread_working_mem _job_producer _log_epoch_end "
-        "_log_epoch_progress _log_progress _log_train_end _raw_word_count _train_epoch "
-        "_train_epoch_corpusfile _worker_loop _worker_loop_corpusfile"
+    "override `_train_epoch` or `_do_train_job`": (
+        "_do_train_epoch _job_producer _train_epoch_corpusfile _worker_loop _worker_loop_corpusfile"
     ),
+    "override `_log_progress` or `_log_epoch_end`": "_log_epoch_progress",
     "override `scan_vocab`": "_scan_vocab",
     "override `add_vocab`": "_learn_vocab",
     "override `__getitem__`": "_apply",
@@ -39,6 +37,11 @@ def refuse_overrides(owner: object) -> None:
 def is_overridden(method: Callable[..., Any], original: Callable[..., Any]) -> bool:
     """For a shortcut that stands in for many calls of a public method."""
     return getattr(method, "__func__", None) is not original
+
+
+def is_foreign(method: Callable[..., Any]) -> bool:
+    """Was it written outside the drop-in? A wrapper may have copied `__module__`."""
+    return not getattr(method, "__globals__", {}).get("__name__", "").startswith(__package__)
 
 
 def warn_of_idle(reason: str, **given_and_default: tuple[object, object]) -> None:

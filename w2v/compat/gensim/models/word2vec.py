@@ -3,42 +3,39 @@
 import itertools
 import math
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import astuple, replace
-from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from w2v._core.train import Windows
-from w2v._support.arrays import Floats, Integers, ragged
+from w2v._support.arrays import Floats, Integers
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
-from w2v._support.resources import check_memory
 from w2v._support.threads import available_cores
 from w2v.compat.gensim._corpora import (
     LONGEST_SENTENCE,
-    PROGRESS_PER,
     CorpusCounts,
     LineSentence,
     PathLineSentences,
     Text8Corpus,
     TrimRule,
-    is_kept,
     the_one_given,
 )
-from w2v.compat.gensim._files import Array
-from w2v.compat.gensim._saving import Saved
+from w2v.compat.gensim._hooks import Hooked
+from w2v.compat.gensim._trainable import ALWAYS_KEPT
 from w2v.compat.gensim._training import (
-    SETTINGS,
     RowSelection,
     call_hooks,
+    check_size,
     checked_hooks,
-    checked_setting,
     gathered,
     gensim_settings,
+    largest_of,
     logging_report,
-    native_settings,
+    loss_at_chance,
 )
 from w2v.compat.gensim._unsupported import logger, refuse_overrides, warn_of_idle, warn_of_old_name
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors, highest, pseudorandom_weak_vector
@@ -49,14 +46,11 @@ from w2v.models.word2vec import CBOW, SkipGram, text_model_of
 from w2v.text.corpus import EncodedCorpus, encode_known
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.backends import start
-from w2v.training.checks import divergence
 from w2v.training.epochs import Epoch, Totals
 from w2v.training.job import TrainingJob, make_trainer
-from w2v.training.losses import HierarchicalSoftmax, HuffmanTree, Loss, NegativeSampling
 from w2v.training.settings import Settings
 from w2v.training.state import ModelState, Readout
-from w2v.training.weights import Weights, aligned_zeros, row_bytes
-from w2v.training.windows import drop_probability
+from w2v.training.weights import Weights
 
 __all__ = [
     "FAST_VERSION",
@@ -65,12 +59,13 @@ __all__ = [
     "PathLineSentences",
     "Text8Corpus",
     "Word2Vec",
+    "train_batch_cbow",
+    "train_batch_sg",
 ]
 
 MAX_WORDS_IN_BATCH = LONGEST_SENTENCE
 FAST_VERSION = 1  # scripts assert that it is not -1, which meant that the compiled code was missing
 _ALL_SENTENCES = 1_000_000  # gensim's default is the size of its buffer, and is no limit here
-_ALWAYS_KEPT = 2**32 - 1  # as a word's `sample_int`
 
 if TYPE_CHECKING:
     _class_only = classmethod
@@ -85,7 +80,7 @@ else:
             return super().__get__(None, owner)
 
 
-class Word2Vec(Saved, stored=True):
+class Word2Vec(Hooked, stored=True):
     """Given `sentences` or `corpus_file`, it builds the vocabulary and trains at once.
 
     Its settings are attributes, and may change at any time.
@@ -93,18 +88,6 @@ class Word2Vec(Saved, stored=True):
     >>> Word2Vec(sentences, vector_size=20, sg=1).wv["paris"].shape
     (20,)
     """
-
-    wv: KeyedVectors
-    syn1: Floats  # (V, d) with hierarchical softmax; the root is row 0
-    syn1neg: Floats  # (V, d) with negative sampling
-
-    _caches: ClassVar[Collection[str]] = "_unread", "_trains_next", "_tree", "_views"
-    # What was scanned, and its counts, for a `train` that cannot or need not read it again.
-    _unread: tuple[Any, CorpusCounts] | None = None
-    _trains_next = False
-    _tree: tuple[Array, HuffmanTree] | None = None  # from a copy of `point` and `code`
-    # `syn1` and `syn1neg`, each with what it is a view of.
-    _views: Mapping[str, tuple[Floats, Floats]] = MappingProxyType({})
 
     def __init__(
         self,
@@ -150,9 +133,8 @@ class Word2Vec(Saved, stored=True):
         self.layer1_size, self.min_alpha_yet_reached = self.vector_size, self.alpha
         self.corpus_count = self.corpus_total_words = self.train_count = 0
         self.running_training_loss = self.total_train_time = 0.0
-        self.cum_table: Array | None = None
-        self.raw_vocab: dict[Any, int] | None = None
-        self.history: list[Epoch] = []  # of every call of `train`; gensim has none
+        self.cum_table = self.raw_vocab = None
+        self.history = []  # of every call of `train`; gensim has none
         hooks = checked_hooks(callbacks)
         self.wv = self._empty_table()
         self.wv.vectors_lockf = np.ones(1, np.float32)
@@ -162,12 +144,13 @@ class Word2Vec(Saved, stored=True):
             warn_of_idle(reason, trim_rule=(trim_rule, None), callbacks=(hooks, []))
             return
         self._check_has_loss()
+        text = {"corpus_iterable": sentences, "corpus_file": corpus_file}
+        self._check_corpus_sanity(**text, passes=1 + self.epochs)
         self._trains_next = True
-        self.build_vocab(corpus_iterable=sentences, corpus_file=corpus_file, trim_rule=trim_rule)
+        self.build_vocab(**text, trim_rule=trim_rule)
         del self._trains_next
         self.train(
-            corpus_iterable=sentences,
-            corpus_file=corpus_file,
+            **text,
             total_examples=self.corpus_count,
             total_words=self.corpus_total_words,
             epochs=self.epochs,
@@ -176,153 +159,6 @@ class Word2Vec(Saved, stored=True):
             compute_loss=compute_loss,
             callbacks=hooks,
         )
-
-    def build_vocab(
-        self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
-        update: bool = False,
-        progress_per: int = PROGRESS_PER,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule = None,
-        **kwargs: Any,
-    ) -> None:
-        """With `update`, new words are added at the end, and the counts add up."""
-        self._check_can_update(update)
-        self.corpus_total_words, self.corpus_count = self.scan_vocab(
-            corpus_iterable, corpus_file, progress_per, trim_rule=trim_rule
-        )
-        self.prepare_vocab(update, keep_raw_vocab, trim_rule, **kwargs)
-        if not kwargs.get("dry_run"):
-            self.prepare_weights(update)
-
-    def build_vocab_from_freq(
-        self,
-        word_freq: Mapping[Any, int],
-        keep_raw_vocab: bool = False,
-        corpus_count: int | None = None,
-        trim_rule: TrimRule = None,
-        update: bool = False,
-    ) -> None:
-        self.raw_vocab, self.corpus_count = dict(word_freq), corpus_count or 0
-        self.prepare_vocab(update, keep_raw_vocab, trim_rule)
-        self.prepare_weights(update)
-
-    def scan_vocab(
-        self,
-        corpus_iterable: Any = None,
-        corpus_file: Any = None,
-        progress_per: int = PROGRESS_PER,
-        workers: int | None = None,
-        trim_rule: TrimRule = None,
-    ) -> tuple[int, int]:
-        """Fill `raw_vocab`. Returns the numbers of words and of sentences."""
-        refuse_overrides(self)
-        sentences = the_one_given(corpus_iterable, corpus_file)
-        self._configure()
-        counted = CorpusCounts(sentences, workers or self.workers, progress_per)
-        self.raw_vocab = counted.raw_counts(self.max_vocab_size, trim_rule)
-        notice = "read %d words, %d of them distinct, in %d sentences"
-        logger.info(notice, counted.words, len(counted.keys), counted.sentences)
-        is_kept_for_train = self._trains_next or isinstance(sentences, Iterator)
-        self._unread = (corpus_file or corpus_iterable, counted) if is_kept_for_train else None
-        return counted.words, counted.sentences
-
-    def prepare_vocab(
-        self,
-        update: bool = False,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule = None,
-        min_count: int | None = None,
-        sample: float | None = None,
-        dry_run: bool = False,
-    ) -> dict[str, int]:
-        """Choose the words from `raw_vocab`, and return figures of what that keeps."""
-        self._check_can_update(update)
-        if self.raw_vocab is None:
-            raise RuntimeError("there are no counts to choose words from; call scan_vocab first")
-        raw, sample = self.raw_vocab, self.sample if sample is None else sample
-        least = min_count = self.min_count if min_count is None else min_count
-        if self.max_final_vocab is not None and len(raw) > self.max_final_vocab:
-            least = max(least, 1 + sorted(raw.values(), reverse=True)[self.max_final_vocab])
-        self.effective_min_count = least
-        kept = {word: n for word, n in raw.items() if is_kept(word, n, least, trim_rule)}
-        counts = np.fromiter(kept.values(), np.int64)
-        if (counts != np.fromiter(kept.values(), np.float64)).any() or (counts < 0).any():
-            raise ValueError("counts must be whole numbers of at least 0; scale and round them")
-        chances = self._keep_chances(counts, sample)
-        report = {
-            "drop_unique": len(raw) - len(kept),
-            "retain_total": int(counts.sum()),
-            "downsample_unique": int(np.count_nonzero(chances < 1)),
-            "downsample_total": int(counts @ chances),
-            "num_retained_words": len(kept),
-        }
-        logger.info("kept %d of %d words, for a count of %d or more", len(kept), len(raw), least)
-        if not dry_run:
-            self._configure(min_count=min_count, sample=sample)
-            known = self.wv.key_to_index if update else ()  # whose counts add up, however rare
-            self._take_words(kept | {word: raw[word] for word in raw if word in known}, update)
-            self.raw_vocab = raw if keep_raw_vocab else {}
-        return report
-
-    def add_null_word(self) -> None:
-        if "\0" not in self.wv.key_to_index:
-            self.wv.append_keys(["\0"])
-            self.wv.set_vecattr("\0", "count", 1)
-
-    def make_cum_table(self, domain: int = 2**31 - 1) -> None:
-        """Each word is a negative in proportion to its step in `cum_table`."""
-        sums = (self.wv.expandos["count"].clip(min=1) ** float(self.ns_exponent)).cumsum()
-        self.cum_table = np.round(sums / sums[-1] * domain).astype(np.uint32)
-
-    def create_binary_tree(self) -> None:
-        """Give each word its `point`, the rows of `syn1` on its path, and its `code`."""
-        starts, turns = HuffmanTree.of(self.wv.expandos["count"].astype(np.int64))
-        self.wv.expandos["point"] = ragged(starts, turns >> 1)
-        self.wv.expandos["code"] = ragged(starts, (~turns & 1).astype(np.uint8))
-
-    def prepare_weights(self, update: bool = False) -> None:
-        self.update_weights() if update else self.init_weights()
-
-    def init_weights(self) -> None:
-        """Random vectors for the words that have none, and outputs of zero."""
-        vars(self).pop("syn1neg", None)
-        self.update_weights()
-
-    def update_weights(self) -> None:
-        """Weights for new words. New counts make a new tree, so `syn1` starts again from zero."""
-        size, dimension = shape = len(self.wv), self.vector_size
-        check_memory(
-            (3 * size + getattr(self.wv, "bucket", 0)) * row_bytes(dimension),
-            f"a model of {size:,} words in {dimension:,} dimensions",
-            "lower `vector_size` or `max_final_vocab`",
-        )
-        self.wv.resize_vectors(self.seed)
-        if self.hs:
-            self.syn1 = np.zeros(shape, np.float32)
-        if self.negative:
-            known = getattr(self, "syn1neg", np.zeros((0, dimension)))
-            self.syn1neg = np.zeros(shape, np.float32)
-            self.syn1neg[: len(known)] = known
-
-    def reset_from(self, other_model: "Word2Vec") -> None:
-        """Take a copy of another model's vocabulary, and start from new weights."""
-        self.adopt_vocabulary(other_model.wv.index_to_key, other_model.wv.expandos["count"])
-        self.corpus_count = other_model.corpus_count
-        self.corpus_total_words = other_model.corpus_total_words
-
-    def estimate_memory(
-        self, vocab_size: int | None = None, report: dict[str, int] | None = None
-    ) -> dict[str, int]:
-        """In bytes. Training also takes the encoded text, and a copy of the vectors."""
-        size = vocab_size or len(self.wv)
-        matrix = 4 * size * self.vector_size
-        report = {} if report is None else report
-        report["vocab"] = size * (700 if self.hs else 500)
-        report |= self.wv.memory_needs(size) | dict.fromkeys(self._outputs(), matrix)
-        report["total"] = sum(value for name, value in report.items() if name != "total")
-        return report
 
     def train(
         self,
@@ -342,49 +178,44 @@ class Word2Vec(Saved, stored=True):
         """Returns the words trained and the words read, over all epochs.
 
         The text is read once. The rate falls by its true size; the totals are only checked.
+        A subclass with training hooks reads it in each epoch, and goes by the totals.
         """
         refuse_overrides(self)
         sentences, hooks = the_one_given(corpus_iterable, corpus_file), checked_hooks(callbacks)
-        if not len(self.wv):
-            raise RuntimeError(
-                "the vocabulary is empty; call build_vocab first, or lower `min_count`"
-            )
-        if total_words is None and (total_examples is None or corpus_file is not None):
-            advice = "total_examples=model.corpus_count"
-            if corpus_file:
-                advice = "total_words=model.corpus_total_words"
+        totals: dict[str, Any] = {"total_examples": total_examples, "total_words": total_words}
+        self._configure(
+            epochs=self.epochs if epochs is None else epochs,
+            alpha=self.alpha if start_alpha is None else start_alpha,
+            min_alpha=self.min_alpha if end_alpha is None else end_alpha,
+        )
+        self._check_training_sanity(epochs=epochs, **totals)
+        self._check_corpus_sanity(
+            corpus_iterable=corpus_iterable, corpus_file=corpus_file, passes=self.epochs
+        )
+        if corpus_file and total_words is None:
+            advice = "total_words=model.corpus_total_words"
             raise ValueError(f"the size of the corpus is missing; pass `{advice}`")
-        if epochs is None:
-            raise ValueError("`epochs` is missing; pass `epochs=model.epochs`")
         if word_count:
             raise ValueError("`word_count` is not supported; to go on later, lower `start_alpha`")
         warn_of_idle("threads take their own work", queue_factor=(queue_factor, 2))
         self._check_has_loss()
-        self._configure(
-            epochs=epochs,
-            alpha=self.alpha if start_alpha is None else start_alpha,
-            min_alpha=self.min_alpha if end_alpha is None else end_alpha,
-        )
         self.check_fits_together()
         self._warn_of_odd_settings()
 
-        started, first, epochs = time.perf_counter(), len(self.history), self.epochs
+        started, in_jobs = time.perf_counter(), self._needs_jobs()
         self.compute_loss, self.running_training_loss = compute_loss, 0.0
-        call_hooks(hooks, "on_train_begin", self)
-        counted = self._counts_of(corpus_file or corpus_iterable, sentences)
-        (corpus, rows), words = self._encode(counted, total_examples, total_words), counted.words
-        del counted
-        if len(rows) and hooks:  # which must see the weights, and may change them
-            for epoch in range(epochs):
-                call_hooks(hooks, "on_epoch_begin", self)
-                self._run(corpus, rows, [epoch], epochs, report_delay)
-                call_hooks(hooks, "on_epoch_end", self)
-        elif len(rows):
-            self._run(corpus, rows, range(epochs), epochs, report_delay)
-        self.min_alpha_yet_reached = self.min_alpha
+        with self._weights_in_place() if in_jobs else nullcontext():
+            call_hooks(hooks, "on_train_begin", self)
+            if in_jobs:
+                pace = {"queue_factor": queue_factor, "report_delay": report_delay}
+                result = self._train_in_jobs(sentences, hooks, **totals, **pace)
+            else:
+                given = corpus_file or corpus_iterable
+                result = self._train_at_once(given, sentences, hooks, report_delay, **totals)
         self.train_count += 1
         self.total_train_time += time.perf_counter() - started
-        result = sum(epoch.words_trained for epoch in self.history[first:]), words * epochs
+        if in_jobs:
+            self._clear_post_train()
         call_hooks(hooks, "on_train_end", self)
         return result
 
@@ -504,34 +335,6 @@ class Word2Vec(Saved, stored=True):
         state = ModelState(kind, settings, vocabulary, weights, index, raw, tuple(self.history))
         return text_model_of(state)
 
-    def adopt_vocabulary(self, words: Any, counts: Integers) -> None:
-        """In their own order."""
-        self.wv.clear_rows()
-        self.wv.append_keys(list(words))
-        self.wv.expandos["count"] = counts.copy()
-        self._make_tables()
-        self.init_weights()
-
-    def check_fits_together(self) -> None:
-        self._take_in_added_keys()
-        if self.negative and self.cum_table is None and "count" in self.wv.expandos:
-            self.make_cum_table()
-        shape = len(self.wv), self.vector_size
-        matrices = {"wv.vectors": self.wv.vectors}
-        matrices |= {name: vars(self).get(name, ()) for name in self._outputs()}
-        tables: dict[str, Any] = {"sample_int": self.wv.expandos.get("sample_int")}
-        if self.hs:
-            tables["point"] = self.wv.expandos.get("point")
-        if self.negative:
-            tables["cum_table"] = self.cum_table
-        wrong = [name for name, matrix in matrices.items() if np.shape(matrix) != shape]
-        wrong += [name for name, table in tables.items() if np.shape(table) != shape[:1]]
-        if wrong:
-            raise RuntimeError(
-                f"`{wrong[0]}` is missing, or does not fit {shape[0]:,} words of size {shape[1]}; "
-                "make the vocabulary with build_vocab, and add to it with `update=True`"
-            )
-
     def file_contents(self) -> Contents:
         return self.wv.file_contents()
 
@@ -564,84 +367,6 @@ class Word2Vec(Saved, stored=True):
     def _empty_table(self) -> KeyedVectors:
         return KeyedVectors(self.vector_size)
 
-    def _configure(self, **changes: Any) -> None:
-        """Check every setting, and then take the changes."""
-        given = {name: getattr(self, name) for name in SETTINGS} | changes
-        vars(self).update({name: checked_setting(name, value) for name, value in given.items()})
-
-    def _outputs(self) -> list[str]:
-        """The attribute for each loss that is on."""
-        return [name for name, on in (("syn1", self.hs), ("syn1neg", self.negative)) if on]
-
-    def _check_has_loss(self) -> None:
-        if not self._outputs():
-            raise ValueError("with `hs=0` and `negative=0` nothing is learnt; turn one of them on")
-
-    def _native_settings(self) -> Settings:
-        self._configure()
-        self._check_has_loss()
-        return native_settings(self)
-
-    def _threshold(self, total: int, sample: float | None) -> float:
-        """For subsampling, as a count. gensim takes a `sample` of 1 or more for one already."""
-        if sample and sample >= 1:
-            return int(sample * (3 + math.sqrt(5)) / 2)
-        return (sample or 0) * total
-
-    def _check_can_update(self, update: bool) -> None:
-        if update and not len(self.wv):
-            raise RuntimeError("there is no vocabulary to update; build one without `update` first")
-
-    def _keep_chances(self, counts: Integers, sample: float | None) -> Array:
-        return 1 - drop_probability(counts, self._threshold(int(counts.sum()), sample))
-
-    def _take_words(self, counts: Mapping[Any, int], update: bool) -> None:
-        table = self.wv
-        if not update:
-            table.clear_rows()
-        table.append_keys([word for word in counts if word not in table.key_to_index])
-        table.allocate_vecattrs([*table.expandos, "count"], [*[bool] * len(table.expandos), int])
-        rows = np.fromiter(map(table.key_to_index.__getitem__, counts), np.int64)
-        table.expandos["count"][rows] += np.fromiter(counts.values(), np.int64)
-        if self.sorted_vocab and not update:
-            table.sort_by_descending_frequency()
-        if self.null_word:
-            self.add_null_word()
-        self._make_tables()
-
-    def _make_tables(self) -> None:
-        """Subsampling goes by all the text so far, or a short update would lose most words."""
-        chances = self._keep_chances(self.wv.expandos["count"], self.sample)
-        self.wv.expandos["sample_int"] = (chances * _ALWAYS_KEPT).astype(np.uint32)
-        if self.hs and len(self.wv):
-            self.create_binary_tree()
-        if self.negative and len(self.wv):
-            self.make_cum_table()
-
-    def _paths(self) -> HuffmanTree:
-        points, codes = self.wv.expandos["point"], self.wv.expandos["code"]
-        both = np.append(points, codes)
-        if not (self._tree and self._tree[0].tobytes() == both.tobytes()):  # the same objects?
-            turns = 2 * np.concatenate(points.tolist()) + 1 - np.concatenate(codes.tolist())
-            starts = np.cumsum([0, *map(len, points)])
-            self._tree = both, HuffmanTree(starts, turns.astype(np.uint32))
-        return self._tree[1]
-
-    def _take_in_added_keys(self) -> None:
-        """Those that were put into `wv` directly are trained, but are never negatives or leaves."""
-        table, names = self.wv, [name for name in ("syn1", "syn1neg") if name in vars(self)]
-        known = len(vars(self)[names[0]]) if names and "sample_int" in table.expandos else 0
-        if not 0 < known < len(table):
-            return
-        added = 0, len(table) - known
-        vars(self).update({name: np.pad(vars(self)[name], [added, (0, 0)]) for name in names})
-        if self.cum_table is not None:
-            self.cum_table = np.pad(self.cum_table, added, "edge")
-        table.allocate_vecattrs()
-        table.expandos["sample_int"][known:] = _ALWAYS_KEPT
-        for name in {"point", "code"} & {*table.expandos}:
-            table.expandos[name][known:].fill(np.zeros(0, np.uint8))
-
     def _warn_of_odd_settings(self) -> None:
         if self.hs and self.negative:
             logger.warning("both losses are on, which takes twice as long; for one, set negative=0")
@@ -650,38 +375,35 @@ class Word2Vec(Saved, stored=True):
         if self.alpha < self.min_alpha:
             logger.warning("`alpha` is below `min_alpha`, so the rate stays at %g", self.min_alpha)
 
+    def _train_at_once(
+        self, given: Any, sentences: Any, hooks: list[Any], delay: float, **totals: int | None
+    ) -> tuple[int, int]:
+        first, epochs = len(self.history), self.epochs
+        corpus, rows, words = self._encode(self._counts_of(given, sentences), **totals)
+        if len(rows) and hooks:  # which must see the weights, and may change them
+            for epoch in range(epochs):
+                call_hooks(hooks, "on_epoch_begin", self)
+                self._run(corpus, rows, [epoch], epochs, delay)
+                call_hooks(hooks, "on_epoch_end", self)
+        elif len(rows):
+            self._run(corpus, rows, range(epochs), epochs, delay)
+        self.min_alpha_yet_reached = self.min_alpha
+        return sum(epoch.words_trained for epoch in self.history[first:]), words * epochs
+
     def _counts_of(self, given: Any, sentences: Any) -> CorpusCounts:
         unread, self._unread = self._unread, None
         return unread[1] if unread and unread[0] is given else CorpusCounts(sentences, self.workers)
 
     def _encode(
-        self, counted: CorpusCounts, total_examples: int | None, total_words: int | None
-    ) -> tuple[EncodedCorpus, Integers]:
-        if not counted.sentences and (total_examples or total_words):
-            raise ValueError("the corpus is empty; if it is an iterator, it may be used up")
-        for unit, told, true in (
-            ("sentences", total_examples, counted.sentences),
-            ("words", total_words, counted.words),
-        ):
-            if told and told != true:
-                logger.warning("the corpus has %d %s, not %d; all are trained", true, unit, told)
+        self, counted: CorpusCounts, **totals: int | None
+    ) -> tuple[EncodedCorpus, Integers, int]:
+        """Also returns the rows of the corpus's words, and the number of words read."""
+        check_size(counted.sentences, counted.words, **totals)
         rows = np.array([self.wv.key_to_index.get(key, -1) for key in counted.keys], np.int64)
         corpus, rows = encode_known(counted.scan, rows)
-        if not len(rows):
-            self._report_nothing_learnt(counted, "no word of the corpus is in the vocabulary")
-        elif corpus.longest_sentence == 1:
-            self._report_nothing_learnt(counted, "no sentence has two words of the vocabulary")
-        return corpus, rows
-
-    def _report_nothing_learnt(self, counted: CorpusCounts, reason: str) -> None:
-        """An error if the vectors would stay random. One small batch of many may well be idle."""
-        is_new = not any(np.any(vars(self).get(name, 0)) for name in ("syn1", "syn1neg"))
-        if is_new and counted.words >= self.corpus_total_words:
-            raise ValueError(
-                f"nothing can be learnt, since {reason}; give each sentence as one list of words, "
-                "spelt as they were for build_vocab, or lower `min_count`"
-            )
-        logger.warning("nothing is learnt, since %s", reason)
+        if corpus.longest_sentence < 2:
+            self._report_nothing_learnt(counted.words, corpus.longest_sentence)
+        return corpus, rows, counted.words
 
     def _run(
         self, corpus: EncodedCorpus, rows: Integers, epochs: Iterable[int], of: int, delay: float
@@ -689,20 +411,17 @@ class Word2Vec(Saved, stored=True):
         self.check_fits_together()
         threads, words = min(self.workers, available_cores()), np.sort(rows)
         settings = replace(self._native_settings(), epochs=of, threads=threads)
-        losses = list(map(self._loss, self._outputs()))
-        is_new = not any(loss.outputs[0].any() for loss in losses)
-        # What a trained model finds unlikely may have any loss.
-        at_chance = sum(loss.at_chance for loss in losses) if is_new else math.inf
+        is_new = math.isfinite(at_chance := loss_at_chance(losses := self.native_losses()))
 
         with self.wv.input_rows(words) as (inputs, subwords, locks):
             # Random vectors reach almost to 1/d. Any others in a new model are the user's own.
-            are_given = is_new and not 0.4 < _largest(inputs) * self.vector_size < 1.01
+            are_given = is_new and not 0.4 < largest_of(inputs) * self.vector_size < 1.01
             job = TrainingJob(
                 settings=settings,
                 cbow=not self.sg,
                 corpus=corpus,
                 rows=rows,
-                drops=1 - self.wv.expandos["sample_int"][rows] / _ALWAYS_KEPT,
+                drops=1 - self.wv.expandos["sample_int"][rows] / ALWAYS_KEPT,
                 inputs=inputs,
                 losses=losses,
                 subwords=subwords if len(subwords.rows) else None,
@@ -718,25 +437,10 @@ class Word2Vec(Saved, stored=True):
                 loop.run(epoch, len(self.history), totals := Totals(), report)
                 # With n-grams, a word's own row is rightly many times its vector.
                 moved = inputs[len(self.wv) :] if job.subwords else inputs[words]
-                rate = f"`alpha={self.alpha:g}`"
-                if ruin := divergence(totals.mean_loss, at_chance, _largest(moved), rate):
-                    raise RuntimeError(ruin)
-                self.history.append(record := totals.record())
+                record = self._add_to_history(totals, at_chance, largest_of(moved))
                 self.running_training_loss += totals.loss if self.compute_loss else 0
                 notice = "epoch %d: %d words trained in %.1f s, with a loss of %.4f per prediction"
                 logger.info(notice, epoch + 1, record.words_trained, record.seconds, record.loss)
-
-    def _loss(self, name: str) -> Loss:
-        """The attribute becomes a view of rows that are laid out for the kernels, and stays one."""
-        view, padded = self._views.get(name, (None, self.wv.vectors))
-        if view is not (matrix := getattr(self, name)):
-            padded = aligned_zeros(*matrix.shape)
-            view = vars(self)[name] = padded[:, : self.vector_size]
-            view[:], self._views = matrix, {**self._views, name: (view, padded)}
-        if name == "syn1":
-            return HierarchicalSoftmax(padded, tree=self._paths())
-        steps = np.diff(np.asarray(self.cum_table, np.float64), prepend=0)
-        return NegativeSampling(padded, self.negative, steps / steps.sum())
 
     def _log_chances(self, ids: Any, ends: list[int]) -> Floats:
         scores = np.zeros(len(ends) - 1, np.float32)
@@ -756,5 +460,14 @@ class Word2Vec(Saved, stored=True):
         return scores
 
 
-def _largest(matrix: Floats) -> float:
-    return float(max(matrix.max(), -matrix.min()))
+def train_batch_sg(
+    model: Word2Vec, sentences: Any, alpha: float, _work: Any, compute_loss: bool
+) -> int:
+    """For an override of `_do_train_job`. Returns the number of words that were trained."""
+    return model.batch_trainer.train(sentences, alpha, False, compute_loss)
+
+
+def train_batch_cbow(
+    model: Word2Vec, sentences: Any, alpha: float, _work: Any, _neu1: Any, compute_loss: bool
+) -> int:
+    return model.batch_trainer.train(sentences, alpha, True, compute_loss)
