@@ -111,3 +111,26 @@ def test_a_pickle_holds_no_cache_and_names_only_gensims_classes(trained):
     assert not re.search(rb"_spare|_views|_norm_cache|_tree", data)
     copy = pickle.loads(data)
     assert (copy.wv.most_similar("cat"), copy.history) == (nearest, trained.history)
+
+
+class Bundle(ours.utils.SaveLoad):
+    pass
+
+
+def test_a_scripts_own_class_holds_models_with_their_own_keys(trained, tables):
+    bundle, numbered = Bundle(), KeyedVectors(1)
+    numbered[[7, 9]] = [[1], [2]]
+    bundle.model, bundle.tables, bundle.inner = trained, [tables[0], numbered], Bundle()
+    with pytest.warns(UserWarning, match="`inner` is not saved"):
+        bundle.save("bundle")
+    loaded = Bundle.load("bundle", mmap="r")
+    assert (type(loaded), loaded.tables[1][9]) == (Bundle, 2)
+    assert loaded.tables[0].most_similar("w1") == tables[0].most_similar("w1")
+    np.testing.assert_array_equal(go_on(loaded.model), go_on(trained))
+    with pytest.raises(ValueError, match="bundle"):
+        w2v.Vectors.load("bundle")
+
+
+def test_the_base_class_opens_any_saved_object(trained):
+    trained.save("model")
+    assert type(ours.utils.SaveLoad.load("model")) is type(trained)

@@ -21,7 +21,7 @@ from w2v._support.messages import warn
 from w2v._support.options import one_of
 from w2v._support.resources import check_space
 from w2v._support.streams import write_bytes
-from w2v.compat.gensim._unsupported import warn_of_idle
+from w2v.compat.gensim._unsupported import refuse_overrides, warn_of_idle
 from w2v.formats import native
 from w2v.training.epochs import Epoch
 
@@ -31,10 +31,13 @@ _CLASSES: dict[str, type["Saved"]] = {}  # all that a file can ask for
 
 
 class Saved:
-    saved_as: ClassVar[str]  # the class that a file names
+    """gensim's `utils.SaveLoad`. A script's own subclass has no keys, only attributes."""
+
+    saved_as: ClassVar[str] = "SaveLoad"  # the class that a file names
     _caches: ClassVar[Collection[str]] = ()  # attributes that no file or pickle holds
 
-    def __init_subclass__(cls, stored: bool = False) -> None:
+    def __init_subclass__(cls, stored: bool = False, **options: Any) -> None:
+        super().__init_subclass__(**options)
         if stored:
             cls.saved_as, _CLASSES[cls.__name__] = cls.__name__, cls
 
@@ -54,7 +57,7 @@ class Saved:
             pickle_protocol=(pickle_protocol, _PICKLE_PROTOCOL),
         )
         keys, arrays, metadata = self.file_contents()
-        packer = _Packer(arrays)
+        packer = _Packer(keys, dict(arrays))
         metadata = {**metadata, "compat": packer.pack_object(self, ignore)}
         contents = native.Contents(keys, packer.arrays, metadata)
         if isinstance(fname_or_handle, str | os.PathLike):
@@ -72,32 +75,35 @@ class Saved:
         if "compat" not in contents.metadata:
             return cls._load_native(fname)
         with native.blaming(fname):
-            unpacker = _Unpacker(contents, mapped=mmap == "r")
+            unpacker = _Unpacker(contents.keys, contents.arrays, mapped=mmap == "r")
             loaded: Self = unpacker.unpack_object(contents.metadata["compat"], cls)
         return loaded
 
     @classmethod
     def _load_native(cls, path: PathLike) -> Self:
-        raise NotImplementedError
+        raise ValueError(f"{path} is not from a `save` of the drop-in; name the class to open it")
 
     def file_contents(self) -> native.Contents:
         """The keys, and what the native readers are to find in the file."""
-        raise NotImplementedError
+        return native.Contents(Keys.of([]), {}, {})
 
     def file_attributes(self) -> dict[str, Any]:
         """Those that the keys do not stand for."""
         return Saved.__getstate__(self)
 
     def restore_from_file(self, keys: Keys) -> None:
-        raise NotImplementedError
+        refuse_overrides(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in self._caches}
 
 
+_CLASSES[Saved.saved_as] = Saved
+
+
 class _Packer:
-    def __init__(self, arrays: native.Arrays) -> None:
-        self.arrays = dict(arrays)
+    def __init__(self, keys: Keys, arrays: dict[str, NDArray[Any]]) -> None:
+        self._keys, self.arrays = keys, arrays
 
     def pack_object(self, owner: Saved, ignore: Collection[str] = ()) -> dict[str, Any]:
         attributes = {}
@@ -123,8 +129,8 @@ class _Packer:
                 return {"ragged": list(map(self._pack, parts))}
             case np.ndarray() if value.ndim == 1:
                 return {"objects": list(map(self._pack, value))}
-            case Saved():
-                return {"object": self.pack_object(value)}
+            case Saved() if value.saved_as != Saved.saved_as:  # no file can name a script's class
+                return self._pack_part(value)
             case Epoch():
                 return {"epoch": list(map(self._pack, astuple(value)))}
             case dict():
@@ -133,6 +139,13 @@ class _Packer:
             if isinstance(value, kind):
                 return {tag: list(map(self._pack, value))}
         raise TypeError(f"a file holds only plain data, and it has a {type(value).__name__}")
+
+    def _pack_part(self, part: Saved) -> dict[str, Any]:
+        """A model's `wv` has the keys of the file. Any other part brings its own."""
+        if (keys := part.file_contents().keys).all == self._keys.all:
+            return {"object": self.pack_object(part)}
+        packed = _Packer(keys, self.arrays).pack_object(part)
+        return {"keyed": [self._pack(dict(keys.arrays)), packed]}
 
     def _name(self, array: NDArray[Any]) -> str:
         new = f"{native.ATTACHED}{len(self.arrays)}"
@@ -146,13 +159,13 @@ def _is_ragged(array: NDArray[Any]) -> bool:
 
 
 class _Unpacker:
-    def __init__(self, contents: native.Contents, mapped: bool) -> None:
-        self._keys, self._arrays, self._mapped = contents.keys, contents.arrays, mapped
+    def __init__(self, keys: Keys, arrays: native.Arrays, mapped: bool) -> None:
+        self._keys, self._arrays, self._mapped = keys, arrays, mapped
 
     def unpack_object(self, packed: dict[str, Any], asked: type[Saved] = Saved) -> Any:
         """As the class that was saved, or as the caller's own subclass of it."""
         kind = _CLASSES[packed["class"]]
-        owner = object.__new__(asked if getattr(asked, "saved_as", "") == packed["class"] else kind)
+        owner = object.__new__(asked if asked.saved_as == packed["class"] else kind)
         vars(owner).update({name: self._unpack(v) for name, v in packed["attributes"].items()})
         owner.restore_from_file(self._keys)
         return owner
@@ -172,6 +185,10 @@ class _Unpacker:
                 return np.fromiter(map(self._unpack, content), object)
             case "object":
                 return self.unpack_object(content)
+            case "keyed":
+                arrays = {name: np.array(a) for name, a in self._unpack(content[0]).items()}
+                part = _Unpacker(Keys(arrays), self._arrays, self._mapped)
+                return part.unpack_object(content[1])
             case "epoch":
                 return Epoch(*map(self._unpack, content))
             case "dict":

@@ -37,6 +37,7 @@ from w2v.vectors.vectors import Vectors, table_of, vectors_of
 __all__ = [
     "FastText",
     "FastTextKeyedVectors",
+    "ft_ngram_hashes",
     "load_facebook_model",
     "load_facebook_vectors",
     "save_facebook_model",
@@ -57,6 +58,8 @@ class FastTextKeyedVectors(KeyedVectors, stored=True):
     >>> "unseen" in FastText(sentences, bucket=1000).wv
     True
     """
+
+    compatible_hash = True  # with fastText's, which early releases of gensim were not
 
     def __init__(
         self,
@@ -320,6 +323,11 @@ class FastText(Word2Vec, stored=True):
         return gensim_settings(settings) | hashing
 
 
+def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[int]:
+    """The word's rows of `vectors_ngrams`."""
+    return list(FastTextKeyedVectors(0, minn, maxn, num_buckets).buckets_of([word]).rows.tolist())
+
+
 def load_facebook_vectors(path: PathLike, encoding: str = "utf-8") -> FastTextKeyedVectors:
     """The words and n-grams of fastText's .bin file.
 
@@ -357,7 +365,7 @@ def load_facebook_model(path: PathLike, encoding: str = "utf-8") -> FastText:
         bucket=settings.buckets,
     )
     model.adopt_vocabulary(stored.keys.all, stored.counts)
-    model.corpus_total_words = stored.tokens
+    model.corpus_total_words, model.raw_vocab = stored.tokens, {}
     model.wv.take_file(stored)
     if model.hs:
         model.syn1[:] = _turned(stored.outputs)
@@ -415,4 +423,9 @@ def _parse(path: PathLike, encoding: str) -> fasttext.FastTextFile:
                 f"{path} is not fastText's .bin model; for a .vec file or word2vec's formats, use "
                 "KeyedVectors.load_word2vec_format"
             )
-        return fasttext.parse(stream, None, ENCODING.check("encoding", encoding))
+        try:
+            return fasttext.parse(stream, None, ENCODING.check("encoding", encoding))
+        except ValueError as error:
+            if "fastText classifier" in str(error):  # scripts catch gensim's kind of error
+                raise NotImplementedError(*error.args) from None
+            raise

@@ -1,0 +1,1 @@
+"""gensim's programs for files of vectors."""

@@ -1,0 +1,1 @@
+"""What gensim's tutorials take from its tests."""
