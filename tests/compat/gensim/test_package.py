@@ -15,6 +15,7 @@ def test_gensim_is_never_imported():
 def test_gensims_own_tests_pass():
     """Leaves out those that train for seconds; the script runs them all."""
     script = Path(__file__).parents[3] / ".ci" / "gensim-tests"
-    quick = "not (_hs or _neg or fixedwindow or parallel or word_pairs or warning or analogies)"
+    slow = "_hs _neg fixedwindow parallel word_pairs warning analogies Save FastTextModel stem"
+    quick = f"not ({' or '.join(slow.split())})"
     result = subprocess.run([sys.executable, script, "-k", quick], capture_output=True, text=True)
-    assert "(100.0%)" in result.stdout, result.stdout + result.stderr
+    assert result.returncode == 0, result.stdout + result.stderr
