@@ -64,6 +64,7 @@ def texts():
         "new-orders.csv": orders(11).replace(" 12:", " 15:"),
         "products.csv": "sku,name\n" + "".join(f"{item},Thing {item}\n" for item in items),
         "in-stock.txt": "\n".join(items[:20]),
+        "train.py": "import sys, gensim\ngensim.models.Word2Vec(corpus_file=sys.argv[1])\n",
         "queries.txt": "paris\nking - man + woman\n",
         "cities.txt": "paris\nrome\ntokyo\nmadrid\n",
         "questions.txt": "\n".join(lines),

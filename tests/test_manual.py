@@ -68,6 +68,8 @@ def run_command(line, monkeypatch):
             path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
             command = [ROOT / "scripts" / program, *arguments]
             return subprocess.run(command, stdin=stdin, env=os.environ | {"PATH": path}).returncode
+        if arguments[0] == "run":  # it would take the place of this process
+            return subprocess.run([sys.executable, "-m", "w2v", *arguments], stdin=stdin).returncode
         monkeypatch.setattr(sys, "stdin", stdin)
         with pytest.raises(SystemExit) as ended:
             main(arguments)
