@@ -129,7 +129,8 @@ def hold_out(links: Pairs, size: int, share: float, random: np.random.Generator)
 
     count = links.shape[1]
     links = links[:, random.permutation(count)]
-    ranks = csr_array((np.arange(1.0, count + 1), (links[0], links[1])), shape=(size, size))
+    sources, targets = links.astype(np.int32)  # an older SciPy's tree takes no wider ones
+    ranks = csr_array((np.arange(1.0, count + 1), (sources, targets)), shape=(size, size))
     is_spare = np.ones(count, bool)
     is_spare[minimum_spanning_tree(ranks).data.astype(np.int64) - 1] = False
     held = random.permutation(np.flatnonzero(is_spare))[: round(share * count)]
