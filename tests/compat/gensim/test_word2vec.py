@@ -300,3 +300,11 @@ def test_prepare_vocab_takes_its_arguments_as_settings_unless_it_is_a_dry_run():
     for dry_run, expected in (True, (5, 0)), (False, (2, 0.01)):
         model.prepare_vocab(min_count=2, sample=0.01, dry_run=dry_run)
         assert (model.min_count, model.sample) == expected
+
+
+@pytest.mark.parametrize(
+    ("sg", "window", "precision"), [(0, 500, "float32"), (0, 5, "int16"), (1, 500, "int16")]
+)
+def test_only_cbow_on_wide_contexts_trains_in_floats(sg, window, precision):
+    model = Word2Vec(two_topics(50, 40), sg=sg, window=window, epochs=1, **SMALL)
+    assert model.history[0].precision == precision

@@ -209,7 +209,7 @@ def _encode(sentences: Iterable[Any], index: dict[Any, int]) -> tuple[Ids, Integ
     """The rows of the known words, and where each sentence starts among them."""
     lists = [each.split() if isinstance(each, str) else each for each in sentences]
     ends = np.cumsum([0, *map(len, lists)])
-    rows = np.fromiter(map(index.get, chain.from_iterable(lists), repeat(-1)), np.int64, ends[-1])
+    rows = np.fromiter(map(index.get, chain.from_iterable(lists), repeat(-1)), np.int64)
     known = np.flatnonzero(rows >= 0)
     return rows[known].astype(np.uint32), known.searchsorted(ends)
 

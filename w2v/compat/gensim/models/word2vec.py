@@ -66,6 +66,9 @@ __all__ = [
 MAX_WORDS_IN_BATCH = LONGEST_SENTENCE
 FAST_VERSION = 1  # scripts assert that it is not -1, which meant that the compiled code was missing
 _ALL_SENTENCES = 1_000_000  # gensim's default is the size of its buffer, and is no limit here
+# A wider mean of first vectors is about as small as the noise of 16-bit rounding. CBOW then gets
+# under way epochs sooner than gensim's, and a short run, such as spec2vec's, ends somewhere else.
+_WIDEST_ROUNDED_MEAN = 32
 
 if TYPE_CHECKING:
     _class_only = classmethod
@@ -411,6 +414,8 @@ class Word2Vec(Hooked, stored=True):
         self.check_fits_together()
         threads, words = min(self.workers, available_cores()), np.sort(rows)
         settings = replace(self._native_settings(), epochs=of, threads=threads)
+        if not self.sg and min(2 * self.window, corpus.longest_sentence) > _WIDEST_ROUNDED_MEAN:
+            settings = replace(settings, precision="float32")
         is_new = math.isfinite(at_chance := loss_at_chance(losses := self.native_losses()))
 
         with self.wv.input_rows(words) as (inputs, subwords, locks):
