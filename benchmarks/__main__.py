@@ -7,12 +7,32 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import cluster, graphs, items, long_jobs, sentences, studies, training, vectors
+from benchmarks import (
+    cluster,
+    dependents,
+    graphs,
+    items,
+    long_jobs,
+    sentences,
+    studies,
+    training,
+    vectors,
+)
 from benchmarks.running import Bench, in_new_process
 
 SUITES = [
     module.SUITE
-    for module in (training, long_jobs, items, graphs, vectors, sentences, cluster, studies)
+    for module in (
+        training,
+        long_jobs,
+        items,
+        graphs,
+        dependents,
+        vectors,
+        sentences,
+        cluster,
+        studies,
+    )
 ]
 GROUPS = {name: jobs for suite in SUITES for name, jobs in suite.groups.items()}
 DEFAULT_GROUP = "training"

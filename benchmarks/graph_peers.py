@@ -17,6 +17,8 @@ from typing import Any
 
 Embedding = tuple[Any, Any]  # the nodes' names, and their vectors
 
+TINY_GRAPH = "0 1\n1 2\n0 2\n2 3\n"
+
 
 def w2v(edges: str, p: float, q: float) -> Embedding:
     from w2v import Node2Vec
@@ -78,17 +80,21 @@ TOOLS: dict[str, Callable[[str, float, float], Embedding]] = {
 }
 
 
-def main(tool: str, edges: str, p: str, q: str, output: str) -> None:
+def measure(embed: Callable[[str], Embedding], tiny: str, whole: str, output: str) -> None:
     os.environ |= {"NUMBA_NUM_THREADS": "2", "RAYON_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
     import numpy as np
 
-    tiny, seconds = Path(output).with_suffix(".edges"), []
-    tiny.write_text("0 1\n1 2\n0 2\n2 3\n")
-    for path in tiny, tiny, edges:
+    seconds = []
+    for path in tiny, tiny, whole:
         started = time.perf_counter()
-        names, vectors = TOOLS[tool](str(path), float(p), float(q))
+        names, vectors = embed(path)
         seconds.append(time.perf_counter() - started)
     np.savez(output, names=np.array(names, str), vectors=vectors, seconds=seconds[2] - seconds[1])
+
+
+def main(tool: str, edges: str, p: str, q: str, output: str) -> None:
+    (tiny := Path(output).with_suffix(".edges")).write_text(TINY_GRAPH)
+    measure(lambda path: TOOLS[tool](path, float(p), float(q)), str(tiny), edges, output)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,9 @@ five splits.
 """
 
 import lzma
-import os
 import signal
 import subprocess
 import sys
-import venv
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any
@@ -83,14 +81,17 @@ def trained(bench: Bench, name: str, **settings: Any) -> Any:
 
 
 def python_for(tool: str, bench: Bench) -> Path:
-    """A peer's environment is made, if need be, in the folder that W2V_PEERS names."""
-    if (package := tool.split()[0]) == "w2v":
-        return Path(sys.executable)
-    folder = Path(os.environ.get("W2V_PEERS", bench.scratch), package)
-    if not (python := folder / "bin" / "python").exists():
-        venv.create(folder, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "-q", package], check=True)
-    return python
+    package = tool.split()[0]
+    return Path(sys.executable) if package == "w2v" else bench.environment(package, [package])
+
+
+def seconds_and_f1(output: Path, labels: Path, seed: int) -> list[float]:
+    """Of what `graph_peers.measure` wrote."""
+    from w2v import Vectors
+
+    with np.load(output) as saved:
+        vectors = Vectors(saved["names"].tolist(), saved["vectors"])
+        return [float(saved["seconds"]), *f1(vectors, labels, seed)]
 
 
 def graph_speed(bench: Bench) -> Table:
@@ -99,8 +100,6 @@ def graph_speed(bench: Bench) -> Table:
     benchmarks/graph_peers.py has the settings. The tools take turns, and times are medians.
     A peer that needs instructions which the processor lacks gets nan.
     """
-    from w2v import Vectors
-
     packed, labels = files_of(bench, "BlogCatalog")
     (edges := bench.scratch / "edges.txt").write_bytes(lzma.decompress(packed.read_bytes()))
     script, output = Path(__file__).with_name("graph_peers.py"), bench.scratch / "vectors.npz"
@@ -112,9 +111,7 @@ def graph_speed(bench: Bench) -> Table:
         if ended.returncode == -signal.SIGILL and tool != "w2v":
             return [np.nan] * 3
         ended.check_returncode()
-        with np.load(output) as saved:
-            vectors = Vectors(saved["names"].tolist(), saved["vectors"])
-            return [float(saved["seconds"]), *f1(vectors, labels, seed)]
+        return seconds_and_f1(output, labels, seed)
 
     yield "p and q", "Tool", "Seconds", "Times w2v's", "Micro-F1", "Macro-F1"
     for bias, mode in PECANPYS_FASTEST.items():

@@ -1,9 +1,12 @@
 """What every benchmark needs: its arguments, a clock, a process of its own, and a table."""
 
 import multiprocessing
+import os
 import resource
+import subprocess
 import sys
 import time
+import venv
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -28,6 +31,23 @@ class Bench(NamedTuple):
         if not (path := self.scratch / name).exists():
             in_new_process(write_corpora, self.data, self.scratch)
         return path
+
+    def environment(self, name: str, *installs: Sequence[str]) -> Path:
+        """The Python of a peer's own, after a `pip install` with each of these arguments.
+
+        It is kept for later runs if W2V_PEERS names a folder.
+        """
+        folder = Path(os.environ.get("W2V_PEERS", self.scratch), name)
+        python, log = folder / "bin" / "python", folder / "installed.txt"
+        if not python.exists():
+            venv.create(folder, with_pip=True)
+        log.touch()
+        for arguments in installs:
+            if (line := " ".join(arguments)) not in log.read_text().splitlines():
+                command = [str(python), "-I", "-m", "pip", "install", "-q", *arguments]
+                subprocess.run(command, check=True)
+                log.write_text(f"{log.read_text()}{line}\n")
+        return python
 
 
 class Suite(NamedTuple):
