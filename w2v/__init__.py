@@ -12,6 +12,7 @@ __version__ = "0.2.0"
 __all__ = [
     "CBOW",
     "Corpus",
+    "Doc2Vec",
     "Index",
     "Node2Vec",
     "Phrases",
@@ -28,9 +29,10 @@ __all__ = [
 ]
 
 # Each part is imported on first use, so that a program that only searches loads no trainer.
-_PACKAGES = "analysis", "baselines", "estimators"
+_PACKAGES = "analysis", "baselines", "compat", "estimators"
 _NAMES_BY_MODULE = {
     "compat.migration": ["load_old_pickle"],
+    "models.doc2vec": ["Doc2Vec"],
     "models.loading": ["load"],
     "models.node2vec": ["Node2Vec", "RandomWalks"],
     "models.recommender.model": ["Recommender"],
@@ -47,8 +49,10 @@ _NAMES_BY_MODULE = {
 if TYPE_CHECKING:
     from w2v import analysis as analysis
     from w2v import baselines as baselines
+    from w2v import compat as compat
     from w2v import estimators as estimators
     from w2v.compat.migration import load_old_pickle
+    from w2v.models.doc2vec import Doc2Vec
     from w2v.models.loading import load
     from w2v.models.node2vec import Node2Vec, RandomWalks
     from w2v.models.recommender.model import Recommender
@@ -71,4 +75,4 @@ else:
         raise AttributeError(f"module 'w2v' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__", *_PACKAGES[:2]]  # `help` would import scikit-learn
+        return [*__all__, "__version__", *_PACKAGES[:3]]  # `help` would import scikit-learn

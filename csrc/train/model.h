@@ -37,14 +37,25 @@ typedef struct {
     uint32_t ticks, pairs, pairs_per_tick;
 } w2v_clock;
 
+/* Paragraph vectors (Le and Mikolov 2014). With skip-gram, a document's tag predicts each of its
+ * words, which is PV-DBOW. With CBOW, its tags are in each of its contexts, which is PV-DM. */
+typedef struct {
+    char *rows;         /* of the tags */
+    bool skips_words;   /* skip-gram does not train its own pairs as well */
+    bool are_inferred;  /* no other row changes */
+    const float *rates; /* the share of a change that each word's row takes, and then each tag's;
+                           or NULL */
+} w2v_documents;
+
 typedef struct {
     w2v_layout layout;
     char *inputs, *outputs;    /* (size) rows each; the inputs may have more rows, as parts */
     const float *output_rates; /* the share of a change that each row takes, or NULL */
     w2v_parts parts;
-    uint32_t size; /* V, below 2^31 */
-    bool cbow;     /* the context predicts as one mean row, not row by row */
-    bool summed;   /* for CBOW: as the rows' sum, and they share its change between them */
+    w2v_documents documents; /* never together with parts */
+    uint32_t size;           /* V, below 2^31 */
+    bool cbow;               /* the context predicts as one mean row, not row by row */
+    bool summed; /* for CBOW: as the rows' sum, and they share its change between them */
     w2v_loss loss;
     uint32_t negatives;        /* for W2V_NEGATIVE */
     const w2v_column *sampler; /* for W2V_NEGATIVE: (size) */
@@ -72,6 +83,10 @@ W2V_INLINE void *w2v_input_row(const w2v_model *model, uint32_t row) {
 
 W2V_INLINE void *w2v_part_row(const w2v_model *model, w2v_part part) {
     return w2v_row(model->inputs, &model->hot_inputs, part.row, part.rank, model->layout.stride);
+}
+
+W2V_INLINE void *w2v_tag_row(const w2v_model *model, uint32_t tag) {
+    return model->documents.rows + tag * model->layout.stride;
 }
 
 W2V_INLINE void *w2v_output_row(const w2v_model *model, uint32_t row) {

@@ -11,10 +11,12 @@
 typedef struct {
     const w2v_model *model;
     const w2v_blas *blas;
-    float *mean;       /* (dimension) an input that is a mean; word2vec.c's neu1 */
-    float *correction; /* (dimension) what the input rows will gain; word2vec.c's neu1e */
-    float *scores;     /* (V) for exact softmax */
-    w2v_target *drawn; /* (1 + negatives) */
+    float *mean;                 /* (dimension) an input that is a mean; word2vec.c's neu1 */
+    float *correction;           /* (dimension) what the input rows will gain; word2vec.c's neu1e */
+    float *scores;               /* (V) for exact softmax */
+    w2v_target *drawn;           /* (1 + negatives) */
+    const w2v_passage *passages; /* (tags) those of the window */
+    size_t tags;
     w2v_totals totals;
 } trainer;
 
@@ -113,9 +115,20 @@ static void skip_gram(trainer *t, const uint32_t *words, w2v_window window, w2v_
     }
 }
 
+static void dbow(trainer *t, const uint32_t *words, w2v_window window) {
+    window.random = ~window.random; /* for other negatives than skip-gram's */
+    for (size_t p = 0; p < t->tags; p++) {
+        float *row = w2v_tag_row(t->model, t->passages[p].tag);
+        predict(t, row, words[window.centre], &window);
+        axpy(t, 1, t->correction, row);
+    }
+}
+
 static void cbow(trainer *t, const uint32_t *words, w2v_window window, w2v_context context) {
-    const float share = 1.0f / (float)w2v_context_size(context);
+    const float share = 1.0f / (float)(w2v_context_size(context) + t->tags);
     memset(t->mean, 0, t->model->layout.dimension * sizeof(float));
+    for (size_t p = 0; p < t->tags; p++)
+        axpy(t, t->model->summed ? 1 : share, w2v_tag_row(t->model, t->passages[p].tag), t->mean);
     for (uint32_t i = context.first; i < context.end; i++)
         if (i != window.centre) add_input(t, words[i], t->model->summed ? 1 : share);
 
@@ -124,6 +137,9 @@ static void cbow(trainer *t, const uint32_t *words, w2v_window window, w2v_conte
     /* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. */
     for (uint32_t i = context.first; i < context.end; i++)
         if (i != window.centre) correct_input(t, words[i], t->model->summed ? share : 1);
+    for (size_t p = 0; p < t->tags; p++)
+        axpy(t, t->model->summed ? share : 1, t->correction,
+             w2v_tag_row(t->model, t->passages[p].tag));
 }
 
 bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_blas *blas,
@@ -137,10 +153,17 @@ bool w2v_train_pairwise(const w2v_model *model, const w2v_plan *plan, const w2v_
     t.scores = w2v_take(&arena, scores, sizeof *t.scores);
     t.drawn = w2v_take(&arena, 1 + model->negatives, sizeof *t.drawn);
 
-    for (size_t w = 0; !arena.failed && w < plan->window_count; w++) {
-        const w2v_context context = w2v_draw_context(&plan->shape, &plan->windows[w]);
-        if (w2v_context_size(context) > 0)
-            (model->cbow ? cbow : skip_gram)(&t, plan->words, plan->windows[w], context);
+    for (size_t w = 0, passage = 0; !arena.failed && w < plan->window_count; w++) {
+        const w2v_window window = plan->windows[w];
+        const w2v_context context = w2v_draw_context(&plan->shape, &window);
+        const size_t end = w2v_find_passages(plan, w, 1, &passage);
+        t.passages = plan->passages + passage, t.tags = end - passage;
+        if (!model->cbow) {
+            dbow(&t, plan->words, window);
+            if (!model->documents.skips_words) skip_gram(&t, plan->words, window, context);
+        } else if (w2v_context_size(context) + t.tags > 0) {
+            cbow(&t, plan->words, window, context);
+        }
     }
     *totals = t.totals;
     return w2v_release(&arena);

@@ -23,7 +23,7 @@ void w2v_widen(const w2v_corpus *corpus, const w2v_chunk *chunk, int64_t *begin,
     const int64_t lowest = corpus->offsets[sentence_at(corpus, chunk->begin)];
     const int64_t highest = corpus->offsets[sentence_at(corpus, chunk->end - 1) + 1];
     *begin = chunk->begin;
-    for (uint32_t found = 0; found<corpus->shape.reach && * begin> lowest;)
+    for (uint32_t found = 0; found < corpus->shape.reach && *begin > lowest;)
         found += survives(corpus, chunk->seed, --*begin);
     *end = chunk->end;
     for (uint32_t found = 0; found < corpus->shape.reach && *end < highest;)
@@ -54,7 +54,24 @@ static void add_windows(const w2v_chunk *chunk, const int64_t *positions, uint32
         };
     }
     plan->survivors += window - start;
-    if (end - first > 1) plan->window_count += (size_t)(window - start);
+    plan->window_count += (size_t)(window - start);
+}
+
+/* For a sentence whose windows start at `first`. Returns how many tags it has. */
+static size_t add_passages(const w2v_tags *tags, size_t sentence, size_t first, w2v_plan *plan) {
+    if (!tags->starts || first == plan->window_count) return 0;
+    const int64_t *start = &tags->starts[sentence];
+    for (int64_t at = start[0]; at < start[1]; at++)
+        plan->passages[plan->passage_count++] =
+            (w2v_passage){tags->rows[at], (uint32_t)first, (uint32_t)plan->window_count};
+    return (size_t)(start[1] - start[0]);
+}
+
+static size_t count_tags(const w2v_corpus *corpus, const w2v_chunk *chunk) {
+    const int64_t *starts = corpus->tags.starts;
+    if (!starts) return 0;
+    return (size_t)(starts[sentence_at(corpus, chunk->end - 1) + 1] -
+                    starts[sentence_at(corpus, chunk->begin)]);
 }
 
 bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *plan) {
@@ -66,9 +83,10 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
     int64_t *positions = malloc(room * sizeof *positions);
     *plan = (w2v_plan){.words = malloc(room * sizeof *plan->words),
                        .windows = malloc(length * sizeof *plan->windows),
+                       .passages = malloc((1 + count_tags(corpus, chunk)) * sizeof *plan->passages),
                        .shape = corpus->shape,
                        .first_step = chunk->first_step};
-    const bool allocated = positions && plan->words && plan->windows;
+    const bool allocated = positions && plan->words && plan->windows && plan->passages;
 
     uint32_t kept = 0;
     for (size_t s = sentence_at(corpus, position); allocated && position < end; s++) {
@@ -80,8 +98,11 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
             positions[kept] = position;
             kept += survives(corpus, chunk->seed, position);
         }
+        const size_t before = plan->window_count;
         add_windows(chunk, positions, first, kept, plan);
-        if (kept - first == 1) kept = first;
+        const size_t tags = add_passages(&corpus->tags, s, before, plan);
+        if (tags > plan->most_tags) plan->most_tags = tags;
+        if (kept - first == 1 && tags == 0) kept = first, plan->window_count = before; /* alone */
     }
     plan->word_count = kept;
     if (corpus->words)
@@ -93,5 +114,6 @@ bool w2v_plan_chunk(const w2v_corpus *corpus, const w2v_chunk *chunk, w2v_plan *
 void w2v_free_plan(w2v_plan *plan) {
     free(plan->words);
     free(plan->windows);
+    free(plan->passages);
     *plan = (w2v_plan){0};
 }

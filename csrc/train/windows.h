@@ -18,6 +18,12 @@ typedef struct {
     bool dynamic;     /* each window's reach is drawn from 1 .. reach */
 } w2v_shape;
 
+/* For paragraph vectors, each sentence is a document, and has tags: rows that its words train. */
+typedef struct {
+    const int64_t *starts; /* (sentences + 1) NULL if there are none */
+    const uint32_t *rows;  /* sentence s has rows[starts[s] .. starts[s + 1]) */
+} w2v_tags;
+
 typedef struct {
     const uint32_t *ids;    /* (offsets[sentences]) */
     const int64_t *offsets; /* (sentences + 1) rising from 0 */
@@ -25,6 +31,7 @@ typedef struct {
     const uint32_t *drop_below; /* by id: an occurrence is dropped if 32 random bits are below it */
     const uint32_t *words;      /* by id: the model's number for it; NULL if that is the id */
     w2v_shape shape;
+    w2v_tags tags;
 } w2v_corpus;
 
 typedef struct {
@@ -42,10 +49,17 @@ typedef struct {
     uint64_t random; /* the state that its reach and its negatives are drawn from */
 } w2v_window;
 
+/* The plan's windows[first .. end), with one of their document's tags. */
 typedef struct {
-    uint32_t *words; /* the survivors that are not alone, and those that the windows reach */
+    uint32_t tag, first, end;
+} w2v_passage;
+
+typedef struct {
+    uint32_t *words; /* the survivors that have company, and those that the windows reach */
     w2v_window *windows;
-    size_t word_count, window_count;
+    w2v_passage *passages; /* in the windows' order, and none is empty */
+    size_t word_count, window_count, passage_count;
+    size_t most_tags;  /* of any one document */
     int64_t survivors; /* within the chunk, alone or not */
     w2v_shape shape;
     double first_step; /* of the whole run */
@@ -69,6 +83,15 @@ W2V_INLINE w2v_context w2v_draw_context(const w2v_shape *shape, const w2v_window
 
 W2V_INLINE uint32_t w2v_context_size(w2v_context context) {
     return context.end - context.first - 1;
+}
+
+/* The passages[*first .. end) that have any of `count` windows. Windows are asked for in order. */
+W2V_INLINE size_t w2v_find_passages(const w2v_plan *plan, size_t window, size_t count,
+                                    size_t *first) {
+    while (*first < plan->passage_count && plan->passages[*first].end <= window) ++*first;
+    size_t end = *first;
+    while (end < plan->passage_count && plan->passages[end].first < window + count) end++;
+    return end;
 }
 
 /* What training a plan adds to. A prediction is a pair, or one of CBOW's windows. */

@@ -17,7 +17,7 @@ from w2v import Vectors
 from w2v.compat import gensim
 from w2v.formats import native
 from w2v.text.corpus import corpus_from
-from w2v.training.state import corpus_or_walks
+from w2v.training.state import any_corpus_from
 from w2v.vectors import table
 
 VERSION_2 = Path(__file__).parents[1] / "data" / "version-2.w2v"
@@ -149,7 +149,7 @@ def test_every_kind_of_file_has_the_same_version(model, tmp_path):
     for kind, opener in ("recommender", w2v.load), ("index", w2v.Index.load):
         opener(VERSION_2.with_name(f"version-6-{kind}.w2v")).save(tmp_path / kind)
     graph = native.load(VERSION_2.with_name("version-6-node2vec.w2v.checkpoint-corpus"), "graph")
-    native.write(tmp_path / "graph", corpus_or_walks(graph).contents())
+    native.write(tmp_path / "graph", any_corpus_from(graph).contents())
     found = {native.kind_of(path): version_of(path) for path in tmp_path.iterdir()}
     assert found == dict.fromkeys(native._KINDS, 6)
 

@@ -21,7 +21,7 @@ def unpacked(found):
 def test_c_finds_the_tokens_that_python_does(phrases, tokenizer, sentences):
     tokenization = Tokenization(tokenizer=tokenizer, phrases=phrases)
     plain = list(bags._token_lists(sentences, tokenization))
-    assert unpacked(bags._split_in_c(sentences, tokenization)[1]) == plain
+    assert unpacked(bags._read(sentences, tokenization, 1)[1]) == plain
     assert unpacked(bags.bags_of(sentences, tokenization)) == plain
 
 

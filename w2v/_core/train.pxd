@@ -59,12 +59,18 @@ cdef extern from "train/targets.h" nogil:
     ctypedef struct w2v_clock:
         uint32_t ticks, pairs, pairs_per_tick
 
+    ctypedef struct w2v_documents:
+        char *rows
+        bint skips_words
+        const float *rates
+
     ctypedef struct w2v_model:
         w2v_layout layout
         char *inputs
         char *outputs
         const float *output_rates
         w2v_parts parts
+        w2v_documents documents
         uint32_t size
         bint cbow, summed
         w2v_loss loss
@@ -100,6 +106,10 @@ cdef extern from "train/windows.h" nogil:
         bint right
         bint dynamic
 
+    ctypedef struct w2v_tags:
+        const int64_t *starts
+        const uint32_t *rows
+
     ctypedef struct w2v_corpus:
         const uint32_t *ids
         const int64_t *offsets
@@ -107,6 +117,7 @@ cdef extern from "train/windows.h" nogil:
         const uint32_t *drop_below
         const uint32_t *words
         w2v_shape shape
+        w2v_tags tags
 
     ctypedef struct w2v_chunk:
         int64_t begin
@@ -169,6 +180,19 @@ cdef extern from "train/fused/loop.h" nogil:
     bint w2v_train_fused(const w2v_model *, const w2v_plan *, const w2v_kernel *, w2v_totals *)
 
 
+cdef extern from "train/infer.h" nogil:
+    ctypedef struct w2v_inference:
+        const w2v_model *models
+        size_t count
+        const w2v_kernel *kernel
+        const int64_t *epochs
+        const double *first_steps
+        double last_step
+        uint64_t seed
+
+    bint w2v_infer(const w2v_inference *, const w2v_corpus *, char *rows)
+
+
 cdef extern from "train/fused/tiles.h" nogil:
     enum: W2V_ROWS
 
@@ -185,6 +209,7 @@ cdef extern from "train/fused/tiles.h" nogil:
 
     ctypedef struct w2v_tile:
         int row_count
+        size_t tags
         w2v_columns inputs, outputs
         float heaviest, step
         uint64_t random

@@ -75,6 +75,9 @@ class Windows:
         """`left` and `right` are the sides of the centre that the context is on. `words` has the
         trainer's number for each id, if that is not the id."""
 
+    def set_tags(self, starts: NDArray[np.int64], rows: NDArray[np.uint32]) -> None:
+        """Make each sentence a document; see csrc/train/windows.h."""
+
     def __len__(self) -> int:
         """The words of the corpus."""
 
@@ -112,6 +115,7 @@ class Tile(NamedTuple):
     heaviest: float
     step: float
     random: int
+    tags: int
 
 class Trainer:
     """Updates the weights in place. Threads may share one."""
@@ -146,6 +150,9 @@ class Trainer:
         """Make each word's input the mean of several rows; see csrc/train/model.h."""
 
     def set_output_rates(self, rates: NDArray[np.float32]) -> None: ...
+    def set_documents(self, skips_words: bool, rates: NDArray[np.float32] | None = None) -> None:
+        """The tags' rows follow the words' among the inputs; see csrc/train/model.h."""
+
     def train(self, plan: Plan) -> tuple[float, float]:
         """Returns the summed loss, and the number of predictions."""
 
@@ -154,6 +161,17 @@ class Trainer:
 
     def targets(self, centre: int, random: int) -> tuple[list[int], list[float], int]:
         """Pair by pair: the output rows and labels that a prediction meets, and the next state."""
+
+def infer(
+    trainers: list[Trainer],
+    windows: Windows,
+    rows: NDArray[Any],
+    epochs: NDArray[np.int64],
+    first_steps: NDArray[np.float64],
+    last_step: float,
+    seed: int,
+) -> None:
+    """Each sentence trains its row, and nothing else; see csrc/train/infer.h."""
 
 class Replica:
     """One thread's use of a trainer, with copies of its hot rows; see csrc/train/hot_rows.h."""

@@ -135,7 +135,7 @@ cdef class Walker:
 
 cdef class Windows:
     cdef w2v_corpus corpus
-    cdef size_t vocabulary_size
+    cdef size_t vocabulary_size, tag_count
     cdef tuple arrays  # keeps alive what `corpus` points into
 
     def __cinit__(self, const uint32_t[::1] ids not None, const int64_t[::1] offsets not None,
@@ -156,6 +156,13 @@ cdef class Windows:
         self.corpus.drop_below = &drop_below[0]
         self.corpus.shape = w2v_shape(reach, left, right, dynamic)
 
+    def set_tags(self, const int64_t[::1] starts not None, const uint32_t[::1] rows not None):
+        require(<size_t>len(starts) == self.corpus.sentences + 1 and spans(starts, len(rows), 0),
+                "the tags of each sentence")
+        self.arrays += (starts, rows)
+        self.tag_count = int(np.max(rows)) + 1 if len(rows) else 0
+        self.corpus.tags = w2v_tags(&starts[0], &rows[0])
+
     def __len__(self):
         return self.corpus.offsets[self.corpus.sentences]
 
@@ -168,7 +175,7 @@ cdef class Windows:
         cdef w2v_chunk chunk = w2v_chunk(begin, end, seed, words_before, first_step, step_fall)
         cdef Plan plan = Plan()
         cdef bint success
-        plan.vocabulary_size = self.vocabulary_size
+        plan.vocabulary_size, plan.tag_count = self.vocabulary_size, self.tag_count
         with nogil:
             success = w2v_plan_chunk(&self.corpus, &chunk, &plan.plan)
         allocated(success)
@@ -195,7 +202,7 @@ cdef class Windows:
 
 cdef class Plan:
     cdef w2v_plan plan
-    cdef size_t vocabulary_size
+    cdef size_t vocabulary_size, tag_count
 
     def __dealloc__(self):
         w2v_free_plan(&self.plan)
@@ -217,7 +224,7 @@ cdef class Plan:
                 yield centre, context, window.step, window.random
 
 
-Tile = namedtuple("Tile", "inputs input_weights outputs output_weights heaviest step random")
+Tile = namedtuple("Tile", "inputs input_weights outputs output_weights heaviest step random tags")
 
 
 cdef tuple listed(w2v_columns columns, int row_count):
@@ -265,6 +272,7 @@ cdef class Trainer:
         require(not layout.fixed or (self.kernel != NULL and self.model.loss != W2V_SOFTMAX),
                 "floats for BLAS and for exact softmax")
         self.model.inputs, self.model.outputs = start_of(inputs, layout), start_of(outputs, layout)
+        self.model.documents.rows = self.model.inputs + self.model.size * layout.stride
         self.model.layout, self.matrices = layout, (inputs, outputs)
 
     def peak(self):
@@ -308,11 +316,26 @@ cdef class Trainer:
         self.arrays.append(rates)
         self.model.output_rates = &rates[0]
 
+    def set_documents(self, bint skips_words, const float[::1] rates=None):
+        require(not (skips_words and self.model.cbow), "words in CBOW's contexts")
+        self.model.documents.skips_words = skips_words
+        if rates is not None:
+            require(len(rates) == self.input_rows and self.kernel != NULL,
+                    "a rate for each input row, and a fused kernel")
+            self.arrays.append(rates)
+            self.model.documents.rates = &rates[0]
+
+    cdef check_suits(self, Plan plan):
+        require(plan.vocabulary_size <= self.model.size, "a plan over its own vocabulary")
+        require(plan.tag_count <= (0 if self.parts else self.input_rows - self.model.size)
+                and not (self.parts and self.model.documents.rates != NULL),
+                "a row for each tag")
+
     def train(self, Plan plan not None):
         return self.run(&self.model, plan)
 
     cdef run(self, const w2v_model *model, Plan plan):
-        require(plan.vocabulary_size <= model.size, "a plan over its own vocabulary")
+        self.check_suits(plan)
         cdef w2v_totals totals
         cdef bint success
         with nogil:
@@ -324,7 +347,7 @@ cdef class Trainer:
         return totals.loss, totals.predictions
 
     def tiles(self, Plan plan not None):
-        require(plan.vocabulary_size <= self.model.size, "a plan over its own vocabulary")
+        self.check_suits(plan)
         cdef w2v_arena arena
         cdef w2v_tiler tiler
         memset(&arena, 0, sizeof(arena))
@@ -334,7 +357,7 @@ cdef class Trainer:
             while not arena.failed and w2v_next_tile(&tiler, &tile):
                 yield Tile(*listed(tile.inputs, tile.row_count),
                            *listed(tile.outputs, tile.row_count),
-                           tile.heaviest, tile.step, tile.random)
+                           tile.heaviest, tile.step, tile.random, tile.tags)
         finally:
             allocated(w2v_release(&arena))
 
@@ -345,6 +368,30 @@ cdef class Trainer:
         rows = [w2v_target_row(chosen.items[j]) for j in range(chosen.count)]
         labels = [w2v_target_label(chosen.items[j]) for j in range(chosen.count)]
         return rows, labels, random
+
+
+def infer(list trainers not None, Windows windows not None, rows not None,
+          const int64_t[::1] epochs not None, const double[::1] first_steps not None,
+          double last_step, uint64_t seed):
+    require(0 < len(trainers) <= 2, "one or two losses")
+    require(len(rows) == len(epochs) == len(first_steps) == <Py_ssize_t>windows.corpus.sentences
+            and 0 < np.min(epochs) and np.max(epochs) < 2**24,
+            "a row, some epochs and a step for each sentence")
+    cdef w2v_model models[2]
+    cdef Trainer trainer = None
+    cdef char *start = NULL
+    cdef bint success
+    for n in range(len(trainers)):
+        trainer = <Trainer?>trainers[n]
+        require(trainer.kernel != NULL and not trainer.parts
+                and windows.vocabulary_size <= trainer.model.size,
+                "a fused kernel, on whole words of its own vocabulary")
+        models[<int>n], start = trainer.model, start_of(rows, trainer.model.layout)
+    cdef w2v_inference inference = w2v_inference(&models[0], len(trainers), trainer.kernel,
+                                                 &epochs[0], &first_steps[0], last_step, seed)
+    with nogil:
+        success = w2v_infer(&inference, &windows.corpus, start)
+    allocated(success)
 
 
 cdef class Replica:

@@ -61,6 +61,16 @@ class Keys:
             raise ValueError("a key starts inside a character")
         return keys
 
+    @classmethod
+    def from_named(cls, name: str, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """A copy of those that `named` gave a file."""
+        if f"{name}.integers" in arrays:
+            return cls({"integers": arrays[f"{name}.integers"].copy()})
+        return cls.from_file(arrays[f"{name}.utf8"].copy(), arrays[f"{name}.offsets"].copy())
+
+    def named(self, name: str) -> dict[str, NDArray[Any]]:
+        return {f"{name}.{part}": array for part, array in self.arrays.items()}
+
     def __len__(self) -> int:
         return self._size
 

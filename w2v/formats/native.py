@@ -54,6 +54,12 @@ _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the l
     "groups.utf8": (("uint8",), "U"),
     "groups.offsets": (("int64",), "W"),
     "groups.integers": (("int64",), "W"),
+    "tags.starts": (("int64",), "S"),
+    "tags.rows": (("uint32",), "T"),
+    "documents": (("float32",), "Dd"),
+    "documents.utf8": (("uint8",), "U"),
+    "documents.offsets": (("int64",), "W"),
+    "documents.integers": (("int64",), "D"),
     "followers.lengths": (("int64",), "V"),
     "followers.items": (("uint32",), "F"),
     "followers.shares": (("float32",), "F"),
@@ -96,7 +102,7 @@ class Contents(NamedTuple):
 
     def tensors(self) -> Arrays:
         """The widest first, so that each is aligned with no padding."""
-        named = {f"keys.{name}": array for name, array in self.keys.arrays.items()}
+        named = self.keys.named("keys")
         return dict(sorted({**named, **self.arrays}.items(), key=lambda item: -item[1].itemsize))
 
     def keeping(self, *names: str) -> Self:

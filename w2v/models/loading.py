@@ -4,6 +4,7 @@ from typing import Any
 
 from w2v._support.files import PathLike
 from w2v.formats.native import kind_of
+from w2v.models.doc2vec import Doc2Vec
 from w2v.models.model import Model, model_of
 from w2v.models.node2vec import Node2Vec
 from w2v.models.recommender.model import Recommender
@@ -12,7 +13,7 @@ from w2v.training.storage import read_model
 
 
 def load(path: PathLike) -> Any:
-    """Open a saved `SkipGram`, `CBOW`, `Node2Vec` or `Recommender`. Nothing in the file is run.
+    """Open a saved model of any kind, or a `Recommender`. Nothing in the file is run.
 
     A type checker cannot tell which it is, so for one, call that class's own `load`.
 
@@ -23,4 +24,5 @@ def load(path: PathLike) -> Any:
 
 def load_model(path: PathLike) -> Model:
     state = read_model(path)
-    return model_of(state, Node2Vec) if state.kind == "node2vec" else text_model_of(state)
+    kinds: dict[str, type[Model]] = {"doc2vec": Doc2Vec, "node2vec": Node2Vec}
+    return model_of(state, kinds[state.kind]) if state.kind in kinds else text_model_of(state)

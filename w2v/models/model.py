@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import astuple, replace
 from types import MappingProxyType
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from w2v.training.cluster.pool import WorkerPool, pool_for
 from w2v.training.epochs import Epoch, Totals, progress_bar
 from w2v.training.job import TrainingJob
 from w2v.training.settings import Settings
-from w2v.training.state import ModelState, Run, corpus_or_walks
+from w2v.training.state import ModelState, Run, any_corpus_from
 from w2v.training.storage import model_contents, model_from, read_model, run_identity
 from w2v.vectors.vectors import Vectors, table_of
 
@@ -117,13 +117,11 @@ class Model(Picklable):
 
         They take in the context vectors, if there are any, and are then centred. `w0` is raw.
         """
-        state, run = self._state, self._state.run
+        state = self._state
         if "vectors" not in state.snapshots:
-            state.check_not_diverged()
-            if run and not (state.epochs_done or run.totals.words_read or run.has_initial_vectors):
-                raise RuntimeError("the text has been read, but not learnt; call train() first")
+            state.check_learnt()
             state.snapshots["vectors"] = state.snapshot()
-        return state.snapshots["vectors"]
+        return cast(Vectors, state.snapshots["vectors"])
 
     @property
     def context_vectors(self) -> Vectors:
@@ -137,7 +135,7 @@ class Model(Picklable):
             state.check_not_diverged()
             counts = state.vocabulary.counts
             state.snapshots["context"] = Vectors(self.idx2word, state.weights.outputs, counts)
-        return state.snapshots["context"]
+        return cast(Vectors, state.snapshots["context"])
 
     @property
     def settings(self) -> Settings:
@@ -259,7 +257,7 @@ class Model(Picklable):
     def _unpickle(self, *state: Any) -> None:
         model, corpus, words_matched, cluster = state
         self._state = model_from(
-            native.from_bytes(model), lambda _: corpus_or_walks(native.from_bytes(corpus))
+            native.from_bytes(model), lambda _: any_corpus_from(native.from_bytes(corpus))
         )
         self._state.words_matched = words_matched
         if self._state.run:  # so that vectors which are still random are refused
@@ -307,6 +305,8 @@ def _check_and_record(state: ModelState, run: Run, job: TrainingJob, is_watched:
         )
     state.check_not_diverged()
     if run.totals.words_read == run.corpus.length:
+        if state.documents and state.epochs_done + 1 == job.epochs:
+            state.weights.documents[:] = state.document_rows()
         state.history, run.totals = (*state.history, run.totals.record()), Totals()
     if state.epochs_done == job.epochs:
         state.run = None

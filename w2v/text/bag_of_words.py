@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from w2v._core.text import SENTENCE_END
+from w2v._core.text import DROPPED, SENTENCE_END
 from w2v._support.arrays import Ids, Integers, Key, Mask, Values, blocks
-from w2v.text.counting import Scan, needs_segmenting, pack_tokens, scan_text
+from w2v._support.streams import BLOCK_SIZE
+from w2v.text.counting import IDS_AT_A_TIME, Scan, needs_segmenting, pack_tokens, scan_text
 from w2v.text.settings import ReadingSettings, Tokenization
-from w2v.text.sources import Source, Text, TokenLists, as_tokens
+from w2v.text.sources import Text, TokenLists, as_tokens
 from w2v.text.vocabulary import Vocabulary, choose_words
 
 Sentence: TypeAlias = str | Iterable[Key]
@@ -52,6 +53,27 @@ def bags_with_vocabulary(
     return bags, Vocabulary(tuple(scan.words(kept)), scan.counts()[kept]), settings
 
 
+def scan_whole(
+    sentences: Iterable[Any], settings: ReadingSettings, are_strings: bool
+) -> tuple[Scan, ReadingSettings]:
+    """The stream has one end for each sentence, whatever lines it has, and for an empty one too.
+
+    The settings come back as from `scan_text`.
+    """
+    unpruned = replace(settings, counting_memory=_NEVER_PRUNE)  # which might take the separator
+    if not (are_strings and settings.in_c):
+        return scan_text(TokenLists(_token_lists(sentences, settings)), unpruned)[0], settings
+    scan, chosen = scan_text(Text(_separated(sentences)), unpruned)
+    scan.join_all(settings.phrases)
+    [separator] = scan.lexicon.count(pack_tokens([_SEPARATOR], False), weight=0)
+    scan.lexicon.count(pack_tokens([_SEPARATOR], False), weight=-scan.counts()[separator])
+    for block in blocks(len(scan.stream), IDS_AT_A_TIME):
+        ids = scan.stream[block]
+        ids[ids == SENTENCE_END] = DROPPED
+        ids[ids == separator] = SENTENCE_END
+    return scan, replace(settings, segment=chosen.segment)
+
+
 def inverse_frequencies(holders: Integers, sentences: int) -> Values:
     """As in scikit-learn, for words that this many of the sentences hold."""
     return 1 + math.log1p(sentences) - np.log1p(holders, dtype=np.float64)
@@ -62,29 +84,38 @@ def _decided(sentences: list[Any], settings: ReadingSettings) -> ReadingSettings
     if settings.segment is not None:
         return settings
     texts = (sentence for sentence in sentences if isinstance(sentence, str))
-    scan = _count(Text(f"{text}\n" for text in texts), Tokenization())
+    plain = ReadingSettings(segment=False, counting_memory=_NEVER_PRUNE)
+    scan, _ = scan_text(Text(f"{text}\n" for text in texts), plain)
     return replace(settings, segment=needs_segmenting(scan.unspaced, scan.characters))
 
 
 def _read(
     sentences: list[Any], tokenization: Tokenization, fewest_for_c: int
 ) -> tuple[Scan, BagsOfWords]:
-    if tokenization.in_c and len(sentences) >= fewest_for_c and set(map(type, sentences)) == {str}:
-        return _split_in_c(sentences, tokenization)
-    scan = _count(TokenLists(_token_lists(sentences, tokenization)), tokenization)
-    return scan, _bags(scan, scan.stream, SENTENCE_END, len(sentences))
+    """How a sentence is split must not depend on the others, so `segment` is not chosen here."""
+    settings = replace(ReadingSettings(**vars(tokenization)), segment=bool(tokenization.segment))
+    suits_c = len(sentences) >= fewest_for_c and set(map(type, sentences)) == {str}
+    scan, _ = scan_whole(sentences, settings, suits_c)
+    words = scan.words(every := np.arange(len(scan.lexicon)))
+    ids, offsets = scan.renumber(every, shortest=0)
+    return scan, BagsOfWords(words, ids, offsets[: len(sentences) + 1])
 
 
-def _token_lists(sentences: list[Any], tokenization: Tokenization) -> Iterator[Iterable[Any]]:
-    texts = (sentence for sentence in sentences if isinstance(sentence, str))
-    split = tokenization.split_all(chain.from_iterable(map(_lines, texts)))
-    for number, sentence in enumerate(sentences):
-        if isinstance(sentence, str):
-            lines = islice(split, len(_lines(sentence)))
-            yield [token for line in lines for token in tokenization.joined(line)]
-        else:
-            origin = f"item {number} of `sentences` is no string: it"
-            yield tokenization.joined(as_tokens(sentence, origin))
+def _token_lists(sentences: Iterable[Any], tokenization: Tokenization) -> Iterator[Iterable[Any]]:
+    def joined(number: int, tokens: Any) -> list[Key]:
+        origin = f"item {number} of `sentences` is no string: it"
+        return tokenization.joined(as_tokens(tokens, origin))
+
+    rest = (each if isinstance(each, str) else joined(n, each) for n, each in enumerate(sentences))
+    while batch := list(islice(rest, _SENTENCES_AT_A_TIME)):  # as a linguistic tokenizer likes
+        texts = (sentence for sentence in batch if isinstance(sentence, str))
+        split = tokenization.split_all(chain.from_iterable(map(_lines, texts)))
+        for sentence in batch:
+            if isinstance(sentence, str):
+                lines = islice(split, len(_lines(sentence)))
+                yield [token for line in lines for token in tokenization.joined(line)]
+            else:
+                yield sentence
 
 
 def _lines(text: str) -> list[str]:
@@ -92,27 +123,8 @@ def _lines(text: str) -> list[str]:
     return list(filter(None, text.replace(_SEPARATOR, " ").replace("\r", "\n").split("\n")))
 
 
-def _split_in_c(sentences: list[str], tokenization: Tokenization) -> tuple[Scan, BagsOfWords]:
-    texts = (
-        "".join([f"{text.replace(_SEPARATOR, ' ')}\n{_SEPARATOR}\n" for text in sentences[block]])
-        for block in blocks(len(sentences), _SENTENCES_AT_A_TIME)
-    )
-    scan = _count(Text(texts), tokenization)
-    scan.join_all(tokenization.phrases)
-    [separator] = scan.lexicon.count(pack_tokens([_SEPARATOR], False), weight=-len(sentences))
-    stream = scan.stream[scan.stream != SENTENCE_END]
-    return scan, _bags(scan, stream, separator, len(sentences))
-
-
-def _count(source: Source, tokenization: Tokenization) -> Scan:
-    """How a sentence is split must not depend on the others, so `segment` is not chosen here."""
-    settings = ReadingSettings(**vars(tokenization))
-    fixed = replace(settings, segment=bool(tokenization.segment), counting_memory=_NEVER_PRUNE)
-    return scan_text(source, fixed)[0]
-
-
-def _bags(scan: Scan, stream: Ids, separator: int, sentences: int) -> BagsOfWords:
-    is_end = stream == separator
-    ends = np.flatnonzero(is_end)[:sentences] - np.arange(sentences)
-    words = scan.words(np.arange(len(scan.lexicon)))
-    return BagsOfWords(words, stream[~is_end], np.concatenate([[0], ends]))
+def _separated(sentences: Iterable[str]) -> Iterator[str]:
+    for text in sentences:
+        for start in range(0, len(text), BLOCK_SIZE):
+            yield text[start : start + BLOCK_SIZE].replace(_SEPARATOR, " ")
+        yield f"\n{_SEPARATOR}\n"

@@ -271,10 +271,10 @@ class Scan:
         if phrases is not None:
             self.join(*phrases.rules[:3])
 
-    def renumber(self, kept: Integers) -> tuple[Ids, Integers]:
+    def renumber(self, kept: Integers, shortest: int = 1) -> tuple[Ids, Integers]:
         """The text's ids and offsets, where word kept[n] becomes n; -1 stands for none.
 
-        The ids take the place of the stream.
+        The ids take the place of the stream. With a `shortest` of 0, empty sentences stay.
         """
         ranks = np.full(len(self.lexicon) + 1, core.DROPPED, np.uint32)
         ranks[kept] = np.arange(len(kept))
@@ -285,7 +285,7 @@ class Scan:
             for ids, ends in map_ahead(renumber, parts, self.helpers):
                 self.stream[length : length + len(ids)] = ids
                 ends = np.append(last, length + ends)
-                offsets.append(ends[1:][np.diff(ends) > 0])
+                offsets.append(ends[1:][np.diff(ends) >= shortest])
                 length, last = length + len(ids), ends[-1]
             return self.stream[:length], offsets.array()
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from w2v._support.files import check_readable
 from w2v._support.frames import is_frame, is_missing, is_series
+from w2v._support.messages import setting
 from w2v._support.streams import lines_of
-from w2v.text.columns import TextColumn
+from w2v.text.columns import Tally, TextColumn
 from w2v.text.detection import OpenText, WikiText, open_file
 from w2v.text.files import TextFile
 from w2v.text.readers import Opened, Reader, chosen_column, in_turn, readers_of
@@ -46,20 +47,60 @@ class Labelled(NamedTuple):
     ids: Sequence[int | str | None]
 
 
+class DocumentReader:
+    """Gives the texts once, and meanwhile learns the rest."""
+
+    def __init__(
+        self,
+        sentences: Any,
+        settings: ReadingSettings,
+        id_column: str | None = None,
+        per_file: bool = False,
+    ) -> None:
+        """Refuses an array or a mapping that would be iterated as something else than its texts."""
+        is_array = isinstance(sentences, np.ndarray)
+        has_rows = is_array and (sentences.dtype.kind in "iu" or sentences.shape[1:] == (1,))
+        is_grid = getattr(sentences, "ndim", 1) > 1 and not (is_frame(sentences) or has_rows)
+        if is_grid or isinstance(sentences, bytes | Mapping):
+            raise _not_a_list(sentences)
+        opened = readers_of(sentences, replace(settings, column=False) if per_file else settings)
+        self.files = opened.files if isinstance(opened, Opened) else ()
+        if per_file and not self.files:
+            raise TypeError(f"{setting('per_file')} needs a folder, or a list of pathlib.Path")
+        if not isinstance(opened, Opened) and id_column is not None:
+            raise _no_table(id_column)
+        self._opened, self._id_column, self._per_file = opened, id_column, per_file
+        self.ids: list[Any] = []  # from the `id_column`
+        self.column: str | None = None  # that was chosen for the texts
+        self.tally = Tally()
+
+    def __iter__(self) -> Iterator[Any]:
+        if not isinstance(self._opened, Opened):
+            yield from ("" if is_missing(item) else item for item in self._opened)
+            return
+        for reader in self._opened.readers:
+            self.column = self.column or chosen_column([reader])
+            if isinstance(reader, TextColumn):
+                yield from self._cells(reader)
+            elif self._id_column is not None:
+                raise _no_table(self._id_column)
+            elif self._per_file:
+                yield "\n".join(_texts_of(reader))
+            else:
+                yield from _texts_of(reader)
+
+    def _cells(self, column: TextColumn) -> Iterator[Any]:
+        table, name, rows = column.table, self._id_column, 0
+        for number, cell, *id in table.rows(column.place, *[table.place_of(name)] if name else []):
+            self.ids += id
+            rows += 1
+            yield column.converted(number, cell)
+        self.tally.add(Tally(rows, 0, table.lines_left_out, (column.name,)))
+
+
 def read_documents(sentences: Any, settings: ReadingSettings) -> Documents:
-    """Refuses an array or a mapping that would be iterated as something else than its texts."""
-    is_array = isinstance(sentences, np.ndarray)
-    has_rows = is_array and (sentences.dtype.kind in "iu" or sentences.shape[1:] == (1,))
-    is_grid = getattr(sentences, "ndim", 1) > 1 and not (is_frame(sentences) or has_rows)
-    if is_grid or isinstance(sentences, bytes | Mapping):
-        raise _not_a_list(sentences)
-    if not isinstance(opened := readers_of(sentences, settings), Opened):
-        return Documents(["" if is_missing(item) else item for item in opened])
-    texts, column = list[Any](), None
-    for reader in opened.readers:
-        texts += _texts_of(reader)
-        column = column or chosen_column([reader])
-    return Documents(texts, column)
+    reader = DocumentReader(sentences, settings)
+    return Documents(list(reader), reader.column)
 
 
 def documents_in(sentences: Any, settings: ReadingSettings) -> Documents:
@@ -94,6 +135,10 @@ def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) 
     texts = list(_texts_of(reader))
     unit = "row" if isinstance(reader, TextColumn) else "line"
     return Labelled(texts, unit, range(1, len(texts) + 1))
+
+
+def _no_table(id_column: str) -> ValueError:
+    return ValueError(f"{setting('ids', id_column)} names a column, and the texts are in no table")
 
 
 def _not_a_list(sentences: object) -> TypeError:

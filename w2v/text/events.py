@@ -116,8 +116,7 @@ class Events(NamedTuple):
     are_dates: bool  # or else the times give only an order
 
     def arrays(self) -> Arrays:
-        arrays = {f"groups.{name}": array for name, array in self.groups.arrays.items()}
-        arrays["owners"] = self.owners
+        arrays = self.groups.named("groups") | {"owners": self.owners}
         return arrays if self.times is None else arrays | {"times": self.times}
 
     def stored(self) -> dict[str, Any]:
@@ -125,11 +124,7 @@ class Events(NamedTuple):
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], arrays: Arrays) -> Self:
-        if "groups.integers" in arrays:
-            groups = Keys({"integers": arrays["groups.integers"].copy()})
-        else:
-            groups = Keys.from_file(arrays["groups.utf8"].copy(), arrays["groups.offsets"].copy())
-        owners = arrays["owners"].copy()
+        groups, owners = Keys.from_named("groups", arrays), arrays["owners"].copy()
         fit = len(owners) == len(arrays["offsets"]) - 1 and owners.max() < len(groups)
         if not (fit and (owners[:-1] <= owners[1:]).all()):
             raise ValueError("its groups do not fit its sequences")

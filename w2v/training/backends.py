@@ -11,7 +11,7 @@ from w2v.training.fixed_point import FixedPoint, check_precision, suits_fixed_po
 from w2v.training.job import TrainingJob, choose_kernel
 from w2v.training.parallel.hogwild import Hogwild
 from w2v.training.parallel.reproducible import Replicas
-from w2v.training.settings import GraphSettings, Settings
+from w2v.training.settings import DocumentSettings, GraphSettings, Settings
 
 
 def check_backend(cbow: bool, settings: Settings, on_cluster: bool) -> None:
@@ -19,8 +19,9 @@ def check_backend(cbow: bool, settings: Settings, on_cluster: bool) -> None:
     check_precision(settings, on_cluster)
     if settings.backend != "cuda":
         choose_kernel(settings.backend)
-    elif isinstance(settings, GraphSettings):
-        raise ValueError(f"{setting('backend', 'cuda')} does not train on graphs; leave it out")
+    elif isinstance(settings, GraphSettings | DocumentSettings):
+        things = "graphs" if isinstance(settings, GraphSettings) else "documents"
+        raise ValueError(f"{setting('backend', 'cuda')} does not train on {things}; leave it out")
     elif on_cluster:
         raise ValueError(
             f"{setting('backend', 'cuda')} trains on one machine; leave out that or "

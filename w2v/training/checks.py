@@ -7,9 +7,10 @@ from w2v._support.messages import setting, warn
 from w2v._support.resources import check_memory
 from w2v.text.corpus import CorpusInfo
 from w2v.text.graphs.walks import WalkCorpus
+from w2v.text.tagged import TaggedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.settings import GraphSettings, Settings
-from w2v.training.state import ModelState, Run
+from w2v.training.state import ModelState, Run, skips_words
 from w2v.training.weights import Weights, row_bytes
 from w2v.vectors.search import unit_rows
 
@@ -37,13 +38,18 @@ def check_settings_suit(corpus: CorpusInfo, vocabulary: Vocabulary, settings: Se
     settings.loss_type.check(settings.negative_rate, len(vocabulary))
 
 
-def check_fits_in_memory(size: int, ngrams: int, dimension: int, held: int = 0) -> None:
+def check_fits_in_memory(
+    size: int, ngrams: int, dimension: int, held: int = 0, documents: int = 0
+) -> None:
     """The weights, half as much again in fixed point, and `vectors`, beside the bytes `held`."""
     buckets = f", {setting('buckets')}" if ngrams else ""
+    others = f" and {ngrams:,} n-grams" * bool(ngrams) + f" and {documents:,} documents" * bool(
+        documents
+    )
+    rows = 4 * size + (3 * ngrams + 5 * documents) // 2
     check_memory(
-        held + (4 * size + 3 * ngrams // 2) * row_bytes(dimension) + size * _BYTES_PER_KEY,
-        f"a model of {size:,} words{f' and {ngrams:,} n-grams' if ngrams else ''} in {dimension:,} "
-        "dimensions",
+        held + rows * row_bytes(dimension) + size * _BYTES_PER_KEY,
+        f"a model of {size:,} words{others} in {dimension:,} dimensions",
         f"lower {setting('embedding_dimension')}{buckets} or {setting('max_vocabulary')}",
     )
 
@@ -55,7 +61,7 @@ def check_has_pairs(corpus: CorpusInfo) -> None:
             f"{corpus.vocabulary.words[0]!r:.60}; check {setting('tokenizer')} and "
             f"{setting('min_count')}"
         )
-    if corpus.longest_sentence == 1:
+    if corpus.longest_sentence == 1 and not isinstance(corpus, TaggedCorpus):
         raise ValueError(
             "there is nothing to learn: no sentence has two words of the vocabulary. Put the words "
             "of a sentence on one line, with spaces between them, or lower "
@@ -68,7 +74,12 @@ def check_run_fits(state: ModelState, run: Run) -> None:
     """A checkpoint's own checks cannot see its corpus, which is another file."""
     own, known = run.corpus.vocabulary, state.vocabulary
     lacks_words = own.words != known.words and not known.ids.keys() >= set(own.words)
-    if lacks_words or run.totals.words_read > run.corpus.length:
+    tags = run.corpus.tags.count if isinstance(run.corpus, TaggedCorpus) else 0
+    if (
+        lacks_words
+        or tags != len(state.weights.documents)
+        or run.totals.words_read > run.corpus.length
+    ):
         raise ValueError(
             "the checkpoint is damaged: its words, or its place in the epoch, do not fit its "
             "corpus; go back to a copy of it, or start anew"
@@ -79,6 +90,8 @@ def check_learnable(corpus: CorpusInfo, context: str) -> None:
     if isinstance(corpus, WalkCorpus):  # it has an edge, and its summary counts nodes with none
         return
     check_has_pairs(corpus)
+    if isinstance(corpus, TaggedCorpus):  # a word alone still has its document
+        return
     lone, words = np.flatnonzero(corpus.unpaired(context)), corpus.vocabulary.words
     if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):
         place = {"left": "follow", "right": "come before"}.get(context, "share a line with")
@@ -102,6 +115,8 @@ def divergence(loss: float, at_chance: float, largest: float, rate: str) -> str 
 def warn_if_barely_trained(state: ModelState) -> None:
     """Have the commonest words moved further than their starting length, and then come apart?"""
     settings, now = state.settings, state.word_inputs(_COMMON_WORDS)
+    if skips_words(settings):  # its outputs start from zero, so they are never random
+        return
     start = Weights.initial(len(now), settings.embedding_dimension, settings.seed).inputs
     if np.linalg.norm(now - start) < np.linalg.norm(start):
         problem = "training barely moved the vectors, so they are still mostly random"

@@ -92,7 +92,7 @@ class Int16Weights:
             each.on(inputs, rows) for each, rows in zip(trainers, outputs, strict=True)
         ]
         ones = [np.full(len(matrix), ONE, np.float32) for matrix in floats]
-        if len(inputs) > len(outputs[0]):
+        if trainers[0].parts and len(inputs) > len(outputs[0]):
             ones[0] /= _coarsen_ngrams(self.trainers)
         self._pairs = list(zip(floats, [inputs, *outputs], ones, strict=True))
 

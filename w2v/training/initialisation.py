@@ -12,11 +12,12 @@ from w2v._support.messages import setting, warn
 from w2v._support.threads import available_cores
 from w2v.text.corpus import CorpusInfo, EncodedCorpus, ShardedCorpus
 from w2v.text.graphs.walks import WalkCorpus
+from w2v.text.tagged import TaggedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.checks import check_fits_in_memory, check_settings_suit
 from w2v.training.cuda.kernels import check_fits_on_gpu
 from w2v.training.settings import Settings, threshold_for, with_schedule
-from w2v.training.state import ModelState, Readout, Run
+from w2v.training.state import ModelState, Readout, Run, skips_words
 from w2v.training.weights import Weights
 from w2v.vectors.subwords import NgramIndex, Subwords, own_rows_for
 from w2v.vectors.table import EmbeddingTable
@@ -32,6 +33,9 @@ def from_nothing(kind: str, corpus: CorpusInfo, asked: Settings) -> ModelState:
     state = _untrained(kind, settings, corpus.vocabulary, readout, Run(corpus))
     if isinstance(corpus, WalkCorpus):  # a node with no edge is near no other
         state.weights.inputs[readout.unpaired] = 0
+    if isinstance(corpus, TaggedCorpus):  # nor is a row that is never trained
+        state.weights.documents[corpus.tags.unused()] = 0
+        state.weights.inputs[:] *= not skips_words(settings)
     return state
 
 
@@ -153,8 +157,9 @@ def _untrained(
     size, rows, dimension = len(vocabulary), len(ngrams or ()), settings.embedding_dimension
     if settings.backend == "cuda":
         check_fits_on_gpu(size, dimension)
-    check_fits_in_memory(size, rows, dimension, held)
-    weights = Weights.initial(size, dimension, settings.seed, rows, settings.threads)
+    documents = run.corpus.tags.count if isinstance(run.corpus, TaggedCorpus) else 0
+    check_fits_in_memory(size, rows, dimension, held, documents)
+    weights = Weights.initial(size, dimension, settings.seed, rows, settings.threads, documents)
     state = ModelState(kind, settings, vocabulary, weights, ngrams, readout, run=run)
     if ngrams is not None:
         _set_word_inputs(state, weights.inputs)

@@ -14,6 +14,7 @@ from w2v._core import train as core
 from w2v._support.arrays import Floats, Integers, Values
 from w2v.text.corpus import CorpusInfo, EncodedCorpus
 from w2v.text.graphs.walks import WalkCorpus
+from w2v.text.tagged import TaggedCorpus, Tags
 from w2v.training.losses import Loss
 from w2v.training.settings import Settings
 from w2v.training.staleness import subword_batch, subword_rates
@@ -38,7 +39,7 @@ class TrainingJob:
     corpus: CorpusInfo  # a cluster's can be asked for its figures, but not trained
     rows: Integers  # the model's row for each word of the corpus
     drops: Values  # the chance that subsampling drops each word of the corpus
-    inputs: Floats  # (V + G, padded d): the words' own rows, and then n-grams'
+    inputs: Floats  # (V + G, padded d): the words' own rows, and then n-grams' or documents'
     losses: Sequence[Loss]  # each trains a chunk in its turn, on the same inputs
     subwords: Subwords | None = None
     input_rates: Floats | None = None  # (V,) the share of the step that each word takes
@@ -46,6 +47,7 @@ class TrainingJob:
     lock_factors: Floats | None = None  # (V + G,) the share of its change that each row then takes
     has_given_weights: bool = False  # which fixed point would round
     summed: bool = False  # CBOW's context is a sum, and not a mean
+    skips_words: bool = False  # documents predict their words, and words predict nothing
     last_step: float = LAST_STEP
     batch_size: int = 1  # sentences' worth in a chunk
 
@@ -57,6 +59,10 @@ class TrainingJob:
     def encoded(self) -> EncodedCorpus:
         assert isinstance(self.corpus, EncodedCorpus)
         return self.corpus
+
+    @property
+    def tags(self) -> Tags | None:
+        return self.corpus.tags if isinstance(self.corpus, TaggedCorpus) else None
 
     @property
     def epochs(self) -> int:
@@ -73,7 +79,8 @@ class TrainingJob:
 
     @property
     def widest_context(self) -> int:
-        return min(sum(self.settings.sides) * self.reach, self.corpus.longest_sentence)
+        widest = 1 if self.skips_words else sum(self.settings.sides) * self.reach
+        return min(widest, self.corpus.longest_sentence)
 
     @property
     def work_per_word(self) -> int:
@@ -135,7 +142,7 @@ class TrainingJob:
     def windows(self) -> core.Windows:
         left, right = self.settings.sides
         is_renumbered = not np.array_equal(self.rows, np.arange(self.size))
-        return core.Windows(
+        windows = core.Windows(
             self.encoded.ids,
             self.encoded.offsets,
             drop_thresholds(self.drops),
@@ -145,6 +152,9 @@ class TrainingJob:
             right=right,
             words=self.rows.astype(np.uint32) if is_renumbered else None,
         )
+        if self.tags:
+            windows.set_tags(self.tags.starts, self.tags.rows)
+        return windows
 
     def source(self) -> core.Windows | WalkWindows:
         if not isinstance(self.corpus, WalkCorpus):
@@ -157,7 +167,9 @@ class TrainingJob:
         trainers = []
         for loss in self.losses:
             trainer = make_trainer(self.inputs, loss, self.settings, self.cbow, self.summed)
-            if self.subwords or self.input_rates is not None or self.lock_factors is not None:
+            if self.tags:
+                trainer.set_documents(self.skips_words, self.lock_factors)
+            elif self.subwords or self.input_rates is not None or self.lock_factors is not None:
                 trainer.set_parts(*self._rows_of_means())
             if self.output_rates is not None:
                 trainer.set_output_rates(self.output_rates)

@@ -20,6 +20,7 @@ from w2v._support.options import (
 )
 from w2v.text.graphs.walks import WalkCorpus, WalkSettings
 from w2v.text.settings import ReadingSettings
+from w2v.text.tagged import TaggedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.losses import LOSSES, Loss
 
@@ -173,10 +174,40 @@ class GraphSettings(WalkSettings, Settings):
         return replace(self, epochs=epochs, stepsize=self.stepsize or stepsize)
 
 
+@dataclass(frozen=True, kw_only=True)
+class DocumentSettings(Settings):
+    """docs/performance.md has the measurements behind these defaults."""
+
+    method: str = option(
+        "dbow",
+        one_of("dbow", "dm"),
+        "dbow: a document's vector predicts its words. dm: it joins each context of CBOW.",
+    )
+    train_words: bool = option(
+        False, TRUE_OR_FALSE, "With dbow, train skip-gram too, for better word vectors."
+    )
+    min_count: int = redefined(Settings, "min_count", 2)
+    embedding_dimension: int = redefined(Settings, "embedding_dimension", 256)
+
+    @property
+    def skips_words(self) -> bool:
+        return self.method == "dbow" and not self.train_words
+
+    def with_schedule(self, corpus: TaggedCorpus) -> Self:
+        """Fill in `epochs` and `subsampling`. A short document has few steps in each epoch."""
+        vocabulary = corpus.vocabulary
+        shortness = math.sqrt(max(200 * corpus.sentences / vocabulary.total, 1))
+        epochs = self.epochs or round(shortness * max(_epochs_for(vocabulary), 10))
+        threshold = max(threshold_for(vocabulary), 1e-3)
+        subsampling = threshold if self.subsampling == "auto" else self.subsampling
+        return replace(self, epochs=epochs, subsampling=subsampling)
+
+
 SETTINGS_BY_KIND: dict[str, type[Settings]] = {
     "skip-gram": Settings,
     "cbow": Settings,
     "node2vec": GraphSettings,
+    "doc2vec": DocumentSettings,
 }
 
 
@@ -185,9 +216,13 @@ def threshold_for(vocabulary: Vocabulary) -> float:
     return float(f"{min(max(2 / len(vocabulary), 1e-4), 0.5):.2g}")
 
 
+def _epochs_for(vocabulary: Vocabulary) -> int:
+    return min(max(round(1500 / math.cbrt(vocabulary.total)), 5), 30)
+
+
 def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:
     """Fill in `epochs` and `stepsize`. docs/training.md has the measurements behind the rule."""
-    epochs = settings.epochs or min(max(round(1500 / math.cbrt(vocabulary.total)), 5), 30)
+    epochs = settings.epochs or _epochs_for(vocabulary)
     stepsize = 0.05
     if kind == "cbow":  # rows that are trained without end grow, until the usual step overshoots
         enough = _MOST_SUMMED_STEP / (epochs * np.median(vocabulary.counts))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -14,11 +14,13 @@ from w2v.formats.native import Contents
 from w2v.text.corpus import CorpusInfo, corpus_from, load_corpus
 from w2v.text.graphs.walks import WalkCorpus
 from w2v.text.settings import Tokenization
+from w2v.text.tagged import TaggedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Epoch, Totals
+from w2v.training.inference import Inference
 from w2v.training.job import TrainingJob
 from w2v.training.losses import unigram_distribution
-from w2v.training.settings import Settings
+from w2v.training.settings import DocumentSettings, Settings
 from w2v.training.weights import Weights
 from w2v.training.windows import drop_probability
 from w2v.vectors.subwords import NgramIndex, Ngrams, Subwords, compose
@@ -28,8 +30,18 @@ from w2v.vectors.vectors import Vectors, vectors_of
 _ROWS_AT_A_TIME = 1024
 
 
-def corpus_or_walks(contents: Contents) -> CorpusInfo:
-    return (WalkCorpus.from_stored if contents.kind == "graph" else corpus_from)(contents)
+def any_corpus_from(contents: Contents) -> CorpusInfo:
+    if contents.kind == "graph":
+        return WalkCorpus.from_stored(contents)
+    return (TaggedCorpus.from_stored if "tags.rows" in contents.arrays else corpus_from)(contents)
+
+
+def is_cbow(kind: str, settings: Settings) -> bool:
+    return settings.method == "dm" if isinstance(settings, DocumentSettings) else kind == "cbow"
+
+
+def skips_words(settings: Settings) -> bool:
+    return isinstance(settings, DocumentSettings) and settings.skips_words
 
 
 class StoredCorpus(NamedTuple):
@@ -42,7 +54,7 @@ class StoredCorpus(NamedTuple):
         advice = "put it back, or give the text again along with the checkpoint"
         if not self.path.exists():
             raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
-        corpus = load_corpus(self.path, "shards", "graph", parse=corpus_or_walks)
+        corpus = load_corpus(self.path, "shards", "graph", parse=any_corpus_from)
         if corpus.checksum != self.checksum:
             raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
         return corpus
@@ -87,10 +99,12 @@ class Readout(NamedTuple):
 
     @classmethod
     def usual(cls, kind: str, settings: Settings, unpaired: Mask) -> "Readout":
+        if skips_words(settings):  # only the outputs know anything of the words
+            return cls(1, np.zeros_like(unpaired))
         is_one_sided = settings.context in ("left", "right")
         if is_one_sided or settings.subwords or not settings.loss_type.has_context_vectors:
             return cls(0, unpaired)
-        return cls(1 if kind == "cbow" else 0.5, unpaired)
+        return cls(1 if is_cbow(kind, settings) else 0.5, unpaired)
 
 
 @dataclass(eq=False, repr=False)
@@ -106,7 +120,8 @@ class ModelState:
     words_matched: int | None = None  # that started from given vectors
     divergence: str | None = None  # what to tell whoever uses the weights, once they are ruined
     cluster_size: tuple[int, int] | None = None  # the nodes and the workers that last trained it
-    snapshots: dict[str, Vectors] = field(default_factory=dict)  # cleared when the weights change
+    documents: Keys | None = None  # the ids of `weights.documents`
+    snapshots: dict[str, Any] = field(default_factory=dict)  # cleared when the weights change
 
     @cached_property
     def subwords(self) -> Subwords:
@@ -136,6 +151,12 @@ class ModelState:
         if self.divergence:
             raise RuntimeError(self.divergence)
 
+    def check_learnt(self) -> None:
+        self.check_not_diverged()
+        run = self.run
+        if run and not (self.epochs_done or run.totals.words_read or run.has_initial_vectors):
+            raise RuntimeError("the text has been read, but not learnt; call train() first")
+
     def pending_run(self) -> Run:
         self.check_not_diverged()
         if self.run is None:
@@ -157,7 +178,8 @@ class ModelState:
         outputs, may_race = self.weights.padded_outputs, (settings.threads or 1) > 1
         return TrainingJob(
             settings=settings,
-            cbow=self.kind == "cbow",
+            cbow=is_cbow(self.kind, settings),
+            skips_words=skips_words(settings),
             corpus=run.corpus,
             rows=rows,
             # As shares of all the text so far: a short update hardly moves or thins common words.
@@ -171,6 +193,22 @@ class ModelState:
             # Tiles end where chunks do, so this is only for runs that would not repeat anyway.
             batch_size=batch_size if may_race and not settings.reproducible else 1,
         )
+
+    def inference(self) -> Inference:
+        if "inference" not in self.snapshots:
+            settings = cast(DocumentSettings, self.settings)
+            self.snapshots["inference"] = Inference.of(settings, self.vocabulary, self.weights)
+        return cast(Inference, self.snapshots["inference"])
+
+    def document_rows(self) -> Floats:
+        """(D, d), as they are inferred. After a run, they replace the rows that it trained."""
+        if not self.run:
+            return self.weights.documents
+        corpus = cast(TaggedCorpus, self.run.corpus)
+        ends = np.zeros(corpus.tags.count + 1, np.int64)
+        ends[1 + corpus.tags.rows] = corpus.offsets[1:]
+        offsets = np.maximum.accumulate(ends)  # with the empty ones
+        return self.inference().rows_for(corpus.ids, offsets, self.settings.threads)
 
     def word_inputs(self, limit: int | None = None) -> Floats:
         """The input of each of the first words, n-grams included, as a new array."""

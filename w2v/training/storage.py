@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from w2v._support.files import PathLike
+from w2v._support.keys import Keys
 from w2v.formats import native
 from w2v.formats.native import Contents
 from w2v.text.corpus import CorpusInfo, ShardedCorpus
@@ -29,10 +30,12 @@ def corpus_beside(checkpoint: PathLike) -> Path:
 def file_size(state: ModelState, format: str = "w2v") -> int:
     """About that of the model's file, or of its vectors in another format."""
     matrices = {"w2v": 3, "binary": 1, "parquet": 1}.get(format, 3.2)
-    size = int(matrices * state.weights.inputs.nbytes)
+    weights = state.weights
+    rows = weights.documents if state.documents and format != "w2v" else weights.inputs
+    size = int(matrices * rows.nbytes)
     if format != "w2v":
-        return size + 24 * len(state.vocabulary)
-    return size + state.vocabulary.nbytes + state.weights.ngrams.nbytes
+        return size + 24 * len(rows)
+    return size + state.vocabulary.nbytes + weights.ngrams.nbytes + weights.documents.nbytes
 
 
 def run_identity(run: Run) -> dict[str, int]:
@@ -53,6 +56,9 @@ def model_contents(state: ModelState, identity: Mapping[str, int] | None = None)
     arrays = {"w0": state.weights.inputs, "w1": state.weights.outputs, "unpaired": unpaired}
     arrays |= state.vocabulary.arrays()
     arrays |= {} if centre is None else {"centre": centre}
+    if state.documents:  # a checkpoint goes on from the rows as they are in training
+        rows = state.weights.documents if identity else state.document_rows()
+        arrays |= state.documents.named("documents") | {"documents": rows}
     # JSON has no NaN.
     history = [asdict(e) | {"loss": None if math.isnan(e.loss) else e.loss} for e in state.history]
     metadata = {
@@ -94,10 +100,15 @@ def model_from(
         index = NgramIndex.from_stored(metadata["ngrams"], arrays)
         index, ngrams = replace(index, used=index.used.copy()), arrays["ngrams"]
     vocabulary = Vocabulary.from_stored(keys, arrays)
-    weights = Weights.copy_of(arrays["w0"], arrays["w1"], ngrams)
+    documents = arrays["documents"] if kind == "doc2vec" else None
+    weights = Weights.copy_of(arrays["w0"], arrays["w1"], ngrams, documents)
     readout = _readout(kind, settings, arrays, metadata.get("readout"))
     history = tuple(map(_epoch, metadata["history"]))
     state = ModelState(kind, settings, vocabulary, weights, index, readout, history)
+    if documents is not None:
+        state.documents = Keys.from_named("documents", arrays)
+        if not 0 < len(state.documents) == len(documents) or state.documents.repeated:
+            raise ValueError("its ids do not fit its documents")
     if (run := metadata.get("run")) and run["totals"]:
         state.run = _run(run, arrays, text_of(run["corpus"]))
         if not 0 <= state.epochs_done < (settings.epochs or 0):

@@ -17,32 +17,47 @@ ROWS_AT_A_TIME = 4096
 
 
 class Weights:
-    """`inputs` and `outputs` (V, d), and `ngrams` (G, d), are views of the padded matrices.
+    """`inputs` and `outputs` (V, d), `ngrams` (G, d) and `documents` (D, d) are views.
 
-    The n-grams' rows follow the words' own in `padded_inputs`.
+    The n-grams' rows, or else the documents', follow the words' own in `padded_inputs`.
     """
 
-    def __init__(self, size: int, dimension: int, ngrams: int = 0) -> None:
-        self.padded_inputs = aligned_zeros(size + ngrams, dimension)
+    def __init__(self, size: int, dimension: int, ngrams: int = 0, documents: int = 0) -> None:
+        self.padded_inputs = aligned_zeros(size + ngrams + documents, dimension)
         self.padded_outputs = aligned_zeros(size, dimension)
-        self.inputs, self.ngrams = np.split(self.padded_inputs[:, :dimension], [size])
+        unpadded = self.padded_inputs[:, :dimension]
+        self.inputs, self.ngrams, self.documents = np.split(unpadded, [size, size + ngrams])
         self.outputs = self.padded_outputs[:, :dimension]
 
     @classmethod
     def initial(
-        cls, size: int, dimension: int, seed: int, ngrams: int = 0, threads: int | None = 1
+        cls,
+        size: int,
+        dimension: int,
+        seed: int,
+        ngrams: int = 0,
+        threads: int | None = 1,
+        documents: int = 0,
     ) -> Self:
-        """Random inputs, and the rest zero."""
-        weights = cls(size, dimension, ngrams)
+        """Random inputs and documents, and the rest zero."""
+        weights = cls(size, dimension, ngrams, documents)
         fill_at_random(weights.inputs, seed, threads)
+        fill_at_random(weights.documents, [seed, 1], threads)
         return weights
 
     @classmethod
-    def copy_of(cls, inputs: Floats, outputs: Floats, ngrams: Floats | None = None) -> Self:
-        ngrams = inputs[:0] if ngrams is None else ngrams
+    def copy_of(
+        cls,
+        inputs: Floats,
+        outputs: Floats,
+        ngrams: Floats | None = None,
+        documents: Floats | None = None,
+    ) -> Self:
+        ngrams, documents = (inputs[:0] if each is None else each for each in (ngrams, documents))
         size, dimension = inputs.shape
-        weights = cls(size, dimension, len(ngrams))
-        weights.inputs[:], weights.outputs[:], weights.ngrams[:] = inputs, outputs, ngrams
+        weights = cls(size, dimension, len(ngrams), len(documents))
+        weights.inputs[:], weights.outputs[:] = inputs, outputs
+        weights.ngrams[:], weights.documents[:] = ngrams, documents
         return weights
 
     @property
@@ -63,7 +78,7 @@ class Weights:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # pickle keeps neither views nor alignment, and Ray shares only contiguous arrays
-        matrices = self.inputs, self.outputs, self.ngrams
+        matrices = self.inputs, self.outputs, self.ngrams, self.documents
         return self.copy_of, tuple(map(np.ascontiguousarray, matrices))
 
 

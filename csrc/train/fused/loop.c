@@ -35,7 +35,9 @@ static void locate(trainer *t, located *at) {
     const w2v_model model = *t->model;
     const w2v_columns inputs = at->tile.inputs, outputs = at->tile.outputs;
     void **row = at->inputs;
-    for (size_t c = 0; c < inputs.count; c++) *row++ = w2v_input_row(&model, inputs.rows[c]);
+    const size_t tags = at->tile.tags;
+    for (size_t c = 0; c < tags; c++) *row++ = w2v_tag_row(&model, inputs.rows[c]);
+    for (size_t c = tags; c < inputs.count; c++) *row++ = w2v_input_row(&model, inputs.rows[c]);
     at->outputs = row;
     for (size_t c = 0; c < outputs.count; c++) *row++ = w2v_output_row(&model, outputs.rows[c]);
     for (int spare = 0; spare < 3; spare++) row[spare] = t->spare;
@@ -71,6 +73,7 @@ static void predict(trainer *t, const located *at, void *const *sinks) {
     const float largest = 4 * tile->step * tile->heaviest;
     product.rows = sinks;
     t->kernel->gather(&product, t->cells, w2v_rounding_for(largest, (uint32_t)tile->random));
+    if (model->documents.are_inferred) return;
     if (model->output_rates)
         for (size_t c = 0; c < count; c++)
             W2V_EACH_ROW(r) t->cells[c].row[r] *= model->output_rates[tile->outputs.rows[c]];
@@ -79,10 +82,33 @@ static void predict(trainer *t, const located *at, void *const *sinks) {
                        w2v_rounding_for(largest, (uint32_t)(tile->random >> 32)));
 }
 
+/* Add t->corrections to the inputs, by these cells and any rates. */
+static void correct(trainer *t, const located *at, const w2v_cells *cells) {
+    const w2v_model *model = t->model;
+    const w2v_tile *tile = &at->tile;
+    const size_t count = model->documents.are_inferred ? tile->tags : tile->inputs.count;
+    float largest = 1;
+    if (model->documents.rates) {
+        for (size_t c = 0; c < count; c++) {
+            const float rate =
+                model->documents.rates[(c < tile->tags) * model->size + tile->inputs.rows[c]];
+            W2V_EACH_ROW(r) t->cells[c].row[r] = cells[c].row[r] * rate;
+            largest = rate > largest ? rate : largest;
+        }
+        cells = t->cells;
+    }
+    const w2v_product product = {&model->layout, t->corrections, tile->row_count,
+                                 at->inputs,     count,          &t->coming};
+    t->kernel->scatter(&product, cells, w2v_rounding_for(largest, (uint32_t)(tile->random >> 16)));
+}
+
 static void skip_gram(trainer *t, const located *at) {
-    for (int r = 0; r < at->tile.row_count; r++)
-        memcpy(t->values[r], at->inputs[r], t->model->layout.stride);
-    predict(t, at, at->inputs);
+    const size_t stride = t->model->layout.stride;
+    const bool has_rates = t->model->documents.rates;
+    if (has_rates) memset(t->scratch, 0, 2 * W2V_ROWS * stride);
+    for (int r = 0; r < at->tile.row_count; r++) memcpy(t->values[r], at->inputs[r], stride);
+    predict(t, at, has_rates ? t->corrections : at->inputs);
+    if (has_rates) correct(t, at, w2v_identity);
 }
 
 /* Each input's share of each mean. */
@@ -101,13 +127,12 @@ static void cbow(trainer *t, const located *at) {
     const w2v_model *model = t->model;
     const w2v_tile *tile = &at->tile;
     const w2v_rounding rounding = w2v_rounding_for(1, (uint32_t)(tile->random >> 16));
-    w2v_product product = {&model->layout, t->values,          tile->row_count,
-                           at->inputs,     tile->inputs.count, &t->coming};
+    const w2v_product product = {&model->layout, t->values,          tile->row_count,
+                                 at->inputs,     tile->inputs.count, &t->coming};
     memset(t->scratch, 0, 2 * (size_t)tile->row_count * model->layout.stride);
     t->kernel->gather(&product, model->summed ? tile->inputs.weights : shares(t, tile), rounding);
     predict(t, at, t->corrections);
-    product.rows = t->corrections;
-    t->kernel->scatter(&product, model->summed ? shares(t, tile) : tile->inputs.weights, rounding);
+    correct(t, at, model->summed ? shares(t, tile) : tile->inputs.weights);
 }
 
 static void step(trainer *t, const located *at) {

@@ -19,20 +19,37 @@ static uint32_t splits_for(const w2v_model *model, double first_step) {
     return model->cbow ? 1 : (uint32_t)fmin(fmax(splits, 1), 10);
 }
 
+/* A tag takes its words' steps from one old value, and so takes fewer where those are steep. */
+static uint32_t stride_for(const w2v_model *model, double first_step) {
+    const double most_pull = 2.01; /* words times negatives times step */
+    const double words = most_pull / (model->negatives * first_step);
+    return (uint32_t)fmin(fmax(words, 1), MOST_CENTRES / W2V_ROWS);
+}
+
+static uint32_t most_negatives(const w2v_tiler *tiler) {
+    const bool has_passages = !tiler->model->cbow && tiler->plan->passage_count > 0;
+    const uint32_t of_passages = has_passages * tiler->stride * tiler->model->negatives;
+    return of_passages > tiler->negatives ? of_passages : tiler->negatives;
+}
+
 void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *plan,
                      w2v_arena *arena) {
-    *tiler =
-        (w2v_tiler){.model = model, .plan = plan, .inputs = plan->words, .end = plan->window_count};
+    *tiler = (w2v_tiler){.model = model,
+                         .plan = plan,
+                         .inputs = plan->words,
+                         .end = model->documents.skips_words ? 0 : plan->window_count,
+                         .stride = 1};
     if (model->loss != W2V_NEGATIVE || plan->window_count == 0) return;
     const w2v_shape shape = plan->shape;
     const float reach = (float)shape.reach;
     tiler->fall = shape.dynamic ? 1 / reach : 0;
     tiler->pairs = (float)(shape.left + shape.right) * (shape.dynamic ? (1 + reach) / 2 : reach);
     tiler->splits = splits_for(model, plan->first_step);
+    tiler->stride = stride_for(model, plan->first_step);
     const double each = negatives_for_each(model, plan->first_step) / tiler->splits;
     tiler->negatives = (uint32_t)lround(each * model->negatives);
     tiler->share = tiler->negatives ? (float)model->negatives / (float)tiler->negatives : 0;
-    tiler->drawn_count = (1 + DRAWN_AT_ONCE / (tiler->negatives + 1)) * tiler->negatives;
+    tiler->drawn_count = (1 + DRAWN_AT_ONCE / (most_negatives(tiler) + 1)) * most_negatives(tiler);
     tiler->drawn = w2v_take(arena, tiler->drawn_count, sizeof *tiler->drawn);
     tiler->next = tiler->drawn_count;
     tiler->point = w2v_random_at(plan->windows[0].random, 2);
@@ -41,12 +58,13 @@ void w2v_start_tiler(w2v_tiler *tiler, const w2v_model *model, const w2v_plan *p
 size_t w2v_most_inputs(const w2v_tiler *tiler) {
     const size_t reached = W2V_ROWS + 2 * (size_t)tiler->plan->shape.reach;
     const size_t words = tiler->plan->word_count;
-    return w2v_padded(!tiler->model->cbow ? W2V_ROWS : reached < words ? reached : words);
+    if (!tiler->model->cbow) return W2V_ROWS;
+    return w2v_padded((reached < words ? reached : words) + W2V_ROWS * tiler->plan->most_tags);
 }
 
 size_t w2v_most_outputs(const w2v_tiler *tiler) {
     const w2v_model *model = tiler->model;
-    return w2v_padded(model->loss == W2V_NEGATIVE       ? MOST_CENTRES + tiler->negatives
+    return w2v_padded(model->loss == W2V_NEGATIVE       ? MOST_CENTRES + most_negatives(tiler)
                       : model->loss == W2V_HIERARCHICAL ? W2V_LONGEST_PATH
                                                         : model->size);
 }
@@ -122,8 +140,8 @@ static int count_windows(const w2v_tiler *tiler, size_t room) {
 /* Equal strides of the golden ratio cover the sampler more evenly than chance does. But the same
  * few words would always come together in a small vocabulary, and learn that. Many are drawn at
  * once, so that their cache misses overlap. */
-static const uint32_t *next_negatives(w2v_tiler *tiler) {
-    if (tiler->next == tiler->drawn_count) {
+static const uint32_t *next_negatives(w2v_tiler *tiler, uint32_t count) {
+    if (tiler->next + count > tiler->drawn_count) {
         const w2v_column *sampler = tiler->model->sampler;
         const uint32_t size = tiler->model->size;
         uint64_t point = tiler->point;
@@ -134,16 +152,16 @@ static const uint32_t *next_negatives(w2v_tiler *tiler) {
         }
         tiler->point = point, tiler->next = 0;
     }
-    tiler->next += tiler->negatives;
-    return tiler->drawn + tiler->next - tiler->negatives;
+    tiler->next += count;
+    return tiler->drawn + tiler->next - count;
 }
 
-/* After the centres, of which each row has `pairs` in weight. */
-W2V_INLINE void add_negatives(w2v_tiler *tiler, w2v_tile *tile, w2v_cells pairs) {
+/* After the centres, of which each row has `pairs` in weight. Each has `share` for each pair. */
+W2V_INLINE void add_negatives(w2v_tiler *tiler, w2v_tile *tile, w2v_cells pairs, uint32_t count,
+                              float share) {
     w2v_columns outputs = tile->outputs;
     const size_t centres = outputs.count;
-    const uint32_t count = tiler->negatives, *negatives = next_negatives(tiler);
-    const float share = tiler->share;
+    const uint32_t *negatives = next_negatives(tiler, count);
     const uint8_t mark = ++tiler->mark;
     for (size_t c = 0; c < centres; c++) tiler->marks[outputs.rows[c] % W2V_MARKS] = mark;
 
@@ -219,8 +237,27 @@ static void lay_out_words(w2v_tiler *tiler, w2v_tile *tile) {
         add_column(&outputs, plan->words[at], weights);
     }
     tile->outputs.count = outputs.count;
-    add_negatives(tiler, tile, pairs);
+    add_negatives(tiler, tile, pairs, tiler->negatives, tiler->share);
     if (++tiler->done == tiles) tiler->done = 0, tiler->window += (size_t)count;
+}
+
+/* For PV-DM. Returns how many each of the next windows has. */
+static w2v_cells add_tags(w2v_tiler *tiler, w2v_tile *tile, int count) {
+    w2v_cells counts = {{0}};
+    const size_t end =
+        w2v_find_passages(tiler->plan, tiler->window, (size_t)count, &tiler->passage);
+    for (size_t p = tiler->passage; p < end; p++) {
+        const w2v_passage passage = tiler->plan->passages[p];
+        w2v_cells has;
+        W2V_EACH_ROW(r) {
+            const uint32_t window = (uint32_t)tiler->window + (uint32_t)r;
+            has.row[r] = (float)((r < count) & (window >= passage.first) & (window < passage.end));
+            counts.row[r] += has.row[r];
+        }
+        add_column(&tile->inputs, passage.tag, has);
+    }
+    tile->tags = tile->inputs.count;
+    return counts;
 }
 
 /* Returns 1 for each row whose context is not empty. */
@@ -228,11 +265,12 @@ W2V_INLINE w2v_cells add_means(w2v_tiler *tiler, w2v_tile *tile, int count) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
     spans all = {0};
     w2v_cells predicts = tile->sizes = (w2v_cells){{0}};
+    if (tiler->plan->passage_count) tile->sizes = add_tags(tiler, tile, count);
     for (int r = 0; r < count; r++) {
         const w2v_context context = w2v_draw_context(&tiler->plan->shape, &windows[r]);
         set_span(&all, r, context.first, windows[r].centre, context.end);
-        tile->sizes.row[r] = (float)w2v_context_size(context);
-        predicts.row[r] = (float)(w2v_context_size(context) > 0);
+        tile->sizes.row[r] += (float)w2v_context_size(context);
+        predicts.row[r] = (float)(tile->sizes.row[r] > 0);
     }
     w2v_columns inputs = tile->inputs;
     for (uint32_t at = all.low; at < all.high; at++)
@@ -261,12 +299,10 @@ static void lay_out_means(w2v_tiler *tiler, w2v_tile *tile) {
     const w2v_window *windows = tiler->plan->windows + tiler->window;
     const w2v_cells predicts =
         add_means(tiler, tile, count_windows(tiler, means_for(windows, tiler->model->negatives)));
-    static const w2v_cells only[W2V_ROWS] = {
-        {{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
     for (int r = 0; r < tile->row_count; r++)
         add_column(&tile->outputs, tiler->plan->words[windows[r].centre],
-                   scaled(only[r], predicts.row[r]));
-    add_negatives(tiler, tile, predicts);
+                   scaled(w2v_identity[r], predicts.row[r]));
+    add_negatives(tiler, tile, predicts, tiler->negatives, tiler->share);
 }
 
 /* The window's next context words, up to one that repeats. */
@@ -310,11 +346,7 @@ W2V_INLINE w2v_cells first_rows(int count) {
 }
 
 /* For the two softmaxes, whose columns depend on the centre. */
-static void lay_out_window(w2v_tiler *tiler, w2v_tile *tile) {
-    const w2v_model *model = tiler->model;
-    const uint32_t centre = tiler->plan->words[tiler->plan->windows[tiler->window].centre];
-    if (model->loss == W2V_HIERARCHICAL) fetch_paths(tiler);
-    (model->cbow ? add_mean : add_context_words)(tiler, tile);
+static void add_softmax(const w2v_model *model, uint32_t centre, w2v_tile *tile) {
     const w2v_cells predicts = first_rows(tile->row_count);
     w2v_columns outputs = tile->outputs;
     if (model->loss == W2V_SOFTMAX) {
@@ -331,13 +363,70 @@ static void lay_out_window(w2v_tiler *tiler, w2v_tile *tile) {
     tile->predictions = (float)tile->row_count;
 }
 
+static void lay_out_window(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_model *model = tiler->model;
+    const uint32_t centre = tiler->plan->words[tiler->plan->windows[tiler->window].centre];
+    if (model->loss == W2V_HIERARCHICAL) fetch_paths(tiler);
+    (model->cbow ? add_mean : add_context_words)(tiler, tile);
+    add_softmax(model, centre, tile);
+}
+
+/* Begin passages while there is a row for them, up to one whose tag has a row already. Returns
+ * whether any is open. */
+static bool open_passages(w2v_tiler *tiler) {
+    const w2v_plan *plan = tiler->plan;
+    const int most = tiler->model->loss == W2V_NEGATIVE ? W2V_ROWS : 1;
+    while (tiler->open_count < most && tiler->passage < plan->passage_count) {
+        for (int r = 0; r < tiler->open_count; r++)
+            if (tiler->open[r].tag == plan->passages[tiler->passage].tag) return true;
+        tiler->open[tiler->open_count++] = plan->passages[tiler->passage++];
+    }
+    return tiler->open_count > 0;
+}
+
+static void lay_out_passages(w2v_tiler *tiler, w2v_tile *tile) {
+    const w2v_plan *plan = tiler->plan;
+    const int count = tile->row_count = tiler->open_count;
+    w2v_columns outputs = tile->outputs;
+    w2v_cells pairs = {{0}};
+    tiler->open_count = 0;
+    for (int r = 0; r < count; r++) {
+        w2v_passage passage = tiler->open[r];
+        const uint32_t taken = w2v_least(passage.end - passage.first, tiler->stride);
+        const uint32_t *words = plan->words + plan->windows[passage.first].centre;
+        for (uint32_t k = 0; k < taken; k++) add_column(&outputs, words[k], w2v_identity[r]);
+        tile->inputs.rows[r] = passage.tag;
+        pairs.row[r] = (float)taken;
+        if ((passage.first += taken) < passage.end) tiler->open[tiler->open_count++] = passage;
+    }
+    tile->tags = tile->inputs.count = (size_t)count;
+    if (tiler->model->loss != W2V_NEGATIVE) {
+        add_softmax(tiler->model, outputs.rows[0], tile);
+        return;
+    }
+    tile->outputs.count = outputs.count;
+    /* A document's vector has few steps in which to average noise out, so the rows share their
+     * negatives, but each meets as many as it would have drawn. */
+    const float longest = greatest(pairs);
+    add_negatives(tiler, tile, pairs, (uint32_t)longest * tiler->model->negatives, 1 / longest);
+}
+
+W2V_INLINE void begin_tile(w2v_tile *tile, const w2v_window *window, uint64_t number) {
+    tile->step = window->step;
+    tile->random = w2v_random_at(window->random, 1 + number);
+    tile->tags = tile->inputs.count = tile->outputs.count = 0;
+}
+
 bool w2v_next_tile(w2v_tiler *tiler, w2v_tile *tile) {
     const w2v_model *model = tiler->model;
+    if (!model->cbow && open_passages(tiler)) {
+        begin_tile(tile, &tiler->plan->windows[tiler->open[0].first], tiler->passage);
+        lay_out_passages(tiler, tile);
+        pad(&tile->outputs);
+        return true;
+    }
     while (tiler->window < tiler->end) {
-        const w2v_window *window = &tiler->plan->windows[tiler->window];
-        tile->step = window->step;
-        tile->random = w2v_random_at(window->random, 1 + tiler->done);
-        tile->inputs.count = tile->outputs.count = 0;
+        begin_tile(tile, &tiler->plan->windows[tiler->window], tiler->done);
         if (model->loss != W2V_NEGATIVE)
             lay_out_window(tiler, tile);
         else if (model->cbow)

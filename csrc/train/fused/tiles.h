@@ -3,6 +3,7 @@
  *                  its rows                          its columns
  *     skip-gram    four words in a row               the centres that they predict, and negatives
  *     CBOW         the means of four windows         their centres, and negatives
+ *     PV-DBOW      the tags of four documents        the next few words of each, and negatives
  *     on a tree    four context words, or one mean   the path to one centre
  *     softmax      the same                          every word
  *
@@ -27,6 +28,7 @@ typedef struct {
 
 typedef struct {
     int row_count;
+    size_t tags;         /* the first inputs are so many rows of the documents */
     w2v_columns inputs;  /* for CBOW, with 1 where a mean takes one in; or else the tile's rows */
     w2v_columns outputs; /* negative where the score should be low. For softmax, 1 for the centre */
     w2v_cells sizes;     /* for CBOW, of the contexts */
@@ -34,6 +36,9 @@ typedef struct {
     float predictions, step;
     uint64_t random;
 } w2v_tile;
+
+_Alignas(W2V_LINE) static const w2v_cells w2v_identity[W2V_ROWS] = {
+    {{1, 0, 0, 0}}, {{0, 1, 0, 0}}, {{0, 0, 1, 0}}, {{0, 0, 0, 1}}};
 
 enum { W2V_MARKS = 1024 };
 
@@ -43,6 +48,11 @@ typedef struct {
     const uint32_t *inputs; /* (plan->word_count) the input row of each of the plan's words */
     size_t window, end;     /* the next to lay out, and the one to stop at */
     uint32_t done;          /* of the tiles or context words of that window */
+
+    size_t passage;             /* the next to begin; for PV-DM, the first that is not over */
+    w2v_passage open[W2V_ROWS]; /* for PV-DBOW: what is left of those that have begun */
+    int open_count;
+    uint32_t stride; /* the words that a tile takes from each */
 
     float fall, pairs;  /* in a pair's weight, for each word between; and a whole window's weight */
     uint32_t splits;    /* of each skip-gram tile, where there are many negatives */

@@ -81,7 +81,7 @@ class HotRows(NamedTuple):
             most = _COPIED_VALUES // threads // trainer.matrices[0].shape[1]
         shares = job.shares
         met = loss.updates(shares) if most else shares  # a short text need not walk a whole tree
-        inputs = shares[: most if threads <= _MOST_FOR_INPUTS else 0]
+        inputs = shares[: most if threads <= _MOST_FOR_INPUTS and not job.skips_words else 0]
         outputs = met[: most if threads <= _MOST_FOR_OUTPUTS else 0]
         ranked: Ids = np.zeros(0, np.uint32)
         if trainer.parts and len(inputs):

@@ -57,9 +57,11 @@ class Replicas(Workers):
     def if_worthwhile(cls, job: TrainingJob, trainer: Trainer) -> Self | None:
         """None where one thread does better. The choice depends on nothing but the job.
 
-        That is for a small corpus; for a vocabulary so small that its rows are busy or dropped; and
-        for n-grams, which have twenty times the rows to merge.
+        That is for a small corpus; for a vocabulary so small that its rows are busy or dropped; for
+        n-grams, which have twenty times the rows to merge; and for documents.
         """
+        if job.subwords or job.tags:
+            return None
         size = 2 * job.size * row_bytes(job.settings.embedding_dimension)  # as floats
         count = min(max(_BYTES_FOR_REPLICAS // size, 2), _MOST_REPLICAS)
         length, updates = min(_LONGEST_CHUNK, MOST_WORK // job.work_per_word), job.updates()
@@ -68,7 +70,7 @@ class Replicas(Workers):
         ):
             length //= 2
         is_thin = length < _SHORTEST_CHUNK or length * job.centres.sum() < _FEWEST_KEPT
-        if is_thin or job.subwords or job.corpus.length < _FEWEST_WORDS:
+        if is_thin or job.corpus.length < _FEWEST_WORDS:
             return None
         check_memory(
             (count + 2) * size,
