@@ -55,3 +55,16 @@ def chained_log():
         (f"u{u}", (s + n) % 60, 1.6e9 + 86400 * n) for u, s in enumerate(starts) for n in range(8)
     ]
     return pd.DataFrame(events, columns=["user", "sku", "at"]).sample(frac=1, random_state=0)
+
+
+def topical(count=200, words=30, own_share=0.6):
+    """Documents on four topics, which also have words in common; and the topic of each."""
+    random, topics = np.random.default_rng(0), np.arange(count) % 4
+    is_own, drawn = (
+        random.random((count, words)) < own_share,
+        random.integers(40, size=(count, words)),
+    )
+    return [
+        " ".join(f"t{topic}w{n}" if own else f"c{n}" for own, n in zip(*row, strict=True))
+        for topic, *row in zip(topics, is_own, drawn, strict=True)
+    ], topics

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks as checks
 
 import w2v
-from tests.corpora import two_topics
+from tests.corpora import topical, two_topics
 from w2v.analysis import SentenceEncoder
 from w2v.estimators import TextVectorizer
 
@@ -183,3 +183,13 @@ def test_a_bad_value_is_refused_before_the_text_is_read(setting):
 def test_a_misspelt_setting_is_refused():
     with pytest.raises(TypeError, match="did you mean `epochs`"):
         TextVectorizer(epoch=3)
+
+
+def test_doc2vec_has_its_own_defaults_and_transforms_by_inference():
+    texts, _ = topical(40)
+    fitted = TextVectorizer(model="doc2vec", epochs=20, tokenizer=str.split).fit([*texts, None])
+    model = w2v.Doc2Vec([*texts, None], epochs=20, tokenizer=str.split, threads=1).train()
+    copy = pickle.loads(pickle.dumps(fitted))
+    assert np.array_equal(copy.transform(texts), model.document_vectors.matrix[:-1])
+    other = clone(fitted).set_params(method="dm", embedding_dimension=100, epochs=99).fit(texts)
+    assert (other.encoder_.settings.method, other.transform(texts).shape) == ("dm", (40, 100))

@@ -134,10 +134,13 @@ def info(
     table = table_of(vectors := open_vectors(model, limit, encoding))
     zeros = int(np.count_nonzero(table.lengths == 0))
     facts = {**size_of(vectors), "zero_vectors": zeros, "first_keys": vectors.keys[:10]}
+    if documents := state and len(state.weights.documents):
+        facts["documents"] = documents
     rows = {
         "model": state.kind if state else "none; vectors only",
         "vectors": f"{len(table):,} of {table.dimension} dimensions",
         "first keys": " ".join(map(str, vectors.keys[:10])),
+        "documents": documents and f"{documents:,}",
         "zero vectors": zeros and f"{zeros:,}",
         "n-gram rows": table.ngrams and f"{len(table.ngrams.rows):,}",
     }

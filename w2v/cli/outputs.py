@@ -226,7 +226,7 @@ def _native_kind(path: Path) -> str | None:
             if contents.metadata.get("run", {}).get("totals"):
                 return "checkpoint"
             if (
-                contents.kind in ("shards", "graph")
+                contents.kind in ("shards", "graph", "tagged")
                 or path.resolve().suffix == ".checkpoint-corpus"
             ):
                 return "checkpoint corpus"

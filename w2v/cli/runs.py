@@ -21,6 +21,7 @@ from w2v.cli.outputs import (
 )
 from w2v.cli.terminal import activity, show, tell
 from w2v.formats.writing import check_keys, files_of
+from w2v.models.doc2vec import Doc2Vec
 from w2v.models.model import Model, state_of
 from w2v.text.corpus import CorpusInfo
 from w2v.training import checkpoints
@@ -73,7 +74,9 @@ class RunFiles(NamedTuple):
         summary = list(describe_start(state, started))
         if checkpoint and resume and model.summary:  # or else it came from the checkpoint
             checkpoints.resume(state, checkpoint)
-        check_keys(model.idx2word, model.w0.shape[1], format)
+        check_keys(
+            state.documents.all if state.documents else model.idx2word, model.w0.shape[1], format
+        )
         is_compressed = bool(split_suffixes(output)[2])
         check_space(output, file_size(state, format) // (2 if is_compressed else 1))
 
@@ -88,16 +91,17 @@ class RunFiles(NamedTuple):
                     precision=settings.get("precision"),
                     cluster=cluster,
                 )
-        savers = {"model": model.save, "vectors": model.vectors.save}  # a third of the size may fit
+        vectors = model.document_vectors if isinstance(model, Doc2Vec) else model.vectors
+        savers = {"model": model.save, "vectors": vectors.save}  # a third of the size may fit
         with activity("Writing"), kept_on_failure(format, **savers):
             if format == "w2v":
                 model.save(output)
             else:
-                model.vectors.save(output, format)
+                vectors.save(output, format)
         written = files_of(output, format)
-        record = {"files": written, **size_of(model.vectors), **by_name(summary)}
+        record = {"files": written, **size_of(vectors), **by_name(summary)}
         record |= training_record(state)
-        wrote = describe_output(written, format, model.vectors)
+        wrote = describe_output(written, format, vectors)
         show(as_json, record, [*summary, ("Trained", describe_training(state)), ("Wrote", wrote)])
 
 

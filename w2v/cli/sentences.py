@@ -1,13 +1,11 @@
 """The command `sentences`, which compares, searches and embeds lines or the rows of a table."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
 import typer
 
-from w2v._support.arrays import Floats
-from w2v._support.files import display_name, whole_file
+from w2v._support.files import display_name
 from w2v.analysis import SentenceEncoder
 from w2v.cli.arguments import (
     AsJson,
@@ -23,11 +21,9 @@ from w2v.cli.arguments import (
     open_vectors,
     output_option,
 )
-from w2v.cli.outputs import Destination, check_output
+from w2v.cli.rows import RowsOutput
 from w2v.cli.terminal import show
-from w2v.formats.parquet import column_of, write_parquet
 from w2v.text.documents import Labelled, Utf8Settings, read_with_ids
-from w2v.vectors.vectors import Vectors
 
 
 def sentences(
@@ -87,15 +83,9 @@ def sentences(
     reading = Utf8Settings(column=column_for(column, no_column))
     if (id and not file) or (column and not (file or fit)):
         raise typer.BadParameter("--column and --id name columns of a table, so they need one")
-    inputs = model, file, fit
-    destination = None
-    if output is not None and format is None and output.lower().endswith(".npy"):
-        check_output(output, "npy", inputs, force)
-    elif output is not None:
-        destination = Destination.checked(output, format, inputs, force)
+    to = None if output is None else RowsOutput.checked(output, format, [model, file, fit], force)
     read = _read_texts(file, reading, id) if file else Labelled([], "line", [])
-    if destination and destination.format != "parquet":
-        read = _with_keys(read)
+    read = to.suited(read) if to else read
     examples = lines = read.texts
     if fit and fit != file:
         examples = _read_texts(fit, reading.with_optional_column() if file else reading).texts
@@ -104,9 +94,9 @@ def sentences(
     encoder = SentenceEncoder(vectors, weighting, smoothing=smoothing, tokenizer=tokenizer)
     if components is not None:
         encoder.set_params(components=components)
-    if output is not None:
+    if to:
         encode = encoder.fit_transform if examples is lines else encoder.fit(examples).transform
-        return _write_embedded(encode(lines), read, destination or output, as_json)
+        return to.write(encode(lines), read, as_json)
     if examples:
         encoder.fit(examples)
     if search:
@@ -124,35 +114,3 @@ def _read_texts(path: Path, settings: Utf8Settings, id: str | None = None) -> La
     if not any(text.strip() if isinstance(text, str) else text for text in read.texts):
         raise ValueError(f"{display_name(path)} has no text; put one sentence on each line")
     return read
-
-
-def _with_keys(read: Labelled) -> Labelled:
-    """Without a spreadsheet's empty rows."""
-    kept: dict[Any, object] = {}
-    for number, (id, text) in enumerate(zip(read.ids, read.texts, strict=True), 1):
-        if id in (None, "") and not text:
-            continue
-        if id in kept or id in (None, ""):
-            problem = f"repeats {id!r:.60}" if id in kept else "has none"
-            raise ValueError(
-                f"the ids in the column {read.id_name!r:.60} become keys, and row {number:,} "
-                f"{problem}; name another column with --id, or write a .parquet or .npy file"
-            )
-        kept[id] = text
-    return Labelled(list(kept.values()), read.id_name, list(kept))
-
-
-def _write_embedded(matrix: Floats, read: Labelled, to: Destination | str, as_json: bool) -> None:
-    path, format = (to, "npy") if isinstance(to, str) else (to.files[0], to.format)
-    description = f"{path}: {len(matrix):,} rows of {matrix.shape[1]} dimensions"
-    record = {"files": [path], "format": format, "keys": len(matrix), "dimension": matrix.shape[1]}
-    if isinstance(to, str):
-        with whole_file(to) as draft, draft.open("wb") as file:
-            np.save(file, matrix)
-    elif format == "parquet":  # where an id may be missing, or repeat
-        write_parquet(path, {read.id_name: column_of(read.ids), "vector": matrix})
-    else:
-        description, record = to.save(Vectors(column_of(read.ids).tolist(), matrix))
-    zeros = int(np.count_nonzero(~matrix.any(axis=1)))
-    rows = ("Wrote", description), ("Zero vectors", f"{zeros:,}")
-    show(as_json, record | {"zero_vectors": zeros}, rows)

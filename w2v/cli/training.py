@@ -61,6 +61,7 @@ from w2v.training.storage import read_model
 from w2v.vectors.vectors import Vectors
 
 _WORDS = "file", "error", "matrix", "integer", "fast", "three", "gaussian", "thread"
+_OTHER_MODELS = {"node2vec": "a graph", "doc2vec": "documents"}
 _DOCSTRING = re.compile(r'"""(.*?)"""', re.DOTALL)
 _NOT_PROSE = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings"}
 
@@ -235,8 +236,10 @@ def demo() -> None:
 
 
 def _text_model_in(path: Path) -> TextModel:
-    if (state := read_model(path)).kind == "node2vec":
-        raise ValueError(f"{path} holds a model of a graph, which is for `w2v node2vec`")
+    if (state := read_model(path)).kind in _OTHER_MODELS:
+        raise ValueError(
+            f"{path} holds a model of {_OTHER_MODELS[state.kind]}, which is for `w2v {state.kind}`"
+        )
     return text_model_of(state)
 
 

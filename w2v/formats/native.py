@@ -81,6 +81,7 @@ _KINDS = {  # what a file may hold, and what opens it
     "corpus": ("an encoded corpus", "Corpus.load, or train on it"),
     "shards": ("a record of a cluster's shards", "w2v.load, on the checkpoint beside it"),
     "graph": ("the graph of a checkpoint", "w2v.load, on the checkpoint beside it"),
+    "tagged": ("the documents of a checkpoint", "w2v.load, on the checkpoint beside it"),
     "phrases": ("phrases", "Phrases.load, or train with it"),
     "compat phrases": ("phrases in gensim's form", "w2v.compat.gensim.Phrases.load"),
 }

@@ -35,7 +35,7 @@ from w2v.text.sources import (
     open_source,
 )
 from w2v.text.summary import ReadingStats, Summary
-from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
+from w2v.text.vocabulary import Vocabulary, choose_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -212,8 +212,7 @@ class ShardedCorpus(CorpusInfo):
 def encode(scan: Scan, settings: ReadingSettings, known: Vocabulary | None = None) -> EncodedCorpus:
     """Words that are `known` are kept, however rare. It uses up the scan."""
     kept = choose_words(scan, settings, known)
-    words, rare = tuple(scan.words(kept)), RareCounts.left_out(scan, kept)
-    vocabulary = Vocabulary(words, scan.counts()[kept], rare)
+    vocabulary = Vocabulary.of(scan, kept)
     return EncodedCorpus(vocabulary, settings, ReadingStats.of(scan), (), *scan.renumber(kept))
 
 
@@ -237,10 +236,12 @@ def _read_source(
     return replace(encode(scan, settings, known), files=files)
 
 
-def corpus_from(contents: Contents) -> CorpusInfo:
+def corpus_from(
+    contents: Contents, encoded: Callable[..., EncodedCorpus] = EncodedCorpus
+) -> CorpusInfo:
     """From a file's. The caller blames that for any error."""
     keys, arrays, metadata = contents
-    facts = metadata["shards" if contents.kind == "shards" else "corpus"]
+    facts = metadata["corpus" if "corpus" in metadata else contents.kind]
     settings = ReadingSettings.from_stored(metadata["settings"], arrays)
     common = (
         Vocabulary.from_stored(keys, arrays),
@@ -253,7 +254,7 @@ def corpus_from(contents: Contents) -> CorpusInfo:
         corpus: CorpusInfo = ShardedCorpus(*common, shards, arrays["unpaired"].copy())
     else:
         events = Events.from_stored(facts["events"], arrays) if "events" in facts else None
-        corpus = EncodedCorpus(*common, arrays["ids"], arrays["offsets"], events)
+        corpus = encoded(*common, arrays["ids"], arrays["offsets"], events)
     if corpus.checksum != facts["checksum"]:
         raise ValueError("its checksum is wrong")
     if isinstance(corpus, EncodedCorpus) and not (

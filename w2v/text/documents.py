@@ -17,6 +17,7 @@ from w2v._support.streams import lines_of
 from w2v.text.columns import Tally, TextColumn
 from w2v.text.detection import OpenText, WikiText, open_file
 from w2v.text.files import TextFile
+from w2v.text.ids import as_id
 from w2v.text.readers import Opened, Reader, chosen_column, in_turn, readers_of
 from w2v.text.settings import ReadingSettings
 
@@ -63,14 +64,17 @@ class DocumentReader:
         is_grid = getattr(sentences, "ndim", 1) > 1 and not (is_frame(sentences) or has_rows)
         if is_grid or isinstance(sentences, bytes | Mapping):
             raise _not_a_list(sentences)
+        if per_file and id_column is not None:
+            raise TypeError(f"with {setting('per_file')}, no column can be named; leave one out")
         opened = readers_of(sentences, replace(settings, column=False) if per_file else settings)
         self.files = opened.files if isinstance(opened, Opened) else ()
         if per_file and not self.files:
             raise TypeError(f"{setting('per_file')} needs a folder, or a list of pathlib.Path")
-        if not isinstance(opened, Opened) and id_column is not None:
-            raise _no_table(id_column)
+        self.is_list = not isinstance(opened, Opened)
+        if self.is_list and id_column is not None:
+            raise no_table("ids", id_column)
         self._opened, self._id_column, self._per_file = opened, id_column, per_file
-        self.ids: list[Any] = []  # from the `id_column`
+        self.ids: list[Any] = list(map(str, self.files)) if per_file else []  # or the column's
         self.column: str | None = None  # that was chosen for the texts
         self.tally = Tally()
 
@@ -83,11 +87,18 @@ class DocumentReader:
             if isinstance(reader, TextColumn):
                 yield from self._cells(reader)
             elif self._id_column is not None:
-                raise _no_table(self._id_column)
+                raise no_table("ids", self._id_column)
             elif self._per_file:
                 yield "\n".join(_texts_of(reader))
             else:
                 yield from _texts_of(reader)
+
+    def labelled(self) -> Labelled:
+        """Without ids, they count from 0."""
+        texts, name = list(self), self._id_column
+        if name is None and not self._per_file:
+            return Labelled(texts, "id", range(len(texts)))
+        return Labelled(texts, _name_for_ids(name), list(map(as_id, self.ids)))
 
     def _cells(self, column: TextColumn) -> Iterator[Any]:
         table, name, rows = column.table, self._id_column, 0
@@ -128,8 +139,7 @@ def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) 
             rows = list(table.rows(reader.place, place))
             texts = [reader.converted(number, cell) for number, cell, _ in rows]
             ids = [id if id is None or type(id) is int else str(id) for _, _, id in rows]
-            name = table.columns[place]
-            return Labelled(texts, "id" if name in ("", "vector") else name, ids)
+            return Labelled(texts, _name_for_ids(table.columns[place]), ids)
     elif id_column is not None:
         raise ValueError(f"{path} is not a table, so it has no column {id_column!r:.80}")
     texts = list(_texts_of(reader))
@@ -137,8 +147,12 @@ def read_with_ids(path: Path, settings: ReadingSettings, id_column: str | None) 
     return Labelled(texts, unit, range(1, len(texts) + 1))
 
 
-def _no_table(id_column: str) -> ValueError:
-    return ValueError(f"{setting('ids', id_column)} names a column, and the texts are in no table")
+def _name_for_ids(column: str | None) -> str:
+    return column if column and column != "vector" else "id"
+
+
+def no_table(name: str, column: object) -> ValueError:
+    return ValueError(f"{setting(name, column)} names a column, and the texts are in no table")
 
 
 def _not_a_list(sentences: object) -> TypeError:

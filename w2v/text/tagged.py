@@ -1,10 +1,10 @@
 """Documents with their ids, as a corpus for paragraph vectors."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress, repeat
-from typing import Any, NamedTuple, Self
+from functools import cached_property, partial
+from itertools import chain, compress
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from w2v._support.messages import counted, setting
 from w2v.formats.native import Contents
 from w2v.text.bag_of_words import scan_whole
 from w2v.text.corpus import EncodedCorpus, already_encoded, corpus_from
-from w2v.text.documents import DocumentReader
+from w2v.text.documents import DocumentReader, no_table
 from w2v.text.files import fingerprints_of
 from w2v.text.ids import as_id, listed
 from w2v.text.readers import all_of_kind, check_not_file_names, peek
 from w2v.text.settings import ReadingSettings
-from w2v.text.sources import as_applied
+from w2v.text.sources import as_applied, as_tokens
 from w2v.text.summary import ReadingStats, Summary
-from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
+from w2v.text.vocabulary import Vocabulary, choose_words
 
 
 class Tags(NamedTuple):
@@ -29,10 +29,10 @@ class Tags(NamedTuple):
 
     starts: Integers
     rows: Ids
-    count: int  # type: ignore[assignment]  # of those vectors; some may have no sentence
+    size: int  # of those vectors; some may have no sentence
 
     def unused(self) -> Mask:
-        return np.asarray(np.bincount(self.rows, minlength=self.count) == 0)
+        return np.asarray(np.bincount(self.rows, minlength=self.size) == 0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,31 +52,35 @@ class TaggedCorpus(EncodedCorpus):
     @classmethod
     def from_stored(cls, contents: Contents) -> Self:
         _, arrays, metadata = contents
-        stored = metadata["corpus"]["tags"]
-        tags = Tags(arrays["tags.starts"].copy(), arrays["tags.rows"].copy(), int(stored["count"]))
-        plain: Any = corpus_from(contents)
-        fit = len(tags.starts) == len(plain.offsets) and spans(tags.starts, len(tags.rows))
-        if not (fit and tags.rows.max() < tags.count and stored["checksum"] == checksum(*tags[:2])):
+        size = int(metadata["tagged"]["tags"])
+        tags = Tags(arrays["tags.starts"].copy(), arrays["tags.rows"].copy(), size)
+        corpus = cast(Self, corpus_from(contents, partial(cls, tags=tags)))
+        fit = len(tags.starts) == len(corpus.offsets) and spans(tags.starts, len(tags.rows))
+        if not (fit and tags.rows.max() < size):
             raise ValueError("its documents do not fit its sentences")
-        info = plain.vocabulary, plain.settings, plain.stats, plain.files
-        return cls(*info, plain.ids, plain.offsets, tags=tags)
+        return corpus
+
+    @cached_property
+    def checksum(self) -> int:
+        starts, rows, size = self.tags
+        arrays = self.ids, self.offsets, starts, rows
+        return checksum(*self.vocabulary.keys_and_counts(), *arrays, np.array([size], np.int64))
 
     def contents(self) -> Contents:
         self.check_file()
-        starts, rows, count = self.tags
+        starts, rows, size = self.tags
         arrays: dict[str, Any] = {
             "ids": self.ids,
             "offsets": self.offsets,
             "tags.starts": starts,
             "tags.rows": rows,
         }
-        tags = {"count": count, "checksum": checksum(starts, rows)}
-        return self._contents("corpus", arrays, tags=tags)
+        return self._contents("tagged", arrays, tags=size)
 
     def summary(self, context: str | None = "window") -> DocumentSummary:
         of_words, count, empty = (
             super().summary(None),
-            self.tags.count,
+            self.tags.size,
             int(self.tags.unused().sum()),
         )
         line = f"{count:,}" + f"; zeros for {empty:,} with no word of the vocabulary" * bool(empty)
@@ -94,60 +98,64 @@ def read_tagged(
             "an encoded corpus has lost the places of its documents, since it leaves out empty "
             "ones and splits the others into lines; give the texts themselves"
         )
-    given = None if ids is None or isinstance(ids, str) else _keys_of(listed(ids))
-    reader = DocumentReader(texts, settings, ids if isinstance(ids, str) else None, per_file)
-    files, has_text = fingerprints_of(reader.files), bytearray()
+    column = ids if isinstance(ids, str) else None
+    keys = None if ids is None or column is not None else _keys_of(listed(ids))
+    reader, has_text = DocumentReader(texts, settings, column, per_file), bytearray()
+    if reader.is_list and settings.needs_column:
+        raise no_table("column", settings.column)
+    files = fingerprints_of(reader.files)
 
     def noting() -> Iterator[Any]:
         for text in reader:
-            has_text.append(not isinstance(text, str) or bool(text))
+            has_text.append(not _is_blank(text))
             yield text
 
     documents, are_strings = _of_one_kind(noting())
-    if reader.tally.rows == 0 == len(reader.files) and are_strings:
+    if not reader.files:
         head, documents = peek(documents)
         check_not_file_names(head)
     scan, settings = scan_whole(documents, as_applied(settings, are_strings, keywords), are_strings)
     scan.tally, kept = reader.tally, choose_words(scan, settings)
-    rare = RareCounts.left_out(scan, kept)
-    vocabulary = Vocabulary(tuple(scan.words(kept)), scan.counts()[kept], rare)
+    vocabulary = Vocabulary.of(scan, kept)
     words, offsets = scan.renumber(kept, shortest=0)
     lengths = np.diff(offsets[: len(has_text) + 1])
 
-    if isinstance(ids, str):  # a spreadsheet's empty rows are no documents
-        is_row = [has or as_id(id) != "" for has, id in zip(has_text, reader.ids, strict=True)]
-        keys, lengths = (
-            _keys_of(list(compress(reader.ids, is_row))),
-            lengths[np.array(is_row, bool)],
-        )
-    elif given is None:
-        names = map(os.fspath, reader.files)
-        keys = (
-            Keys.of(names) if per_file else Keys({"integers": np.arange(len(lengths), dtype="i8")})
-        )
-    elif len(keys := given) != len(lengths):
+    if keys is None and reader.ids:  # a spreadsheet's empty rows are no documents
+        is_row = [
+            bool(has) or as_id(id) != "" for has, id in zip(has_text, reader.ids, strict=True)
+        ]
+        keys, lengths = _keys_of(list(compress(reader.ids, is_row))), lengths[is_row]
+    elif keys is None:
+        keys = Keys({"integers": np.arange(len(lengths), dtype=np.int64)})
+    elif len(keys) != len(lengths):
         raise ValueError(
             f"there are {counted(len(keys), 'id')} for {counted(len(lengths), 'text')}; "
             f"{setting('ids')} needs one for each, an empty one too"
         )
     rows = np.flatnonzero(lengths).astype(np.uint32)
-    tags = Tags(np.arange(len(rows) + 1), rows, len(keys))
+    tags = Tags(np.arange(len(rows) + 1, dtype=np.int64), rows, len(keys))
     info = vocabulary, settings.with_optional_column(reader.column), ReadingStats.of(scan), files
     return TaggedCorpus(*info, words, np.append(0, lengths[rows].cumsum()), tags=tags), keys
 
 
+def _is_blank(text: object) -> bool:
+    return isinstance(text, str) and not text
+
+
 def _of_one_kind(documents: Iterator[Any]) -> tuple[Iterator[Any], bool]:
     """The same, and whether they are strings. The first that is not missing decides."""
-    missing, first = 0, list[Any]()
+    head = []
     for document in documents:
-        if not isinstance(document, str) or document:
-            first = [document]
+        head.append(document)
+        if not _is_blank(document):
             break
-        missing += 1
-    documents = chain(repeat("", missing), first, documents)
-    if not first or isinstance(first[0], str):
+    documents = chain(head, documents)
+    if not head or isinstance(head[-1], str):
         return all_of_kind(documents, str, "a string"), True
-    return (() if isinstance(each, str) and not each else each for each in documents), False
+    return (
+        () if _is_blank(each) else as_tokens(each, f"item {n} of `texts`")
+        for n, each in enumerate(documents)
+    ), False
 
 
 def _keys_of(cells: Sequence[Any]) -> Keys:

@@ -74,7 +74,7 @@ def check_run_fits(state: ModelState, run: Run) -> None:
     """A checkpoint's own checks cannot see its corpus, which is another file."""
     own, known = run.corpus.vocabulary, state.vocabulary
     lacks_words = own.words != known.words and not known.ids.keys() >= set(own.words)
-    tags = run.corpus.tags.count if isinstance(run.corpus, TaggedCorpus) else 0
+    tags = run.corpus.tags.size if isinstance(run.corpus, TaggedCorpus) else 0
     if (
         lacks_words
         or tags != len(state.weights.documents)

@@ -91,7 +91,7 @@ class Inference:
     def rows_for(self, ids: Ids, offsets: Integers, threads: int | None) -> Floats:
         settings, lengths = replace(self.settings, threads=threads), np.diff(offsets).clip(min=1)
         epochs = np.minimum(-(-_ENOUGH_STEPS // lengths), max(_MOST_EPOCHS, settings.epochs or 0))
-        steps = SUMMED_STEP[settings.method] / (epochs * lengths)
+        steps = SUMMED_STEP[settings.method] * settings.loss_type.step_factor / (epochs * lengths)
         steps = np.minimum(steps, cast(float, settings.stepsize))
         rows = infer_rows([self.trainer], settings, self.drop_below, ids, offsets, epochs, steps)
         for block in blocks(len(rows), ROWS_AT_A_TIME):

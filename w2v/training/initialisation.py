@@ -157,7 +157,7 @@ def _untrained(
     size, rows, dimension = len(vocabulary), len(ngrams or ()), settings.embedding_dimension
     if settings.backend == "cuda":
         check_fits_on_gpu(size, dimension)
-    documents = run.corpus.tags.count if isinstance(run.corpus, TaggedCorpus) else 0
+    documents = run.corpus.tags.size if isinstance(run.corpus, TaggedCorpus) else 0
     check_fits_in_memory(size, rows, dimension, held, documents)
     weights = Weights.initial(size, dimension, settings.seed, rows, settings.threads, documents)
     state = ModelState(kind, settings, vocabulary, weights, ngrams, readout, run=run)

@@ -191,7 +191,8 @@ class DocumentSettings(Settings):
 
     @property
     def skips_words(self) -> bool:
-        return self.method == "dbow" and not self.train_words
+        """Then the outputs serve as the words' vectors, which a tree's nodes cannot."""
+        return self.method == "dbow" and not self.train_words and self.loss_type.has_context_vectors
 
     def with_schedule(self, corpus: TaggedCorpus) -> Self:
         """Fill in `epochs` and `subsampling`. A short document has few steps in each epoch."""

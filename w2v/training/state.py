@@ -33,7 +33,7 @@ _ROWS_AT_A_TIME = 1024
 def any_corpus_from(contents: Contents) -> CorpusInfo:
     if contents.kind == "graph":
         return WalkCorpus.from_stored(contents)
-    return (TaggedCorpus.from_stored if "tags.rows" in contents.arrays else corpus_from)(contents)
+    return (TaggedCorpus.from_stored if contents.kind == "tagged" else corpus_from)(contents)
 
 
 def is_cbow(kind: str, settings: Settings) -> bool:
@@ -54,7 +54,7 @@ class StoredCorpus(NamedTuple):
         advice = "put it back, or give the text again along with the checkpoint"
         if not self.path.exists():
             raise FileNotFoundError(f"{self.path}, the corpus of the checkpoint, is gone; {advice}")
-        corpus = load_corpus(self.path, "shards", "graph", parse=any_corpus_from)
+        corpus = load_corpus(self.path, "shards", "graph", "tagged", parse=any_corpus_from)
         if corpus.checksum != self.checksum:
             raise ValueError(f"{self.path}, the corpus of the checkpoint, has changed; {advice}")
         return corpus
@@ -205,7 +205,7 @@ class ModelState:
         if not self.run:
             return self.weights.documents
         corpus = cast(TaggedCorpus, self.run.corpus)
-        ends = np.zeros(corpus.tags.count + 1, np.int64)
+        ends = np.zeros(corpus.tags.size + 1, np.int64)
         ends[1 + corpus.tags.rows] = corpus.offsets[1:]
         offsets = np.maximum.accumulate(ends)  # with the empty ones
         return self.inference().rows_for(corpus.ids, offsets, self.settings.threads)
