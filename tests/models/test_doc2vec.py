@@ -160,8 +160,8 @@ def test_what_cannot_work_is_refused(settings, message):
         w2v.Doc2Vec(TEXTS, **QUICK | settings).train()
 
 
-def test_reviews_with_no_settings(data):
-    with lzma.open(data / "documents/imdb-10k.csv.xz", "rt", encoding="utf-8", newline="") as file:
+def test_reviews_with_no_settings(real_data):
+    with lzma.open(real_data / "documents/imdb-10k.csv.xz", "rt", encoding="utf-8", newline="") as file:
         texts, labels = zip(*list(csv.reader(file))[1:], strict=True)
     rows = unit_rows(w2v.Doc2Vec(texts).train().document_vectors.matrix)
     classifier = LogisticRegression(C=10).fit(rows[:5000], labels[:5000])
