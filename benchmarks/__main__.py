@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks import (
     cluster,
     dependents,
+    documents,
     graphs,
     items,
     long_jobs,
@@ -27,6 +28,7 @@ SUITES = [
         long_jobs,
         items,
         graphs,
+        documents,
         dependents,
         vectors,
         sentences,

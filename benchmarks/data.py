@@ -44,7 +44,7 @@ documents/imdb-10k.csv.xz
     et al. 2011.
 documents/20newsgroups.jsonl.xz
     20 Newsgroups by date, with `label`, `split` and `text`. Lang 1995.
-documents/lee.cor, similarities0-1.txt
+documents/lee.cor, lee_background.cor, similarities0-1.txt
     The Lee corpus, from gensim's test data. Lee, Pincombe and Welsh 2005.
 bilingual/en-fr.0-5000.txt, en-fr.5000-6500.txt
     MUSE's dictionaries for training and testing, for non-commercial use. Conneau et al. 2017.

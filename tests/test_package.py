@@ -82,4 +82,7 @@ def test_a_package_imports_only_from_those_above_it_in_the_layout():
 def test_only_gensim_shares_the_name_of_a_class():
     nodes = (node for tree in MODULES.values() for node in tree.body)
     names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
-    assert {name for name, times in names.items() if times > 1 and name[0] != "_"} == {"Phrases"}
+    assert {name for name, times in names.items() if times > 1 and name[0] != "_"} == {
+        "Doc2Vec",
+        "Phrases",
+    }

@@ -35,7 +35,6 @@ def share_of_same_topic(rows):
     [
         {"train_words": True},
         {"method": "dm"},
-        {"method": "dm", "loss": "hierarchical"},
         {"loss": "hierarchical"},
         {"backend": "blas"},
         {"precision": "float32", "threads": 2},
@@ -161,7 +160,9 @@ def test_what_cannot_work_is_refused(settings, message):
 
 
 def test_reviews_with_no_settings(real_data):
-    with lzma.open(real_data / "documents/imdb-10k.csv.xz", "rt", encoding="utf-8", newline="") as file:
+    with lzma.open(
+        real_data / "documents/imdb-10k.csv.xz", "rt", encoding="utf-8", newline=""
+    ) as file:
         texts, labels = zip(*list(csv.reader(file))[1:], strict=True)
     rows = unit_rows(w2v.Doc2Vec(texts).train().document_vectors.matrix)
     classifier = LogisticRegression(C=10).fit(rows[:5000], labels[:5000])

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from w2v._support.messages import require, warn
+from w2v._support.messages import require
 from w2v.compat.aliasing import is_drop_in
 from w2v.compat.gensim._saving import Saved
 from w2v.compat.gensim._training import SETTINGS, from_other_end
 from w2v.compat.gensim.models import phrases
+from w2v.compat.gensim.models.doc2vec import Doc2Vec
 from w2v.compat.gensim.models.fasttext import FastText, FastTextKeyedVectors
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors
 from w2v.compat.gensim.models.phrases import FrozenPhrases, Phrases
@@ -37,9 +38,6 @@ def load_gensim_pickle(path: Path) -> Saved:
             f"gensim cannot open {path} ({type(error).__name__}: {error}); it must be a file from "
             "gensim's save(), with any .npy files beside it"
         ) from error
-    if isinstance(theirs, models.Doc2Vec):
-        warn(f"{path} is a Doc2Vec model; only its words' vectors are taken")
-        return _table(theirs.wv)
     for kind, convert in (
         (models.Word2Vec, _model),
         (models.KeyedVectors, _table),
@@ -68,12 +66,25 @@ def _table(theirs: Any) -> KeyedVectors:
     return table
 
 
+def _tags(theirs: Any) -> KeyedVectors:
+    """Integer tags are rows, and are not in `key_to_index`."""
+    table = KeyedVectors(theirs.vector_size)
+    for name in "index_to_key", "key_to_index", "expandos", "vectors", "vectors_lockf":
+        setattr(table, name, getattr(theirs, name))
+    table.allocate_vecattrs()
+    return table
+
+
 def _model(theirs: Any) -> Word2Vec:
     table = _table(theirs.wv)
     settings = {name: getattr(theirs, name) for name in SETTINGS if hasattr(theirs, name)}
     settings["workers"] = max(1, theirs.workers)
     if isinstance(table, FastTextKeyedVectors):
         model: Word2Vec = FastText(**settings, max_n=0)
+    elif hasattr(theirs, "dv"):
+        model = documents = Doc2Vec(dm=not settings.pop("sg"), **settings)
+        documents.dv = _tags(theirs.dv)
+        documents.dbow_words, documents.dm_concat = theirs.dbow_words, theirs.dm_concat
     else:
         model = Word2Vec(**settings)
     model.wv, model.cum_table = table, theirs.cum_table

@@ -35,7 +35,7 @@ from w2v.text.sources import (
     open_source,
 )
 from w2v.text.summary import ReadingStats, Summary
-from w2v.text.vocabulary import Vocabulary, choose_words
+from w2v.text.vocabulary import RareCounts, Vocabulary, choose_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -209,14 +209,17 @@ class ShardedCorpus(CorpusInfo):
         return self._contents("shards", {"unpaired": self.unpaired_words}, each=self.shards)
 
 
-def encode(scan: Scan, settings: ReadingSettings, known: Vocabulary | None = None) -> EncodedCorpus:
+def encode(
+    scan: Scan, settings: ReadingSettings, known: Vocabulary | None = None, shortest: int = 1
+) -> EncodedCorpus:
     """Words that are `known` are kept, however rare. It uses up the scan."""
     kept = choose_words(scan, settings, known)
-    vocabulary = Vocabulary.of(scan, kept)
-    return EncodedCorpus(vocabulary, settings, ReadingStats.of(scan), (), *scan.renumber(kept))
+    words, rare = tuple(scan.words(kept)), RareCounts.left_out(scan, kept)
+    info = Vocabulary(words, scan.counts()[kept], rare), settings, ReadingStats.of(scan), ()
+    return EncodedCorpus(*info, *scan.renumber(kept, shortest))
 
 
-def encode_known(scan: Scan, rows: Integers) -> tuple[EncodedCorpus, Integers]:
+def encode_known(scan: Scan, rows: Integers, shortest: int = 1) -> tuple[EncodedCorpus, Integers]:
     """For a model that has chosen its words itself, and has a row, or -1, for each of the scan's.
 
     Also returns the rows of the corpus's words. The corpus may be empty.
@@ -224,7 +227,7 @@ def encode_known(scan: Scan, rows: Integers) -> tuple[EncodedCorpus, Integers]:
     kept = np.flatnonzero(rows >= 0)
     vocabulary = Vocabulary(tuple(scan.words(kept)), scan.counts()[kept])
     info = vocabulary, ReadingSettings(tokenizer="whitespace"), ReadingStats.of(scan), ()
-    return EncodedCorpus(*info, *scan.renumber(kept)), rows[kept]
+    return EncodedCorpus(*info, *scan.renumber(kept, shortest)), rows[kept]
 
 
 def _read_source(

@@ -1,27 +1,26 @@
 """Documents with their ids, as a corpus for paragraph vectors."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, compress
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from w2v._support.arrays import Ids, Integers, Mask, checksum, spans
+from w2v._support.arrays import Ids, Integers, Mask, checksum, ragged_take, spans
 from w2v._support.keys import Keys
 from w2v._support.messages import counted, setting
 from w2v.formats.native import Contents
 from w2v.text.bag_of_words import scan_whole
-from w2v.text.corpus import EncodedCorpus, already_encoded, corpus_from
+from w2v.text.corpus import EncodedCorpus, already_encoded, corpus_from, encode
 from w2v.text.documents import DocumentReader, no_table
 from w2v.text.files import fingerprints_of
 from w2v.text.ids import as_id, listed
 from w2v.text.readers import all_of_kind, check_not_file_names, peek
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import as_applied, as_tokens
-from w2v.text.summary import ReadingStats, Summary
-from w2v.text.vocabulary import Vocabulary, choose_words
+from w2v.text.summary import Summary
 
 
 class Tags(NamedTuple):
@@ -48,6 +47,17 @@ class TaggedCorpus(EncodedCorpus):
     """Each sentence is a whole document."""
 
     tags: Tags
+
+    @classmethod
+    def of(cls, corpus: EncodedCorpus, tags: Tags) -> Self:
+        """From one that still has its empty sentences. They go, and their tags with them."""
+        offsets = corpus.offsets[: len(tags.starts)]
+        kept = np.flatnonzero(np.diff(offsets))
+        rows, starts = ragged_take(tags.starts, tags.rows, kept)
+        info = corpus.vocabulary, corpus.settings, corpus.stats, corpus.files
+        return cls(
+            *info, corpus.ids, np.append(0, offsets[kept + 1]), tags=Tags(starts, rows, tags.size)
+        )
 
     @classmethod
     def from_stored(cls, contents: Contents) -> Self:
@@ -115,27 +125,24 @@ def read_tagged(
         head, documents = peek(documents)
         check_not_file_names(head)
     scan, settings = scan_whole(documents, as_applied(settings, are_strings, keywords), are_strings)
-    scan.tally, kept = reader.tally, choose_words(scan, settings)
-    vocabulary = Vocabulary.of(scan, kept)
-    words, offsets = scan.renumber(kept, shortest=0)
-    lengths = np.diff(offsets[: len(has_text) + 1])
+    scan.tally = reader.tally
+    corpus = encode(scan, settings.with_optional_column(reader.column), shortest=0)
 
-    if keys is None and reader.ids:  # a spreadsheet's empty rows are no documents
-        is_row = [
-            bool(has) or as_id(id) != "" for has, id in zip(has_text, reader.ids, strict=True)
-        ]
-        keys, lengths = _keys_of(list(compress(reader.ids, is_row))), lengths[is_row]
+    is_document = np.ones(len(has_text), bool)
+    if keys is None and reader.ids:  # a spreadsheet's empty rows are none
+        is_document = np.frombuffer(has_text, bool) | [as_id(id) != "" for id in reader.ids]
+        keys = _keys_of(list(compress(reader.ids, is_document)))
     elif keys is None:
-        keys = Keys({"integers": np.arange(len(lengths), dtype=np.int64)})
-    elif len(keys) != len(lengths):
+        keys = Keys({"integers": np.arange(len(has_text), dtype=np.int64)})
+    elif len(keys) != len(has_text):
         raise ValueError(
-            f"there are {counted(len(keys), 'id')} for {counted(len(lengths), 'text')}; "
+            f"there are {counted(len(keys), 'id')} for {counted(len(has_text), 'text')}; "
             f"{setting('ids')} needs one for each, an empty one too"
         )
-    rows = np.flatnonzero(lengths).astype(np.uint32)
-    tags = Tags(np.arange(len(rows) + 1, dtype=np.int64), rows, len(keys))
-    info = vocabulary, settings.with_optional_column(reader.column), ReadingStats.of(scan), files
-    return TaggedCorpus(*info, words, np.append(0, lengths[rows].cumsum()), tags=tags), keys
+    tags = Tags(
+        np.append(0, is_document.cumsum()), np.arange(len(keys), dtype=np.uint32), len(keys)
+    )
+    return TaggedCorpus.of(replace(corpus, files=files), tags), keys
 
 
 def _is_blank(text: object) -> bool:

@@ -83,10 +83,6 @@ class Vocabulary:
         return cls(tuple(map(words.__getitem__, order.tolist())), counts[order], rare)
 
     @classmethod
-    def of(cls, scan: Scan, kept: Integers) -> Self:
-        return cls(tuple(scan.words(kept)), scan.counts()[kept], RareCounts.left_out(scan, kept))
-
-    @classmethod
     def from_stored(cls, keys: Keys, arrays: Arrays) -> Self:
         rare = (arrays.get(name, none).copy() for name, none in _named(_NO_RARE_WORDS).items())
         vocabulary = cls(keys.all, arrays["counts"].copy(), RareCounts(*rare))

@@ -26,7 +26,7 @@ def test_a_topic_model_is_refused_by_name(statement):
 
 
 def test_each_of_gensims_models_is_here_or_refused():
-    for name in (name for name in dir(gensim.models) if name[0].isupper() and name != "Doc2Vec"):
+    for name in (name for name in dir(gensim.models) if name[0].isupper()):
         try:
             assert hasattr(ours.models, name)
         except ImportError:

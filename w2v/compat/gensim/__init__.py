@@ -6,6 +6,7 @@ The names are here, and also where gensim has them, beside the helpers that scri
 from w2v.compat.gensim import matutils, models, parsing, utils
 from w2v.compat.gensim._absent import refusal_of
 from w2v.compat.gensim.models.callbacks import CallbackAny2Vec
+from w2v.compat.gensim.models.doc2vec import Doc2Vec, TaggedDocument, TaggedLineDocument
 from w2v.compat.gensim.models.fasttext import (
     FastText,
     FastTextKeyedVectors,
@@ -32,6 +33,7 @@ __all__ = [
     "RULE_DISCARD",
     "RULE_KEEP",
     "CallbackAny2Vec",
+    "Doc2Vec",
     "FastText",
     "FastTextKeyedVectors",
     "FrozenPhrases",
@@ -40,6 +42,8 @@ __all__ = [
     "PathLineSentences",
     "Phraser",
     "Phrases",
+    "TaggedDocument",
+    "TaggedLineDocument",
     "Text8Corpus",
     "Word2Vec",
     "load_facebook_model",

@@ -11,7 +11,7 @@ _ABSENT = {
         "AtireBM25Model AuthorTopicModel BackMappingTranslationMatrix CoherenceModel EnsembleLda "
         "HdpModel LdaModel LdaMulticore LdaSeqModel LogEntropyModel LsiModel LuceneBM25Model Nmf "
         "NormModel OkapiBM25Model RpModel TfidfModel TranslationMatrix VocabTransform "
-        "atmodel basemodel bm25model coherencemodel ensemblelda hdpmodel ldamodel ldamulticore "
+        "atmodel bm25model coherencemodel ensemblelda hdpmodel ldamodel ldamulticore "
         "ldaseqmodel logentropy_model lsimodel nmf normmodel poincare rpmodel tfidfmodel "
         "translation_matrix"
     ),

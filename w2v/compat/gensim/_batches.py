@@ -25,13 +25,16 @@ from w2v.compat.gensim.models.keyedvectors import KeyedVectors
 from w2v.text.corpus import EncodedCorpus
 from w2v.text.settings import ReadingSettings
 from w2v.text.summary import ReadingStats
+from w2v.text.tagged import TaggedCorpus, Tags
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.epochs import Totals
 from w2v.training.job import TrainingJob
 from w2v.training.parallel.hogwild import HotRows
 from w2v.training.weights import aligned_zeros
 
-_SETTINGS = operator.attrgetter("window", "shrink_windows", "hs", "negative", "cbow_mean")
+_SETTINGS = operator.attrgetter(
+    "window", "shrink_windows", "hs", "negative", "cbow_mean", "skips_words"
+)
 _SLOWEST_LEVEL = 6  # of hot rows; the rest are met too seldom in a batch to repay two exchanges
 
 
@@ -111,7 +114,14 @@ class BatchTrainer:
                     each.set(view)
             return self._rows
 
-    def train(self, sentences: Iterable[Any], alpha: float, cbow: bool, adds_loss: bool) -> int:
+    def train(
+        self,
+        sentences: Iterable[Any],
+        alpha: float,
+        cbow: bool,
+        adds_loss: bool,
+        tags: Tags | None = None,
+    ) -> int:
         """Returns the number of words that were trained."""
         model, step = self._model, self._current_step(cbow)
         rows, offsets = _encode(sentences, model.wv.key_to_index)
@@ -130,6 +140,8 @@ class BatchTrainer:
             dynamic=step.settings.has_dynamic_reach,
             words=rows,
         )
+        if tags:
+            windows.set_tags(tags.starts, tags.rows)
         plan = windows.plan(0, len(rows), seed=seed, words_before=0, first_step=alpha, step_fall=0)
         losses, predictions = zip(*step.train(plan, alpha), strict=True)
         with self._lock:
@@ -190,17 +202,21 @@ def _job_of(model: Any, inputs: Inputs, rows: Floats, cbow: bool) -> TrainingJob
     about = vocabulary, ReadingSettings(), ReadingStats(vocabulary.total, len(table), 0, 0), ()
     subwords = table.buckets_of(table.index_to_key) if getattr(table, "bucket", 0) else None
     locks = np.concatenate([locks_at(m.factors(), np.arange(len(m.get()))) for m in inputs])
+    corpus = EncodedCorpus(*about, np.zeros(0, np.uint32), np.array([0, vocabulary.total]))
+    if hasattr(model, "dv"):
+        corpus = TaggedCorpus.of(corpus, Tags(np.zeros(2, np.int64), corpus.ids, len(model.dv)))
     return TrainingJob(
         losses=model.native_losses(),
         settings=replace(native_settings(model), threads=min(model.workers, available_cores())),
         cbow=cbow,
-        corpus=EncodedCorpus(*about, np.zeros(0, np.uint32), np.array([0, vocabulary.total])),
+        corpus=corpus,
         rows=np.arange(len(table)),
         drops=1 - table.expandos["sample_int"] / ALWAYS_KEPT,
         inputs=rows,
         subwords=subwords if subwords and len(subwords.rows) else None,
         lock_factors=locks if (locks != 1).any() else None,
         summed=cbow and not model.cbow_mean,
+        skips_words=model.skips_words,
         batch_size=0,
     )
 

@@ -8,10 +8,10 @@ import io
 import os
 import reprlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -50,14 +50,11 @@ class LineSentence:
 
     def __iter__(self) -> Iterator[list[str]]:
         for file in self._files():
-            texts = regrouped(_texts_of(file), UP_TO_LAST_LINE_END)
-            lines = (line for text in texts for line in io.StringIO(text, newline=None))
-            for line in islice(lines, self.limit):
+            for line in islice(_lines_of(file), self.limit):
                 yield from _cut(line.split(), self.max_sentence_length)
 
     def _files(self) -> list[Any]:
-        is_path = isinstance(source := self.source, str | os.PathLike)
-        return list_files([source]) if is_path else [source]  # type: ignore[list-item]
+        return _files_of(self.source)
 
     def as_text(self) -> Text | None:
         """None unless that is all the same as iterating, but for windows in very long lines."""
@@ -110,6 +107,44 @@ class Text8Corpus:
                 yield from _cut(words[:whole], self.max_sentence_length)
                 del words[:whole]
             yield from _cut(words, self.max_sentence_length)
+
+
+class TaggedDocument(NamedTuple):
+    """A document's words, and the keys of the vectors that they train.
+
+    >>> TaggedDocument(["a", "cat"], [0]).tags
+    [0]
+    """
+
+    words: Any
+    tags: Any
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<{self.words}, {self.tags}>"
+
+
+class TaggedLineDocument:
+    """Each line of a UTF-8 file, split at white space, with its number from 0 as its tag.
+
+    >>> next(iter(TaggedLineDocument("corpus.txt"))).tags
+    [0]
+    """
+
+    def __init__(self, source: PathLike | IO[Any]) -> None:
+        self.source = source
+
+    def __iter__(self) -> Iterator[TaggedDocument]:
+        lines = chain.from_iterable(map(_lines_of, _files_of(self.source)))
+        return (TaggedDocument(line.split(), [number]) for number, line in enumerate(lines))
+
+
+def _files_of(source: Any) -> list[Any]:
+    return list_files([source]) if isinstance(source, str | os.PathLike) else [source]
+
+
+def _lines_of(file: Path | IO[Any]) -> Iterator[str]:
+    texts = regrouped(_texts_of(file), UP_TO_LAST_LINE_END)
+    return (line for text in texts for line in io.StringIO(text, newline=None))
 
 
 def _cut(words: list[str], length: int) -> Iterable[list[str]]:
@@ -177,6 +212,37 @@ class CorpusCounts:
             *(most, len(counts), len(self.keys)),
         )
         return {self.keys[n]: count for n, count in counts.items()}
+
+
+class DocumentCounts(CorpusCounts):
+    """Also the tags of each document, and its length."""
+
+    def __init__(self, documents: Any, threads: int, progress_per: int) -> None:
+        self.tags: list[Collection[Any]] = []
+        self.lengths: list[int] = []
+        super().__init__(self._words_of(documents), threads, progress_per)
+
+    def _words_of(self, documents: Iterable[Any]) -> Iterator[list[Any]]:
+        for document in documents:
+            words, tags = parts_of(document)
+            if isinstance(document.words, str) and not self.tags:
+                logger.warning("the words are not a list, so they are split at white space")
+            self.tags.append(tags)
+            self.lengths.append(len(words))
+            yield words
+
+
+def parts_of(document: Any) -> tuple[list[Any], tuple[Any, ...]]:
+    """gensim would take a string for a list of its letters, which nobody means."""
+    if not (hasattr(document, "words") and isinstance(getattr(document, "tags", 0), Iterable)):
+        raise TypeError(
+            f"a document must be TaggedDocument(words, [tag]), not {reprlib.repr(document)}"
+        )
+    words, tags = document.words, document.tags
+    words = words.split() if isinstance(words, str) else words
+    return words if type(words) is list else list(words), (tags,) if isinstance(
+        tags, str
+    ) else tuple(tags)
 
 
 def is_kept(word: Any, count: int, min_count: int, rule: TrimRule) -> bool:

@@ -48,6 +48,7 @@ class Trainable(Saved):
     # What was scanned, and its counts, for a `train` that cannot or need not read it again.
     _unread: tuple[Any, CorpusCounts] | None = None
     _trains_next = False
+    skips_words: Any = False  # as a `TrainingJob` has it
     _tree: tuple[Array, HuffmanTree] | None = None  # from a copy of `point` and `code`
     # `syn1` and `syn1neg`, each with what it is a view of.
     _views: Mapping[str, tuple[Floats, Floats]] = MappingProxyType({})
@@ -96,9 +97,9 @@ class Trainable(Saved):
     ) -> tuple[int, int]:
         """Fill `raw_vocab`. Returns the numbers of words and of sentences."""
         refuse_overrides(self)
-        sentences = the_one_given(corpus_iterable, corpus_file)
+        sentences = self._corpus_of(corpus_iterable, corpus_file)
         self._configure()
-        counted = CorpusCounts(sentences, workers or self.workers, progress_per)
+        counted = self._count(sentences, workers or self.workers, progress_per)
         self.raw_vocab = counted.raw_counts(self.max_vocab_size, trim_rule)
         notice = "read %d words, %d of them distinct, in %d sentences"
         logger.info(notice, counted.words, len(counted.keys), counted.sentences)
@@ -241,9 +242,17 @@ class Trainable(Saved):
     ) -> None:
         the_one_given(corpus_iterable, corpus_file)
 
+    def _corpus_of(self, corpus_iterable: Any, corpus_file: Any) -> Any:
+        return the_one_given(corpus_iterable, corpus_file)
+
+    def _count(self, corpus: Any, threads: int, progress_per: int = PROGRESS_PER) -> CorpusCounts:
+        return CorpusCounts(corpus, threads, progress_per)
+
     def _configure(self, **changes: Any) -> None:
         """Check every setting, and then take the changes."""
         given = {name: getattr(self, name) for name in SETTINGS} | changes
+        if self.skips_words and given["window"] == 0:  # as karateclub has it
+            del given["window"]
         vars(self).update({name: checked_setting(name, value) for name, value in given.items()})
 
     def _outputs(self) -> list[str]:

@@ -61,7 +61,7 @@ def native_settings(model: Any) -> Settings:
         **{native: getattr(model, name) for name, native in _NATIVE_NAMES.items()},
         loss=(NegativeSampling if model.negative else HierarchicalSoftmax).name,
         dynamic_window=bool(model.shrink_windows),
-        window_size=min(model.window, WIDEST_WINDOW),
+        window_size=min(model.window or 1, WIDEST_WINDOW),
         epochs=model.epochs,
         stepsize=max(model.alpha, model.min_alpha),
         threads=model.workers,

@@ -658,7 +658,7 @@ class KeyedVectors(Saved, stored=True):
         if topn is None:
             return scores
         own = [self.get_index(item, -1) for item in items if isinstance(item, _ONE_KEY)]
-        if len(self.key_to_index) < len(self):
+        if len(self.key_to_index) < len(self) and None in self.index_to_key:
             own += [row for row, key in enumerate(self.index_to_key) if key is None]
         found = highest(scores, rows, topn, own)
         return [(self.index_to_key[row], score) for row, score in found]

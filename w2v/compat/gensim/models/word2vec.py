@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import astuple, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,11 +22,11 @@ from w2v.compat.gensim._corpora import (
     PathLineSentences,
     Text8Corpus,
     TrimRule,
-    the_one_given,
 )
 from w2v.compat.gensim._hooks import Hooked
 from w2v.compat.gensim._trainable import ALWAYS_KEPT
 from w2v.compat.gensim._training import (
+    InputRows,
     RowSelection,
     call_hooks,
     check_size,
@@ -184,7 +184,7 @@ class Word2Vec(Hooked, stored=True):
         A subclass with training hooks reads it in each epoch, and goes by the totals.
         """
         refuse_overrides(self)
-        sentences, hooks = the_one_given(corpus_iterable, corpus_file), checked_hooks(callbacks)
+        sentences, hooks = self._corpus_of(corpus_iterable, corpus_file), checked_hooks(callbacks)
         totals: dict[str, Any] = {"total_examples": total_examples, "total_words": total_words}
         self._configure(
             epochs=self.epochs if epochs is None else epochs,
@@ -299,7 +299,7 @@ class Word2Vec(Hooked, stored=True):
     @classmethod
     def from_native(cls, model: Model) -> Self:
         """A copy of a `SkipGram` or `CBOW`. Its `wv` has the raw input weights."""
-        if not isinstance(model, Model):
+        if not isinstance(model, Model) or state_of(model).documents:
             raise TypeError(f"expected a SkipGram or a CBOW, not {type(model).__name__}")
         (state := state_of(model)).check_not_diverged()
         copy = cls(sg=int(state.kind != "cbow"), **cls._native_options(state.settings))
@@ -395,7 +395,7 @@ class Word2Vec(Hooked, stored=True):
 
     def _counts_of(self, given: Any, sentences: Any) -> CorpusCounts:
         unread, self._unread = self._unread, None
-        return unread[1] if unread and unread[0] is given else CorpusCounts(sentences, self.workers)
+        return unread[1] if unread and unread[0] is given else self._count(sentences, self.workers)
 
     def _encode(
         self, counted: CorpusCounts, **totals: int | None
@@ -403,10 +403,16 @@ class Word2Vec(Hooked, stored=True):
         """Also returns the rows of the corpus's words, and the number of words read."""
         check_size(counted.sentences, counted.words, **totals)
         rows = np.array([self.wv.key_to_index.get(key, -1) for key in counted.keys], np.int64)
-        corpus, rows = encode_known(counted.scan, rows)
+        corpus, rows = self._encode_known(counted, rows)
         if corpus.longest_sentence < 2:
             self._report_nothing_learnt(counted.words, corpus.longest_sentence)
         return corpus, rows, counted.words
+
+    def _encode_known(self, counted: Any, rows: Integers) -> tuple[EncodedCorpus, Integers]:
+        return encode_known(counted.scan, rows)
+
+    def _input_rows(self, corpus: Any, words: Integers) -> AbstractContextManager[InputRows]:
+        return self.wv.input_rows(words)
 
     def _run(
         self, corpus: EncodedCorpus, rows: Integers, epochs: Iterable[int], of: int, delay: float
@@ -418,7 +424,7 @@ class Word2Vec(Hooked, stored=True):
             settings = replace(settings, precision="float32")
         is_new = math.isfinite(at_chance := loss_at_chance(losses := self.native_losses()))
 
-        with self.wv.input_rows(words) as (inputs, subwords, locks):
+        with self._input_rows(corpus, words) as (inputs, subwords, locks):
             # Random vectors reach almost to 1/d. Any others in a new model are the user's own.
             are_given = is_new and not 0.4 < largest_of(inputs) * self.vector_size < 1.01
             job = TrainingJob(
@@ -433,6 +439,7 @@ class Word2Vec(Hooked, stored=True):
                 lock_factors=locks if (locks != 1).any() else None,
                 has_given_weights=are_given,
                 summed=not (self.sg or self.cbow_mean),
+                skips_words=self.skips_words,
                 last_step=self.min_alpha / max(self.alpha, self.min_alpha),
                 batch_size=math.ceil(self.batch_words * corpus.sentences / len(corpus.ids)),
             )
@@ -441,7 +448,7 @@ class Word2Vec(Hooked, stored=True):
                 report = logging_report(delay, len(corpus.ids))
                 loop.run(epoch, len(self.history), totals := Totals(), report)
                 # With n-grams, a word's own row is rightly many times its vector.
-                moved = inputs[len(self.wv) :] if job.subwords else inputs[words]
+                moved = inputs[len(self.wv) :] if job.subwords or job.tags else inputs[words]
                 record = self._add_to_history(totals, at_chance, largest_of(moved))
                 self.running_training_loss += totals.loss if self.compute_loss else 0
                 notice = "epoch %d: %d words trained in %.1f s, with a loss of %.4f per prediction"
