@@ -274,7 +274,8 @@ def test_signatures_are_gensims(name):
         return [(p.name, p.default) for p in listed if p.kind == p.POSITIONAL_OR_KEYWORD]
 
     models = gensim.models
-    homes = models.word2vec, models.fasttext, models.phrases, models.callbacks, models.keyedvectors
+    modules = "word2vec fasttext doc2vec phrases callbacks keyedvectors"
+    homes = [getattr(models, module) for module in modules.split()]
     theirs = next(getattr(home, name) for home in homes if hasattr(home, name))
     assert parameters(getattr(ours, name)) == parameters(theirs)
     for member, method in inspect.getmembers(theirs, inspect.isroutine):

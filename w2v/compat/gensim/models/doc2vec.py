@@ -144,8 +144,8 @@ class Doc2Vec(Word2Vec, stored=True):
     ) -> tuple[int, int]:
         """Returns the words trained and the words read, over all epochs."""
         given = corpus_iterable, corpus_file, total_examples, total_words, epochs
-        pace: Any = start_alpha, end_alpha, word_count, queue_factor, report_delay
-        return super().train(*given, *pace, **kwargs | {"callbacks": callbacks})
+        pace = start_alpha, end_alpha, word_count, queue_factor, report_delay
+        return super().train(*given, *pace, callbacks=callbacks, **kwargs)
 
     def infer_vector(
         self,
@@ -199,9 +199,8 @@ class Doc2Vec(Word2Vec, stored=True):
         """The words, and then the tags, each with `prefix` before it."""
         tags = [f"{prefix}{tag}" for tag in self.dv.index_to_key] if doctag_vec else []
         if word_vec:
-            encode_keys(
-                tags, self.vector_size, "binary" if binary else "text"
-            )  # before any is written
+            # A tag that the format cannot hold is refused before the words are written.
+            encode_keys(tags, self.vector_size, "binary" if binary else "text")
             self.wv.save_word2vec_format(fname, fvocab, binary, len(self.wv) + len(tags))
         if doctag_vec:
             after_words = {"write_header": not word_vec, "append": bool(word_vec)}
