@@ -15,7 +15,7 @@ from w2v.models.recommender.tuning import RankingSettings
 from w2v.text.events import EventSettings
 from w2v.text.phrases import PhraseSettings
 from w2v.text.settings import ReadingSettings
-from w2v.training.settings import Settings
+from w2v.training.settings import DocumentSettings, Settings
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 PUBLIC = "w2v", "w2v.analysis", "w2v.baselines", "w2v.estimators", "w2v.compat.gensim"
@@ -84,6 +84,7 @@ def names(package):
 def commands():
     of_settings = {*Settings.names(), *PhraseSettings.names(), *CountSettings.names()}
     of_settings |= {*EventSettings.names(), *RankingSettings.names(), *Node2VecSettings.names()}
+    of_settings |= {*DocumentSettings.names()}
     rows = []
     for name, command in get_command(app_for(None)).commands.items():
         has_settings = any(each.name in ("min_count", "walk_length") for each in command.params)
@@ -105,6 +106,7 @@ def made(part):
         "event settings": lambda: settings(EventSettings),
         "ranking settings": lambda: settings(RankingSettings),
         "walk settings": lambda: settings(Node2VecSettings, set(Settings.names()) - {"delimiter"}),
+        "document settings": lambda: settings(DocumentSettings, Settings.names()),
         "commands": commands,
     }
     return makers[part]() if part in makers else names(part)
