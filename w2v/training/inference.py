@@ -17,7 +17,7 @@ from w2v.training.settings import DocumentSettings, Settings
 from w2v.training.weights import ROWS_AT_A_TIME, Weights, aligned_zeros
 from w2v.training.windows import drop_probability, drop_thresholds
 
-_STEPS_IN_A_BLOCK = 1 << 18  # words times epochs: a small part of a second, so Ctrl-C is prompt
+_STEPS_IN_A_BLOCK = 1 << 16  # words times epochs: few, so that the threads end together
 
 # Every document's steps add up to the same, whatever its length. That stops well short of the best
 # fit, which would be mostly to its rarest words. docs/performance.md has the measurements.

@@ -1,5 +1,6 @@
 #include "train/fused/loop.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "train/fused/batch.h"
@@ -43,6 +44,8 @@ static void locate(trainer *t, located *at) {
     for (int spare = 0; spare < 3; spare++) row[spare] = t->spare;
     t->coming =
         (w2v_coming){at->inputs, inputs.count + (model.loss == W2V_SOFTMAX ? 0 : outputs.count)};
+    /* They would be fetched for writing, and so taken from the other threads. */
+    if (model.documents.are_inferred) t->coming.count = 0;
 }
 
 static float softmax(trainer *t, const w2v_tile *tile) {
@@ -57,25 +60,32 @@ static float softmax(trainer *t, const w2v_tile *tile) {
     return loss;
 }
 
-/* From t->values, move the output rows, and add the inputs' change to `sinks`. */
-static void predict(trainer *t, const located *at, void *const *sinks) {
+/* Score t->values against the outputs, and leave G in t->cells. Returns that product. */
+W2V_INLINE w2v_product find_errors(trainer *t, const located *at) {
     const w2v_model *model = t->model;
     const w2v_tile *tile = &at->tile;
     const size_t count = tile->outputs.count;
-    w2v_product product = {&model->layout, t->values, tile->row_count,
-                           at->outputs,    count,     &t->coming};
+    const w2v_product product = {&model->layout, t->values, tile->row_count,
+                                 at->outputs,    count,     &t->coming};
     t->kernel->score(&product, t->cells);
     t->totals.loss += model->loss == W2V_SOFTMAX
                           ? softmax(t, tile)
                           : t->kernel->logistic(&model->sigmoid, tile->outputs.weights,
                                                 w2v_padded(count), tile->step, t->cells);
+    return product;
+}
 
+/* From t->values, move the output rows, and add the inputs' change to `sinks`. */
+static void predict(trainer *t, const located *at, void *const *sinks) {
+    const w2v_model *model = t->model;
+    const w2v_tile *tile = &at->tile;
+    w2v_product product = find_errors(t, at);
     const float largest = 4 * tile->step * tile->heaviest;
     product.rows = sinks;
     t->kernel->gather(&product, t->cells, w2v_rounding_for(largest, (uint32_t)tile->random));
     if (model->documents.are_inferred) return;
     if (model->output_rates)
-        for (size_t c = 0; c < count; c++)
+        for (size_t c = 0; c < tile->outputs.count; c++)
             W2V_EACH_ROW(r) t->cells[c].row[r] *= model->output_rates[tile->outputs.rows[c]];
     product.rows = t->values;
     t->kernel->scatter(&product, t->cells,
@@ -86,7 +96,7 @@ static void predict(trainer *t, const located *at, void *const *sinks) {
 static void correct(trainer *t, const located *at, const w2v_cells *cells) {
     const w2v_model *model = t->model;
     const w2v_tile *tile = &at->tile;
-    const size_t count = model->documents.are_inferred ? tile->tags : tile->inputs.count;
+    const size_t count = tile->inputs.count;
     float largest = 1;
     if (model->documents.rates) {
         for (size_t c = 0; c < count; c++) {
@@ -121,6 +131,22 @@ static const w2v_cells *shares(trainer *t, const w2v_tile *tile) {
     return cells;
 }
 
+/* In inference, the means share one tag, and nothing else moves. So their errors are added up
+ * first, and it takes one row's arithmetic. */
+static void move_tag(trainer *t, const located *at) {
+    w2v_product product = find_errors(t, at);
+    w2v_cells share;
+    W2V_EACH_ROW(r) share.row[r] = t->model->summed ? 1 / fmaxf(at->tile.sizes.row[r], 1) : 1;
+    for (size_t c = 0; c < product.column_count; c++) {
+        w2v_cells errors;
+        W2V_EACH_ROW(r) errors.row[r] = t->cells[c].row[r] * share.row[r];
+        t->cells[c].row[0] = w2v_total(errors);
+    }
+    product.rows = at->inputs, product.row_count = 1;
+    const float largest = 4 * W2V_ROWS * at->tile.step * at->tile.heaviest;
+    t->kernel->gather(&product, t->cells, w2v_rounding_for(largest, (uint32_t)at->tile.random));
+}
+
 /* Each row of a mean gains the whole correction, not its share of it, as in word2vec.c. The rows of
  * a sum share it. */
 static void cbow(trainer *t, const located *at) {
@@ -131,6 +157,10 @@ static void cbow(trainer *t, const located *at) {
                                  at->inputs,     tile->inputs.count, &t->coming};
     memset(t->scratch, 0, 2 * (size_t)tile->row_count * model->layout.stride);
     t->kernel->gather(&product, model->summed ? tile->inputs.weights : shares(t, tile), rounding);
+    if (model->documents.are_inferred) {
+        move_tag(t, at);
+        return;
+    }
     predict(t, at, t->corrections);
     correct(t, at, model->summed ? shares(t, tile) : tile->inputs.weights);
 }
