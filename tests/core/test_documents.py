@@ -33,7 +33,8 @@ def random_weights(dimension=6):
 
 def trainer_for(weights, method, kernel=None, rates=None, **kind):
     kernel = kernel or kernels()[0]
-    trainer = make_trainer(weights, kernel, cbow=method == "dm", counts=COUNTS, **kind)
+    cbow = {"dm": True, "dm summed": "summed"}.get(method, False)
+    trainer = make_trainer(weights, kernel, cbow=cbow, counts=COUNTS, **kind)
     trainer.set_documents(method == "dbow", rates)
     return trainer
 
@@ -50,14 +51,15 @@ def predictions(method, documents=DOCUMENTS, tags_of=TAGS_OF, reach=2):
                 yield from (([row], centre) for row in rows + context * (method != "dbow"))
 
 
-def expected_gradients(inputs, outputs, pairs):
+def expected_gradients(inputs, outputs, pairs, summed=False):
     gradients = np.zeros_like(inputs), np.zeros_like(outputs)
     for rows, centre in pairs:
         weights = -5 * COUNTS / COUNTS.sum()
         weights[centre] = 1
-        mean = inputs[rows].mean(axis=0, keepdims=True)
+        scale = len(rows) if summed else 1  # the rows of a sum share its gradient
+        mean = scale * inputs[rows].mean(axis=0, keepdims=True)
         _, for_mean, for_outputs = reference.logistic(mean, outputs, weights)
-        np.add.at(gradients[0], rows, for_mean)
+        np.add.at(gradients[0], rows, for_mean / scale)
         gradients[1][:] += for_outputs
     return gradients
 
@@ -150,7 +152,7 @@ def test_a_row_takes_its_rate_of_each_change(method):
     assert np.abs(change - wanted).max() < 0.03 * np.abs(wanted).max()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*METHODS, "dm summed"])
 @pytest.mark.parametrize("copies", [1, 200], ids=["short", "longer than a chunk"])
 def test_inference_is_gradient_descent_on_the_document_s_row_alone(method, copies):
     weights, words, epochs, summed = random_weights(), DOCUMENTS[0] * copies, 2001 // copies, 0.3
@@ -164,7 +166,9 @@ def test_inference_is_gradient_descent_on_the_document_s_row_alone(method, copie
     pairs = list(predictions(method.split()[0], [DOCUMENTS[0] * 3], [[0]]))
     pairs = pairs[14:28] if copies > 1 else list(predictions(method.split()[0], [words], [[0]]))
     for _ in range(100):
-        inputs[SIZE] -= summed / 100 * expected_gradients(inputs, outputs, pairs)[0][SIZE]
+        inputs[SIZE] -= (
+            summed / 100 * expected_gradients(inputs, outputs, pairs, "summed" in method)[0][SIZE]
+        )
     assert np.linalg.norm(rows[1] - inputs[SIZE]) < 0.04 * np.linalg.norm(inputs[SIZE])
     assert not rows[0].any()
     assert all(map(np.array_equal, weights.padded, random_weights().padded))
