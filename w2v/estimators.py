@@ -106,10 +106,8 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         check_is_fitted(self)
         if isinstance(self.encoder_, SentenceEncoder):
             return self.encoder_.transform(X)
-        threads = self.get_params(deep=False)["threads"]
-        return self.encoder_.infer(
-            X, column=self._column, tokenizer=self._tokenizer, threads=threads
-        )
+        own = {name: getattr(self, name) for name in ("encoding", "threads")}
+        return self.encoder_.infer(X, column=self._column, tokenizer=self._tokenizer, **own)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -72,3 +72,15 @@ def test_mistakes_are_named(run, command, message):
     result = run(command)
     assert result.status
     assert message in result.err
+
+
+def test_convert_takes_the_documents_from_a_model(run, documents):
+    run("convert d.w2v d.parquet --documents")
+    converted = w2v.Vectors.load("d.parquet")
+    assert converted.keys == documents.document_vectors.keys
+    assert np.array_equal(converted.matrix, documents.document_vectors.matrix)
+
+
+def test_a_model_is_not_written_under_the_name_of_a_matrix(run):
+    assert run("doc2vec t.csv --column body -o m.npy").status == 2
+    assert not Path("m.npy").exists()

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 import w2v
 from tests.corpora import topical
+from w2v.compat.gensim import TaggedDocument
 from w2v.vectors.search import unit_rows
 
 TEXTS, TOPICS = topical()
@@ -167,3 +168,43 @@ def test_reviews_with_no_settings(real_data):
     rows = unit_rows(w2v.Doc2Vec(texts).train().document_vectors.matrix)
     classifier = LogisticRegression(C=10).fit(rows[:5000], labels[:5000])
     assert classifier.score(rows[5000:], labels[5000:]) > 0.868
+
+
+@pytest.mark.filterwarnings("ignore:training barely")
+def test_two_documents_are_alike_only_if_their_words_are():
+    other = TEXTS[int(np.argmax(TOPICS[0] != TOPICS))]
+    same, unlike = (
+        w2v.Doc2Vec([TEXTS[0], text], min_count=1).train().document_vectors.similarity(0, 1)
+        for text in (f"{TEXTS[0]} today", other)
+    )
+    assert same > 0.9 > unlike > 0
+
+
+def test_a_new_file_does_not_take_the_encoding_of_the_one_that_was_trained_on(tmp_path):
+    texts = [f"{text} café café" for text in TEXTS]
+    for encoding in "cp1252", "utf-8":
+        (tmp_path / encoding).write_text("\n".join(texts), encoding)
+    model = w2v.Doc2Vec(tmp_path / "cp1252", encoding="cp1252", **QUICK).train()
+    for rows in (
+        model.infer(tmp_path / "utf-8"),
+        model.infer(tmp_path / "cp1252", encoding="cp1252"),
+    ):
+        assert np.array_equal(rows, model.document_vectors.matrix)
+
+
+def test_ids_among_the_texts_are_noticed():
+    for texts in dict(enumerate(TEXTS)), [TaggedDocument(["a", "b"], [0])]:
+        with pytest.raises(TypeError, match="their ids apart"):
+            w2v.Doc2Vec(texts)
+    pairs = [(f"d{n}", text) for n, text in enumerate(TEXTS[:20])]
+    with pytest.warns(UserWarning, match="19 of 21 documents have no word"):
+        w2v.Doc2Vec([*pairs, pairs[0]]).train()
+
+
+def test_errors_advise_only_what_it_has(model):
+    with pytest.raises(TypeError, match="no setting 'dm'") as unknown:
+        w2v.Doc2Vec(TEXTS, dm=0)
+    with pytest.raises(RuntimeError, match="nothing left") as finished:
+        model.train()
+    assert "subwords" not in str(unknown.value)
+    assert "update" not in str(finished.value)

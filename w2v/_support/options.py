@@ -111,8 +111,8 @@ class Options:
         return cls(**keywords)
 
     @classmethod
-    def check_names(cls, keywords: Mapping[str, Any]) -> None:
-        names = cls.names()
+    def check_names(cls, keywords: Mapping[str, Any], without: Collection[str] = ()) -> None:
+        names = [name for name in cls.names() if name not in without]
         for name in keywords:
             if name not in names:
                 near = difflib.get_close_matches(name, names, n=1)

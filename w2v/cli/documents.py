@@ -69,6 +69,8 @@ def doc2vec(
     """Train a vector for each document, and save the model or those vectors."""
     if not (checkpoint if resume else texts):
         raise typer.BadParameter("--resume needs --checkpoint PATH" if resume else "name the texts")
+    if format is None and output.lower().endswith(".npy"):
+        raise typer.BadParameter("write a .parquet or .w2v file; `w2v infer` writes a .npy matrix")
     run = RunFiles(output, choose_format(output, format), checkpoint, checkpoint_interval, resume)
     run.check(texts or [], None, force)
 
@@ -94,9 +96,7 @@ def infer(
     no_column: NoColumn = False,
     ids: IdColumn = None,
     per_file: PerFile = False,
-    encoding: Annotated[
-        str | None, typer.Option(help="That of the texts; by default, the model's.")
-    ] = None,
+    encoding: Annotated[str, typer.Option(help="That of the texts.")] = "utf-8",
     threads: Annotated[int | None, typer.Option(min=1, help="By default, all the cores.")] = None,
     format: FormatFlag = None,
     force: Force = False,

@@ -25,7 +25,8 @@ from w2v.cli.recommending import record_of, rows_of
 from w2v.cli.runs import training_record
 from w2v.cli.terminal import print_table, show, tell
 from w2v.cli.training import corpus_size, describe_corpus, show_phrases
-from w2v.formats.native import kind_of
+from w2v.formats.native import kind_of, peek
+from w2v.models.doc2vec import Doc2Vec
 from w2v.models.model import Model, state_of
 from w2v.models.recommender.model import Recommender
 from w2v.text.corpus import read_corpus
@@ -58,6 +59,9 @@ def convert(
             help="Read a file from gensim's save(), or a pickle of w2v's. This runs its code.",
         ),
     ] = None,
+    documents: Annotated[
+        bool, typer.Option("--documents", help="Of a Doc2Vec, write those, and not its words.")
+    ] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -66,6 +70,10 @@ def convert(
         raise typer.BadParameter("name one file to write")
     # What a pickle becomes is known only once it has been read.
     destination = Destination.checked(output, format, [model], force or bool(source), dtype)
+    if documents:
+        if source or limit:
+            raise typer.BadParameter("--documents takes no --from and no --limit")
+        return destination.save_and_tell(Doc2Vec.load(model).document_vectors, as_json)
     if source is None:
         return destination.save_and_tell(open_vectors(model, limit, encoding), as_json)
     if encoding != "utf-8":
@@ -136,8 +144,10 @@ def info(
     facts = {**size_of(vectors), "zero_vectors": zeros, "first_keys": vectors.keys[:10]}
     if documents := state and len(state.weights.documents):
         facts["documents"] = documents
+    of_drop_in = kind == "vectors" and (contents := peek(model)) and "compat" in contents.metadata
+    other = "an object of the drop-in for gensim" if of_drop_in else "none; vectors only"
     rows = {
-        "model": state.kind if state else "none; vectors only",
+        "model": state.kind if state else other,
         "vectors": f"{len(table):,} of {table.dimension} dimensions",
         "first keys": " ".join(map(str, vectors.keys[:10])),
         "documents": documents and f"{documents:,}",

@@ -228,6 +228,8 @@ def _check_shapes(arrays: Arrays, size: int) -> None:
 def _expect(contents: Contents, path: PathLike, *kinds: str) -> Contents:
     if contents.kind not in kinds:
         description, opener = _KINDS[contents.kind]
+        if contents.kind == "vectors" and "compat" in contents.metadata:
+            description, opener = "an object of the drop-in", "its class in w2v.compat.gensim"
         raise ValueError(f"{path} holds {description}; open it with {opener}")
     return contents
 

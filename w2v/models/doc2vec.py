@@ -52,7 +52,8 @@ class Doc2Vec(Model):
         """
         if unused := [name for name in NOT_FOR_DOCUMENTS if name in settings]:
             raise TypeError(f"{setting(unused[0])} does not apply to documents; leave it out")
-        asked = DocumentSettings.from_keywords(settings)
+        DocumentSettings.check_names(settings, without=NOT_FOR_DOCUMENTS)
+        asked = DocumentSettings(**settings)
         check_backend(asked.method == "dm", asked, False)
         reading = {"min_count": asked.min_count} | ReadingSettings.among(settings)
         corpus, keys = read_tagged(texts, ids, TRUE_OR_FALSE.check("per_file", per_file), reading)
@@ -75,6 +76,7 @@ class Doc2Vec(Model):
         texts: Any,
         *,
         column: str | int | None = None,
+        encoding: str = "utf-8",
         tokenizer: str | CustomTokenizer | None = None,
         threads: int | None = None,
     ) -> Floats:
@@ -89,13 +91,13 @@ class Doc2Vec(Model):
                 f"`texts` is one string, {texts!r:.60}; put a text in a list, or give a file as a "
                 "pathlib.Path"
             )
-        reading = replace(reading, column=reading.column if column is None else column)
-        listed = documents_in(texts, reading).texts
+        column = reading.column if column is None else column
+        listed = documents_in(texts, replace(reading, column=column, encoding=encoding)).texts
         rows = self._rows_for(listed, tokenizer, threads)
         if len(empty := np.flatnonzero(~rows.any(axis=1))):
             warn(
                 f"{len(empty):,} of {len(rows):,} documents have no known word, and get a zero "
-                f"vector; the first is {listed[empty[0]]!r:.80}"
+                f"vector; the first is {listed[empty[0]]!r:.80}, at position {empty[0]:,}"
             )
         return rows
 

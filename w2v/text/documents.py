@@ -157,7 +157,7 @@ def no_table(name: str, column: object) -> ValueError:
 
 def _not_a_list(sentences: object) -> TypeError:
     return TypeError(
-        "`sentences` must be a list, or one column, of strings or of token lists, "
+        "the texts must be a list, or one column, of strings or of token lists, "
         f"not {reprlib.repr(sentences)}"
     )
 

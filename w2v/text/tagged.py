@@ -108,6 +108,12 @@ def read_tagged(
             "an encoded corpus has lost the places of its documents, since it leaves out empty "
             "ones and splits the others into lines; give the texts themselves"
         )
+    are_tagged = isinstance(texts, list) and texts and hasattr(texts[0], "tags")
+    if are_tagged or isinstance(texts, Mapping):
+        raise TypeError(
+            f"give the texts as a list, and their ids apart as {setting('ids')}; for gensim's "
+            "TaggedDocument, use w2v.compat.gensim.Doc2Vec"
+        )
     column = ids if isinstance(ids, str) else None
     keys = None if ids is None or column is not None else _keys_of(listed(ids))
     reader, has_text = DocumentReader(texts, settings, column, per_file), bytearray()

@@ -19,6 +19,7 @@ _BYTES_PER_KEY = 150
 _LARGEST_SANE_WEIGHT = 1000  # trained ones stay below about 20
 _LARGEST_SANE_LOSS = 3  # times the loss of a model that knows nothing
 _NOTABLE_SHARE_OF_LONE_WORDS = 0.01  # headings make a few in any real text
+_NOTABLE_SHARE_OF_EMPTY = 2 / 3  # of documents; blank lines between them make a half
 _COMMON_WORDS = 1000
 _HIGHEST_MEAN_COSINE = 0.9  # all rows first move the same way; trained ones are below about 0.5
 _FEWEST_TO_COME_APART = 100  # fewer words may really be all alike
@@ -91,6 +92,11 @@ def check_learnable(corpus: CorpusInfo, context: str) -> None:
         return
     check_has_pairs(corpus)
     if isinstance(corpus, TaggedCorpus):  # a word alone still has its document
+        if (empty := int(corpus.tags.unused().sum())) > _NOTABLE_SHARE_OF_EMPTY * corpus.tags.size:
+            warn(
+                f"{empty:,} of {corpus.tags.size:,} documents have no word of the vocabulary, and "
+                "get zeros; each item or line must be one text, with no id, and a list its tokens"
+            )
         return
     lone, words = np.flatnonzero(corpus.unpaired(context)), corpus.vocabulary.words
     if len(lone) > _NOTABLE_SHARE_OF_LONE_WORDS * len(words):

@@ -23,6 +23,7 @@ _STEPS_IN_A_BLOCK = 1 << 16  # words times epochs: few, so that the threads end 
 # fit, which would be mostly to its rarest words. docs/performance.md has the measurements.
 SUMMED_STEP = {"dbow": 6, "dm": 48}
 _ENOUGH_STEPS, _MOST_EPOCHS = 1000, 30  # to average the draws out, unless training had more epochs
+_FEWEST_TO_CENTRE = 10  # n documents get a mean cosine of -1 / (n - 1), however alike they are
 
 
 def infer_rows(
@@ -83,7 +84,8 @@ class Inference:
         # Every vector moves along the mean output, only to learn that most words are unlikely.
         mean = np.einsum("v,vd->d", unigrams.astype(np.float32), weights.outputs)
         length = np.sqrt(np.square(mean).sum())
-        is_removed = loss.negatives and length and len(mean) > 1
+        has_enough = len(mean) > 1 and len(weights.documents) >= _FEWEST_TO_CENTRE
+        is_removed = loss.negatives and length and has_enough
         return cls(
             trainer, settings, drop_thresholds(drops), mean / length if is_removed else 0 * mean
         )

@@ -160,10 +160,10 @@ class ModelState:
     def pending_run(self) -> Run:
         self.check_not_diverged()
         if self.run is None:
+            update = "give it text with update(), or " * (self.kind in ("skip-gram", "cbow"))
             raise RuntimeError(
                 "there is nothing left to train: this model is finished, or was saved without its "
-                "text; give it text with update(), or make a new model with more "
-                f"{setting('epochs')}"
+                f"text; {update}make a new model with more {setting('epochs')}"
             )
         return self.run
 

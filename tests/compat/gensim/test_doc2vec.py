@@ -2,6 +2,9 @@
 
 import inspect
 import pickle
+import subprocess
+import sys
+from datetime import date
 
 import numpy as np
 import pytest
@@ -179,3 +182,37 @@ def test_no_file_is_half_written_and_no_model_loses_its_documents(tmp_path):
     assert not (tmp_path / "v").exists()
     with pytest.raises(TypeError, match="not Doc2Vec"):
         Word2Vec.from_native(w2v.Doc2Vec(TEXTS, epochs=1).train())
+
+
+@pytest.mark.parametrize(
+    "tags", [[4.0, 4.5], [np.float32(0.5), "a"], [("a", 1), ("a", 2)], ["a", 1.5, "b"]], ids=str
+)
+def test_tags_of_every_plain_kind_are_saved(tags, tmp_path):
+    documents = [TaggedDocument(words, [tags[n % len(tags)]]) for n, words in enumerate(WORDS)]
+    model = Doc2Vec(documents, **QUICK)
+    model.random.seed(0)
+    model.save(tmp_path / "model")
+    loaded = Doc2Vec.load(tmp_path / "model")
+    assert loaded.dv.index_to_key == tags
+    assert np.array_equal(loaded.dv.vectors, model.dv.vectors)
+    with pytest.raises(ValueError, match="an object of the drop-in"):
+        w2v.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize("tag", [date(2020, 1, 1), ("a", b"b")], ids=str)
+def test_a_tag_that_no_file_could_hold_is_refused_before_training_or_converting(tag, tmp_path):
+    documents = [TaggedDocument(words, [tag]) for words in WORDS]
+    with pytest.raises(TypeError, match="could not be saved"):
+        Doc2Vec(**QUICK).build_vocab(documents)
+    theirs.Doc2Vec(documents, **QUICK).save(str(tmp_path / "old"))
+    with pytest.raises(TypeError, match="could not be saved"):
+        load_gensim_pickle(tmp_path / "old").save(tmp_path / "new")
+    assert not (tmp_path / "new").exists()
+
+
+def test_unpickling_gensims_own_model_under_the_drop_in_says_to_convert_it(tmp_path):
+    theirs.Doc2Vec(NUMBERED, **QUICK).save(str(tmp_path / "old"))
+    code = "import pickle; pickle.load(open('old', 'rb'))"
+    command = [sys.executable, "-m", "w2v", "run", "-c", code]
+    errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "w2v convert --from gensim" in errors

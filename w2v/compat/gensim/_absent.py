@@ -35,6 +35,11 @@ def refusal_of(module: str) -> Callable[[str], NoReturn]:
 
 def _check(module: str, name: str) -> None:
     theirs = module.removeprefix(_PREFIX)
+    if (theirs, name) == ("gensim.utils", "call_on_class_only"):  # in every model's pickle
+        raise ImportError(
+            "this is a pickle of gensim's own model, and the drop-in has gensim's place; convert "
+            "it first, by `w2v convert --from gensim OLD NEW.w2v`"
+        )
     if module.startswith(_PREFIX) and name in _ABSENT.get(theirs, "").split():
         raise ModuleNotFoundError(
             f"{theirs}.{name} is not in w2v's drop-in, which has gensim's embeddings of words and "

@@ -240,9 +240,8 @@ def parts_of(document: Any) -> tuple[list[Any], tuple[Any, ...]]:
         )
     words, tags = document.words, document.tags
     words = words.split() if isinstance(words, str) else words
-    return words if type(words) is list else list(words), (tags,) if isinstance(
-        tags, str
-    ) else tuple(tags)
+    tags = (tags,) if isinstance(tags, str) else tuple(tags)
+    return words if type(words) is list else list(words), tags
 
 
 def is_kept(word: Any, count: int, min_count: int, rule: TrimRule) -> bool:

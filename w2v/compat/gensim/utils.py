@@ -15,7 +15,10 @@ from w2v._support.files import PathLike
 from w2v._support.options import one_of
 from w2v._support.streams import split_suffixes, write_bytes
 from w2v._support.threads import available_cores
+from w2v.compat.gensim._absent import refusal_of
 from w2v.compat.gensim._saving import Saved
+
+__getattr__ = refusal_of(__name__)
 
 __all__ = [
     "RULE_DEFAULT",

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, ClassVar, NoReturn
 
@@ -46,6 +47,7 @@ from w2v.vectors.subwords import Subwords
 __all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
 
 _SEED_OF_TAGS = 7919  # added to the model's, as in gensim
+_CACHES = "_inference", "_scanned", "random"
 _FOR_INFERENCE = operator.attrgetter(
     "sg", "hs", "negative", "cbow_mean", "window", "shrink_windows", "seed"
 )
@@ -59,7 +61,7 @@ class Doc2Vec(Word2Vec, stored=True):
     (20,)
     """
 
-    _caches: ClassVar[Collection[str]] = *Word2Vec._caches, "_inference", "_scanned"  # noqa: SLF001
+    _caches: ClassVar[Collection[str]] = *Word2Vec._caches, *_CACHES  # noqa: SLF001
     _inference: "_Inference | None" = None
     _scanned: tuple[list[Collection[Any]], list[int]] | None = None  # documents' tags and lengths
 
@@ -116,6 +118,11 @@ class Doc2Vec(Word2Vec, stored=True):
     @property
     def dbow(self) -> int:
         return self.sg
+
+    @cached_property
+    def random(self) -> np.random.RandomState:
+        """Scripts seed it so that `infer_vector` repeats, which here it does anyway."""
+        return np.random.RandomState(self.seed)
 
     @property
     def docvecs(self) -> KeyedVectors:
@@ -291,9 +298,10 @@ class Doc2Vec(Word2Vec, stored=True):
             )
 
     def file_attributes(self) -> dict[str, Any]:
-        """A table's file cannot hold keys of both kinds, so then they are saved as a list."""
+        """A table's keys are all strings or all integers, so other tags are saved as a list."""
         attributes, tags = super().file_attributes(), self.dv.index_to_key
-        if tags and isinstance(tags[0], str) != isinstance(tags[-1], str):
+        _check_savable(tags)
+        if not any(all(isinstance(tag, kind) for tag in tags) for kind in (str, int)):
             attributes["dv"] = self.dv.__getstate__()
         return attributes
 
@@ -379,6 +387,17 @@ class Doc2Vec(Word2Vec, stored=True):
             super()._report_nothing_learnt(words, longest_sentence)
 
 
+def _check_savable(tags: Iterable[Any]) -> None:
+    for tag in tags:
+        if isinstance(tag, tuple):
+            _check_savable(tag)
+        elif not isinstance(tag, str | int | float | np.integer | np.floating | np.bool_ | None):
+            raise TypeError(
+                f"the tag {tag!r:.60} could not be saved; use strings, numbers or tuples of them, "
+                "such as str(tag)"
+            )
+
+
 def _add_tags(
     table: KeyedVectors, tags: list[Collection[Any]], lengths: list[int], seed: int | None
 ) -> None:
@@ -387,6 +406,7 @@ def _add_tags(
     every = dict.fromkeys([*table.index_to_key, *given])
     numbers = [int(tag) for tag in every if isinstance(tag, int | np.integer)]
     names = [tag for tag in every if not isinstance(tag, int | np.integer)]
+    _check_savable(names)
     if min(numbers, default=0) < 0:
         raise ValueError(f"the tag {min(numbers)} is no row; count from 0, or use strings")
     count = max(numbers, default=-1) + 1
