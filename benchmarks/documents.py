@@ -166,6 +166,7 @@ def document_speed(bench: Bench) -> Table:
     documents of the test part, by a loop over `infer_vector` or by one call of `infer`. The last
     two accuracies are on those, with their trained vectors and with their inferred ones. Self is
     the share of the first 1,000 documents whose inferred vector is nearest to their trained one.
+    Times are medians, and scores are means.
     """
     yield (
         "Data",
@@ -194,9 +195,10 @@ def document_speed(bench: Bench) -> Table:
                     own = share_nearest_to_themselves(rows, inferred(model, words[:count]), words)
                     scores = score(rows), score(rows, rows[tested]), score(rows, again)
                     runs.setdefault(trainer, []).append([seconds, count / taken, own, *scores])
-            peer = np.mean(runs["gensim"], axis=0)
+            peer = np.median(runs["gensim"], axis=0)
             for trainer, figures in runs.items():
-                seconds, rate, own, whole, before, after = np.mean(figures, axis=0)
+                seconds, rate = np.median(figures, axis=0)[:2]
+                own, whole, before, after = np.mean(figures, axis=0)[2:]
                 training = f"{seconds:.1f}", f"{peer[0] / seconds:.1f}", f"{whole:.3f}"
                 inference = f"{rate:,.0f}", f"{rate / peer[1]:.1f}", f"{own:.1%}"
                 yield name, method, trainer, *training, *inference, f"{before:.3f}, {after:.3f}"

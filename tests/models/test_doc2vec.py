@@ -208,3 +208,12 @@ def test_errors_advise_only_what_it_has(model):
         model.train()
     assert "subwords" not in str(unknown.value)
     assert "update" not in str(finished.value)
+
+
+@pytest.mark.parametrize("method", ["dbow", "dm"])
+def test_a_text_of_common_words_is_not_lost_to_subsampling(method):
+    texts = [f"{text} {'the ' * 200}" for text in TEXTS]
+    model = w2v.Doc2Vec(texts, method=method, subsampling=1e-4, **QUICK).train()
+    rows = model.infer([TEXTS[0], "the", "the the"])
+    assert rows.any(axis=1).all()
+    assert np.array_equal(rows[1:], model.infer(["the", "the the"]))

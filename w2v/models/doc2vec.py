@@ -1,6 +1,7 @@
 """`Doc2Vec`: paragraph vectors (Le and Mikolov 2014)."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import repeat
 from typing import Any, cast
 
 import numpy as np
@@ -120,7 +121,7 @@ class Doc2Vec(Model):
         state, threads = self._state, COUNT.or_none().check("threads", threads)
         state.check_learnt()
         bags = bags_of(texts, self.settings.only(Tokenization).with_tokenizer(tokenizer))
-        rows = np.array([state.vocabulary.ids.get(word, -1) for word in bags.words], np.int64)
+        rows = np.fromiter(map(state.vocabulary.ids.get, bags.words, repeat(-1)), np.int64)
         ids, offsets = bags.keeping(rows >= 0)
         known = rows.clip(min=0).astype(np.uint32)[ids]
         return state.inference().rows_for(known, offsets, threads or available_cores())

@@ -8,7 +8,7 @@ from typing import Self, cast
 import numpy as np
 
 from w2v._core import train as core
-from w2v._support.arrays import Floats, Ids, Integers, Values, blocks
+from w2v._support.arrays import Floats, Ids, Integers, Values, blocks, ragged_take
 from w2v._support.threads import map_ahead
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.job import make_trainer
@@ -60,7 +60,12 @@ def infer_rows(
     cuts = [*np.unique(starts).tolist(), len(rows)]
     threads = min(settings.threads or 1, len(cuts) - 1)
     list(map_ahead(infer_block, pairwise(cuts), threads if threads > 1 else 0))
-    return rows[:, : settings.embedding_dimension]
+    rows = rows[:, : settings.embedding_dimension]
+    # Subsampling may take every word of a short document, in every epoch.
+    if len(lost := np.flatnonzero(np.diff(offsets) * ~rows.any(axis=1))) and drop_below.any():
+        words, schedule = ragged_take(offsets, ids, lost), (epochs[lost], first_steps[lost])
+        rows[lost] = infer_rows(trainers, settings, 0 * drop_below, *words, *schedule, last_step)
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
