@@ -104,11 +104,13 @@ def infer(
 ) -> None:
     """Write a vector for each new document."""
     to = RowsOutput.checked(output, format, [model, *texts], force)
-    given: dict[str, Any] = {"column": column_for(column, no_column), "encoding": encoding}
+    named = column_for(column, no_column)
     with activity("Reading"):
         opened = Doc2Vec.load(model)
         reading = opened.settings.only(ReadingSettings).with_optional_column()
-        reading = replace(reading, **{name: v for name, v in given.items() if v is not None})
+        reading = replace(
+            reading, column=reading.column if named is None else named, encoding=encoding
+        )
         read = to.suited(DocumentReader(texts, reading, ids, per_file).labelled())
     if not any(read.texts):
         raise ValueError(f"{texts[0]} has no text; put one document on each line, or in each row")

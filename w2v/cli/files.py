@@ -25,7 +25,7 @@ from w2v.cli.recommending import record_of, rows_of
 from w2v.cli.runs import training_record
 from w2v.cli.terminal import print_table, show, tell
 from w2v.cli.training import corpus_size, describe_corpus, show_phrases
-from w2v.formats.native import kind_of, peek
+from w2v.formats.native import peek
 from w2v.models.doc2vec import Doc2Vec
 from w2v.models.model import Model, state_of
 from w2v.models.recommender.model import Recommender
@@ -128,7 +128,8 @@ def info(
     model: VectorsFile, limit: Limit = None, encoding: Encoding = "utf-8", as_json: AsJson = False
 ) -> None:
     """Show what a file holds: its size, settings and training history."""
-    if (kind := kind_of(model)) == "corpus":
+    start = peek(model)
+    if (kind := start and start.kind) == "corpus":
         corpus = read_corpus(model, {})
         record = {**corpus_size(corpus), "settings": corpus.settings.stored()}
         described = {"corpus": describe_corpus(corpus)} | vars(corpus.settings)
@@ -144,7 +145,7 @@ def info(
     facts = {**size_of(vectors), "zero_vectors": zeros, "first_keys": vectors.keys[:10]}
     if documents := state and len(state.weights.documents):
         facts["documents"] = documents
-    of_drop_in = kind == "vectors" and (contents := peek(model)) and "compat" in contents.metadata
+    of_drop_in = start and "compat" in start.metadata
     other = "an object of the drop-in for gensim" if of_drop_in else "none; vectors only"
     rows = {
         "model": state.kind if state else other,

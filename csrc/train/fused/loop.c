@@ -1,6 +1,5 @@
 #include "train/fused/loop.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "train/fused/batch.h"
@@ -121,10 +120,16 @@ static void skip_gram(trainer *t, const located *at) {
     if (has_rates) correct(t, at, w2v_identity);
 }
 
-/* Each input's share of each mean. */
-static const w2v_cells *shares(trainer *t, const w2v_tile *tile) {
+/* One input's share of each mean. */
+W2V_INLINE w2v_cells share_of_one(const w2v_tile *tile) {
     w2v_cells share;
     W2V_EACH_ROW(r) share.row[r] = 1 / (tile->sizes.row[r] + (float)(tile->sizes.row[r] == 0));
+    return share;
+}
+
+/* Each input's. */
+static const w2v_cells *shares(trainer *t, const w2v_tile *tile) {
+    const w2v_cells share = share_of_one(tile);
     w2v_cells *restrict cells = t->cells;
     for (size_t c = 0; c < w2v_padded(tile->inputs.count); c++)
         W2V_EACH_ROW(r) cells[c].row[r] = tile->inputs.weights[c].row[r] * share.row[r];
@@ -135,8 +140,7 @@ static const w2v_cells *shares(trainer *t, const w2v_tile *tile) {
  * first, and it takes one row's arithmetic. */
 static void move_tag(trainer *t, const located *at) {
     w2v_product product = find_errors(t, at);
-    w2v_cells share;
-    W2V_EACH_ROW(r) share.row[r] = t->model->summed ? 1 / fmaxf(at->tile.sizes.row[r], 1) : 1;
+    const w2v_cells share = t->model->summed ? share_of_one(&at->tile) : (w2v_cells){{1, 1, 1, 1}};
     for (size_t c = 0; c < product.column_count; c++) {
         w2v_cells errors;
         W2V_EACH_ROW(r) errors.row[r] = t->cells[c].row[r] * share.row[r];
