@@ -13,6 +13,7 @@ __all__ = [
     "CBOW",
     "Corpus",
     "Doc2Vec",
+    "Ensemble",
     "Index",
     "Node2Vec",
     "Phrases",
@@ -33,6 +34,7 @@ _PACKAGES = "analysis", "baselines", "compat", "estimators"
 _NAMES_BY_MODULE = {
     "compat.migration": ["load_old_pickle"],
     "models.doc2vec": ["Doc2Vec"],
+    "models.ensemble.model": ["Ensemble"],
     "models.loading": ["load"],
     "models.node2vec": ["Node2Vec", "RandomWalks"],
     "models.recommender.model": ["Recommender"],
@@ -53,6 +55,7 @@ if TYPE_CHECKING:
     from w2v import estimators as estimators
     from w2v.compat.migration import load_old_pickle
     from w2v.models.doc2vec import Doc2Vec
+    from w2v.models.ensemble.model import Ensemble
     from w2v.models.loading import load
     from w2v.models.node2vec import Node2Vec, RandomWalks
     from w2v.models.recommender.model import Recommender

@@ -36,7 +36,7 @@ def live_bar() -> Callable[[float, str], None]:
         bar = f'<progress value="{share:.3f}"></progress> {_escaped(label)}'
         return {"text/html": bar, "text/plain": f"{share:.0%} {label}"}
 
-    handle = display(forms(0, "Training"), raw=True, display_id=True)
+    handle = display(forms(0, "Starting"), raw=True, display_id=True)
     return lambda share, label: handle.update(forms(share, label), raw=True)
 
 

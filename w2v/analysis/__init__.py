@@ -6,17 +6,20 @@ from w2v.analysis.evaluation import compare, evaluate_analogies, evaluate_simila
 from w2v.analysis.links import evaluate_links
 from w2v.analysis.next_item import evaluate_next_item
 from w2v.analysis.nodes import evaluate_nodes
-from w2v.analysis.plots import plot_analogies, plot_loss, plot_words
+from w2v.analysis.plots import plot_analogies, plot_changes, plot_loss, plot_words
 from w2v.analysis.postprocessing import centre, pca, remove_top, whiten
 from w2v.analysis.report import write_report
+from w2v.analysis.semantic_change import Changes, changes
 from w2v.analysis.sentences import SentenceEncoder, evaluate_sentences
 
 __all__ = [
     "Alignment",
+    "Changes",
     "Relation",
     "SentenceEncoder",
     "align",
     "centre",
+    "changes",
     "compare",
     "drift",
     "evaluate_analogies",
@@ -28,6 +31,7 @@ __all__ = [
     "evaluate_translation",
     "pca",
     "plot_analogies",
+    "plot_changes",
     "plot_loss",
     "plot_words",
     "project",

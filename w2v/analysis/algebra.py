@@ -9,12 +9,10 @@ from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, Key, read_only
 from w2v._support.messages import setting, warn
 from w2v._support.options import COUNT, SEED
-from w2v.analysis.words import Pairs, checked, known_pairs, units_of
-from w2v.vectors.queries import as_list
+from w2v.analysis.words import Pairs, checked, known_pairs
+from w2v.vectors.queries import SHORTEST_DIRECTION, axis_between, places_on, units_of
 from w2v.vectors.search import highest_products, unit_rows
 from w2v.vectors.vectors import Vectors
-
-_SHORTEST_DIRECTION = 1e-6  # between unit vectors; a shorter one is a rounding error
 
 _MOST_ROUNDS = 100
 _SETTLED = 1e-3  # the share of the keys that may still change class
@@ -37,7 +35,7 @@ class Relation:
         known = known_pairs(table, pairs)
         firsts, seconds = (units_of(table, side) for side in zip(*known, strict=True))
         self.offset = read_only((seconds - firsts).mean(axis=0).astype(np.float32))
-        if np.linalg.norm(self.offset) < _SHORTEST_DIRECTION:
+        if np.linalg.norm(self.offset) < SHORTEST_DIRECTION:
             raise ValueError(
                 "the examples' offsets come to nothing; put each pair the same way round"
             )
@@ -74,21 +72,7 @@ def project(
     >>> [word for word, cosine in project(vectors, ["poor", "rich"], "poor", "rich")]
     ['rich', 'poor']
     """
-    table, poles = checked(vectors), (as_list(negative), as_list(positive))
-    if not all(poles):
-        raise ValueError("each pole of an axis needs a key")
-    start, end = (units_of(table, pole).mean(axis=0) for pole in poles)
-    if (length := np.linalg.norm(end - start)) < _SHORTEST_DIRECTION:
-        raise ValueError(f"the poles {poles[0]!r:.80} and {poles[1]!r:.80} are in the same place")
-    axis = (end - start) / length
-    if words is None:
-        keys, search = list(vectors.keys), table.search
-        cosines = search.matrix @ axis.astype(np.float32) * search.scales
-    else:
-        keys = as_list(words)
-        cosines = units_of(table, keys) @ axis
-    order = np.argsort(-cosines, kind="stable").tolist()
-    return [(keys[n], score) for n, score in zip(order, cosines[order].tolist(), strict=True)]
+    return places_on(checked(vectors), axis_between(negative, positive), words)
 
 
 def _warn_of_header(first: tuple[Key, Key], cosines: list[float]) -> None:

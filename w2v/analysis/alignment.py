@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,13 +13,11 @@ from w2v._support.arrays import Floats, Integers, Key, Values, blocks
 from w2v._support.messages import setting
 from w2v._support.options import COUNT, SEED, TRUE_OR_FALSE, one_of
 from w2v.analysis.evaluation import Score, figures_of
-from w2v.analysis.postprocessing import Affine, check_dimension, mean_of
 from w2v.analysis.procrustes import (
     WORDS_REFINED,
     are_unrelated,
     hubness,
     learn_pairs,
-    procrustes,
     reweighted,
 )
 from w2v.analysis.words import (
@@ -31,6 +30,8 @@ from w2v.analysis.words import (
     shared_rows,
     usable,
 )
+from w2v.vectors.linear import Affine, check_dimension, mean_of, procrustes
+from w2v.vectors.queries import as_list
 from w2v.vectors.search import QUERIES_AT_A_TIME, Found, highest_products, unit_rows
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import Vectors, table_of, vectors_of
@@ -200,6 +201,7 @@ def drift(
     before: Vectors,
     after: Vectors,
     *,
+    words: Iterable[Key] | None = None,
     top: int | None = 40,
     restrict: int | None = None,
     control: bool = True,
@@ -208,7 +210,7 @@ def drift(
 
     Rare words move far by chance. So the score is in standard deviations above the median distance
     of words that are as common; with `control=False` it is the distance. Only the `restrict`
-    commonest keys are ranked.
+    commonest keys are ranked, or else all of these `words`. `changes` tests for chance.
 
     >>> moved = [each.key for each in drift(old, new, top=5)]
     """
@@ -231,9 +233,22 @@ def drift(
         distances[block] = (1 - np.einsum("ij,ij->i", x, y)).clip(0, 2)
 
     scores = _against_peers(distances) if control else distances
-    order = np.argsort(-scores[:restrict], kind="stable")[:top]
+    if words is None:
+        order = np.argsort(-scores[:restrict], kind="stable")[:top]
+    else:
+        order = _places_of(as_list(words), shared, sides)
+        order = order[np.argsort(-scores[order], kind="stable")]
     keys = sides[0].keys.at(shared[order, 0].tolist())
     return list(map(Drift, keys, scores[order].tolist(), distances[order].tolist()))
+
+
+def _places_of(words: list[Key], shared: Integers, sides: Sequence[EmbeddingTable]) -> Integers:
+    places = dict(zip(shared[:, 0].tolist(), range(len(shared)), strict=True))
+    for word in words:
+        if sides[0].row(word) not in places:
+            lacking = ["the first", "the second"][sides[0].row(word) >= 0]
+            raise ValueError(f"{word!r:.60} has no vector in {lacking} of the two; leave it out")
+    return np.unique(np.array([places[sides[0].row(word)] for word in words], np.int64))
 
 
 def _against_peers(distances: Values) -> Values:

@@ -1,4 +1,4 @@
-"""Words, analogies and the loss, as matplotlib figures. None of them touches pyplot's state.
+"""Words, analogies, changes and the loss, as matplotlib figures. None touches pyplot's state.
 
 The libraries are optional, and are imported on first use.
 """
@@ -19,15 +19,16 @@ from w2v._support.files import PathLike
 from w2v._support.messages import printable, require, setting, warn
 from w2v._support.options import whole_number
 from w2v.analysis.algebra import Relation
-from w2v.analysis.postprocessing import mean_of, principal_axes
-from w2v.analysis.words import Pairs, checked, units_of
-from w2v.vectors.queries import as_list
+from w2v.analysis.words import Pairs, checked
+from w2v.vectors.linear import mean_of, principal_axes
+from w2v.vectors.queries import as_list, units_of
 from w2v.vectors.vectors import Vectors, table_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from w2v.analysis.semantic_change import Change
     from w2v.models.model import Model
 
 # Dark enough to read as text on white.
@@ -36,6 +37,7 @@ COLOURS = (
     "#7c5136", "#b5338a", "#0b7a85", "#6f7400", "#4d5563",
 )  # fmt: skip
 _MOST_LABELS = 400
+MOST_PANELS, _MOST_TICKS = 12, 6
 
 _INK, _FAINT = "#1d2330", "#6b7280"
 _FEWEST_FOR_TSNE, _MOST_FOR_EXACT_TSNE = 15, 300
@@ -133,6 +135,52 @@ def plot_loss(model: "Model") -> "Figure":
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.3)
     return figure
+
+
+def plot_changes(changes: Sequence["Change"]) -> "Figure":
+    """Each word's distance from its first period, beside chance, with its nearest neighbours.
+
+    It shows the first 12 of `Changes`, or of a list of their items.
+
+    >>> found = changes({"1990s": "early.txt", "2020s": "late.txt"})
+    >>> plot_changes([found.of("bank")]).savefig("bank.png")
+    """
+    check_installed()
+    if not (shown := changes[:MOST_PANELS]):
+        raise ValueError("there is nothing to plot: no word changed")
+    columns = min(len(shown), 3)
+    rows = -(-len(shown) // columns)
+    figure = _blank(max(4.2 * columns, 6), 3 * rows + 0.4)
+    figure.set_layout_engine("constrained")
+    for number, change in enumerate(shown, 1):
+        _draw_change(figure.add_subplot(rows, columns, number), change)
+    figure.supylabel("Distance from its first period", color=_INK, size=10)
+    caption = "Grey: where 95% of shuffled periods fall. Words: the nearest in that period."
+    figure.supxlabel(caption, color=_FAINT, size=8.5)
+    return figure
+
+
+def _draw_change(axes: "Axes", change: "Change") -> None:
+    distances, by_chance = (
+        np.array([*each.values()]) for each in (change.distances, change.by_chance)
+    )
+    known, names = np.flatnonzero(~np.isnan(distances)), list(change.distances)
+    axes.fill_between(known, by_chance[known], color="#d9dde4", linewidth=0)
+    axes.plot(known, distances[known], color=COLOURS[0], marker="o", markersize=4)
+    ticks = np.unique(
+        np.linspace(0, len(names) - 1, min(len(names), _MOST_TICKS)).round().astype(int)
+    )
+    for place in np.intersect1d(ticks, known).tolist():
+        words = "\n".join(map(_label_of, change.neighbours[names[place]][:2]))
+        style: dict[str, Any] = _PLAIN | {"va": "bottom", "size": 8, "color": _INK}
+        axes.annotate(words, (place, distances[place]), (0, 6), textcoords="offset points", **style)
+    labels = [_label_of(names[n]).replace(" to ", " to\n") for n in ticks]
+    axes.set_xticks(ticks, labels, size=8, parse_math=False)
+    verdict = "" if change.changed else " (within chance)"
+    axes.set_title(_label_of(change.key) + verdict, color=_INK, weight="bold", parse_math=False)
+    highest = np.nanmax([distances, by_chance], initial=0.01)
+    axes.set(xlim=(-0.15 * len(names), 1.15 * len(names) - 1), ylim=(0, 1.3 * highest))
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _with_neighbours(vectors: Vectors, words: list[Key], count: int) -> dict[Key, int]:

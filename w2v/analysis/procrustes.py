@@ -13,6 +13,7 @@ word's translation. Rows have length 1 throughout.
 import numpy as np
 
 from w2v._support.arrays import Floats, Integers, Values
+from w2v.vectors.linear import procrustes
 from w2v.vectors.search import highest_products, unit_rows
 
 WORDS_REFINED = 10_000
@@ -28,12 +29,6 @@ _ROUNDS_BY_CHANCE = 8
 _LEAST_LEAD = 0.3  # the share of the way from a wrong map's mutual matches to all
 _FEWEST_TO_TELL, _STANDARD_ERRORS = 30, 3
 _NEIGHBOURS = 10
-
-
-def procrustes(x: Floats, y: Floats) -> Values:
-    """The orthogonal W for which x @ W is nearest to y (Schönemann 1966)."""
-    u, _, vt = np.linalg.svd(_moments(x, y))
-    return np.asarray(u @ vt)
 
 
 def reweighted(x: Floats, y: Floats) -> tuple[Values, Values]:

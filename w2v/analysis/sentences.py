@@ -21,13 +21,13 @@ from w2v._support.messages import setting, warn
 from w2v._support.options import COUNT, Rule, number, one_of, whole_number
 from w2v._support.pickling import Picklable
 from w2v.analysis.evaluation import SimilarityScore
-from w2v.analysis.postprocessing import principal_axes
 from w2v.analysis.words import checked, frequencies
 from w2v.formats.benchmarks import read_sentence_pairs
 from w2v.text.bag_of_words import BagsOfWords, Sentence, bags_of, inverse_frequencies
 from w2v.text.documents import Documents, Utf8Settings, documents_in
 from w2v.text.phrase_table import PhraseTable
 from w2v.text.settings import CustomTokenizer, Tokenization
+from w2v.vectors.linear import principal_axes
 from w2v.vectors.search import highest_products, unit_rows
 from w2v.vectors.vectors import Vectors, table_of
 

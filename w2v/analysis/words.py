@@ -10,13 +10,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from w2v._support.arrays import Floats, Integers, Key, Values, as_key
+from w2v._support.arrays import Integers, Key, Values, as_key
 from w2v._support.files import PathLike
 from w2v._support.keys import UnknownKeyError
 from w2v._support.messages import warn
 from w2v.formats.benchmarks import read_dictionary
 from w2v.vectors.queries import as_list
-from w2v.vectors.search import unit_rows
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import Vectors, table_of
 
@@ -69,12 +68,6 @@ def commonest(table: EmbeddingTable) -> Integers:
 def commonest_with_direction(table: EmbeddingTable) -> Integers:
     rows = commonest(table)
     return rows[table.lengths[rows] > 0]
-
-
-def units_of(table: EmbeddingTable, words: Iterable[Key]) -> Floats:
-    """Their vectors at length 1."""
-    rows = np.array([table.vector(word) for word in words], np.float64)
-    return unit_rows(rows.reshape(-1, table.dimension))
 
 
 def _is_alphabetical(table: EmbeddingTable) -> bool:

@@ -10,9 +10,9 @@ from w2v._support.keys import Keys
 from w2v._support.messages import setting, warn
 from w2v._support.resources import check_memory
 from w2v._support.sparse import Sparse
-from w2v.analysis.postprocessing import with_fixed_signs
 from w2v.text.settings import ReadingSettings, Tokenization
 from w2v.text.vocabulary import Vocabulary
+from w2v.vectors.linear import with_fixed_signs
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import Vectors, vectors_of
 

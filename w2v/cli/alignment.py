@@ -156,6 +156,9 @@ def translate(
 def drift(
     before: VectorsFile,
     after: VectorsFile,
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Keys to rank, in place of the --top ones.")
+    ] = None,
     top: Top = 40,
     restrict: Annotated[
         int | None, typer.Option(help="Rank only this many of the commonest keys.")
@@ -167,9 +170,10 @@ def drift(
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """List the words whose meaning moved most between two corpora."""
+    """Rank the words by how far they moved between two sets of vectors."""
     sides = _open_both(before, after, limit, encoding)
-    moved = analysis.drift(*sides, top=top, restrict=restrict, control=control)
+    keys = typed_keys(words, sides[0]) or None
+    moved = analysis.drift(*sides, words=keys, top=top, restrict=restrict, control=control)
     neighbours = (_neighbours(side, [each.key for each in moved]) for side in sides)
     results = list(zip(moved, *neighbours, strict=True))
     if as_json:

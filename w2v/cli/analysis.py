@@ -1,7 +1,8 @@
 """The commands on one table: `relation`, `axis`, `classes` and `postprocess`."""
 
 import json
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Any
 
 import numpy as np
 import typer
@@ -29,6 +30,7 @@ from w2v.cli.arguments import (
     output_option,
     typed_keys,
 )
+from w2v.cli.estimates import have_runs, open_runs, show_records
 from w2v.cli.outputs import COLUMNS, Destination, check_output
 from w2v.cli.terminal import (
     activity,
@@ -36,7 +38,6 @@ from w2v.cli.terminal import (
     opened,
     print_json,
     print_table,
-    show_results,
     suffix_of,
     write_table,
 )
@@ -99,7 +100,13 @@ def axis(
     vectors, candidates = open_among(among, model, limit, encoding)
     keys, *poles = (typed_keys(texts, vectors) for texts in (words, start, end))
     placed = project(vectors, keys or candidates, *poles)
-    show_results(placed if keys else placed[:top] + placed[top:][-top:], as_json)
+    placed = placed if keys else placed[:top] + placed[top:][-top:]
+    records: list[dict[str, Any]] = as_records(placed)
+    if (runs := open_runs(model, limit)) and have_runs(chain(keys, *poles), vectors):
+        estimates = dict(runs.project([key for key, _ in placed], *poles))
+        for record in records:
+            _, record["low"], record["high"] = estimates[record["key"]]
+    show_records(records, as_json)
 
 
 def classes(

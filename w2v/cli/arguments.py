@@ -72,6 +72,7 @@ ModelFormat = Annotated[
 ]
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
+MinCount = Annotated[int, typer.Option(help="Leave out results that were seen less often.")]
 Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of the vectors' keys.")]
 PairFlags = Annotated[
@@ -114,7 +115,8 @@ def with_flags_for(
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(invocation: typer.Context, **arguments: Any) -> None:
-            if phrases := arguments.get("phrases"):  # the command gets them without their path
+            # The command gets the phrases without their path.
+            if (phrases := arguments.get("phrases")) and arguments["output"]:
                 written = files_of(arguments["output"], arguments.get("format", "w2v"))
                 check_spared([phrases], written, "the file for --phrases")
             for name in fields:

@@ -59,7 +59,7 @@ from w2v.formats.benchmarks import (
 )
 from w2v.formats.detection import holds_vectors
 from w2v.formats.native import kind_of
-from w2v.models.loading import load_model
+from w2v.models.loading import load, load_model
 from w2v.text.files import list_files
 from w2v.vectors.vectors import Vectors, table_of
 
@@ -137,7 +137,9 @@ def plot(
     check_output(output, "picture", [model, pairs], force)
     check_readable(model)
     if loss and kind_of(model) != "model":
-        raise ValueError(f"{model} has no history of training; give a model from `w2v train`")
+        raise ValueError(
+            f"{model} has no history of training; give a single model from `w2v train`"
+        )
     with one_warning_for_fonts(format):
         if loss:
             figure = plot_loss(load_model(model))
@@ -179,7 +181,7 @@ def report(
         raise ValueError(f"{models[1]} holds vectors, and a report is of one model; leave it out")
 
     # With --limit the vectors are no longer the model's, so its settings and loss are left out.
-    trained = load_model(model) if limit is None and kind_of(model) == "model" else None
+    trained = load(model) if limit is None and kind_of(model) in ("model", "ensemble") else None
     vectors = trained.vectors if trained else open_vectors(model, limit, encoding)
     names_clash = len({path.name for path, _ in scorers}) < len(scorers)
     with activity("Scoring"):

@@ -20,6 +20,7 @@ from w2v.cli.arguments import (
     open_vectors,
     output_option,
 )
+from w2v.cli.ensembles import show_ensemble
 from w2v.cli.outputs import Destination, check_output, size_of
 from w2v.cli.recommending import record_of, rows_of
 from w2v.cli.runs import training_record
@@ -27,6 +28,8 @@ from w2v.cli.terminal import print_table, show, tell
 from w2v.cli.training import corpus_size, describe_corpus, show_phrases
 from w2v.formats.native import peek
 from w2v.models.doc2vec import Doc2Vec
+from w2v.models.ensemble.model import Ensemble
+from w2v.models.ensemble.storage import KINDS as ENSEMBLES
 from w2v.models.model import Model, state_of
 from w2v.models.recommender.model import Recommender
 from w2v.text.corpus import read_corpus
@@ -139,6 +142,8 @@ def info(
     if kind == "recommender":
         shop = Recommender.load(model)
         return show(as_json, record_of(shop), rows_of(shop))
+    if kind in ENSEMBLES:
+        return show_ensemble(Ensemble.load(model), as_json)
     state = read_model(model) if kind == "model" else None
     table = table_of(vectors := open_vectors(model, limit, encoding))
     zeros = int(np.count_nonzero(table.lengths == 0))

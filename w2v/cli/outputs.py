@@ -36,7 +36,8 @@ _CELL = rb'(?:"(?:[^"]|"")*"|[^\n]*)'
 _JSON_KEY = rb'\{"key": (?:"(?:[^"\\]|\\.)*"|-?\d+), '
 _STARTS = {
     "npy": rb"\x93NUMPY....\{'descr': '<f4', 'fortran_order': False, 'shape': \(\d+, \d+\)",
-    "neighbours": rb'key([,\t])rank\1neighbour\1score\n|\[?%b"neighbours": \[' % _JSON_KEY,
+    "neighbours": rb'key([,\t])rank\1neighbour\1score(\1count)?\n|\[?%b"neighbours": \['
+    % _JSON_KEY,
     "classes": rb'key([,\t])class\n%b\1"?-?\d"?\n|\[%b"class": -?\d\}' % (_CELL, _JSON_KEY),
     "recommendations": rb"group([,\t])(group\d+\1)*rank\1item\1score(\1name)?\n"
     rb'|\[?\{"group": [^\n]*, "items": \[',
@@ -45,6 +46,7 @@ _STARTS = {
 }
 _DESCRIPTIONS = {name: f"vectors in the {name} format" for name in FORMATS} | {
     "model": "a model",
+    "ensemble": "an ensemble",
     "checkpoint": "an unfinished checkpoint",
     "checkpoint corpus": "the corpus of a checkpoint",
     "corpus": "an encoded corpus",
@@ -209,7 +211,9 @@ def _holds(path: Path, kind: str) -> bool:
         while len(stream.data) < LONGEST_ROW and stream.read_more():
             pass
         if kind in COLUMNS and (names := names_in(path, stream.data)):
-            return [x for x in names if not re.fullmatch(r"group\d+|name", x)] == COLUMNS[kind]
+            return [x for x in names if not re.fullmatch(r"group\d+|name|count", x)] == COLUMNS[
+                kind
+            ]
         if kind in _STARTS:
             return bool(re.match(_STARTS[kind], stream.data, re.DOTALL))
         if kind in FORMATS:

@@ -1,4 +1,4 @@
-"""The commands that look for nearest keys: `similar`, `analogy`, `neighbours`, and also `eliza`."""
+"""The commands on what is near what, from `similar` to `stability`; and also `eliza`."""
 
 import json
 import re
@@ -6,13 +6,15 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import typer
+from numpy.typing import NDArray
 
-from w2v._support.arrays import Key, blocks
+from w2v._support.arrays import Integers, Key, blocks
 from w2v.baselines.eliza import THERAPIST, Eliza
 from w2v.cli.arguments import (
     Among,
@@ -20,6 +22,7 @@ from w2v.cli.arguments import (
     Encoding,
     Force,
     Limit,
+    MinCount,
     Top,
     VectorsFile,
     file_option,
@@ -28,9 +31,9 @@ from w2v.cli.arguments import (
     output_option,
     typed_keys,
 )
+from w2v.cli.estimates import cells_of, counts_of, have_runs, neighbours_of, open_runs, show_records
 from w2v.cli.outputs import COLUMNS, check_output
 from w2v.cli.terminal import (
-    as_records,
     opened,
     show,
     show_results,
@@ -44,9 +47,9 @@ from w2v.cli.terminal import (
 from w2v.formats.parquet import column_of, write_parquet
 from w2v.vectors.search import QUERIES_AT_A_TIME, Found
 from w2v.vectors.table import EmbeddingTable
-from w2v.vectors.vectors import Vectors, table_of
+from w2v.vectors.vectors import table_of
 
-Neighbours: TypeAlias = tuple[Key, list[tuple[Key, float]]]
+Neighbours: TypeAlias = tuple[Key, list[dict[str, Any]]]
 
 # A term of `king - man + woman` or `0.5*"a + b" + new york`. Signs count only after a space.
 _SIGN = "[-+\N{MINUS SIGN}\N{EN DASH}]"
@@ -78,6 +81,7 @@ def similar(
     ] = None,
     top: Top = 10,
     among: Among = None,
+    min_count: MinCount = 1,
     method: MethodFlag = Method.ADD,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
@@ -85,17 +89,35 @@ def similar(
 ) -> None:
     """List the keys nearest to a key, or to a sum of keys."""
     vectors, candidates = open_among(among, model, limit, encoding)
+    runs = open_runs(model, limit)
+    options = {"top": top, "among": candidates, "min_count": min_count, "method": method}
 
     def answer(text: str) -> None:
         terms = parse_query(text, table_of(vectors))
         weights = dict(zip(typed_keys(terms, vectors), terms.values(), strict=True))
-        found = vectors.most_similar(weights, top=top, among=candidates, method=method)
-        show_results(found, as_json)
+        show_records(neighbours_of((weights,), vectors, runs, **options), as_json)
 
     if query:
         answer(" ".join(query))
     else:
         converse(answer, as_json, None, "a key, or a sum such as king - man + woman")
+
+
+def similarity(
+    model: VectorsFile,
+    a: Annotated[str, typer.Argument(help="A key.")],
+    b: Annotated[str, typer.Argument(help="Another.")],
+    limit: Limit = None,
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Give the cosine of two keys, and for an ensemble its 95% interval."""
+    vectors, runs = open_vectors(model, limit, encoding), open_runs(model, limit)
+    first, second = keys = typed_keys([a, b], vectors)
+    record = {"score": vectors.similarity(first, second)}
+    if runs and have_runs(keys, vectors):
+        _, record["low"], record["high"] = runs.similarity(first, second)
+    show(as_json, record, [cells_of(record)])
 
 
 def analogy(
@@ -105,6 +127,7 @@ def analogy(
     c: Annotated[str, typer.Argument(help="Such as woman.")],
     top: Top = 5,
     among: Among = None,
+    min_count: MinCount = 1,
     method: MethodFlag = Method.ADD,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
@@ -112,8 +135,9 @@ def analogy(
 ) -> None:
     """A is to B as C is to what?"""
     vectors, candidates = open_among(among, model, limit, encoding)
-    keys = typed_keys([a, b, c], vectors)
-    show_results(vectors.analogy(*keys, top=top, among=candidates, method=method), as_json)
+    keys, runs = typed_keys([a, b, c], vectors), open_runs(model, limit)
+    options = {"top": top, "among": candidates, "min_count": min_count, "method": method}
+    show_records(neighbours_of((keys[1:], keys[:1]), vectors, runs, **options), as_json)
 
 
 def neighbours(
@@ -127,6 +151,10 @@ def neighbours(
     ] = None,
     top: Top = 10,
     among: Among = None,
+    min_count: MinCount = 1,
+    counts: Annotated[
+        bool, typer.Option("--counts", help="Add how often each neighbour was seen.")
+    ] = False,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
@@ -136,19 +164,43 @@ def neighbours(
     if output is not None:
         check_output(output, "neighbours", [model, among], force)
     vectors, candidates = open_among(among, model, limit, encoding)
-    vectors.neighbours([], top=top)  # any error comes before the first line of output
+    search = partial(vectors.neighbours, top=top, among=candidates, min_count=min_count)
+    search([])  # any error comes before the first line of output
+    if counts and vectors.counts is None:
+        raise ValueError(f"{model} has no counts; leave out --counts")
 
-    suffix = suffix_of(output)
-    searched = _search(vectors, top, candidates, show_progress=output is not None)
+    suffix, seen = suffix_of(output), vectors.counts if counts else None
+    headings = COLUMNS["neighbours"] + ["count"] * counts
+    steps = list(blocks(len(vectors), QUERIES_AT_A_TIME))
+    each = steps if output is None else tracked(steps, "Searching")
+    searched = ((block, search(vectors.keys[block])) for block in each)
     if output and suffix == ".parquet":
-        return _write_columns(output, vectors.keys, searched)
-    found = _by_key(vectors.keys, searched)
-    records = (json.dumps({"key": key, "neighbours": as_records(near)}) for key, near in found)
+        columns = _as_columns(vectors.keys, seen, searched)
+        return write_parquet(output, dict(zip(headings, columns, strict=True)))
+    found = _by_key(vectors.keys, seen, searched)
+    records = (json.dumps({"key": key, "neighbours": near}) for key, near in found)
     with opened(output) as file:
         if as_json or suffix in (".json", ".jsonl"):
             write_records(file, records, as_lines=suffix == ".jsonl")
         else:
-            write_table(file, output, COLUMNS["neighbours"], _as_rows(found))
+            write_table(file, output, headings, _as_rows(found))
+
+
+def stability(
+    model: Annotated[Path, typer.Argument(help="From `w2v train --runs`.", readable=False)],
+    words: Annotated[list[str], typer.Argument(help="Keys.")],
+    top: Annotated[int, typer.Option(help="How many neighbours to compare.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Give the share of a key's neighbours that two runs have in common."""
+    vectors = open_vectors(model, None, "utf-8")
+    if not (runs := open_runs(model, None)):
+        raise ValueError(f"{model} holds one run, and this needs several; train with --runs 5")
+    keys = typed_keys(words, vectors)
+    rows = zip(
+        keys, runs.stability(keys, top=top).tolist(), counts_of(keys, vectors) or (), strict=True
+    )
+    show_records([{"key": key, "score": score, "count": n} for key, score, n in rows], as_json)
 
 
 def eliza(
@@ -219,34 +271,32 @@ def _check_operators(name: str, table: EmbeddingTable) -> None:
         raise ValueError(f"{name!r} is not in the vocabulary; for algebra, write {spaced!r}")
 
 
-def _search(
-    vectors: Vectors, top: int, among: list[Key] | None, show_progress: bool
-) -> Iterator[tuple[slice, Found]]:
-    steps = list(blocks(len(vectors), QUERIES_AT_A_TIME))
-    for block in tracked(steps, "Searching") if show_progress else steps:
-        yield block, vectors.neighbours(vectors.keys[block], top=top, among=among)
+def _by_key(
+    keys: Sequence[Key], counts: Integers | None, searched: Iterable[tuple[slice, Found]]
+) -> Iterator[Neighbours]:
+    def record(row: int, score: float) -> dict[str, Any]:
+        near = {"key": keys[row], "score": round(score, 6)}
+        return near if counts is None else near | {"count": int(counts[row])}
 
-
-def _by_key(keys: Sequence[Key], searched: Iterable[tuple[slice, Found]]) -> Iterator[Neighbours]:
     for block, found in searched:
         for key, rows, scores in zip(keys[block], *found, strict=True):
             pairs = zip(rows.tolist(), scores.tolist(), strict=True)
-            yield key, [(keys[row], round(score, 6)) for row, score in pairs if row >= 0]
+            yield key, [record(row, score) for row, score in pairs if row >= 0]
 
 
-def _write_columns(
-    output: str, keys: Sequence[Key], searched: Iterable[tuple[slice, Found]]
-) -> None:
-    names = column_of(keys)
-    parts = [(names[:0], np.empty(0, np.int64), names[:0], np.empty(0, np.float32))]
+def _as_columns(
+    keys: Sequence[Key], counts: Integers | None, searched: Iterable[tuple[slice, Found]]
+) -> list[NDArray[Any]]:
+    names, nothing = column_of(keys), np.empty(0, np.int64)
+    parts = [(names[:0], nothing, nothing, np.empty(0, np.float32))]
     for block, (rows, scores) in searched:
         asked, ranks = np.nonzero(found := rows >= 0)
-        parts.append((names[block][asked], ranks + 1, names[rows[found]], scores[found]))
-    whole = map(np.concatenate, zip(*parts, strict=True))
-    write_parquet(output, dict(zip(COLUMNS["neighbours"], whole, strict=True)))
+        parts.append((names[block][asked], ranks + 1, rows[found], scores[found]))
+    own, ranks, rows, scores = map(np.concatenate, zip(*parts, strict=True))
+    return [own, ranks, names[rows], scores, *([] if counts is None else [counts[rows]])]
 
 
-def _as_rows(found: Iterable[Neighbours]) -> Iterator[tuple[Key, int, Key, str]]:
+def _as_rows(found: Iterable[Neighbours]) -> Iterator[list[object]]:
     for key, nearest in found:
-        for rank, (near, score) in enumerate(nearest, 1):
-            yield key, rank, near, f"{score:.6f}"
+        for rank, near in enumerate(nearest, 1):
+            yield [key, rank, *(near | {"score": f"{near['score']:.6f}"}).values()]

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
@@ -23,12 +23,13 @@ from w2v.cli.terminal import activity, show, tell
 from w2v.formats.writing import check_keys, files_of
 from w2v.models.doc2vec import Doc2Vec
 from w2v.models.model import Model, state_of
-from w2v.text.corpus import CorpusInfo
+from w2v.text.summary import Summary
 from w2v.training import checkpoints
 from w2v.training.cluster.connection import RayCluster
 from w2v.training.job import choose_kernel
 from w2v.training.state import ModelState
 from w2v.training.storage import corpus_beside, file_size
+from w2v.vectors.vectors import Vectors
 
 
 class RunFiles(NamedTuple):
@@ -44,6 +45,7 @@ class RunFiles(NamedTuple):
         initial_vectors: Path | None,
         force: bool,
         update: Path | None = None,
+        kind: str = "model",
     ) -> None:
         """Before anything is read."""
         output, format, checkpoint, _, resume = self
@@ -58,7 +60,11 @@ class RunFiles(NamedTuple):
             if not resume:
                 _check_unused(checkpoint, [*inputs, update, initial_vectors])
             force |= is_same_file(checkpoint, output)  # the run's own, which its model supersedes
-        check_output(output, "model" if format == "w2v" else format, inputs, force)
+        check_output(output, kind if format == "w2v" else format, inputs, force)
+
+    def check_room(self, size: int) -> None:
+        is_compressed = bool(split_suffixes(self.output)[2])
+        check_space(self.output, size // (2 if is_compressed else 1))
 
     def train_and_save(
         self,
@@ -70,15 +76,14 @@ class RunFiles(NamedTuple):
         cluster: RayCluster | None = None,
     ) -> None:
         """Its reading `started` at that time."""
-        (output, format, checkpoint, interval, resume), state = self, state_of(model)
+        (_, format, checkpoint, interval, resume), state = self, state_of(model)
         summary = list(describe_start(state, started))
         if checkpoint and resume and model.summary:  # or else it came from the checkpoint
             checkpoints.resume(state, checkpoint)
         check_keys(
             state.documents.all if state.documents else model.idx2word, model.w0.shape[1], format
         )
-        is_compressed = bool(split_suffixes(output)[2])
-        check_space(output, file_size(state, format) // (2 if is_compressed else 1))
+        self.check_room(file_size(state, format))
 
         if state.run:
             with for_results_only(cluster), _telling_how_to_resume(checkpoint, state):
@@ -92,17 +97,30 @@ class RunFiles(NamedTuple):
                     cluster=cluster,
                 )
         vectors = model.document_vectors if isinstance(model, Doc2Vec) else model.vectors
-        savers = {"model": model.save, "vectors": vectors.save}  # a third of the size may fit
+        trained, training = describe_training(state), training_record(state)
+        self.save_and_tell(model.save, vectors, summary, trained, training, as_json)
+
+    def save_and_tell(
+        self,
+        save: Callable[[str], None],
+        vectors: Vectors,
+        summary: list[tuple[str, str]],
+        trained: str,
+        training: dict[str, Any],
+        as_json: bool,
+    ) -> None:
+        """`save` writes the whole model. `training` is for JSON what `trained` says in words."""
+        output, format = self.output, self.format
+        savers = {"model": save, "vectors": vectors.save}  # a third of the size may fit
         with activity("Writing"), kept_on_failure(format, **savers):
             if format == "w2v":
-                model.save(output)
+                save(output)
             else:
                 vectors.save(output, format)
         written = files_of(output, format)
-        record = {"files": written, **size_of(vectors), **by_name(summary)}
-        record |= training_record(state)
+        record = {"files": written, **size_of(vectors), **by_name(summary), **training}
         wrote = describe_output(written, format, vectors)
-        show(as_json, record, [*summary, ("Trained", describe_training(state)), ("Wrote", wrote)])
+        show(as_json, record, [*summary, ("Trained", trained), ("Wrote", wrote)])
 
 
 def _check_apart(checkpoint: Path, written: list[str], format: str) -> None:
@@ -145,7 +163,7 @@ def _telling_how_to_resume(checkpoint: Path | None, state: ModelState) -> Iterat
 
 def describe_start(state: ModelState, started: float) -> Iterator[tuple[str, str]]:
     if run := state.run:
-        yield from describe_reading(run.corpus, started, state.settings.context)
+        yield from describe_reading(run.corpus.summary(state.settings.context), started)
     if (matched := state.words_matched) is not None:
         yield "Matched", f"{matched:,} of {len(state.vocabulary):,} words had initial vectors"
 
@@ -176,8 +194,6 @@ def by_name(summary: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {name.lower().replace(" ", "_"): text for name, text in summary}
 
 
-def describe_reading(
-    corpus: CorpusInfo, started: float, context: str | None = "window"
-) -> Iterable[tuple[str, str]]:
-    lines = corpus.summary(context).lines
+def describe_reading(summary: Summary, started: float) -> Iterable[tuple[str, str]]:
+    lines = summary.lines
     return (lines | {"Read": f"{lines['Read']}, in {time.perf_counter() - started:.1f} s"}).items()

@@ -32,6 +32,7 @@ from w2v.cli.arguments import (
     source_of,
     with_flags_for,
 )
+from w2v.cli.ensembles import train_ensemble
 from w2v.cli.outputs import (
     Destination,
     check_output,
@@ -48,6 +49,7 @@ from w2v.cli.runs import (
 from w2v.cli.terminal import activity, print_json, print_table, show
 from w2v.formats import native
 from w2v.formats.writing import check_keys, choose_format
+from w2v.models.ensemble.storage import KINDS as ENSEMBLES
 from w2v.models.model import state_of
 from w2v.models.word2vec import CBOW, SkipGram, TextModel, text_model_of
 from w2v.text.corpus import Corpus, EncodedCorpus, read_corpus
@@ -81,6 +83,23 @@ def train(
     kind: Annotated[
         Kind | None, typer.Option("--model", case_sensitive=False, help="By default, skip-gram.")
     ] = None,
+    runs: Annotated[
+        int | None,
+        typer.Option(help="Train an ensemble of this many, whose answers come with intervals."),
+    ] = None,
+    resample: Annotated[
+        bool,
+        typer.Option("--resample", help="Give each run a bootstrap sample of the lines or rows."),
+    ] = False,
+    per_file: Annotated[
+        bool, typer.Option("--per-file", help="With that, draw whole files.")
+    ] = False,
+    best: Annotated[
+        bool,
+        typer.Option(
+            "--best", help="Join unlike models into better vectors, in ten times the time."
+        ),
+    ] = False,
     format: ModelFormat = None,
     checkpoint: Checkpoint = None,
     checkpoint_interval: CheckpointInterval = 300,
@@ -120,11 +139,23 @@ def train(
         raise typer.BadParameter("--workers needs --ray; on one machine, pass --threads")
     files = list_files(corpus or [])
     run = RunFiles(output, choose_format(output, format), checkpoint, checkpoint_interval, resume)
-    run.check(corpus or [], initial_vectors, force, update)
+    of_runs = {"runs": runs, "resample": resample or None, "per_file": per_file or None}
+    of_runs = {name: value for name, value in of_runs.items() if value is not None}
+    resumes_runs = bool(resume and checkpoint and native.kind_of(checkpoint) in ENSEMBLES)
+    is_ensemble = bool(best or of_runs or resumes_runs)
+    if is_ensemble and (update or initial_vectors or freeze or ray):
+        raise typer.BadParameter(
+            "an ensemble's runs start from nothing, on one machine; leave out --update, "
+            "--initial-vectors, --freeze and --ray"
+        )
+    run.check(corpus or [], initial_vectors, force, update, "ensemble" if is_ensemble else "model")
 
     started = time.perf_counter()
     with activity("Reading"):
         source, settings = source_of(files, settings)
+    if is_ensemble:
+        settings |= of_runs | ({"model": kind.value} if kind else {})
+        return train_ensemble(source if files else None, best, settings, run, started, as_json)
     new_kind: str | None = kind
     if checkpoint and resume:
         new_kind, settings = checkpoints.recipe_of(checkpoint, settings)
@@ -167,7 +198,7 @@ def baseline(
     with activity("Reading"):
         text = Corpus(list_files(corpus), **ReadingSettings.among(settings))
     encoded = read_corpus(text, {})
-    summary = list(describe_reading(encoded, started, context=None))
+    summary = list(describe_reading(encoded.summary(None), started))
     check_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
 
     started = time.perf_counter()
@@ -192,7 +223,7 @@ def encode(
     started = time.perf_counter()
     with activity("Reading"):
         encoded = read_corpus(*source_of(list_files(corpus), settings))
-    summary = list(describe_reading(encoded, started))
+    summary = list(describe_reading(encoded.summary(), started))
     with activity("Writing"):
         native.write(output, encoded.contents())
     record = {"files": [output], **corpus_size(encoded), **by_name(summary)}

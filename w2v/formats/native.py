@@ -40,6 +40,8 @@ _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the l
     "rare.counts": (("int64",), "R"),
     "w0": (("float32",), "Vd"),
     "w1": (("float32",), "Vd"),
+    "runs": (("float32",), "KVd"),
+    "members": (("float32",), "VM"),
     "unpaired": (("bool",), "V"),
     "frozen": (("bool",), "V"),
     "rates": (("float32",), "V"),
@@ -76,6 +78,8 @@ _NEVER_MAPPED = "phrases", "ngrams.buckets"
 _KINDS = {  # what a file may hold, and what opens it
     "recommender": ("a recommender", "w2v.load"),
     "index": ("an index of vectors", "Index.load"),
+    "ensemble": ("an ensemble", "w2v.load"),
+    "unfinished ensemble": ("an ensemble that is not trained yet", "w2v.load, and train it"),
     "model": ("a model", "w2v.load"),
     "vectors": ("vectors but no model", "Vectors.load"),
     "corpus": ("an encoded corpus", "Corpus.load, or train on it"),
@@ -151,7 +155,7 @@ def recognises(stream: Stream) -> bool:
 def read(stream: Stream, limit: int | None, encoding: str) -> Contents:
     """The vectors of a file, which may be a model's. Its keys are UTF-8 whatever the `encoding`."""
     contents = _parse(stream.whole(), stream.name, limit)
-    _expect(contents, stream.name, "vectors", "model", "recommender")
+    _expect(contents, stream.name, "vectors", "model", "recommender", "ensemble")
     return contents.keeping("vectors", "ngrams")
 
 
@@ -246,7 +250,7 @@ def _parse(file: NDArray[np.uint8], name: str, limit: int | None) -> Contents:
             arrays = {name: tensors[name] for name in _ARRAYS if name in tensors}
             size = len(packed["integers"] if "integers" in packed else packed["offsets"][1:])
             _check_shapes(arrays, size)
-            first = {n: a[:limit] if "V" in _ARRAYS[n][1] else a for n, a in arrays.items()}
+            first = {n: a[:limit] if _ARRAYS[n][1][0] == "V" else a for n, a in arrays.items()}
             attached = {n: t for n, t in tensors.items() if n.startswith(ATTACHED)}
             return Contents(_first_keys(packed, limit), first | attached, metadata)
     raise ValueError(f"{name} has format version {version!r}; upgrade w2v to read it")

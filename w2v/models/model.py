@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import astuple, replace
 from types import MappingProxyType
 from typing import Any, ClassVar, Self, TypeVar, cast
@@ -15,6 +15,7 @@ from w2v._support.messages import setting, three_places, warn
 from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, TRUE_OR_FALSE, Rule, number
 from w2v._support.pickling import Picklable
+from w2v._support.progress import Move, progress_bar
 from w2v.formats import native
 from w2v.formats.writing import choose_format
 from w2v.text.corpus import CorpusInfo, ShardedCorpus
@@ -26,7 +27,7 @@ from w2v.training.checkpoints import Checkpointer
 from w2v.training.cluster.connection import RayCluster
 from w2v.training.cluster.driver import ClusterLoop
 from w2v.training.cluster.pool import WorkerPool, pool_for
-from w2v.training.epochs import Epoch, Totals, progress_bar
+from w2v.training.epochs import Epoch, Totals, reporting_to
 from w2v.training.job import TrainingJob
 from w2v.training.settings import Settings
 from w2v.training.state import ModelState, Run, any_corpus_from
@@ -36,8 +37,8 @@ from w2v.vectors.vectors import Vectors, table_of
 M = TypeVar("M", bound="Model")
 
 _VECTORS = Rule(object, "Vectors, such as Vectors.load(path)", lambda v: isinstance(v, Vectors))
-_FUNCTION = Rule(object, "a function", callable)
-_PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
+FUNCTION = Rule(object, "a function", callable)
+PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
 _SECONDS = number("of seconds above 0", lambda seconds: seconds > 0)
 
 
@@ -75,15 +76,15 @@ class Model(Picklable):
         call that is given `checkpoint` saves.
         """
         batch_size = COUNT.check("batch_size", batch_size)
-        _FUNCTION.or_none().check("callback", callback)
-        _PATH.or_none().check("checkpoint", checkpoint)
+        FUNCTION.or_none().check("callback", callback)
+        PATH.or_none().check("checkpoint", checkpoint)
         interval = _SECONDS.check("checkpoint_interval", checkpoint_interval)
         progress = TRUE_OR_FALSE.or_none().check("progress", progress)
         machine: dict[str, Any] = {"threads": threads, "backend": backend, "precision": precision}
         settings = replace(self.settings, **{k: v for k, v in machine.items() if v is not None})
         state = self._state
         on_cluster = isinstance(state.pending_run().corpus, ShardedCorpus)
-        check_backend(self._kind == "cbow", settings, on_cluster)
+        check_backend(state.kind == "cbow", settings, on_cluster)
         state.settings = settings
         if checkpoint is not None and checkpoints.is_unfinished(checkpoint):
             checkpoints.resume(state, checkpoint)
@@ -94,8 +95,8 @@ class Model(Picklable):
         self._pool, job = pool_for(run, self._pool, cluster), state.job(batch_size)
         is_watched = not (callback is None and checkpoint is None)
         loop = ClusterLoop(self._pool, state, batch_size) if self._pool else start(job, is_watched)
-        bar = progress_bar(progress, job.epochs, run.corpus.length, self._summary)
-        with loop, bar as report:
+        with loop, self._progress_bar(progress) as move:
+            report = reporting_to(move, job.epochs, run.corpus.length)
             saver = None if checkpoint is None else Checkpointer(checkpoint, interval, state)
             while state.run and state is self._state:  # a callback may have called `update`
                 epoch = state.epochs_done
@@ -206,11 +207,7 @@ class Model(Picklable):
 
     def save(self, path: PathLike) -> None:
         """Write the weights, vectors, counts, settings and history as one file, with no pickle."""
-        if choose_format(path, None) != "w2v":
-            warn(
-                f"{path} is written in w2v's own format, whatever its name; "
-                "for word2vec's formats, use model.vectors.save"
-            )
+        warn_of_name(path)
         _ = self.vectors  # which refuses weights that are random or ruined
         native.write(path, model_contents(self._state))
 
@@ -228,6 +225,9 @@ class Model(Picklable):
         if given is not None:
             initialisation.take_vectors(self._state, table_of(given), freeze)
         self._summary = corpus.summary(asked.context)
+
+    def _progress_bar(self, show: bool | None) -> AbstractContextManager[Move]:
+        return progress_bar(show, self._summary)
 
     def __repr__(self) -> str:
         return (
@@ -279,6 +279,14 @@ def suited_to(
             f"{setting('initial_vectors')} or {setting('update')}"
         )
     return settings
+
+
+def warn_of_name(path: PathLike) -> None:
+    if choose_format(path, None) != "w2v":
+        warn(
+            f"{path} is written in w2v's own format, whatever its name; "
+            "for word2vec's formats, use model.vectors.save"
+        )
 
 
 def model_of(state: ModelState, kind: type[M]) -> M:

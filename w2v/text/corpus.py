@@ -12,12 +12,13 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from w2v._support.arrays import Ids, Integers, Mask, blocks, checksum, spans
+from w2v._support.arrays import Ids, Integers, Mask, blocks, checksum, ragged_take, spans
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.messages import setting
 from w2v._support.options import COUNT, option, signature_from
 from w2v._support.pickling import Picklable
+from w2v._support.resources import Spool
 from w2v.formats import native
 from w2v.formats.native import Arrays, Contents
 from w2v.formats.stream import check_unchanged
@@ -158,6 +159,26 @@ class EncodedCorpus(CorpusInfo):
         old_ids, new_ids = np.array(part.vocabulary.words), np.full(len(self.vocabulary), -1)
         new_ids[old_ids] = np.arange(len(old_ids))
         return part, new_ids
+
+    def sample(self, sentences: Integers) -> "EncodedCorpus":
+        """These sentences, in this order, and only the words that they hold. Any may repeat."""
+        self.check_file()
+        starts, ends = self.offsets[sentences], self.offsets[sentences + 1]
+        offsets = np.append(0, (ends - starts).cumsum())
+        counts = np.zeros(len(self.vocabulary), np.int64)
+        cuts = offsets.searchsorted(np.arange(IDS_AT_A_TIME, offsets[-1], IDS_AT_A_TIME))
+        with Spool(np.uint32) as spool:
+            for block in np.split(sentences, cuts):
+                spool.append(taken := ragged_take(self.offsets, self.ids, block)[0])
+                counts += np.bincount(taken, minlength=len(counts))
+            ids = spool.array()
+        order = np.argsort(-counts, kind="stable")
+        new_ids, kept = np.argsort(order).astype(np.uint32), order[: np.count_nonzero(counts)]
+        for span in blocks(len(ids), IDS_AT_A_TIME):
+            ids[span] = new_ids[ids[span]]
+        words = tuple(map(self.vocabulary.words.__getitem__, kept.tolist()))
+        vocabulary = Vocabulary(words, counts[kept])
+        return EncodedCorpus(vocabulary, self.settings, self.stats, self.files, ids, offsets)
 
     def check_agrees(self, keywords: Mapping[str, Any]) -> None:
         """With settings of reading that are given along with it."""

@@ -57,6 +57,7 @@ class DocumentReader:
         settings: ReadingSettings,
         id_column: str | None = None,
         per_file: bool = False,
+        id_setting: str = "ids",
     ) -> None:
         """Refuses an array or a mapping that would be iterated as something else than its texts."""
         is_array = isinstance(sentences, np.ndarray)
@@ -72,8 +73,9 @@ class DocumentReader:
             raise TypeError(f"{setting('per_file')} needs a folder, or a list of pathlib.Path")
         self.is_list = not isinstance(opened, Opened)
         if self.is_list and id_column is not None:
-            raise no_table("ids", id_column)
+            raise no_table(id_setting, id_column)
         self._opened, self._id_column, self._per_file = opened, id_column, per_file
+        self._id_setting = id_setting
         self.ids: list[Any] = list(map(str, self.files)) if per_file else []  # or the column's
         self.column: str | None = None  # that was chosen for the texts
         self.tally = Tally()
@@ -87,7 +89,7 @@ class DocumentReader:
             if isinstance(reader, TextColumn):
                 yield from self._cells(reader)
             elif self._id_column is not None:
-                raise no_table("ids", self._id_column)
+                raise no_table(self._id_setting, self._id_column)
             elif self._per_file:
                 yield "\n".join(_texts_of(reader))
             else:

@@ -323,7 +323,7 @@ def _read_table(
         if settings.time is None:
             readings = np.zeros((2, kept.sum()))
         else:
-            kept &= _are_present(cells[-1])
+            kept &= are_present(cells[-1])
             timed, lines = (list(compress(each, kept.tolist())) for each in (cells[-1], lines))
             readings = times.read(timed, lines, f"{table.name}, {table.unit}")
         sorter.add(groups[kept], items[kept], readings)
@@ -338,7 +338,7 @@ def _joined(columns: Iterable[list[str]]) -> list[str]:
     return [BETWEEN_COLUMNS.join(row) if MISSING.isdisjoint(row) else "" for row in rows]
 
 
-def _are_present(cells: list[Any]) -> Mask:
+def are_present(cells: list[Any]) -> Mask:
     if set(map(type, cells)) == {str}:
         return ~np.fromiter(map(MISSING.__contains__, map(str.strip, cells)), bool)
     return np.array([not (is_missing(x) or (isinstance(x, str) and x in MISSING)) for x in cells])

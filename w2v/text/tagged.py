@@ -126,13 +126,12 @@ def read_tagged(
             has_text.append(not _is_blank(text))
             yield text
 
-    documents, are_strings = _of_one_kind(noting())
-    if not reader.files:
-        head, documents = peek(documents)
-        check_not_file_names(head)
-    scan, settings = scan_whole(documents, as_applied(settings, are_strings, keywords), are_strings)
-    scan.tally = reader.tally
-    corpus = encode(scan, settings.with_optional_column(reader.column), shortest=0)
+    corpus = encode_documents(noting(), settings, keywords, reader.is_list)
+    corpus = replace(
+        corpus,
+        settings=corpus.settings.with_optional_column(reader.column),
+        stats=corpus.stats._replace(**vars(reader.tally)),
+    )
 
     is_document = np.ones(len(has_text), bool)
     if keys is None and reader.ids:  # a spreadsheet's empty rows are none
@@ -149,6 +148,18 @@ def read_tagged(
         np.append(0, is_document.cumsum()), np.arange(len(keys), dtype=np.uint32), len(keys)
     )
     return TaggedCorpus.of(replace(corpus, files=files), tags), keys
+
+
+def encode_documents(
+    documents: Iterator[Any], settings: ReadingSettings, given: Mapping[str, Any], are_listed: bool
+) -> EncodedCorpus:
+    """With one sentence for each, an empty one too. If they `are_listed`, they are in no file."""
+    documents, are_strings = _of_one_kind(documents)
+    if are_listed:
+        head, documents = peek(documents)
+        check_not_file_names(head)
+    scan, settings = scan_whole(documents, as_applied(settings, are_strings, given), are_strings)
+    return encode(scan, settings, shortest=0)
 
 
 def _is_blank(text: object) -> bool:

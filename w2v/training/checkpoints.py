@@ -24,7 +24,7 @@ from w2v.training.storage import (
     stored_settings,
 )
 
-_START_ANEW = "to start anew, delete the checkpoint or name another"
+START_ANEW = "to start anew, delete the checkpoint or name another"
 
 
 class Checkpointer:
@@ -61,15 +61,19 @@ class Checkpointer:
                 self._is_failing = True
 
     def _save(self, with_corpus: bool) -> None:
-        try:
-            if with_corpus and self._state.run:
-                native.write(self._beside, self._corpus.contents())
-            native.write(self._path, model_contents(self._state, self._identity))
-        except DraftKeptError as error:  # a draft for each save would fill the disk
-            error.draft.unlink()
-            raise OSError(f"cannot write {self._path}: {error.__cause__}") from error
+        if with_corpus and self._state.run:
+            write_over(self._beside, self._corpus.contents())
+        write_over(self._path, model_contents(self._state, self._identity))
         if not self._state.run:
             self._beside.unlink(missing_ok=True)
+
+
+def write_over(path: PathLike, contents: native.Contents) -> None:
+    try:
+        native.write(path, contents)
+    except DraftKeptError as error:  # a draft for each save would fill the disk
+        error.draft.unlink()
+        raise OSError(f"cannot write {path}: {error.__cause__}") from error
 
 
 def is_unfinished(path: PathLike) -> bool:
@@ -99,22 +103,19 @@ def resume(state: ModelState, path: PathLike) -> None:
     if saved.identity["first_epoch"] > run.first_epoch == 0:
         raise ValueError(
             f"the checkpoint {path} is of an {setting('update')}; repeat that, or resume with no "
-            f"corpus; {_START_ANEW}"
+            f"corpus; {START_ANEW}"
         )
     check_same_workers(path, run_identity(run).get("workers"))
     # These change the corpus too, and are the better cause to name.
     causes = ["tokenizer", *WalkSettings.among(vars(state.settings))]
-    _check_same_settings(path, saved.settings, state.settings, causes)
+    check_same_settings(path, saved.settings, state.settings, causes)
     if saved.identity["corpus"] != run.corpus.checksum:
-        raise ValueError(
-            f"the corpus has changed since the checkpoint {path} was made, or is read with other "
-            f"settings; to go on with the text as it was, resume with no corpus; {_START_ANEW}"
-        )
-    _check_same_settings(path, saved.settings, state.settings)
+        raise changed_corpus(path)
+    check_same_settings(path, saved.settings, state.settings)
     if saved.identity != run_identity(run) or saved.kind != state.kind:
         raise ValueError(
             f"the checkpoint {path} is of another run, which had another kind of model or other "
-            f"starting vectors; {_START_ANEW}"
+            f"starting vectors; {START_ANEW}"
         )
     if saved.progress > (len(state.history), run.totals.words_read):
         ahead = read_model(path)
@@ -122,6 +123,13 @@ def resume(state: ModelState, path: PathLike) -> None:
         state.snapshots.clear()
         if state.run:
             state.run.text = run.corpus
+
+
+def changed_corpus(path: PathLike) -> ValueError:
+    return ValueError(
+        f"the corpus has changed since the checkpoint {path} was made, or is read with other "
+        f"settings; to go on with the text as it was, resume with no corpus; {START_ANEW}"
+    )
 
 
 def recipe_of(
@@ -134,7 +142,7 @@ def recipe_of(
     saved = _describe(path)
     _check_same_type(path, saved, SETTINGS_BY_KIND[like])
     settings = replace(saved.settings, **changes)
-    _check_same_settings(path, saved.settings, settings)
+    check_same_settings(path, saved.settings, settings)
     if not changes.get("column"):  # the run may be an update on plain text
         settings = settings.with_optional_column()
     return saved.kind, dict(vars(settings))
@@ -153,7 +161,7 @@ def check_same_workers(path: PathLike, workers: int | None) -> None:
             if saved
             else f"one machine, and no {setting('cluster')}"
         )
-        raise ValueError(f"the checkpoint {path} is of a run that needs {how}; {_START_ANEW}")
+        raise ValueError(f"the checkpoint {path} is of a run that needs {how}; {START_ANEW}")
 
 
 class _Description(NamedTuple):
@@ -178,10 +186,10 @@ def _describe(path: PathLike) -> _Description:
 
 def _check_same_type(path: PathLike, saved: _Description, settings: type[Settings]) -> None:
     if type(saved.settings) is not settings:
-        raise ValueError(f"the checkpoint {path} is of a {saved.kind} model; {_START_ANEW}")
+        raise ValueError(f"the checkpoint {path} is of a {saved.kind} model; {START_ANEW}")
 
 
-def _check_same_settings(
+def check_same_settings(
     path: PathLike, saved: Settings, wanted: Settings, names: Iterable[str] = ()
 ) -> None:
     old, new = (each.stored() | {"phrases": each.phrases} for each in (saved, wanted))
@@ -190,7 +198,7 @@ def _check_same_settings(
             raise ValueError(
                 f"the checkpoint {path} has {setting(name, old[name])}, not "
                 f"{setting(name, new[name])}; to go on, pass the first, or resume with no corpus; "
-                f"{_START_ANEW}"
+                f"{START_ANEW}"
             )
 
 

@@ -1,12 +1,11 @@
 """The epoch loop, which shuffles each epoch's chunks, feeds them to workers, and shows progress."""
 
 import math
-import sys
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple, Protocol, TypeAlias
@@ -15,8 +14,7 @@ import numpy as np
 
 from w2v._core.train import Plan
 from w2v._support.messages import three_places
-from w2v._support.notebooks import display, in_notebook, live_bar
-from w2v.text.summary import Summary
+from w2v._support.progress import Move
 from w2v.training.job import TrainingJob
 
 Report: TypeAlias = Callable[[int, int, float], None]  # epoch from 0, its words so far, its loss
@@ -195,53 +193,15 @@ def shuffled_chunks(
         before += stop - start
 
 
-@contextmanager
-def progress_bar(
-    show: bool | None, epochs: int, epoch_words: int, summary: Summary | None = None
-) -> Iterator[Report]:
-    """If `show` is None, only in a notebook or on a terminal. A notebook gets the summary too."""
-    if show is not False and in_notebook():
-        if summary:
-            display(summary)
-        yield _notebook_report(epochs, epoch_words)
-        return
-    if not (sys.stderr and sys.stderr.isatty() if show is None else show):
-        yield lambda *_: None
-        return
-
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
-
-    columns = BarColumn(16), TaskProgressColumn(), "{task.fields[figures]}", TimeRemainingColumn()
-    bar = Progress(
-        "{task.description}",
-        *columns,
-        "left",
-        console=Console(stderr=True),
-        redirect_stdout=sys.stdout.isatty(),  # what a callback prints into a pipe must stay there
-    )
-    with bar:
-        task = bar.add_task("Training", total=epochs * epoch_words, figures="")
-
-        def report(epoch: int, words: int, loss: float) -> None:
-            # Resetting on the first report keeps a resumed run's earlier words out of its speed.
-            update = bar.update if bar.tasks[0].completed else bar.reset
-            update(task, completed=epoch * epoch_words + words)
-            speed = (bar.tasks[0].speed or 0) / 1e6
-            figures = f"{speed:.2f}M words/s  loss {loss:.3f} "
-            bar.update(task, description=f"Epoch {epoch + 1}/{epochs}", figures=figures)
-
-        yield report
-
-
-def _notebook_report(epochs: int, epoch_words: int) -> Report:
-    move, started, shown = live_bar(), time.perf_counter(), -math.inf
+def reporting_to(move: Move, epochs: int, epoch_words: int) -> Report:
+    first: tuple[int, float] | None = None  # a resumed run's earlier words are no part of its speed
 
     def report(epoch: int, words: int, loss: float) -> None:
-        nonlocal shown
-        share, seconds = (epoch + words / epoch_words) / epochs, time.perf_counter() - started
-        if share == 1 or seconds > shown + _SECONDS_BETWEEN_REPORTS:  # a server limits messages
-            move(share, f"Epoch {epoch + 1}/{epochs}, loss {three_places(loss)}, {seconds:.1f} s")
-            shown = seconds
+        nonlocal first
+        done, now = epoch * epoch_words + words, time.perf_counter()
+        first = first or (done, now)
+        speed = (done - first[0]) / (now - first[1] or 1) / 1e6
+        figures = f"{speed:.2f}M words/s, loss {three_places(loss)}"
+        move(done / (epochs * epoch_words), f"Epoch {epoch + 1}/{epochs}", figures)
 
     return report

@@ -16,7 +16,7 @@ from w2v.text.tagged import TaggedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.checks import check_fits_in_memory, check_settings_suit
 from w2v.training.cuda.kernels import check_fits_on_gpu
-from w2v.training.settings import Settings, threshold_for, with_schedule
+from w2v.training.settings import AnySettings, Settings, threshold_for, with_schedule
 from w2v.training.state import ModelState, Readout, Run, skips_words
 from w2v.training.weights import Weights
 from w2v.vectors.subwords import NgramIndex, Subwords, own_rows_for
@@ -25,10 +25,15 @@ from w2v.vectors.table import EmbeddingTable
 _ROWS_AT_A_TIME = 1 << 14
 
 
-def from_nothing(kind: str, corpus: CorpusInfo, asked: Settings) -> ModelState:
+def settings_for(kind: str, corpus: CorpusInfo, asked: AnySettings) -> AnySettings:
+    """With those that the corpus was read by, the threads, and the schedule."""
     threads = corpus.settings.threads if isinstance(corpus, ShardedCorpus) else asked.threads
     reading: dict[str, Any] = vars(corpus.settings) | {"threads": threads or available_cores()}
-    settings = with_schedule(replace(asked, **reading), kind, corpus.vocabulary)
+    return with_schedule(replace(asked, **reading), kind, corpus.vocabulary)
+
+
+def from_nothing(kind: str, corpus: CorpusInfo, asked: Settings) -> ModelState:
+    settings = settings_for(kind, corpus, asked)
     readout = Readout.usual(kind, settings, corpus.unpaired(settings.context))
     state = _untrained(kind, settings, corpus.vocabulary, readout, Run(corpus))
     if isinstance(corpus, WalkCorpus):  # a node with no edge is near no other

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,8 @@ from w2v.text.settings import ReadingSettings
 from w2v.text.tagged import TaggedCorpus
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.losses import LOSSES, Loss
+
+AnySettings = TypeVar("AnySettings", bound="Settings")
 
 WIDEST_WINDOW = 1_000_000
 _LONGEST_NGRAM = 32
@@ -221,7 +223,7 @@ def _epochs_for(vocabulary: Vocabulary) -> int:
     return min(max(round(1500 / math.cbrt(vocabulary.total)), 5), 30)
 
 
-def with_schedule(settings: Settings, kind: str, vocabulary: Vocabulary) -> Settings:
+def with_schedule(settings: AnySettings, kind: str, vocabulary: Vocabulary) -> AnySettings:
     """Fill in `epochs` and `stepsize`. docs/training.md has the measurements behind the rule."""
     epochs = settings.epochs or _epochs_for(vocabulary)
     stepsize = 0.05

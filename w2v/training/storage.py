@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -59,12 +59,10 @@ def model_contents(state: ModelState, identity: Mapping[str, int] | None = None)
     if state.documents:  # a checkpoint goes on from the rows as they are in training
         rows = state.weights.documents if identity else state.document_rows()
         arrays |= state.documents.named("documents") | {"documents": rows}
-    # JSON has no NaN.
-    history = [asdict(e) | {"loss": None if math.isnan(e.loss) else e.loss} for e in state.history]
     metadata = {
         "model": state.kind,
         "settings": state.settings.stored(),
-        "history": history,
+        "history": stored_history(state.history),
         "readout": {"context_share": share, "fixed_centre": centre is not None},
     }
     if identity:
@@ -103,7 +101,7 @@ def model_from(
     documents = arrays["documents"] if kind == "doc2vec" else None
     weights = Weights.copy_of(arrays["w0"], arrays["w1"], ngrams, documents)
     readout = _readout(kind, settings, arrays, metadata.get("readout"))
-    history = tuple(map(_epoch, metadata["history"]))
+    history = history_from(metadata["history"])
     state = ModelState(kind, settings, vocabulary, weights, index, readout, history)
     if documents is not None:
         state.documents = Keys.from_named("documents", arrays)
@@ -118,9 +116,13 @@ def model_from(
     return state
 
 
-def _epoch(stored: dict[str, Any]) -> Epoch:
-    epoch = Epoch(**stored)
-    return replace(epoch, loss=math.nan) if stored["loss"] is None else epoch
+def stored_history(history: Iterable[Epoch]) -> list[dict[str, Any]]:
+    """JSON has no NaN."""
+    return [asdict(e) | {"loss": None if math.isnan(e.loss) else e.loss} for e in history]
+
+
+def history_from(stored: Iterable[dict[str, Any]]) -> tuple[Epoch, ...]:
+    return tuple(Epoch(**e | {"loss": math.nan} if e["loss"] is None else e) for e in stored)
 
 
 def _readout(

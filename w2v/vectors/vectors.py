@@ -1,7 +1,6 @@
 """`Vectors`: keys with one vector each, and the queries on them."""
 
-import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from typing import Any, Self, TypeVar, cast
 
@@ -20,7 +19,6 @@ from w2v._support.frames import (
     is_series,
 )
 from w2v._support.keys import Keys
-from w2v._support.messages import warn
 from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, one_of
 from w2v._support.pickling import Picklable
@@ -29,10 +27,20 @@ from w2v.formats import native
 from w2v.formats.columns import Column, contents_of
 from w2v.formats.detection import read_vectors
 from w2v.formats.writing import write_vectors
-from w2v.text.settings import CustomTokenizer, Tokenization
+from w2v.text.settings import CustomTokenizer
 from w2v.vectors.index import Index
-from w2v.vectors.queries import Query, Term, as_list, as_terms
-from w2v.vectors.search import QUERIES_AT_A_TIME, Found, Search, empty_results, trimmed, unit_rows
+from w2v.vectors.queries import (
+    Query,
+    as_list,
+    as_terms,
+    at_most,
+    directions,
+    nearest_to,
+    own_rows,
+    rows_of,
+    search_among,
+)
+from w2v.vectors.search import QUERIES_AT_A_TIME, Found, empty_results, trimmed, unit_rows
 from w2v.vectors.table import AT_WHITE_SPACE, EmbeddingTable, Item
 
 V = TypeVar("V", bound="Vectors")
@@ -107,7 +115,7 @@ class Vectors(Picklable):
     def subset(self, keys: Iterable[Key]) -> Self:
         """New vectors with these keys only, in the order given."""
         (table := self._table).check_file()
-        rows = self._rows(keys, AT_WHITE_SPACE)
+        rows = rows_of(table, keys, AT_WHITE_SPACE)
         counts = None if table.counts is None else table.counts[rows]
         kept = Keys.of(table.keys.at(rows))
         subset = replace(table, keys=kept, stored=table.stored[rows], counts=counts)
@@ -125,27 +133,20 @@ class Vectors(Picklable):
         *,
         top: int = 10,
         among: Iterable[Key] | None = None,
+        min_count: int = 1,
         method: str = "add",
     ) -> list[tuple[Key, float]]:
         """The `top` keys nearest to `positive` minus `negative`, with their scores.
 
         Each side is a key, a vector, a list of those, or a mapping of keys to weights. A key stands
         for its vector at length 1, and is left out of the result; a vector is taken as it is.
-        The score is the cosine, or with `method="mul"` 3CosMul. `among` limits the candidates.
+        The score is the cosine, or with `method="mul"` 3CosMul. `among` limits the candidates,
+        and `min_count` leaves out those that the corpus had less often.
         """
         one_of("add", "mul").check("method", method)
         terms = as_terms(positive, negative)
-        search, top = self._prepare(among, top)
-        excluded = self._own_rows([terms])
-        if method == "add":
-            rows, scores = search.nearest(self._directions([terms]), excluded, top)
-        else:
-            units = self._directions([[(item, 1)] for item, _ in terms])
-            weights = np.array([weight for _, weight in terms])
-            rows, scores = search.nearest_by_product(units, weights, excluded, top)
-        found = rows >= 0
-        keys = self._table.keys.at(rows[found].tolist())
-        return list(zip(keys, scores[found].tolist(), strict=True))
+        search = search_among(self._table, among, min_count)
+        return nearest_to(self._table, terms, search, top, by_product=method == "mul")
 
     def analogy(
         self,
@@ -155,13 +156,21 @@ class Vectors(Picklable):
         *,
         top: int = 1,
         among: Iterable[Key] | None = None,
+        min_count: int = 1,
         method: str = "add",
     ) -> list[tuple[Key, float]]:
         """`a` is to `b` as `c` is to what?"""
-        return self.most_similar([b, c], [a], top=top, among=among, method=method)
+        return self.most_similar(
+            [b, c], [a], top=top, among=among, min_count=min_count, method=method
+        )
 
     def neighbours(
-        self, queries: Iterable[Query], *, top: int = 10, among: Iterable[Key] | None = None
+        self,
+        queries: Iterable[Query],
+        *,
+        top: int = 10,
+        among: Iterable[Key] | None = None,
+        min_count: int = 1,
     ) -> Found:
         """`most_similar` for each query, as rows of this table and cosines, both (queries, top).
 
@@ -172,11 +181,14 @@ class Vectors(Picklable):
         for query in listed:  # an unknown key shows before the work
             if as_key(query) is not None and self._table.row(query) < 0:
                 self._table.look_up(query)
-        search, top = self._prepare(among, top)
+        search = search_among(self._table, among, min_count)
+        top = at_most(top, search)
         rows, scores = empty_results(len(listed), top)
         for block in blocks(len(listed), QUERIES_AT_A_TIME):
             asked = [as_terms(query) for query in listed[block]]
-            found = search.nearest(self._directions(asked), self._own_rows(asked), top)
+            found = search.nearest(
+                directions(self._table, asked), own_rows(self._table, asked), top
+            )
             rows[block], scores[block] = found
         return trimmed(rows, scores)
 
@@ -243,42 +255,6 @@ class Vectors(Picklable):
 
     def _unpickle(self, *state: bytes) -> None:
         self._table = EmbeddingTable.from_contents(native.from_bytes(*state))
-
-    def _rows(self, words: Iterable[Key], tokenization: Tokenization) -> list[int]:
-        listed = [words] if isinstance(words, str) else words
-        return [tokenization.known_row_of(word, self._table.keys) for word in listed]
-
-    def _prepare(self, among: Iterable[Key] | None, top: int) -> tuple[Search, int]:
-        top, search = COUNT.check("top", top), self._table.search
-        if among is not None:
-            rows = self._rows(among, self._table.tokenizing())
-            search = search.among(np.unique(np.array(rows, np.int64)))
-        return search, min(top, len(search.candidates) or 1)
-
-    def _directions(self, queries: Sequence[Sequence[Term]]) -> Floats:
-        """Each query's weighted sum, at length 1."""
-        table = self._table
-        sums = np.zeros((len(queries), table.dimension))
-        for total, terms in zip(sums, queries, strict=True):
-            for item, weight in terms:
-                if isinstance(item, np.ndarray):
-                    total += weight * table.vector(item)
-                elif (row := table.row(item)) < 0:
-                    total += weight * unit_rows(table.vector(item))
-                elif length := table.lengths[row]:
-                    total += weight / length * table.matrix[row]
-        if not (pointing := sums.any(axis=1)).all():
-            items = reprlib.repr([item for item, _ in queries[int(pointing.argmin())]])
-            warn(f"the query {items} comes to a zero vector, so all its cosines are 0")
-        return unit_rows(sums)
-
-    def _own_rows(self, queries: Sequence[Sequence[Term]]) -> Integers:
-        """The rows of each query's keys, filled out with -1."""
-        rows = np.full((len(queries), max(map(len, queries))), -1, np.int64)
-        for own, terms in zip(rows, queries, strict=True):
-            keys = [item for item, _ in terms if not isinstance(item, np.ndarray)]
-            own[: len(keys)] = list(map(self._table.row, keys))
-        return rows
 
 
 def table_of(vectors: Vectors) -> EmbeddingTable:

@@ -1,6 +1,6 @@
 // The report's map. Keys reach the page only through fillText and text nodes, so they stay text.
 const byId = (id) => document.getElementById(id);
-const { keys, places, classes, colours, counts, neighbours } = JSON.parse(byId("data").textContent);
+const { keys, places, classes, colours, counts, neighbours, stabilities } = JSON.parse(byId("data").textContent);
 const canvas = document.querySelector("canvas");
 const pen = canvas.getContext("2d");
 
@@ -76,8 +76,9 @@ function drawLabel(key, isMarked) {
 function show(status, rows) {
   byId("status").textContent = status;
   byId("results").replaceChildren(...rows.map(([key, note]) => {
-    const [item, button, aside] = ["li", "button", "span"].map((tag) => document.createElement(tag));
-    aside.textContent = note;
+    const [item, button, aside, seen] = ["li", "button", "span", "small"].map((tag) => document.createElement(tag));
+    seen.textContent = counts ? `${counts[key].toLocaleString("en")}×` : "";
+    aside.append(note, seen);
     button.append(keys[key], aside);
     button.disabled = !(key in places);
     button.title = button.disabled ? "Too rare to be on the map" : "";
@@ -91,7 +92,8 @@ function choose(key) {
   chosen = key;
   if (key === null) show("Scroll to zoom, drag to move, and click a key for its neighbours.", []);
   else {
-    const seen = counts ? ` (seen ${counts[key].toLocaleString("en")} times)` : "";
+    const stability = stabilities ? `; stability ${Math.round(100 * stabilities[key])}%` : "";
+    const seen = counts ? ` (seen ${counts[key].toLocaleString("en")} times${stability})` : "";
     show(`Nearest to “${keys[key]}”${seen}:`, neighbours[key].map(([near, cosine]) => [near, cosine.toFixed(3)]));
   }
   draw();
