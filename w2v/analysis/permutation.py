@@ -73,7 +73,9 @@ class BlockPermutation:
 
         best = int(np.nanargmax(ratios[0]))
         own, other = sizes[:, :, best, None]
-        distances = _distances(mean + sums[:, best] / own, mean - sums[:, best] / other)
+        # A shuffle evens out the word's counts, so its sum is scaled to the real ones.
+        scaled = sums[:, best] * np.sqrt(own[0] * other[0] / (own * other))
+        distances = _distances(mean + scaled / own[0], mean - scaled / other[0])
         noise = np.median(distances[1:])
         return Movement(np.fmax.reduce(ratios, axis=1), best, float(distances[0]), float(noise))
 
@@ -89,8 +91,13 @@ class BlockPermutation:
         return float(np.mean(rest.ratios[1:] >= rest.ratios[0]))
 
     def trajectory(self, word: int) -> Values:
-        """(S, periods) the distance from the first period that has enough of it, or else NaN."""
+        """(S, periods) the distance from the first period that has enough of it, or else NaN.
+
+        These shuffles are of the word's own blocks, so that each period keeps its count.
+        """
         rows, labels = self._by_block(word)
+        labels[:, 1:] = labels[:, :1]
+        np.random.default_rng(word).permuted(labels[:, 1:], axis=0, out=labels[:, 1:])
         is_known = np.bincount(labels[:, 0], minlength=len(self._periods.names)) >= FEWEST_BLOCKS
         sums = self._period_sums(rows, labels)
         return np.where(is_known, _distances(sums, sums[:, is_known.argmax(), None]), np.nan)

@@ -37,7 +37,7 @@ COLOURS = (
     "#7c5136", "#b5338a", "#0b7a85", "#6f7400", "#4d5563",
 )  # fmt: skip
 _MOST_LABELS = 400
-MOST_PANELS, _MOST_TICKS = 12, 6
+_MOST_PANELS, _MOST_TICKS = 12, 5
 
 _INK, _FAINT = "#1d2330", "#6b7280"
 _FEWEST_FOR_TSNE, _MOST_FOR_EXACT_TSNE = 15, 300
@@ -146,7 +146,7 @@ def plot_changes(changes: Sequence["Change"]) -> "Figure":
     >>> plot_changes([found.of("bank")]).savefig("bank.png")
     """
     check_installed()
-    if not (shown := changes[:MOST_PANELS]):
+    if not (shown := changes[:_MOST_PANELS]):
         raise ValueError("there is nothing to plot: no word changed")
     columns = min(len(shown), 3)
     rows = -(-len(shown) // columns)
@@ -167,9 +167,7 @@ def _draw_change(axes: "Axes", change: "Change") -> None:
     known, names = np.flatnonzero(~np.isnan(distances)), list(change.distances)
     axes.fill_between(known, by_chance[known], color="#d9dde4", linewidth=0)
     axes.plot(known, distances[known], color=COLOURS[0], marker="o", markersize=4)
-    ticks = np.unique(
-        np.linspace(0, len(names) - 1, min(len(names), _MOST_TICKS)).round().astype(int)
-    )
+    ticks = np.arange(0, len(names), math.ceil(len(names) / _MOST_TICKS))
     for place in np.intersect1d(ticks, known).tolist():
         words = "\n".join(map(_label_of, change.neighbours[names[place]][:2]))
         style: dict[str, Any] = _PLAIN | {"va": "bottom", "size": 8, "color": _INK}

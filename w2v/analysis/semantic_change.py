@@ -11,7 +11,7 @@ from w2v._support.arrays import Floats, Integers, Key, Values, blocks
 from w2v._support.keys import Keys
 from w2v._support.messages import counted, setting
 from w2v._support.notebooks import html_table
-from w2v._support.options import SHARE, TRUE_OR_FALSE
+from w2v._support.options import TRUE_OR_FALSE, number
 from w2v._support.progress import Move, progress_bar
 from w2v.analysis.contexts import Contexts
 from w2v.analysis.permutation import (
@@ -33,7 +33,8 @@ from w2v.vectors.vectors import Vectors, table_of
 NOT_FOR_CHANGES = "context", "subwords", "buckets", "counting_memory", "reproducible"
 
 _LEAST_COUNT = 20  # of a word that is tested unasked
-_SHUFFLES = 200, 2000  # the fewer the words, the more, so that a p-value can be small
+_RATE = number("from 0.001 to 0.5", lambda x: 0.001 <= x <= 0.5)
+_SHUFFLES = 200, 2000  # the least q-value of a word that changed alone is one over these
 _SHUFFLES_OF_ALL_WORDS = 200_000
 _P_WITHOUT_COLLOCATES = 0.05
 _NEIGHBOURS, _EXAMPLES = 8, 3
@@ -146,7 +147,7 @@ class Changes(Sequence[Change]):
         )
         positions = self._contexts.occurrences(row)
         contexts, periods = self._contexts.at(positions), self._contexts.periods_of(positions)
-        own = [periods == number for number in range(len(self.periods))]
+        own = [periods == n for n in range(len(self.periods))]
         trajectory = self._test.trajectory(row)
         return Change(
             key=self._table.keys.at([row])[0],
@@ -217,7 +218,7 @@ def changes(
     >>> found = changes({"1990s": "early.txt", "2020s": "late.txt"})
     >>> neighbours = {each.key: each.neighbours["2020s"] for each in found}
     """
-    rate = SHARE.check("false_discovery_rate", false_discovery_rate)
+    rate = _RATE.check("false_discovery_rate", false_discovery_rate)
     progress = TRUE_OR_FALSE.or_none().check("progress", progress)
     per_file = TRUE_OR_FALSE.check("per_file", per_file)
     day_first = TRUE_OR_FALSE.or_none().check("day_first", day_first)
@@ -242,7 +243,8 @@ def changes(
     vectors, random = model.train(progress=progress).vectors, np.random.default_rng(asked.seed)
     with progress_bar(progress) as move:
         contexts = Contexts(read, vectors.matrix, asked.window_size, random)
-        shuffles = int(np.clip(_SHUFFLES_OF_ALL_WORDS // max(len(rows), 1), *_SHUFFLES))
+        wanted = max(_SHUFFLES_OF_ALL_WORDS // max(len(rows), 1), 2 / rate)
+        shuffles = int(np.clip(wanted, *_SHUFFLES))
         test = BlockPermutation(read, contexts, shuffles, random)
         findings = _findings(test, rows, rate, move)
     if not findings:
@@ -273,10 +275,10 @@ def _findings(
         return {}
     p = significance(np.array([movement.ratios for movement in movements.values()]))
     tested, q = list(movements.items()), q_values(p)
-    for number in np.flatnonzero(q <= rate).tolist():
-        row, movement = tested[number]
+    for place in np.flatnonzero(q <= rate).tolist():
+        row, movement = tested[place]
         if (without := test.p_without_collocates(row, movement.comparison)) > _P_WITHOUT_COLLOCATES:
-            p[number] = max(p[number], without)
+            p[place] = max(p[place], without)
     return {
         row: _Finding(movement, q)
         for (row, movement), q in zip(tested, q_values(p).tolist(), strict=True)
