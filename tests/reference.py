@@ -10,6 +10,7 @@ from typer.main import get_command
 
 from w2v.baselines.settings import CountSettings
 from w2v.cli import app_for
+from w2v.models.ensemble.recipes import EnsembleSettings
 from w2v.models.node2vec import Node2VecSettings
 from w2v.models.recommender.tuning import RankingSettings
 from w2v.text.events import EventSettings
@@ -22,7 +23,7 @@ PUBLIC = "w2v", "w2v.analysis", "w2v.baselines", "w2v.estimators", "w2v.compat.g
 # Members that other modules of w2v need, and users do not.
 INTERNAL = {"from_packed", "packed", "rules", "nearest_rows", "looks_aligned"}
 # Users get these from a function, and do not call them.
-RESULTS = {"Index", "DocumentTerms", "Lsa", "WordMatrix"}
+RESULTS = {"Index", "Changes", "DocumentTerms", "Lsa", "WordMatrix"}
 SHARED_FLAGS = {
     "--limit",
     "--encoding",
@@ -72,7 +73,7 @@ def names(package):
     for name in sorted(module.__all__, key=lambda name: (name.islower(), name != "SkipGram")):
         rows.append((call(name, thing := getattr(module, name)), summary(thing)))
         bases = thing.mro() if inspect.isclass(thing) else ()
-        for base in (each for each in bases if not each.__module__.startswith("sklearn")):
+        for base in (each for each in bases if each.__module__.startswith("w2v")):
             members = [each for each in vars(base) if each[0] != "_" and each not in INTERNAL]
             for member in members if base not in shown else ():
                 if callable(value := getattr(thing, member)) or isinstance(value, property):
@@ -87,7 +88,9 @@ def commands():
     of_settings |= {*DocumentSettings.names()}
     rows = []
     for name, command in get_command(app_for(None)).commands.items():
-        has_settings = any(each.name in ("min_count", "walk_length") for each in command.params)
+        has_settings = any(
+            each.name in ("errors", "walk_length") for each in command.params
+        )
         own = [p for p in command.params if not (has_settings and p.name in of_settings)]
         flags = [p.opts[0] for p in own if p.opts[0][0] == "-" and p.opts[0] not in SHARED_FLAGS]
         arguments = [p.name.upper() for p in own if p.opts[0][0] != "-"]
@@ -107,6 +110,7 @@ def made(part):
         "ranking settings": lambda: settings(RankingSettings),
         "walk settings": lambda: settings(Node2VecSettings, set(Settings.names()) - {"delimiter"}),
         "document settings": lambda: settings(DocumentSettings, Settings.names()),
+        "ensemble settings": lambda: settings(EnsembleSettings, Settings.names()),
         "commands": commands,
     }
     return makers[part]() if part in makers else names(part)

@@ -53,12 +53,20 @@ def texts():
         f"{a}\t{b}\t{n % 7}\n" for n, (a, b) in enumerate(zip(WORDS, NAMED[1:], strict=False))
     )
     lines = rows(WORDS, 40).splitlines()
+    early, late = (rows(WORDS, 400).replace(word, "bank") for word in ("xcc", "xhh"))
     return {
         "corpus.txt wiki.txt news.txt notes.txt text8 wiki/part.txt books/one.txt": rows(
             WORDS, 400
         ),
         "reviews.csv": "id,review,stars\n"
         + "".join(f"{n},{line},{n % 2}\n" for n, line in enumerate(rows(WORDS, 400).splitlines())),
+        "early.txt": early,
+        "late.txt": late,
+        "posts.csv": "date,text\n"
+        + "".join(
+            f"{2020 + n // 400}-03-14,{line}\n"
+            for n, line in enumerate((early + late).splitlines())
+        ),
         "sessions.txt": rows(items, 200),
         "orders.csv": orders(1),
         "new-orders.csv": orders(11).replace(" 12:", " 15:"),

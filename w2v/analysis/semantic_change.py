@@ -69,6 +69,9 @@ class Changes(Sequence[Change]):
     """The words that changed, those that moved furthest first. `of` gives any other's `Change`.
 
     `periods` has their names, and `tested` the words that were common enough to test.
+
+    >>> changes({"1990s": "early.txt", "2020s": "late.txt"}).of("bank").changed
+    True
     """
 
     def __init__(

@@ -73,6 +73,10 @@ ModelFormat = Annotated[
 Top = Annotated[int, typer.Option(help="How many results to give.")]
 Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
 MinCount = Annotated[int, typer.Option(help="Leave out results that were seen less often.")]
+Counts = Annotated[
+    bool | None,
+    typer.Option(help="Say how often each was seen. By default, on a terminal or for an ensemble."),
+]
 Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of the vectors' keys.")]
 PairFlags = Annotated[

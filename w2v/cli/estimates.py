@@ -1,5 +1,6 @@
 """Answers as the commands show them: with counts, and from an ensemble with their doubt."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -43,7 +44,12 @@ def neighbours_of(
     return [r | {"count": n} for r, n in zip(records, counts, strict=True)] if counts else records
 
 
-def show_records(records: list[dict[str, Any]], as_json: bool) -> None:
+def show_records(records: list[dict[str, Any]], as_json: bool, counts: bool | None = None) -> None:
+    """Unasked, a program that reads a single model's results gets keys and scores alone."""
+    if counts is None:
+        counts = (sys.stdout.isatty() and not as_json) or any("low" in each for each in records)
+    if not counts:
+        records = [{n: value for n, value in each.items() if n != "count"} for each in records]
     show(as_json, records, ([record["key"], *cells_of(record)] for record in records))
 
 

@@ -19,6 +19,7 @@ from w2v.baselines.eliza import THERAPIST, Eliza
 from w2v.cli.arguments import (
     Among,
     AsJson,
+    Counts,
     Encoding,
     Force,
     Limit,
@@ -82,6 +83,7 @@ def similar(
     top: Top = 10,
     among: Among = None,
     min_count: MinCount = 1,
+    counts: Counts = None,
     method: MethodFlag = Method.ADD,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
@@ -95,7 +97,7 @@ def similar(
     def answer(text: str) -> None:
         terms = parse_query(text, table_of(vectors))
         weights = dict(zip(typed_keys(terms, vectors), terms.values(), strict=True))
-        show_records(neighbours_of((weights,), vectors, runs, **options), as_json)
+        show_records(neighbours_of((weights,), vectors, runs, **options), as_json, counts)
 
     if query:
         answer(" ".join(query))
@@ -128,6 +130,7 @@ def analogy(
     top: Top = 5,
     among: Among = None,
     min_count: MinCount = 1,
+    counts: Counts = None,
     method: MethodFlag = Method.ADD,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
@@ -137,7 +140,7 @@ def analogy(
     vectors, candidates = open_among(among, model, limit, encoding)
     keys, runs = typed_keys([a, b, c], vectors), open_runs(model, limit)
     options = {"top": top, "among": candidates, "min_count": min_count, "method": method}
-    show_records(neighbours_of((keys[1:], keys[:1]), vectors, runs, **options), as_json)
+    show_records(neighbours_of((keys[1:], keys[:1]), vectors, runs, **options), as_json, counts)
 
 
 def neighbours(
@@ -200,7 +203,9 @@ def stability(
     rows = zip(
         keys, runs.stability(keys, top=top).tolist(), counts_of(keys, vectors) or (), strict=True
     )
-    show_records([{"key": key, "score": score, "count": n} for key, score, n in rows], as_json)
+    show_records(
+        [{"key": key, "score": score, "count": n} for key, score, n in rows], as_json, True
+    )
 
 
 def eliza(
