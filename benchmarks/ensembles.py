@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from statistics import mean, median
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from benchmarks.training import Run, measure
 if TYPE_CHECKING:
     from w2v import Vectors
 
+T = TypeVar("T")
 Documents: TypeAlias = list[list[str]]
 
 NOVELS = "corpora/french-novels.txt.xz"
@@ -94,7 +95,7 @@ def _scores(vectors: "Vectors", bench: Bench) -> list[float]:
 
 
 def best_for_items(bench: Bench) -> Table:
-    """`Ensemble.best` on ids: how often a session's last item is among ten nearest to the one before.
+    """`Ensemble.best` on ids: is a session's last item among the ten nearest to the one before?
 
     The last item of every session is held out. A pair of one item twice is not scored.
     """
@@ -136,7 +137,7 @@ def _texts(bench: Bench) -> Iterator[tuple[str, Documents]]:
 def agreement(bench: Bench) -> Table:
     """Neighbours that two seeds share, and how often an interval holds a fresh ensemble's value.
 
-    Ten neighbours are compared, for and among the 5,000 commonest words. Intervals are of pairs drawn
+    Ten neighbours are compared, for and among the 5,000 commonest words. Intervals are of pairs
     from the whole vocabulary, half at random and half from a word's ten nearest in a third model.
     For a resampled ensemble, each has one random half of the documents.
     """
@@ -166,7 +167,7 @@ def agreement(bench: Bench) -> Table:
         yield name, *(f"{share:.0%}" for share in np.mean(rows, axis=0))
 
 
-def _halves(documents: Documents, random: np.random.Generator) -> list[Documents]:
+def _halves(documents: list[T], random: np.random.Generator) -> list[list[T]]:
     parts = np.array_split(random.permutation(len(documents)), 2)
     return [[documents[number] for number in np.sort(part)] for part in parts]
 
@@ -207,7 +208,7 @@ def changes_found(bench: Bench) -> Table:
         seconds, quiet, found, false, plain = [], 0, [], [], []
         for seed in range(_SPLITS):
             random = np.random.default_rng(seed)
-            early, late = ([x for run in half for x in run] for half in _halves(runs, random))  # type: ignore[arg-type]
+            early, late = ([x for run in half for x in run] for half in _halves(runs, random))
             elapsed, result = timed(changes, {"early": early, "late": late})
             seconds.append(elapsed)
             quiet += not result

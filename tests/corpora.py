@@ -68,3 +68,10 @@ def topical(count=200, words=30, own_share=0.6):
         " ".join(f"t{topic}w{n}" if own else f"c{n}" for own, n in zip(*row, strict=True))
         for topic, *row in zip(topics, is_own, drawn, strict=True)
     ], topics
+
+
+def on_a_ring(sentences, size=120, seed=0):
+    """Token lists, each of words from one stretch of a ring. So every word has its own contexts."""
+    random = np.random.default_rng(seed)
+    places = random.integers(size, size=(sentences, 1)) + random.integers(12, size=(sentences, 10))
+    return [[f"w{n}" for n in row] for row in (places % size).tolist()]

@@ -88,9 +88,7 @@ def commands():
     of_settings |= {*DocumentSettings.names()}
     rows = []
     for name, command in get_command(app_for(None)).commands.items():
-        has_settings = any(
-            each.name in ("errors", "walk_length") for each in command.params
-        )
+        has_settings = any(each.name in ("errors", "walk_length") for each in command.params)
         own = [p for p in command.params if not (has_settings and p.name in of_settings)]
         flags = [p.opts[0] for p in own if p.opts[0][0] == "-" and p.opts[0] not in SHARED_FLAGS]
         arguments = [p.name.upper() for p in own if p.opts[0][0] != "-"]

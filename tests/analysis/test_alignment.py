@@ -188,3 +188,11 @@ def test_drift_finds_swapped_words_among_rare_ones_that_move_by_chance():
 
 def test_nothing_drifts_between_a_space_and_itself():
     assert max(each.score for each in drift(SOURCE, turned(SOURCE))) < 0.01
+
+
+def test_chosen_words_keep_the_scores_that_they_have_among_all():
+    after = turned(SOURCE, noise=0.3)
+    expected = [each for each in drift(SOURCE, after, top=None) if each.key in ("w3", "w399")]
+    assert drift(SOURCE, after, words=["w399", "w3", "w3"], top=1) == expected
+    with pytest.raises(ValueError, match="'w399' has no vector in the second"):
+        drift(SOURCE, after.subset(after.keys[:-1]), words="w399")

@@ -1,5 +1,6 @@
 """The page, in a real browser."""
 
+import json
 import shutil
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.analysis.spaces import HOSTILE, lumpy
-from w2v import Vectors
+from tests.corpora import on_a_ring
+from w2v import Ensemble, Vectors
 from w2v.analysis import evaluate_similarity, write_report
 
 VECTORS = lumpy(120)
@@ -117,3 +119,28 @@ def test_keys_and_the_title_stay_text(opened):
 
 def test_one_key_is_enough(opened):
     assert list(drawn(opened(Vectors([7], [[1.0]])))) == ["7"]
+
+
+def test_the_legend_names_typical_keys_in_each_colour(opened):
+    page = opened(VECTORS)
+    data = json.loads(page.inner_text("#data"))
+    items = page.locator("#legend li").evaluate_all(
+        "all => all.map(e => [e.getAttribute('style'), e.innerText])"
+    )
+    assert len(items) == 10
+    for style, keys in items:
+        for key in keys.split(", "):
+            assert style == f"color: {data['colours'][data['classes'][data['keys'].index(key)]]}"
+
+
+def test_an_ensemble_shows_stability_and_neighbours_their_counts(opened):
+    runs = Ensemble(on_a_ring(600), runs=2, embedding_dimension=12, threads=1).train()
+    page = opened(runs)
+    page.fill("#search", "w7")
+    page.press("#search", "Enter")
+    assert f"stability {runs.stability('w7'):.0%}" in page.inner_text("#status")
+    counts = [f"{near.count}\N{MULTIPLICATION SIGN}" for near in runs.most_similar("w7")]
+    assert page.locator("#results small").all_inner_texts() == counts
+    mean = runs.stability(runs.idx2word).mean()
+    assert page.locator("#stability td").all_inner_texts()[1:] == ["120", f"{mean:.0%}"]
+    assert "runs\n2" in page.inner_text("#settings")

@@ -7,6 +7,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import w2v
@@ -134,3 +135,22 @@ def test_piped_queries_may_have_any_line_end_and_any_bytes(ask, end):
 def test_bytes_that_the_locale_refuses_are_one_error(ask):
     status, _, err = ask("similar model.w2v", b"caf\xe9\n", "strict")
     assert (status, err.count("\n"), "can't decode byte 0xe9" in err) == (1, 1, True)
+
+
+def test_counts_are_shown_on_a_terminal_or_on_request(run, monkeypatch):
+    w2v.Vectors("abc", [[1, 0], [4, 3], [3, 4]], [9, 1, 1200]).save("v.w2v")
+    assert run("similar v.w2v a --min-count 2").out == "c  0.600\n"
+    assert json.loads(run("similar v.w2v a --counts --json").out)[0]["count"] == 1
+    for name in "t.csv", "t.csv", "t.parquet", "t.parquet":  # each may replace the last
+        assert run(f"neighbours v.w2v --top 1 --min-count 2 --counts -o {name}").status == 0
+    assert Path("t.csv").read_text().split()[:2] == [
+        "key,rank,neighbour,score,count",
+        "a,1,c,0.600000,1200",
+    ]
+    assert pd.read_parquet("t.parquet")["count"].tolist() == [1200, 1200, 9]
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert run("similar v.w2v a").out == "b  0.800  seen 1 time\nc  0.600  seen 1,200 times\n"
+
+
+def test_similarity(run, model):
+    assert run("similarity model.w2v cat dog").out == f"{model.similarity('cat', 'dog'):.3f}\n"

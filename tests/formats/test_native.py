@@ -148,6 +148,9 @@ def test_every_kind_of_file_has_the_same_version(model, tmp_path):
     native.write(tmp_path / "shards", corpus_from(shards).contents())
     for kind, opener in ("recommender", w2v.load), ("index", w2v.Index.load):
         opener(VERSION_2.with_name(f"version-6-{kind}.w2v")).save(tmp_path / kind)
+    w2v.load(VERSION_2.with_name("version-6-ensemble.w2v")).save(tmp_path / "ensemble")
+    runs = w2v.Ensemble(two_topics(), runs=2, embedding_dimension=4)
+    runs.train(checkpoint=tmp_path / "unfinished ensemble", callback=lambda *_: False)
     for kind, name in ("graph", "node2vec"), ("tagged", "doc2vec"):
         stored = native.load(VERSION_2.with_name(f"version-6-{name}.w2v.checkpoint-corpus"), kind)
         native.write(tmp_path / kind, any_corpus_from(stored).contents())

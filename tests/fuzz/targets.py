@@ -141,6 +141,26 @@ def check_model(path, data):
     return shapes
 
 
+def ensemble_seeds(folder):
+    """The checkpoint's corpus is left beside the input."""
+    with warnings.catch_warnings(action="ignore"):
+        runs = w2v.Ensemble(two_topics(2, 4), runs=3, subwords=(2, 3), buckets=9, **SMALL)
+        runs.train(checkpoint=folder / "input", callback=lambda _, run: run < 2)
+    stored = DATA / "version-6-ensemble.w2v"
+    return {opened(folder / "input"): (len(runs.idx2word), 3), opened(stored): (16, 4)}
+
+
+def check_ensemble(path, data):
+    write_closed(path, data)
+    with suppress(*REFUSALS, RuntimeError):
+        ensemble = w2v.Ensemble.load(path)
+        if len(ensemble.runs) < ensemble.settings.runs:
+            ensemble.train(threads=1, callback=lambda *_: False)
+        ensemble.most_similar(word := ensemble.idx2word[0])
+        assert 0 <= ensemble.stability(word) <= 1
+        return query(ensemble.vectors)
+
+
 def corpus_seeds(folder):
     seeds = {
         opened(DATA / "version-3-phrases.w2v"): ["new_york", "city"],
@@ -206,5 +226,6 @@ TARGETS = {
     "numbers": Target(lambda _: NUMBERS, check_number),
     "vectors": Target(lambda _: VECTORS, check_vectors),
     "model": Target(model_seeds, check_model),
+    "ensemble": Target(ensemble_seeds, check_ensemble),
     "corpus": Target(corpus_seeds, check_corpus),
 }

@@ -156,3 +156,12 @@ def test_loading_runs_the_constructor_of_a_subclass(model, tmp_path):
     assert Lowered.load(tmp_path / "v")["cat"].tolist() == [2, 4]
     model.save(tmp_path / "model")
     assert table_of(Lowered.load(tmp_path / "model")).tokenization.tokenizer == "whitespace"
+
+
+def test_rare_keys_can_be_left_out_of_results():
+    counted = Vectors(PLANE.keys, PLANE.matrix, [1, 9, 5, 4, 9])
+    assert ranking(counted.most_similar("a", top=2, min_count=5)) == [("b", 0.6), ("c", 0)]
+    assert counted.analogy("c", "b", "a", min_count=5, method="mul")[0][0] == "z"
+    assert counted.neighbours(["a"], among=["c", "d"], min_count=5)[0].tolist() == [[2]]
+    with pytest.raises(ValueError, match="have no counts"):
+        PLANE.most_similar("a", min_count=5)

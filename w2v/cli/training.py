@@ -267,6 +267,8 @@ def demo() -> None:
 
 
 def _text_model_in(path: Path) -> TextModel:
+    if native.kind_of(path) in ENSEMBLES:
+        raise ValueError(f"an ensemble cannot be updated; give {path} as --initial-vectors")
     if (state := read_model(path)).kind in _OTHER_MODELS:
         raise ValueError(
             f"{path} holds a model of {_OTHER_MODELS[state.kind]}, which is for `w2v {state.kind}`"

@@ -77,13 +77,13 @@ class Agreement:
 
     def shares(self, found: Sequence[Key], query: Sequence[Term], candidates: Integers) -> Values:
         """For each of the mean's nearest, the share of the runs that have it among as many."""
-        rows, hits = self.rows_of(found), []
+        rows, hits = self.rows_of(found), np.zeros(len(found))
         own = self.rows_of(item for item, _ in query if not isinstance(item, np.ndarray))
         for search, direction in zip(self._each(), self._directions(query), strict=True):
-            if search.matrix[own].any(axis=1).all():
+            if len(rows) and search.matrix[own].any(axis=1).all():
                 nearest = search.among(candidates).nearest(direction[None], own[None], len(rows))
-                hits.append(np.isin(rows, nearest[0]))
-        return np.mean(hits, axis=0) if hits else np.zeros(len(rows))
+                hits += np.isin(rows, nearest[0])
+        return hits / len(self._runs)
 
     def stability(self, words: Iterable[Key], top: int) -> Values:
         """For each, the share of its `top` neighbours that two runs have in common, on average."""
