@@ -104,7 +104,11 @@ def best_for_items(bench: Bench) -> Table:
 
     sessions = [each for each in Material(bench.data, bench.seeds).sessions if len(each) > 2]
     corpus = w2v.Corpus([each[:-1] for each in sessions])
-    trainers = {"Default": w2v.SkipGram, "Five runs": w2v.Ensemble, "Best": w2v.Ensemble.best}
+    trainers: dict[str, Callable[..., Any]] = {
+        "Default": w2v.SkipGram,
+        "Five runs": w2v.Ensemble,
+        "Best": w2v.Ensemble.best,
+    }
     yield "Vectors", "Hits in ten"
     for name, trainer in trainers.items():
         rates = []

@@ -70,6 +70,13 @@ def thinned(text, words, random):
     return [[word for word in line if word not in words or random.random() < 0.15] for line in text]
 
 
+def in_a_style(text, random):
+    """With words of its own in every line, which also make lines by themselves."""
+    style = [f"thee{n}" for n in range(30)]
+    mixed = [random.permutation([*line, *random.choice(style, 3)]).tolist() for line in text]
+    return mixed + random.choice(style, (300, 10)).tolist()
+
+
 @pytest.mark.parametrize(
     "spoil",
     [
@@ -77,15 +84,51 @@ def thinned(text, words, random):
         lambda text, _: text[:250],
         lambda text, random: thinned(text, {"w5", "w50", "w90"}, random),
         lambda text, _: [*text, ["w20", "w80", "w81"] * 300],
-        lambda text, _: [[{"w30": "renamed"}.get(word, word) for word in line] for line in text],
-        lambda text, _: [[*line, "thee"] for line in text],
+        in_a_style,
     ],
-    ids=["nothing", "less text", "rarer", "one document", "a neighbour", "a style"],
+    ids=["nothing", "less text", "rarer", "one document", "a style"],
 )
 def test_what_is_no_change_of_use_is_not_reported(spoil):
     formula = [["yours", "truly"]] * 100  # whose contexts never vary
     late = spoil(LATE, np.random.default_rng(0))
     assert between(formula + EARLY, formula + late).keys == ()
+
+
+def test_a_word_has_not_changed_because_one_beside_it_has():
+    early, late = (
+        [*text, *([*line[:2], word, "x", *line[2:4]] for line in text[:150])]
+        for text, word in ((EARLY, "w30"), (LATE, "w90"))
+    )
+    assert set(between(early, late).keys) == {"w30", "w90"}
+
+
+@pytest.fixture
+def books(tmp_path):
+    """Two folders of 12, in each of which some words have a sense of that book's own."""
+    random = np.random.default_rng(0)
+    for number in range(24):
+        text = on_a_ring(200, seed=number)
+        text = swapped(
+            text, *(f"w{n}" for n in random.choice(range(0, 120, 10), 12, replace=False))
+        )
+        own = [f"name{number}x{n % 30}" for n in range(len(text))]
+        (folder := tmp_path / str(number // 12)).mkdir(exist_ok=True)
+        lines = (" ".join([*line, name]) for line, name in zip(text, own, strict=True))
+        (folder / f"{number}.txt").write_text("\n".join(lines))
+    return tmp_path / "0", tmp_path / "1"
+
+
+@pytest.mark.parametrize(("count", "per_file"), [(12, False), (12, True), (6, True)])
+def test_books_are_shuffled_whole(books, count, per_file):
+    found = between(*(sorted(each.iterdir())[:count] for each in books), per_file=per_file)
+    assert (found.passages, found.keys) == (2 * count, ())
+
+
+def test_too_few_whole_files_are_refused_but_one_long_line_is_cut_up(books):
+    with pytest.raises(ValueError, match="whole files are shuffled, and 2 are too few"):
+        between(*([next(each.iterdir())] for each in books), per_file=True)
+    early, late = ([word for line in text for word in line] for text in (EARLY, LATE))
+    assert set(between([early], swapped([late], "w20", "w80")).keys) == {"w20", "w80"}
 
 
 def test_lines_of_one_article_are_not_taken_for_independent_evidence():

@@ -56,6 +56,7 @@ def test_with_no_change_there_is_no_plot(run):
     ("arguments", "message"),
     [
         ("posts.csv", "--time"),
+        ("model.w2v late.txt", "w2v drift"),
         ("early.txt early.txt", "given twice"),
         ("early.txt --time day", "--time day names a column"),
         ("posts.csv --column text --time date", "'Day'"),

@@ -2,6 +2,8 @@
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
@@ -39,7 +41,9 @@ def dated(times, periods, day_first=None):
         ),
     ],
 )
-@pytest.mark.parametrize("spelling", [None, "%Y-%m-%d", "%d/%m/%Y", "%B %d, %Y", "%Y%m%d"])
+@pytest.mark.parametrize(
+    "spelling", [None, "%Y-%m-%d", "%d/%m/%Y", "%B %d, %Y", "%Y%m%d", "%a %b %d 00:00:00 +0000 %Y"]
+)
 def test_dates_in_any_spelling_are_divided(periods, expected, spelling):
     times = pd.to_datetime(DATES)
     assert dated(times.strftime(spelling) if spelling else times, periods) == expected
@@ -53,6 +57,22 @@ def test_years_and_other_numbers(kind):
     assert dated(chapters, [3]) == {"1 to 2": "ab", "3 to 10": "cd"}
 
 
+@pytest.mark.parametrize("spelling", [None, "%Y-%m", "%m/%Y", "%B %Y", "%b-%Y"])
+def test_months(spelling):
+    times = pd.to_datetime(DATES)
+    months = times.strftime(spelling) if spelling else times.to_period("M")
+    assert dated(months, "month") == {
+        "1999-12": "a",
+        "2001-01": "b",
+        "2001-06": "c",
+        "2012-03": "d",
+    }
+
+
+def test_years_among_dates():
+    assert dated(["2001", *DATES[1:]], "year") == {"1999": "a", "2001": "cb", "2012": "d"}
+
+
 def test_rows_with_no_date_are_left_out_aloud():
     with pytest.warns(UserWarning, match="2 rows with text but no 'when'"):
         assert dated(["1990", None, "NA", "2000"], 2) == {"1990": "c", "2000": "d"}
@@ -63,8 +83,10 @@ def test_rows_with_no_date_are_left_out_aloud():
     [
         (["01/02/2020", "03/04/2020"] * 2, 2, "day_first"),
         ([1990] * 4, 2, "makes 1 period of the times from 1990 to 1990"),
-        ([1, 2, 3, 4], "year", "does not suit times such as 1"),
-        ([1990, 1991] * 2, "month", "does not suit times such as 1990"),
+        ([1, 2, 3, 4], "year", "does not suit times from 1 to 4"),
+        ([1990, 1991] * 2, "month", "does not suit times from 1990 to 1991"),
+        (["15/03/55", "15/03/80"] * 2, 2, "row 1 has '15/03/55', which would be in 2055"),
+        (["1990", *DATES[1:]], "month", "row 2 has"),
         (DATES, ["soon"], "'soon', which is not a year"),
         (DATES, 1990, "a list of the years"),
         ([*DATES[:3], "later"], 2, "row 4.*'later'"),
@@ -98,3 +120,10 @@ def test_a_quotation_is_the_text_as_written_around_that_occurrence():
     assert short == "A bank's door."
     assert first[:5] + first[-7:] == "…Été,filler…"
     assert ("first BANK" in first, second.endswith("second Bank!"), len(first) < 210) == (True,) * 3
+
+
+@given(st.lists(st.text("aéя𝒜", min_size=1, max_size=9), min_size=1, max_size=60))
+def test_no_character_of_a_quotation_is_lost(words):
+    periods = read_periods({1: [text := " ".join(words)], 2: ["x"]}, False, EVERY)
+    for position in range(len(words)):
+        assert periods.quote(position).strip("…") in text

@@ -17,7 +17,7 @@ from w2v.vectors.search import unit_rows
 FEWEST_BLOCKS = 5  # that hold a word, on each side of a comparison
 
 _BLOCKS_PER_PERIOD = 50  # when they are longest
-_DOCUMENTS_PER_PERIOD = 10  # a document longer than such a share is cut up
+_FEWEST_FILES = 10  # in each period, for them to serve as its blocks
 _SHORTEST_BLOCK = 64  # words
 _MOST_BLOCKS = 100_000
 _WORDS_FOR_IMBALANCE = 3000
@@ -142,13 +142,12 @@ class BlockPermutation:
         """Where they start among the corpus's ids, and then its end.
 
         Lines of one article are alike, and shuffling them apart would understate chance. So blocks
-        grow until a shuffle leaves words as unevenly spread as the real periods do.
+        grow until a shuffle leaves words as unevenly spread as the real periods do. The last
+        step is to whole files.
         """
         offsets, bounds = self._periods.corpus.offsets, self._periods.bounds
-        usual = int(offsets[-1]) / len(self._periods.names)
-        longest = max(int(usual / _BLOCKS_PER_PERIOD), 1)
-        too_long = np.flatnonzero(np.diff(offsets) > usual / _DOCUMENTS_PER_PERIOD)
-        pieces = (np.arange(offsets[n], offsets[n + 1], longest) for n in too_long)
+        longest = max(int(offsets[-1]) // (len(self._periods.names) * _BLOCKS_PER_PERIOD), 1)
+        pieces = (np.arange(offsets[n], offsets[n + 1], longest) for n in self._long_lines())
         finest = np.unique(np.concatenate([offsets, *pieces]))
         cuts = np.union1d(finest[:: 1 + len(finest) // _MOST_BLOCKS], bounds)
 
@@ -159,7 +158,21 @@ class BlockPermutation:
             cuts = np.union1d(
                 finest[finest.searchsorted(np.arange(0, offsets[-1], length))], bounds
             )
+        if length >= longest and (files := self._periods.files) is not None:
+            starts = np.union1d(offsets[1 + np.flatnonzero(np.diff(files))], bounds)
+            are_plenty = np.diff(starts.searchsorted(bounds)).min() >= _FEWEST_FILES
+            if are_plenty and len(starts) < len(cuts):
+                return starts
         return cuts
+
+    def _long_lines(self) -> Integers:
+        """Those that are a whole period's text, or much of it, with its line ends lost."""
+        periods = self._periods
+        if periods.files is None:
+            return np.empty(0, np.int64)
+        lines = np.diff(periods.starts)
+        most = np.where(lines < FEWEST_BLOCKS, 0, np.diff(periods.bounds) / 2).repeat(lines)
+        return np.flatnonzero(np.diff(periods.corpus.offsets) > most)
 
     def _imbalance(self, cuts: Integers, labels: NDArray[np.integer]) -> float:
         """The median word's chi-square, for its counts in the periods."""

@@ -68,7 +68,8 @@ class _Finding:
 class Changes(Sequence[Change]):
     """The words that changed, those that moved furthest first. `of` gives any other's `Change`.
 
-    `periods` has their names, and `tested` the words that were common enough to test.
+    `periods` has their names, `tested` the words that were common enough to test, and `passages`
+    the number of pieces that were shuffled.
 
     >>> changes({"1990s": "early.txt", "2020s": "late.txt"}).of("bank").changed
     True
@@ -86,6 +87,7 @@ class Changes(Sequence[Change]):
         self._periods, self._table = periods, table_of(vectors)
         self._contexts, self._test, self._findings = contexts, test, findings
         self.periods, self.false_discovery_rate = periods.names, rate
+        self.passages = len(test.cuts) - 1
         self.tested = tuple(self._table.keys.at(list(findings)))
         moved = {row: x.movement for row, x in findings.items() if x.q <= rate}
         self._rows = sorted(moved, key=lambda row: moved[row].noise - moved[row].distance)
@@ -124,7 +126,7 @@ class Changes(Sequence[Change]):
     def __str__(self) -> str:
         return (
             f"{len(self):,} of {counted(len(self.tested), 'word')} changed over "
-            f"{len(self.periods)} periods, at a false discovery rate of "
+            f"{len(self.periods)} periods, in {self.passages:,} passages, at a false discovery rate of "
             f"{100 * self.false_discovery_rate:g}%"
         )
 
@@ -239,6 +241,12 @@ def changes(
     else:
         read = read_dated(texts, time, 2 if periods is None else periods, day_first, reading)
 
+    if read.files is None and read.corpus.sentences < 2 * FEWEST_BLOCKS:
+        raise ValueError(
+            f"whole {'files' if per_file else 'rows'} are shuffled, and {read.corpus.sentences} are "
+            f"too few, since a word needs {FEWEST_BLOCKS} on each side; to compare these very texts, "
+            f"give one for each period, with no {setting('per_file' if per_file else 'time')}"
+        )
     rows = _rows_to_test(read, words)
     training = {name: value for name, value in settings.items() if name not in reading}
     corpus: Any = read.corpus

@@ -16,6 +16,7 @@ from w2v.analysis.semantic_change import NOT_FOR_CHANGES, Change
 from w2v.cli.arguments import AsJson, Force, with_flags_for
 from w2v.cli.outputs import check_output
 from w2v.cli.terminal import print_json, print_table, tell
+from w2v.formats.native import kind_of
 from w2v.text.files import list_files
 from w2v.text.periods import Division
 from w2v.training.settings import Settings
@@ -65,6 +66,10 @@ def changes(
         check_output(output, "picture", texts, force)
     if time is None and len(texts) == 1:
         raise typer.BadParameter("give a text for each period, or name a table's dates with --time")
+    if kind_of(texts[0]) not in (None, "corpus"):
+        raise ValueError(
+            f"{texts[0]} is no text; give the texts, or compare vectors by `w2v drift`"
+        )
     found = analysis.changes(
         list_files(texts) if time else _by_name(texts),
         time=time,
@@ -78,7 +83,7 @@ def changes(
     shown = list(_of_each(found, words)) if words else found[:top]
     if as_json:
         record = {"periods": found.periods, "tested": len(found.tested), "changed": found.keys}
-        print_json(record | {"words": list(map(asdict, shown))})
+        print_json(record | {"passages": found.passages, "words": list(map(asdict, shown))})
     else:
         print(f"{found}.")
         for change in shown:
@@ -120,7 +125,7 @@ def _print(change: Change) -> None:
     verdict = "changed" if change.changed else "within chance"
     print(
         f"\n{printable(change.key)}: {verdict}; distance {change.distance:.2f}, "
-        f"by chance {change.noise:.2f}, q {change.q:.2g}"
+        f"noise {change.noise:.2f}, q {change.q:.2g}"
     )
     rows = []
     for period, count in change.counts.items():

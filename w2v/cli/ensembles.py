@@ -71,7 +71,7 @@ def _describe(ensemble: Ensemble) -> str:
         else f"{settings.model}, epochs {settings.epochs}"
     )
     seconds = sum(epoch.seconds for epoch in ensemble.history)
-    runs = counted(settings.runs, "resampled run" if settings.resample else "run")
+    runs = counted(len(ensemble.runs), "resampled run" if settings.resample else "run")
     return f"{runs} of {each}, in {seconds:.1f} s (threads {settings.threads})"
 
 

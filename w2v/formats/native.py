@@ -79,7 +79,10 @@ _KINDS = {  # what a file may hold, and what opens it
     "recommender": ("a recommender", "w2v.load"),
     "index": ("an index of vectors", "Index.load"),
     "ensemble": ("an ensemble", "w2v.load"),
-    "unfinished ensemble": ("an ensemble that is not trained yet", "w2v.load, and train it"),
+    "unfinished ensemble": (
+        "an ensemble that is not trained yet",
+        "w2v.load or --resume, and finish it",
+    ),
     "model": ("a model", "w2v.load"),
     "vectors": ("vectors but no model", "Vectors.load"),
     "corpus": ("an encoded corpus", "Corpus.load, or train on it"),

@@ -78,7 +78,7 @@ class DocumentReader:
         self._id_setting = id_setting
         self.ids: list[Any] = list(map(str, self.files)) if per_file else []  # or the column's
         self.column: str | None = None  # that was chosen for the texts
-        self.tally = Tally()
+        self.tally, self.files_read = Tally(), 0
 
     def __iter__(self) -> Iterator[Any]:
         if not isinstance(self._opened, Opened):
@@ -94,6 +94,7 @@ class DocumentReader:
                 yield "\n".join(_texts_of(reader))
             else:
                 yield from _texts_of(reader)
+            self.files_read += 1
 
     def labelled(self) -> Labelled:
         """Without ids, they count from 0."""

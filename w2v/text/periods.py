@@ -35,6 +35,7 @@ _DIVISION = Rule(
         or (isinstance(value, list | tuple | range) and 0 < len(value) < MOST_PERIODS)
     ),
 )
+_NUMBER = r"-?\d+(\.\d+)?"
 _QUOTED = 100  # characters on each side of a word
 _SEARCHED = 1 << 16  # bytes, around where a word is reckoned to be
 
@@ -46,6 +47,7 @@ class Periods:
     names: tuple[Any, ...]
     corpus: EncodedCorpus
     starts: Integers  # (periods + 1,)
+    files: Integers | None  # (documents,) each line's file; None if documents are known to be whole
     text: NDArray[np.uint8]  # UTF-8
     spans: Integers  # (documents, 2) of `text`
 
@@ -61,10 +63,10 @@ class Periods:
         (first, stop), (start, end) = corpus.offsets[document : document + 2], self.spans[document]
         share = (position - first + 0.5) / (stop - first)
         place = start + int(share * (end - start))
-        sides = self.text[max(start, place - _SEARCHED) : place], self.text[place:end][:_SEARCHED]
-        before, after = (side.tobytes().decode(errors="ignore") for side in sides)
+        piece = self.text[max(start, place - _SEARCHED) : min(place + _SEARCHED, end)].tobytes()
+        near = len(piece[: min(place - start, _SEARCHED)].decode(errors="ignore"))
         word = corpus.vocabulary.words[corpus.ids[position]]
-        return _around(word, before + after, len(before))
+        return _around(word, piece.decode(errors="ignore"), near)
 
 
 def _around(word: Key, text: str, near: int) -> str:
@@ -102,17 +104,21 @@ def read_periods(texts: Mapping[Any, Any], per_file: bool, keywords: Mapping[str
         for source in sources
     ]
     labels: list[int] = []
+    files: list[int] = []
 
     def documents() -> Iterator[Any]:
         for number, reader in enumerate(readers):
             for document in reader:
                 labels.append(number)
+                files.append(reader.files_read if isinstance(reader, DocumentReader) else 0)
                 yield document
 
     are_listed = any(isinstance(each, DocumentReader) and each.is_list for each in readers)
     corpus, text, ends = _read(documents(), settings, keywords, are_listed)
     corpus = replace(corpus, settings=replace(corpus.settings, **tokenization))
-    periods = _in_order(tuple(texts), np.array(labels), corpus, text, ends)
+    periods = _in_order(
+        tuple(texts), np.array(labels), corpus, text, ends, None if per_file else np.array(files)
+    )
     if empty := np.flatnonzero(np.diff(periods.starts) == 0).tolist():
         raise ValueError(
             f"the period {periods.names[empty[0]]!r:.60} has no word of the vocabulary; give it "
@@ -141,9 +147,12 @@ def read_dated(
     if not len(rows):
         raise ValueError(f"no row has both a text and a {time!r:.80}; check the columns' names")
     cells = [reader.ids[row] for row in rows.tolist()]
+    if not all(re.fullmatch(_NUMBER, str(cell).strip()) for cell in cells):
+        cells = [_with_a_day(cell, periods not in ("day", "month")) for cell in cells]
     times: NDArray[Any] = column.read(cells, (rows + 1).tolist(), "row")[column.reading]
     if column.are_dates:
         times = times.astype("datetime64[us]")
+        _check_century(times, cells, rows)
     else:
         times = _as_years(np.array(cells, np.float64))
     names, labels = _divided(times, lengths[rows], periods)
@@ -192,13 +201,37 @@ def _in_order(
     corpus: EncodedCorpus,
     text: NDArray[np.uint8],
     ends: Integers,
+    files: Integers | None = None,
 ) -> Periods:
     """`labels` has each document's period, or -1. Within one, documents keep their order."""
     kept = np.flatnonzero((labels >= 0) & (np.diff(corpus.offsets[: len(ends)]) > 0))
     kept = kept[np.argsort(labels[kept], kind="stable")]
     starts = labels[kept].searchsorted(np.arange(len(names) + 1))
     spans = np.column_stack([ends[kept], ends[kept + 1]])
-    return Periods(names, corpus.sample(kept), starts, text, spans)
+    return Periods(
+        names, corpus.sample(kept), starts, None if files is None else files[kept], text, spans
+    )
+
+
+def _with_a_day(cell: Any, may_be_year: bool) -> Any:
+    """Texts are often dated only to the month or the year."""
+    text = str(cell).strip()
+    if re.fullmatch(r"\d{4}[-/]\d\d?", text):
+        return f"{text}-01"
+    if month := re.fullmatch(r"(\d\d?|[^\W\d]{3,})[-/.,]* ?(?<!\d)(\d{4})", text):
+        return f"{month[2]}-{month[1]}-01" if month[1].isdigit() else f"1 {text}"
+    return f"{text}-01-01" if may_be_year and re.fullmatch(r"\d{4}", text) else cell
+
+
+def _check_century(times: NDArray[Any], cells: list[Any], rows: Integers) -> None:
+    """Two digits stand for a year from 1969 to 2068, which would put the oldest texts last."""
+    latest = times.argmax()
+    cell, year = str(cells[latest]), str(times[latest].astype("datetime64[Y]"))
+    if times[latest] > np.datetime64("now") and year not in cell and not cell[:5].isdigit():
+        raise ValueError(
+            f"row {rows[latest] + 1} has {cell!r:.60}, which would be in {year}; write years in "
+            "four digits"
+        )
 
 
 def _as_years(numbers: Values) -> NDArray[Any]:
@@ -216,8 +249,8 @@ def _divided(
     if isinstance(periods, str):
         if not are_dates or (times.dtype == "datetime64[Y]" and periods in ("day", "month")):
             raise ValueError(
-                f"{setting('periods', periods)} does not suit times such as {_spelt(times[0])}; "
-                "give a number of periods, or the times that start new ones"
+                f"{setting('periods', periods)} does not suit times from {_spelt(times.min())} to "
+                f"{_spelt(times.max())}; give a number of periods, or the times that start new ones"
             )
         units, labels = np.unique(times.astype(f"M8[{_CALENDAR[periods]}]"), return_inverse=True)
         return tuple(f"{unit}{'s' * (periods == 'decade')}" for unit in units), labels
@@ -248,7 +281,7 @@ def _even_starts(times: NDArray[Any], lengths: Integers, count: int) -> NDArray[
 
 def _start_of(given: Any, are_dates: bool) -> Any:
     text = str(given).strip()
-    if not are_dates and re.fullmatch(r"-?\d+(\.\d+)?", text):
+    if not are_dates and re.fullmatch(_NUMBER, text):
         return float(text)
     if are_dates and re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
         return np.datetime64(text, "us")

@@ -29,6 +29,7 @@ _UNITS = {
 }
 _EARLIEST_UNIX = 1e8  # seconds, in 1973; lower numbers only give an order
 _PARTS = re.compile(r"(.+?)(?:(?:,? |T|\s*at )\s*(\d\d?:\d\d.*))?", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"^(\D+ \d\d?) (\d\d:\d\d.*) (\d{4})$")  # as Twitter and `date` write
 _CLOCK = re.compile(
     r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)? ?(?:Z|UTC|GMT)? ?(?:([-+])(\d\d?):?(\d\d)?)?"
 )
@@ -80,7 +81,9 @@ def readings_of(cell: object) -> tuple[float, float]:
 
 
 def _of_text(text: str) -> tuple[float, float]:
-    if len(text) > 60 or not (parts := _PARTS.fullmatch(" ".join(text.split()))):
+    if len(text) > 60 or not (
+        parts := _PARTS.fullmatch(_YEAR_LAST.sub(r"\1 \3 \2", " ".join(text.split())))
+    ):
         return _NO_TIME
     day_first, month_first = _of_date(parts[1])
     clock = _of_clock(parts[2]) if parts[2] else 0
