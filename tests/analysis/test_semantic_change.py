@@ -99,7 +99,7 @@ def test_a_word_has_not_changed_because_one_beside_it_has():
         [*text, *([*line[:2], word, "x", *line[2:4]] for line in text[:150])]
         for text, word in ((EARLY, "w30"), (LATE, "w90"))
     )
-    assert set(between(early, late).keys) == {"w30", "w90"}
+    assert between(early, late).keys == ()
 
 
 @pytest.fixture

@@ -126,8 +126,8 @@ class Changes(Sequence[Change]):
     def __str__(self) -> str:
         return (
             f"{len(self):,} of {counted(len(self.tested), 'word')} changed over "
-            f"{len(self.periods)} periods, in {self.passages:,} passages, at a false discovery rate of "
-            f"{100 * self.false_discovery_rate:g}%"
+            f"{len(self.periods)} periods, in {self.passages:,} passages, at a false discovery "
+            f"rate of {100 * self.false_discovery_rate:g}%"
         )
 
     def __repr__(self) -> str:
@@ -243,9 +243,9 @@ def changes(
 
     if read.files is None and read.corpus.sentences < 2 * FEWEST_BLOCKS:
         raise ValueError(
-            f"whole {'files' if per_file else 'rows'} are shuffled, and {read.corpus.sentences} are "
-            f"too few, since a word needs {FEWEST_BLOCKS} on each side; to compare these very texts, "
-            f"give one for each period, with no {setting('per_file' if per_file else 'time')}"
+            f"whole {'files' if per_file else 'rows'} are shuffled, and {read.corpus.sentences} "
+            f"are too few, since a word needs {FEWEST_BLOCKS} on each side; to compare these very "
+            f"texts, give one for each period, with no {setting('per_file' if per_file else 'time')}"
         )
     rows = _rows_to_test(read, words)
     training = {name: value for name, value in settings.items() if name not in reading}
