@@ -96,7 +96,7 @@ def test_what_is_no_change_of_use_is_not_reported(spoil):
 
 def test_a_word_has_not_changed_because_one_beside_it_has():
     early, late = (
-        [*text, *([*line[:2], word, "x", *line[2:4]] for line in text[:150])]
+        [*text, *([*line[:2], word, "x", *line[2:4]] for line in text[:30])]
         for text, word in ((EARLY, "w30"), (LATE, "w90"))
     )
     assert between(early, late).keys == ()

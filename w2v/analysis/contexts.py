@@ -22,7 +22,7 @@ _SAMPLED_FOR_MEANS = 100_000
 _WORDS_FITTED, _RIDGE = 5000, 1e-2
 
 
-class Contexts:
+class MeanContexts:
     """`matrix` (V, d) has the vectors of the whole corpus, and `reach` is that of its windows."""
 
     def __init__(

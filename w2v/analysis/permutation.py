@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from w2v._core.vectors import sum_rows
 from w2v._support.arrays import Floats, Integers, Mask, Values
-from w2v.analysis.contexts import Contexts
+from w2v.analysis.contexts import MeanContexts
 from w2v.text.periods import Periods
 from w2v.vectors.search import unit_rows
 
@@ -39,7 +39,7 @@ class BlockPermutation:
     """Blocks of whole documents change periods at random, and each period keeps its size."""
 
     def __init__(
-        self, periods: Periods, contexts: Contexts, shuffles: int, random: np.random.Generator
+        self, periods: Periods, contexts: MeanContexts, shuffles: int, random: np.random.Generator
     ) -> None:
         self._periods, self._contexts, self._random = periods, contexts, random
         count = len(periods.names)

@@ -13,7 +13,7 @@ from w2v._support.messages import counted, setting
 from w2v._support.notebooks import html_table
 from w2v._support.options import TRUE_OR_FALSE, number
 from w2v._support.progress import Move, progress_bar
-from w2v.analysis.contexts import Contexts
+from w2v.analysis.contexts import MeanContexts
 from w2v.analysis.permutation import (
     FEWEST_BLOCKS,
     BlockPermutation,
@@ -79,7 +79,7 @@ class Changes(Sequence[Change]):
         self,
         periods: Periods,
         vectors: Vectors,
-        contexts: Contexts,
+        contexts: MeanContexts,
         test: BlockPermutation,
         findings: Mapping[int, _Finding],
         rate: float,
@@ -245,7 +245,7 @@ def changes(
         raise ValueError(
             f"whole {'files' if per_file else 'rows'} are shuffled, and {read.corpus.sentences} "
             f"are too few, since a word needs {FEWEST_BLOCKS} on each side; to compare these very "
-            f"texts, give one for each period, with no {setting('per_file' if per_file else 'time')}"
+            f"texts, give one a period, with no {setting('per_file' if per_file else 'time')}"
         )
     rows = _rows_to_test(read, words)
     training = {name: value for name, value in settings.items() if name not in reading}
@@ -253,7 +253,7 @@ def changes(
     model = SkipGram(corpus, **training, threads=asked.threads, reproducible=True)
     vectors, random = model.train(progress=progress).vectors, np.random.default_rng(asked.seed)
     with progress_bar(progress) as move:
-        contexts = Contexts(read, vectors.matrix, asked.window_size, random)
+        contexts = MeanContexts(read, vectors.matrix, asked.window_size, random)
         wanted = max(_SHUFFLES_OF_ALL_WORDS // max(len(rows), 1), 2 / rate)
         shuffles = int(np.clip(wanted, *_SHUFFLES))
         test = BlockPermutation(read, contexts, shuffles, random)

@@ -96,6 +96,20 @@ def test_nothing_is_given_or_saved_before_a_run_has_ended(tmp_path):
     ensemble.train(callback=lambda _, run: run < 2).save(tmp_path / "runs")
     assert repr(ensemble) == "<Ensemble: 120 words, 12 dimensions, 2 of 5 runs>"
     assert "2 of 2" in w2v.load(tmp_path / "runs")._repr_html_()
+    Ensemble(TEXT, resample=True, **QUICK).train(callback=stop).save(tmp_path / "runs")
+    assert len(w2v.load(tmp_path / "runs").runs) == 1
+
+
+@pytest.mark.parametrize("resample", [False, True])
+def test_phrases_and_the_tokenizer_stay_with_it(tmp_path, resample):
+    text = [f"{' '.join(line[:5])} New York {' '.join(line[5:])}" for line in TEXT]
+    phrases = w2v.Phrases(text, tokenizer="unicode", scoring="npmi", threshold=0.9)
+    ensemble = Ensemble(
+        text, runs=2, phrases=phrases, tokenizer="unicode", resample=resample, **QUICK
+    )
+    ensemble.train(checkpoint=tmp_path / "run", callback=stop)
+    resumed = w2v.load(tmp_path / "run").train()
+    assert resumed.stability("New York") == resumed.stability("new_york")
 
 
 @pytest.mark.parametrize("settings", [{}, {"resample": True, "subwords": (2, 3)}])

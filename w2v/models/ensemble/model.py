@@ -279,6 +279,8 @@ class Ensemble(Picklable):
 def _started(sentences: Any, keywords: dict[str, Any]) -> tuple[EnsembleState, Summary]:
     asked, reading = EnsembleSettings.from_keywords(keywords), ReadingSettings.among(keywords)
     check_backend(asked.model == "cbow", asked, False)
+    if asked.resample and asked.runs == 1:
+        raise ValueError(f"{setting('resample')} needs several {setting('runs')}, such as 5")
     if asked.resample:
         corpus = read_for_resampling(sentences, asked.per_file, reading)
     else:

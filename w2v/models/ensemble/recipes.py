@@ -42,8 +42,6 @@ class EnsembleSettings(Settings):
         super().__post_init__()
         if self.per_file and not self.resample:
             raise ValueError(f"{setting('per_file')} is for {setting('resample')}; add that")
-        if self.resample and self.runs == 1:
-            raise ValueError(f"{setting('resample')} needs several {setting('runs')}, such as 5")
 
     def in_force(self) -> dict[str, Any]:
         """As JSON values, without those that a recipe overrides."""

@@ -10,6 +10,7 @@ from w2v._support.arrays import Floats, Integers, blocks
 from w2v._support.keys import Keys
 from w2v._support.messages import setting
 from w2v._support.resources import check_memory
+from w2v.formats.stream import check_unchanged
 from w2v.models.ensemble.agreement import Agreement
 from w2v.models.ensemble.recipes import EnsembleSettings, Member, joined
 from w2v.text.corpus import EncodedCorpus
@@ -65,6 +66,7 @@ class EnsembleState:
     @property
     def runs(self) -> Floats:
         """(those that have ended, V, d)"""
+        check_unchanged(self.slots)
         return self.slots[: self.models_done // len(self.recipe)]
 
     def table(self, matrix: Floats, ngrams: Ngrams | None = None) -> EmbeddingTable:

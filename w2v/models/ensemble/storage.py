@@ -19,7 +19,7 @@ from w2v.training import checkpoints
 from w2v.training.state import StoredCorpus
 from w2v.training.storage import corpus_beside, history_from, stored_history
 from w2v.vectors.subwords import NgramIndex, Ngrams
-from w2v.vectors.vectors import table_of, vectors_of
+from w2v.vectors.vectors import table_of
 
 KINDS = "ensemble", "unfinished ensemble"
 
@@ -27,10 +27,7 @@ KINDS = "ensemble", "unfinished ensemble"
 def finished_contents(state: EnsembleState) -> Contents:
     """Of the runs that have ended. It opens as `Vectors` too."""
     keys, arrays, metadata = table_of(state.vectors).contents()
-    runs = len(state.runs)
-    ended = replace(
-        state, settings=replace(state.settings, runs=runs), models_done=runs * len(state.recipe)
-    )
+    ended = replace(state, settings=replace(state.settings, runs=len(state.runs)))
     return Contents(keys, {**arrays, "runs": state.runs}, {**metadata, **_about(ended, KINDS[0])})
 
 
@@ -67,7 +64,7 @@ def ensemble_from(
     contents: Contents, corpus_of: Callable[[int], EncodedCorpus | StoredCorpus]
 ) -> EnsembleState:
     """`corpus_of` gives an unfinished one's corpus, from its checksum."""
-    keys, arrays, metadata = contents = contents.keeping("runs", "vectors", "members", "ngrams")
+    keys, arrays, metadata = contents = contents.keeping("runs", "ngrams")
     settings = EnsembleSettings.from_stored(metadata["settings"], arrays)
     recipe = tuple(map(Member.from_stored, metadata[contents.kind]["recipe"]))
     widths = [member.settings_from(settings).embedding_dimension for member in recipe]
@@ -90,12 +87,9 @@ def ensemble_from(
         ngrams = ngrams and ngrams._replace(rows=np.array(ngrams.rows))
     done += len(runs) * len(recipe)
     history, counts = history_from(metadata["history"]), arrays["counts"].copy()
-    state = EnsembleState(
+    return EnsembleState(
         settings, recipe, keys, counts, corpus, slots, members, done, history, ngrams
     )
-    if not corpus:
-        vars(state)["vectors"] = vectors_of(state.table(arrays["vectors"], ngrams))
-    return state
 
 
 def file_size(state: EnsembleState) -> int:
