@@ -23,7 +23,7 @@ PUBLIC = "w2v", "w2v.analysis", "w2v.baselines", "w2v.estimators", "w2v.compat.g
 # Members that other modules of w2v need, and users do not.
 INTERNAL = {"from_packed", "packed", "rules", "nearest_rows", "looks_aligned"}
 # Users get these from a function, and do not call them.
-RESULTS = {"Index", "Changes", "DocumentTerms", "Lsa", "WordMatrix"}
+RESULTS = {"Index", "ChangedWords", "DocumentTerms", "Lsa", "WordMatrix"}
 SHARED_FLAGS = {
     "--limit",
     "--encoding",

@@ -9,7 +9,8 @@ import w2v
 from tests.analysis.spaces import lumpy
 from tests.corpora import two_topics
 from w2v import Vectors
-from w2v.analysis import centre, pca, postprocessing, remove_top, whiten
+from w2v.analysis import centre, pca, remove_top, whiten
+from w2v.vectors import linear
 from w2v.vectors.vectors import table_of
 
 VECTORS = lumpy()
@@ -22,7 +23,7 @@ def test_pca_and_whitening_agree_with_scikit_learn(size, dimension, seed, data):
     vectors, kept = lumpy(size, dimension, seed), data.draw(st.integers(1, dimension))
     matrix = vectors.matrix.astype(np.float64)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(postprocessing, "_VALUES_AT_A_TIME", 1)  # the larger ones take several blocks
+        patch.setattr(linear, "_VALUES_AT_A_TIME", 1)  # the larger ones take several blocks
         reduced, white = pca(vectors, kept), whiten(vectors)
     assert_allclose(reduced.matrix, PCA(kept, svd_solver="full").fit_transform(matrix), atol=1e-5)
     assert_allclose(white.matrix, PCA(whiten=True).fit_transform(matrix), atol=1e-5)

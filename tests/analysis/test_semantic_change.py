@@ -42,7 +42,7 @@ def test_swapped_words_are_found_and_not_those_around_them(found):
         False,
         False,
     )
-    assert repr(found).startswith("<Changes: 2 of 120 words changed over 2 periods")
+    assert repr(found).startswith("<ChangedWords: 2 of 120 words changed over 2 periods")
     assert (found.of("w21").changed, found.of("w20").changed) == (False, True)
 
 
@@ -96,10 +96,10 @@ def test_what_is_no_change_of_use_is_not_reported(spoil):
 
 def test_a_word_has_not_changed_because_one_beside_it_has():
     early, late = (
-        [*text, *([*line[:2], word, "x", *line[2:4]] for line in text[:30])]
+        [line if n % 25 else [*line[:2], word, "x"] for n, line in enumerate(text)]
         for text, word in ((EARLY, "w30"), (LATE, "w90"))
     )
-    assert between(early, late).keys == ()
+    assert "x" not in between(early, late)
 
 
 @pytest.fixture

@@ -9,12 +9,12 @@ from w2v.analysis.nodes import evaluate_nodes
 from w2v.analysis.plots import plot_analogies, plot_changes, plot_loss, plot_words
 from w2v.analysis.postprocessing import centre, pca, remove_top, whiten
 from w2v.analysis.report import write_report
-from w2v.analysis.semantic_change import Changes, changes
+from w2v.analysis.semantic_change import ChangedWords, changes
 from w2v.analysis.sentences import SentenceEncoder, evaluate_sentences
 
 __all__ = [
     "Alignment",
-    "Changes",
+    "ChangedWords",
     "Relation",
     "SentenceEncoder",
     "align",

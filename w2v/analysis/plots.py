@@ -140,7 +140,7 @@ def plot_loss(model: "Model") -> "Figure":
 def plot_changes(changes: Sequence["Change"]) -> "Figure":
     """Each word's distance from its first period, beside chance, with its nearest neighbours.
 
-    It shows the first 12 of `Changes`, or of a list of their items.
+    It shows the first 12 of `ChangedWords`, or of a list of their items.
 
     >>> found = changes({"1990s": "early.txt", "2020s": "late.txt"})
     >>> plot_changes([found.of("bank")]).savefig("bank.png")

@@ -65,7 +65,7 @@ class _Finding:
     q: float
 
 
-class Changes(Sequence[Change]):
+class ChangedWords(Sequence[Change]):
     """The words that changed, those that moved furthest first. `of` gives any other's `Change`.
 
     `periods` has their names, `tested` the words that were common enough to test, and `passages`
@@ -132,7 +132,7 @@ class Changes(Sequence[Change]):
 
     def __repr__(self) -> str:
         first = ", ".join(f"{key!r:.30}" for key in self.keys[:10]) + ", ..." * (len(self) > 10)
-        return f"<Changes: {self}{': ' * bool(first)}{first}>"
+        return f"<ChangedWords: {self}{': ' * bool(first)}{first}>"
 
     def _repr_html_(self) -> str:
         def summary(change: Change) -> str:
@@ -212,7 +212,7 @@ def changes(
     false_discovery_rate: float = 0.01,
     progress: bool | None = None,
     **settings: Any,
-) -> Changes:
+) -> ChangedWords:
     """The words, of all or of these `words`, that moved more than they do between shuffled periods.
 
     `texts` maps each period's name to its text, in order of time. Or it is a table whose column
@@ -263,7 +263,7 @@ def changes(
             f"no word{' of those given' * (words is not None)} is common enough to test: it needs "
             f"{FEWEST_BLOCKS} separate passages on each side of a comparison; give more text"
         )
-    return Changes(read, vectors, contexts, test, findings, rate)
+    return ChangedWords(read, vectors, contexts, test, findings, rate)
 
 
 def _rows_to_test(periods: Periods, words: Iterable[Key] | None) -> list[int]:

@@ -113,7 +113,7 @@ def _division(text: str) -> Division:
     return text if text.isalpha() else text.replace(",", " ").split()
 
 
-def _of_each(found: analysis.Changes, words: list[str]) -> Iterator[Change]:
+def _of_each(found: analysis.ChangedWords, words: list[str]) -> Iterator[Change]:
     for word in words:
         try:
             yield found.of(word)
