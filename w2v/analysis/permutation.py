@@ -88,7 +88,7 @@ class BlockPermutation:
         is_first = self.sides[comparison, self._contexts.periods_of(positions)]
         rest = self.movement(word, self._contexts.most_telling(positions, is_first, _COLLOCATES))
         assert rest
-        return float(np.mean(rest.ratios[1:] >= rest.ratios[0]))
+        return float(np.mean(rest.ratios >= rest.ratios[0]))
 
     def trajectory(self, word: int) -> Values:
         """(S, periods) the distance from the first period that has enough of it, or else NaN.

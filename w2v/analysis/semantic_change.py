@@ -36,7 +36,6 @@ _LEAST_COUNT = 20  # of a word that is tested unasked
 _RATE = number("from 0.001 to 0.5", lambda x: 0.001 <= x <= 0.5)
 _SHUFFLES = 200, 2000  # the least q-value of a word that changed alone is one over these
 _SHUFFLES_OF_ALL_WORDS = 200_000
-_P_WITHOUT_COLLOCATES = 0.05
 _NEIGHBOURS, _EXAMPLES = 8, 3
 _LEAST_COUNT_OF_NEIGHBOUR = 5  # in its period
 _CHANCE = 0.95  # the quantile of the shuffles
@@ -288,7 +287,7 @@ def _findings(
     tested, q = list(movements.items()), q_values(p)
     for place in np.flatnonzero(q <= rate).tolist():
         row, movement = tested[place]
-        if (without := test.p_without_collocates(row, movement.comparison)) > _P_WITHOUT_COLLOCATES:
+        if (without := test.p_without_collocates(row, movement.comparison)) > rate:
             p[place] = max(p[place], without)
     return {
         row: _Finding(movement, q)
