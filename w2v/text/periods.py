@@ -141,7 +141,7 @@ def read_dated(
     lengths = np.diff(corpus.offsets[: len(ends)])
     is_dated = are_present(reader.ids)
     if undated := int(np.count_nonzero(lengths[~is_dated])):
-        warn(f"{counted(undated, 'row')} with text but no {time!r:.80} are left out")
+        warn(f"left out {counted(undated, 'row')} with text but no {time!r:.80}")
 
     rows, column = np.flatnonzero(is_dated & (lengths > 0)), TimeColumn(time, day_first)
     if not len(rows):
