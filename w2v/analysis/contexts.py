@@ -109,6 +109,6 @@ class MeanContexts:
 def _half_whitened(units: Floats, weights: Values) -> Floats:
     """Or a few broad topics would drown the finer differences."""
     mean = mean_of(units, weights := weights / weights.sum())
-    variances, directions = principal_axes(units, mean, weights)
-    scales = np.where(variances > 0, variances, np.inf) ** -0.25
-    return unit_rows(Affine(mean, directions * scales).of_rows(units))
+    return unit_rows(
+        Affine(mean, principal_axes(units, mean, weights).whitening(0.25)).of_rows(units)
+    )

@@ -185,9 +185,8 @@ class BlockPermutation:
 
 
 def _distances(first: NDArray[np.floating], second: NDArray[np.floating]) -> Values:
-    return np.asarray(1 - (unit_rows(first) * unit_rows(second)).sum(axis=-1), np.float64).clip(
-        0, 2
-    )
+    cosines = (unit_rows(first) * unit_rows(second)).sum(axis=-1)
+    return np.asarray(1 - cosines, np.float64).clip(0, 2)
 
 
 def significance(ratios: Values) -> Values:

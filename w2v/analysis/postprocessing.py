@@ -57,11 +57,10 @@ def whiten(vectors: Vectors, *, weighted: bool = False) -> Vectors:
     """
     weights = _weights(vectors, weighted)
     mean = mean_of(vectors.matrix, weights)
-    variances, directions = principal_axes(table_of(vectors).stored, mean, weights)
-    if weights is None:
-        variances = variances * len(vectors) / (len(vectors) - 1)  # of a sample
-    deviations = np.where(variances > 0, np.sqrt(variances), np.inf)
-    return Affine(mean, directions / deviations).of_vectors(vectors)
+    axes = principal_axes(table_of(vectors).stored, mean, weights)
+    if weights is None:  # those of a sample
+        axes = axes._replace(variances=axes.variances * len(vectors) / (len(vectors) - 1))
+    return Affine(mean, axes.whitening()).of_vectors(vectors)
 
 
 def _dimension_of(vectors: Vectors) -> int:

@@ -211,9 +211,8 @@ def _holds(path: Path, kind: str) -> bool:
         while len(stream.data) < LONGEST_ROW and stream.read_more():
             pass
         if kind in COLUMNS and (names := names_in(path, stream.data)):
-            return [x for x in names if not re.fullmatch(r"group\d+|name|count", x)] == COLUMNS[
-                kind
-            ]
+            required = [x for x in names if not re.fullmatch(r"group\d+|name|count", x)]
+            return required == COLUMNS[kind]
         if kind in _STARTS:
             return bool(re.match(_STARTS[kind], stream.data, re.DOTALL))
         if kind in FORMATS:

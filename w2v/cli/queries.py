@@ -304,4 +304,5 @@ def _as_columns(
 def _as_rows(found: Iterable[Neighbours]) -> Iterator[list[object]]:
     for key, nearest in found:
         for rank, near in enumerate(nearest, 1):
-            yield [key, rank, *(near | {"score": f"{near['score']:.6f}"}).values()]
+            neighbour, score, *count = near.values()
+            yield [key, rank, neighbour, f"{score:.6f}", *count]

@@ -106,10 +106,8 @@ class Model(Picklable):
                     finally:
                         state.snapshots.clear()
                     _check_and_record(state, run, job, is_watched)
-                if callback and state.epochs_done > epoch:
-                    verdict = callback(self, epoch + 1)
-                    if verdict is False or verdict is np.False_:
-                        break
+                if callback and state.epochs_done > epoch and says_stop(callback(self, epoch + 1)):
+                    break
         return self
 
     @property
@@ -279,6 +277,11 @@ def suited_to(
             f"{setting('initial_vectors')} or {setting('update')}"
         )
     return settings
+
+
+def says_stop(verdict: object) -> bool:
+    """Of a callback. One that returns nothing goes on."""
+    return verdict is False or verdict is np.False_
 
 
 def warn_of_name(path: PathLike) -> None:

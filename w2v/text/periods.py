@@ -274,9 +274,8 @@ def _even_starts(times: NDArray[Any], lengths: Integers, count: int) -> NDArray[
     totals = np.bincount(numbers, lengths).cumsum()
     if len(distinct) == 1:
         return distinct
-    return distinct[
-        [1 + abs(totals[:-1] - totals[-1] * n / count).argmin() for n in range(1, count)]
-    ]
+    lasts = [abs(totals[:-1] - totals[-1] * n / count).argmin() for n in range(1, count)]
+    return distinct[1:][lasts]
 
 
 def _start_of(given: Any, are_dates: bool) -> Any:
@@ -294,6 +293,4 @@ def _start_of(given: Any, are_dates: bool) -> Any:
 def _spelt(time: Any, is_exact: bool = False) -> str:
     if not isinstance(time, np.datetime64):
         return f"{time:.15g}"
-    return str(np.datetime_as_string(time, "auto" if is_exact else None))[
-        : None if is_exact else 10
-    ]
+    return str(np.datetime_as_string(time, "auto")) if is_exact else str(time)[:10]

@@ -81,9 +81,9 @@ def readings_of(cell: object) -> tuple[float, float]:
 
 
 def _of_text(text: str) -> tuple[float, float]:
-    if len(text) > 60 or not (
-        parts := _PARTS.fullmatch(_YEAR_LAST.sub(r"\1 \3 \2", " ".join(text.split())))
-    ):
+    if len(text) > 60:
+        return _NO_TIME
+    if not (parts := _PARTS.fullmatch(_YEAR_LAST.sub(r"\1 \3 \2", " ".join(text.split())))):
         return _NO_TIME
     day_first, month_first = _of_date(parts[1])
     clock = _of_clock(parts[2]) if parts[2] else 0

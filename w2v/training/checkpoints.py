@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from w2v._support.files import DraftKeptError, PathLike, check_writable
@@ -12,6 +13,7 @@ from w2v._support.messages import setting, warn
 from w2v._support.resources import check_space
 from w2v._support.threads import signals_deferred
 from w2v.formats import native
+from w2v.text.corpus import CorpusInfo
 from w2v.text.graphs.walks import WalkSettings
 from w2v.training.settings import SETTINGS_BY_KIND, Settings
 from w2v.training.state import ModelState
@@ -27,24 +29,56 @@ from w2v.training.storage import (
 START_ANEW = "to start anew, delete the checkpoint or name another"
 
 
-class Checkpointer:
-    """The first save is made at once, so that any lack of space shows before the work.
+class CheckpointFiles:
+    """A checkpoint, of about `size` bytes, and its corpus beside it until the work is done.
 
-    A later one that fails is no reason to give up the work, and gets a warning.
+    The first save is made at once, so that any lack of space shows before the work. A later one
+    that fails is no reason to give up the work, and gets a warning.
     """
 
-    def __init__(self, path: PathLike, interval: float, state: ModelState) -> None:
+    def __init__(
+        self, path: PathLike, corpus: CorpusInfo, size: int, contents: Callable[[], native.Contents]
+    ) -> None:
         self._path = path = os.path.abspath(path)  # a callback may change the working folder
-        self._interval, self._state, self._is_failing = interval, state, False
-        run, self._beside = state.pending_run(), corpus_beside(path)
-        self._identity, self._corpus = run_identity(run), run.corpus
+        self._beside, self._corpus, self._contents = corpus_beside(path), corpus, contents
+        self._is_failing = False
         check_writable(path)
         check_writable(self._beside)
-        has_corpus = _stored_checksum(self._beside) == self._corpus.checksum
+        has_corpus = _stored_checksum(self._beside) == corpus.checksum
         copies = 1 if os.path.exists(path) else 2  # each save is written beside the last one
-        corpus_size = 0 if has_corpus else self._corpus.contents().nbytes
-        check_space(path, *copies * [file_size(state)], corpus_size)
-        self._save(with_corpus=not has_corpus)
+        check_space(path, *copies * [size], 0 if has_corpus else corpus.contents().nbytes)
+        self._write(with_corpus=not has_corpus)
+
+    def save(self) -> None:
+        try:
+            self._write(with_corpus=not self._beside.exists())  # its folder may have been lost
+            self._is_failing = False
+        except OSError as error:
+            if not self._is_failing:
+                warn(f"{error}. Training goes on, but is not saved until this is mended")
+            self._is_failing = True
+
+    def _write(self, with_corpus: bool) -> None:
+        contents = self._contents()
+        goes_on = contents.metadata["run"]["totals"]
+        try:
+            if with_corpus and goes_on:
+                native.write(self._beside, self._corpus.contents())
+            native.write(self._path, contents)
+        except DraftKeptError as error:  # a draft for each save would fill the disk
+            error.draft.unlink()
+            raise OSError(f"cannot write {self._path}: {error.__cause__}") from error
+        if not goes_on:
+            self._beside.unlink(missing_ok=True)
+
+
+class Checkpointer:
+    """Saves a model's run at intervals, and when a signal stops it."""
+
+    def __init__(self, path: PathLike, interval: float, state: ModelState) -> None:
+        run, self._interval = state.pending_run(), interval
+        contents = partial(model_contents, state, run_identity(run))
+        self._files = CheckpointFiles(path, run.corpus, file_size(state), contents)
 
     @contextmanager
     def saving_after(self) -> Iterator[Callable[[], bool]]:
@@ -52,28 +86,7 @@ class Checkpointer:
         deadline = time.monotonic() + self._interval
         with signals_deferred() as caught:
             yield lambda: bool(caught) or time.monotonic() > deadline
-            try:
-                self._save(with_corpus=not self._beside.exists())  # its folder may have been lost
-                self._is_failing = False
-            except OSError as error:
-                if not self._is_failing:
-                    warn(f"{error}. Training goes on, but is not saved until this is mended")
-                self._is_failing = True
-
-    def _save(self, with_corpus: bool) -> None:
-        if with_corpus and self._state.run:
-            write_over(self._beside, self._corpus.contents())
-        write_over(self._path, model_contents(self._state, self._identity))
-        if not self._state.run:
-            self._beside.unlink(missing_ok=True)
-
-
-def write_over(path: PathLike, contents: native.Contents) -> None:
-    try:
-        native.write(path, contents)
-    except DraftKeptError as error:  # a draft for each save would fill the disk
-        error.draft.unlink()
-        raise OSError(f"cannot write {path}: {error.__cause__}") from error
+            self._files.save()
 
 
 def is_unfinished(path: PathLike) -> bool:

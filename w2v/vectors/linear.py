@@ -46,6 +46,11 @@ class PrincipalAxes(NamedTuple):
     variances: Values  # (d,) falling; exactly 0 along an axis where the rows do not vary
     directions: Values  # (d, d) a column for each, whose largest value is positive
 
+    def whitening(self, power: float = 0.5) -> Values:
+        """(d, d), dividing each axis by this power of its variance. One that has none stays 0."""
+        varies = self.variances > 0
+        return np.asarray(self.directions * np.where(varies, self.variances, 1) ** -power * varies)
+
 
 def mean_of(rows: Floats, weights: Values | None = None) -> Values:
     """`weights` add up to 1."""

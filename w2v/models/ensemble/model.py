@@ -28,7 +28,7 @@ from w2v.models.ensemble.recipes import (
 )
 from w2v.models.ensemble.resampling import bootstrap_sample, read_for_resampling
 from w2v.models.ensemble.state import EnsembleState
-from w2v.models.model import FUNCTION, PATH, Model, state_of, warn_of_name
+from w2v.models.model import FUNCTION, PATH, Model, says_stop, state_of, warn_of_name
 from w2v.text.corpus import Corpus, EncodedCorpus, corpus_from, read_corpus
 from w2v.text.settings import ReadingSettings
 from w2v.text.sources import Sentences
@@ -115,17 +115,16 @@ class Ensemble(Picklable):
             state = replace(state, settings=replace(state.settings, threads=threads))
         if checkpoint is not None and checkpoints.is_unfinished(checkpoint):
             state = storage.resumed(state, checkpoint)
-        saver = None if checkpoint is None else storage.EnsembleCheckpointer(checkpoint, state)
         self._state = state
+        files = None if checkpoint is None else self._checkpoint_files(checkpoint)
         with progress_bar(progress, self._summary) as move:
             while (before := self._state).corpus:
                 self._state = state = before.after(state_of(_trained_member(before, move)))
-                if saver:
-                    saver.save(state)
-                if callback and len(state.runs) > len(before.runs):
-                    verdict = callback(self, len(state.runs))
-                    if verdict is False or verdict is np.False_:
-                        break
+                if files:
+                    files.save()
+                run = len(state.runs)
+                if callback and run > len(before.runs) and says_stop(callback(self, run)):
+                    break
         return self
 
     @property
@@ -230,6 +229,12 @@ class Ensemble(Picklable):
         self = cls.__new__(cls)
         self._state = storage.read_ensemble(path)
         return self
+
+    def _checkpoint_files(self, path: PathLike) -> checkpoints.CheckpointFiles:
+        corpus, size = cast(EncodedCorpus, self._state.corpus), storage.file_size(self._state)
+        return checkpoints.CheckpointFiles(
+            path, corpus, size, lambda: storage.checkpoint_contents(self._state)
+        )
 
     def _with_corpus(self) -> EnsembleState:
         state = self._state

@@ -141,9 +141,8 @@ def joined(members: Floats, counts: Integers, dimension: int) -> Floats:
     is_seen = members.any(axis=1)
     weights = np.sqrt(counts) * is_seen
     mean = mean_of(members, is_seen / is_seen.sum())
-    variances, directions = principal_axes(members, mean, weights / weights.sum())
+    axes = principal_axes(members, mean, weights / weights.sum())
     power = np.interp(math.log10(counts.sum()), *_WHITENING)
-    scales = np.where(variances > 0, variances, np.inf) ** -power * (variances > 0)
-    matrix = Affine(mean, (directions * scales)[:, :dimension]).of_rows(members)
+    matrix = Affine(mean, axes.whitening(float(power))[:, :dimension]).of_rows(members)
     matrix[~is_seen] = 0
     return matrix

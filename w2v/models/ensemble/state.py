@@ -21,7 +21,7 @@ from w2v.vectors.linear import procrustes
 from w2v.vectors.search import unit_rows
 from w2v.vectors.subwords import Ngrams
 from w2v.vectors.table import EmbeddingTable
-from w2v.vectors.vectors import Vectors, vectors_of
+from w2v.vectors.vectors import Vectors, table_of, vectors_of
 
 _ANCHORS = 10_000  # the commonest words, which runs are aligned on
 _ROWS_AT_A_TIME = 4096
@@ -86,7 +86,7 @@ class EnsembleState:
 
     @cached_property
     def agreement(self) -> Agreement:
-        return Agreement(self.table(self.vectors.matrix), self.runs, self.settings.resample)
+        return Agreement(table_of(self.vectors), self.runs, self.settings.resample)
 
     def after(self, model: ModelState) -> Self:
         """With the next member, which is trained. A bootstrap sample has only some of the words."""

@@ -1,15 +1,12 @@
 """An ensemble's state, to and from our file; and its checkpoint."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from w2v._support.files import PathLike, check_writable
-from w2v._support.messages import warn
-from w2v._support.resources import check_space
+from w2v._support.files import PathLike
 from w2v.formats import native
 from w2v.formats.native import Contents
 from w2v.models.ensemble.recipes import EnsembleSettings, Member
@@ -95,26 +92,6 @@ def ensemble_from(
 def file_size(state: EnsembleState) -> int:
     """About that of its file, once it is trained."""
     return state.slots.nbytes + state.slots[:1].nbytes + 32 * len(state.keys)
-
-
-class EnsembleCheckpointer:
-    """The first save is made at once. A later one that fails is no reason to give up the work."""
-
-    def __init__(self, path: PathLike, state: EnsembleState) -> None:
-        self._path = os.path.abspath(path)  # a callback may change the working folder
-        self._beside, corpus = corpus_beside(path), cast(EncodedCorpus, state.corpus).contents()
-        check_writable(path)
-        check_space(path, file_size(state), file_size(state), corpus.nbytes)
-        native.write(self._beside, corpus)
-        native.write(path, checkpoint_contents(state))
-
-    def save(self, state: EnsembleState) -> None:
-        try:
-            checkpoints.write_over(self._path, checkpoint_contents(state))
-        except OSError as error:
-            return warn(f"{error}. Training goes on, but is not saved until this is mended")
-        if state.corpus is None:
-            self._beside.unlink(missing_ok=True)
 
 
 def resumed(state: EnsembleState, path: PathLike) -> EnsembleState:
