@@ -3,6 +3,8 @@
 import glob
 import json
 import os
+import re
+import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -31,6 +33,12 @@ _CONFIGURATION: dict[str, Any] = {
     "enable_external_file_cache": False,
 }
 _NOT_SAMPLED = "blob", "struct", "map", "time"
+# For a time zone DuckDB needs pytz or tzdata, or has no array, so these become plain times in UTC.
+_ZONED = {
+    "TIMESTAMP WITH TIME ZONE": "make_timestamp(epoch_us({}))",
+    "TIMESTAMPTZ_NS": "make_timestamp(epoch_us({}::TIMESTAMPTZ))",
+    "TIME WITH TIME ZONE": "{}::TIME",
+}
 _PANDAS_METADATA = (
     "SELECT value, num_rows FROM parquet_kv_metadata($1), parquet_file_metadata($1) "
     "WHERE key = 'pandas'"
@@ -38,20 +46,23 @@ _PANDAS_METADATA = (
 
 
 class ParquetFile:
-    def __init__(self, connection: "DuckDBPyConnection", path: PathLike) -> None:
+    def __init__(self, connection: "DuckDBPyConnection", path: str) -> None:
         self._connection = connection
-        # DuckDB would take a path for a pattern or an address, and its folders for columns.
-        pattern = glob.escape(os.path.abspath(path))
-        relation = connection.read_parquet(pattern, hive_partitioning=False)
-        relation.create_view("file")
-        # The relation renames columns that differ only in letter case.
+        # DuckDB would take a path for a pattern, and its folders for columns.
+        pattern = glob.escape(path)
+        # A relation renames columns that differ only in letter case, and trusts names to be UTF-8.
         schema = connection.execute("SELECT name, num_children FROM parquet_schema(?)", [pattern])
         self.columns = list(_outermost(schema.fetchall()[1:]))
+        relation = connection.read_parquet(pattern, hive_partitioning=False)
+        relation.create_view("file")
         self._types: list[str] = [each.id for each in relation.types]
         self._sql = [f"#{place + 1:d}" for place in range(len(self.columns))]
-        for place, kind in enumerate(self._types):
-            if kind == "timestamp with time zone":  # which DuckDB would need pytz for
-                self._sql[place] = f"make_timestamp(epoch_us({self._sql[place]}))"
+        for place, kind in enumerate(map(str, relation.types)):
+            if kind in _ZONED:
+                self._sql[place] = _ZONED[kind].format(self._sql[place])
+            elif any(zoned in kind for zoned in _ZONED):  # nested, and so no text, id or vector
+                self._sql[place] = f"struct_pack(cell := {self._sql[place]}::VARCHAR)"
+                self._types[place] = "struct"
         for name, ids in _named_ranges(connection.execute(_PANDAS_METADATA, [pattern]).fetchall()):
             if name not in self.columns:
                 self.columns.append(name)
@@ -76,7 +87,7 @@ class ParquetFile:
         return [found.get(place, []) for place in range(len(self.columns))]
 
     def _select(self, places: Sequence[int], limit: int | None) -> "DuckDBPyConnection":
-        columns = ", ".join(self._sql[place] for place in places)
+        columns = ", ".join(f"{self._sql[place]} AS c{place:d}" for place in places)
         ending = "" if limit is None else f" LIMIT {limit:d}"
         return self._connection.execute(f"SELECT {columns} FROM file{ending}")
 
@@ -93,7 +104,8 @@ def open_parquet(path: Path) -> Iterator[ParquetFile]:
             with path.open("wb") as unpacked:
                 unpacked.writelines(read_bytes(packed))
         fault = f"cannot read {name} as Parquet; is it damaged or cut short?"
-        yield ParquetFile(stack.enter_context(connected(fault)), path)
+        plain = stack.enter_context(_plain_name(path))
+        yield ParquetFile(stack.enter_context(connected(fault)), plain)
 
 
 def write_parquet(path: PathLike, columns: Mapping[str, NDArray[Any]]) -> None:
@@ -108,9 +120,13 @@ def write_parquet(path: PathLike, columns: Mapping[str, NDArray[Any]]) -> None:
         cells = list(map(ColumnExpression, parts))
         whole = FunctionExpression("list_value", *cells) if array.ndim > 1 else cells[0]
         expressions.append((whole.cast("VARCHAR") if array.dtype == object else whole).alias(name))
-    with whole_file(path) as draft, connected(f"cannot write {path}.") as connection:
+    with (
+        whole_file(path) as draft,
+        _plain_name(draft) as plain,
+        connected("Parquet's writer failed.") as connection,
+    ):
         table = connection.register("results", flat).table("results").select(*expressions)
-        table.write_parquet(str(draft), use_tmp_file=False)
+        table.write_parquet(plain, use_tmp_file=False)
 
 
 def column_of(keys: Sequence[object]) -> NDArray[Any]:
@@ -151,13 +167,35 @@ def _unmasked(array: Any) -> NDArray[Any]:
 
 
 @contextmanager
+def _plain_name(path: PathLike) -> Iterator[str]:
+    """Absolute, so that DuckDB sees no address or ~. On Linux, an odd name gives way to another.
+
+    DuckDB takes only UTF-8. To match a pattern it splits at backslashes, and must list the folder.
+    """
+    name = str(Path(path).absolute())
+    with ExitStack() as stack:
+        if sys.platform == "linux" and (not name.isascii() or re.search(r"[*?[]", name)):
+            stack.callback(os.close, descriptor := os.open(name, os.O_PATH))
+            name = f"/proc/self/fd/{descriptor:d}"
+        yield name
+
+
+@contextmanager
 def connected(fault: str, **changes: Any) -> Iterator["DuckDBPyConnection"]:
     import duckdb
 
     try:
-        with duckdb.connect(config=_CONFIGURATION | changes) as connection:
+        with ExitStack() as stack:
+            if folder := changes.get("temp_directory"):
+                changes["temp_directory"] = stack.enter_context(_plain_name(folder))
+            connection = stack.enter_context(duckdb.connect(config=_CONFIGURATION | changes))
             connection.execute("SET enable_progress_bar = false")
             connection.execute("SET disable_parquet_prefetching = true")  # of whole row groups
+            connection.execute("SET enable_geoparquet_conversion = false")  # it refuses old ones
             yield connection
     except duckdb.Error as error:
         raise OSError(f"{fault} DuckDB says: {str(error).splitlines()[0]}") from error
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # it drops what a signal's handler raised
+            raise KeyboardInterrupt from None
+        raise
