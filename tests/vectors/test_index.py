@@ -1,6 +1,7 @@
 """Approximate search, against exact search."""
 
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
@@ -56,6 +57,41 @@ def test_few_candidates_and_many_results_are_all_found(index):
 def test_very_few_vectors(size):
     index = w2v.Vectors(range(size), MATRIX[::100][:size]).index()
     assert len(index.most_similar(0)) == min(size - 1, 10)
+
+
+def test_a_zero_vector_has_a_cosine_of_zero_with_any_other():
+    rows = [[1, 0], [1, 3], [0, 0], [-1, 1], [0, 0]]
+    built = w2v.Vectors(["a", "near", "zero", "far", "none"], rows).index()
+    for index in built, pickle.loads(pickle.dumps(built)):
+        keys, cosines = zip(*index.most_similar("a"), strict=True)
+        assert keys == ("near", "zero", "none", "far")
+        assert cosines == pytest.approx([0.1**0.5, 0, 0, -(0.5**0.5)], abs=0.01)
+        assert index.most_similar("a", top=1)[0][0] == "near"
+        assert [key for key, _ in index.most_similar("a", among=["far", "none"])] == ["none", "far"]
+        assert dict(index.most_similar("zero")) == dict.fromkeys(["a", "near", "far", "none"], 0)
+
+
+def test_rows_that_k_means_did_not_see_are_not_clipped():
+    matrix = np.hstack([MATRIX[:79], np.zeros((79, 8))])  # it sees 40 of them
+    matrix[:16] = np.eye(24)[16:].repeat(2, 0) * np.tile([[1], [-1]], (8, 1))
+    rows, cosines = w2v.Vectors(range(79), matrix).index().neighbours(list(matrix[:16]), top=1)
+    assert rows[:, 0].tolist() == list(range(16))
+    assert cosines == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is it safe to fork")
+def test_a_forked_process_can_search(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    program = """if True:
+        import os, signal, numpy, w2v
+        index = w2v.Vectors(range(200), numpy.random.default_rng(0).normal(size=(200, 8))).index()
+        if not os.fork():
+            signal.alarm(20)
+            index.neighbours(range(200))
+            os._exit(0)
+        assert os.wait()[1] == 0
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_file_gives_the_same_answers_and_is_checked(index, tmp_path):
