@@ -36,6 +36,7 @@ def without_icu(monkeypatch):
             ["コンピューター", "ゲーム", "を", "人々", "が", "やる"],
         ),
         ("ภาษาไทยง่าย", ["ภาษา", "ไทย", "ง่าย"]),
+        ("𩸽を食べる", ["𩸽", "を", "食べる"]),  # the first is two of ICU's units
     ],
 )
 def test_words_are_split_alike_in_a_corpus_and_in_a_line(line, words, tmp_path):
