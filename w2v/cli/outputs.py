@@ -16,7 +16,7 @@ from w2v._support.files import STANDARD_INPUT, DraftKeptError, PathLike, check_w
 from w2v._support.messages import warn
 from w2v._support.streams import split_suffixes
 from w2v.cli.terminal import activity, show, suffix_of
-from w2v.formats import native
+from w2v.formats import model2vec, native
 from w2v.formats.columns import names_in
 from w2v.formats.layout import find_layout
 from w2v.formats.stream import LONGEST_ROW, open_stream
@@ -98,7 +98,8 @@ class Destination(NamedTuple):
 
 
 def describe_output(files: list[str], format: str, vectors: Vectors) -> str:
-    megabytes = sum(Path(file).stat().st_size for file in files) / 1e6
+    parts = model2vec.files_in(files[0]) if format == "model2vec" else map(Path, files)
+    megabytes = sum(part.stat().st_size for part in parts) / 1e6
     written = "{keys:,} vectors of {dimension} dimensions".format(**size_of(vectors))
     return f"{' and '.join(files)}: {written} ({format} format, {megabytes:,.1f} MB)"
 
@@ -113,6 +114,9 @@ def check_output(output: str, kind: str, inputs: Iterable[Path | None], force: b
         raise ValueError("--output must name a file")
     if kind in COLUMNS and suffix_of(output) == ".parquet":
         choose_format(output, "parquet")  # which refuses a further compression
+    if kind == "model2vec":  # not even --force replaces another's files in a folder
+        check_spared(inputs, [output])
+        return model2vec.check_folder(output)
     files = files_of(output, kind)
     for file in files:
         check_writable(file)

@@ -14,7 +14,7 @@ from w2v._support.files import PathLike
 from w2v._support.messages import setting
 from w2v._support.options import one_of
 from w2v._support.streams import is_packed, read_bytes, split_suffixes, write_bytes
-from w2v.formats import columns, native, word2vec
+from w2v.formats import columns, model2vec, native, word2vec
 from w2v.formats.layout import (
     BASE64_KEY,
     PLAIN,
@@ -103,6 +103,7 @@ FORMATS = {
     "glove": _of_rows("glove"),
     "projector": _of_rows("projector"),
     "parquet": Format((".parquet",), columns.write, columns.wrote),
+    "model2vec": Format((), model2vec.write, model2vec.wrote),
 }
 FORMAT_BY_SUFFIX = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
 
@@ -118,6 +119,8 @@ def choose_format(path: PathLike, format: str | None, dtype: DTypeLike = "float3
         )
     if compression and format == "parquet":
         raise ValueError(f"cannot write {path}: Parquet compresses itself; drop {compression}")
+    if compression and format == "model2vec":
+        raise ValueError(f"cannot write {path}: a folder is not compressed; drop {compression}")
     if _dtype_name(dtype) == "float16" and format != "w2v":
         raise ValueError(
             f"cannot write {path}: {setting('dtype', 'float16')} needs {setting('format', 'w2v')}"
@@ -141,7 +144,7 @@ def check_keys(keys: Sequence[Key], dimension: int, format: str) -> None:
     """Raise now what writing would raise after the work is done."""
     if format == "parquet":
         column_of(keys)
-    elif format != "w2v":
+    elif format not in ("w2v", "model2vec"):
         encode_keys(keys, dimension, format)
 
 

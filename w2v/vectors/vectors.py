@@ -26,7 +26,7 @@ from w2v._support.streams import ENCODING
 from w2v.formats import native
 from w2v.formats.columns import Column, contents_of
 from w2v.formats.detection import read_vectors
-from w2v.formats.writing import write_vectors
+from w2v.formats.writing import choose_format, write_vectors
 from w2v.text.settings import CustomTokenizer
 from w2v.vectors.index import Index
 from w2v.vectors.queries import (
@@ -236,8 +236,15 @@ class Vectors(Picklable):
 
         By default, .txt and .vec mean text, .bin means binary, .parquet means that, and any other
         name means "w2v". That one can take `dtype="float16"`, for half the size.
+        "model2vec" is a folder, with the tokenizer, for Model2Vec and sentence-transformers.
         """
-        write_vectors(path, self._table.contents(), format, dtype)
+        contents = (table := self._table).contents()
+        if choose_format(path, format, dtype) == "model2vec":
+            from w2v.text.portable import described
+
+            tokenizer = described(table.tokenizing(), table.keys, table.ngrams is not None)
+            contents = contents._replace(metadata=tokenizer)
+        write_vectors(path, contents, format, dtype)
 
     @classmethod
     def load(cls, path: PathLike, *, limit: int | None = None, encoding: str = "utf-8") -> Self:
