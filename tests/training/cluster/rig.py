@@ -86,7 +86,7 @@ def _map(work, items, threads):
     return map(work, items) if threads == 1 else map_ahead(work, items, threads)
 
 
-def _waiting(calls):
+def _waiting(calls, usual=None):
     yield
     _raise_losses(calls)
     return list(calls)

@@ -11,10 +11,13 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
+import requests
 
 import w2v
 from tests.training.cluster.rig import assert_same_run, keep_in_process, on_cluster
@@ -22,7 +25,7 @@ from w2v.cli import main
 from w2v.models.model import state_of
 from w2v.text.files import fingerprints_of
 from w2v.training.cluster import connection, pool
-from w2v.training.cluster.connection import KEEP_TO_THIS_MACHINE, connected
+from w2v.training.cluster.connection import KEEP_TO_THIS_MACHINE, completed, connected, waiting
 
 # Ray leaves files and processes for the garbage collector to close.
 pytestmark = pytest.mark.filterwarnings(
@@ -36,6 +39,9 @@ class TestLocal:
     def ray(cls):
         environment = dict(os.environ)
         with ExitStack() as stack:
+            hook = "ray._private.runtime_env.uv_runtime_env_hook"
+            stack.enter_context(patch(f"{hook}._get_uv_run_cmdline", lambda: ["uv", "run", "w2v"]))
+            stack.enter_context(patch(f"{hook}.hook", lambda _: {"env_vars": {"UPLOADED": "1"}}))
             with ThreadPoolExecutor(1) as brief:  # Ray must outlive the thread that asked for it
                 brief.submit(stack.enter_context, connected("local")).result()
             import ray
@@ -48,6 +54,10 @@ class TestLocal:
     def test_other_machines_cannot_reach_it(self, ray):
         assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
 
+    def test_under_uv_run_the_working_folder_is_not_uploaded(self, ray):
+        assert not ray.get_runtime_context().runtime_env
+        assert ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV  # for the user's own Ray
+
     def test_a_killed_worker_is_replaced_and_the_run_is_the_same(self, text, monkeypatch):
         settings = {"tokenizer": lambda line: line.upper().split()}
         model = on_cluster(text, 2, **settings)
@@ -59,6 +69,31 @@ class TestLocal:
             model.train(callback=lambda _, epoch: epoch != 1 or os.kill(process, signal.SIGKILL))
         keep_in_process(monkeypatch)
         assert_same_run(model, on_cluster(text, 2, **settings).train())
+
+    def test_a_stuck_worker_is_replaced(self, text, monkeypatch):
+        def freeze(_, epoch):
+            if epoch == 1:
+                model._pool.call(0, "__ray_call__", lambda _: threading.Event().wait())
+                monkeypatch.setattr(connection, "_GRACE_SECONDS", 0.5)
+                monkeypatch.setattr(connection, "_TIMES_AS_LONG", 0.01)
+
+        def restart(workers, restart=pool._restart):
+            monkeypatch.undo()  # so that a busy machine does not seem stuck too
+            restart(workers)
+
+        monkeypatch.setattr(pool, "_restart", restart)
+        model = on_cluster(text, 1)
+        with pytest.warns(UserWarning, match="gave no answer for .* round is being redone"):
+            model.train(callback=freeze)
+        keep_in_process(monkeypatch)
+        assert_same_run(model, on_cluster(text, 1).train())
+
+    def test_a_wrong_token_is_not_taken_for_no_cluster(self, ray, monkeypatch):
+        monkeypatch.setattr(connection, "_SECONDS_TO_ANSWER", 100)
+        for name, value in (KEEP_TO_THIS_MACHINE | {"RAY_AUTH_TOKEN": "another"}).items():
+            monkeypatch.setenv(name, value)
+        with pytest.raises(ConnectionError, match=r"lacks the token .* copy ~/\.ray/auth_token"):
+            connection._check_reachable(ray.get_runtime_context().gcs_address)
 
     def test_a_workers_error_comes_as_it_is_in_the_front_ends_words(self, tmp_path, capsys):
         (path := tmp_path / "latin.txt").write_bytes(b"ok\ncaf\xe9\n")
@@ -131,6 +166,33 @@ def port(monkeypatch):
         yield server, "{}:{}".format(*server.getsockname())
 
 
+@pytest.mark.parametrize("name", ["no_proxy", "NO_PROXY", "No_Proxy"])
+def test_no_exemption_from_proxies_lets_rays_probes_out(port, monkeypatch, name):
+    """They go by requests. This one is aimed at our own closed port."""
+    monkeypatch.setenv(name, "127.0.0.1")
+    with (
+        connection._environment(KEEP_TO_THIS_MACHINE),
+        pytest.raises(requests.exceptions.InvalidProxyURL),
+    ):
+        requests.get(f"http://{port[1]}", timeout=1)
+
+
+def test_a_wait_with_no_limit_warns_once_of_a_worker_far_behind(monkeypatch):
+    answers = {15: ["first"], 400: ["second"]}  # after so many minutes
+    looks = count(1)
+
+    def wait(calls, **_):
+        ready = answers.get(next(looks), [])
+        return ready, [call for call in calls if call not in ready]
+
+    monkeypatch.setattr(connection, "_SECONDS_BETWEEN_LOOKS", 60)
+    monkeypatch.setattr("ray.wait", wait)
+    monkeypatch.setattr("ray.get", list)
+    with pytest.warns(UserWarning, match="146 minutes behind the others") as caught:
+        assert completed(waiting(["second", "first"])) == ["second", "first"]
+    assert len(caught) == 1
+
+
 def test_a_closed_port_is_refused_with_no_wait(text, port, monkeypatch):
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: pytest.fail("Ray was asked"))
     with pytest.raises(ConnectionError, match=rf"no Ray cluster answers at {port[1]} \(.*refused"):
@@ -144,7 +206,7 @@ def test_an_open_port_where_no_ray_answers(text, port, monkeypatch, auto):
     monkeypatch.setenv("RAY_ADDRESS", address)
     monkeypatch.setattr(connection, "_SECONDS_TO_ANSWER", 0.1)
     address = "auto" if auto else address
-    with pytest.raises(ConnectionError, match=f"no Ray cluster answers at {address}; give"):
+    with pytest.raises(ConnectionError, match=f"no Ray cluster answers at {address}; give.*TLS"):
         on_cluster(text, 2, address=address)
 
 

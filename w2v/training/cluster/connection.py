@@ -4,6 +4,7 @@ A wait is a generator, so that its caller can report, and pause.
 """
 
 import logging
+import math
 import os
 import signal
 import socket
@@ -20,7 +21,7 @@ from typing import Any, TypeAlias
 from urllib.parse import urlsplit
 
 import w2v
-from w2v._support.messages import require
+from w2v._support.messages import require, warn
 from w2v._support.options import Rule, whole_number
 from w2v._support.threads import Result, signals_deferred
 
@@ -37,12 +38,14 @@ KEEP_TO_THIS_MACHINE = {
     "http_proxy": "http://",
     "https_proxy": "http://",
     "no_proxy": "",
+    "NO_PROXY": "",  # requests reads this if the other is empty
 }
 _DEFAULTS = {
     "RAY_IGNORE_UNHANDLED_ERRORS": "1",  # or each call that waited for a lost worker is reported
     "PYTHONBREAKPOINT": "",  # or Ray puts its own debugger there for good
 }
 _SECONDS_TO_CONNECT, _SECONDS_TO_ANSWER, _SECONDS_BETWEEN_LOOKS = 5, 15, 0.1
+_GRACE_SECONDS, _TIMES_AS_LONG = 600, 10  # than other work took, before a worker seems stuck
 
 _lock = threading.RLock()
 _uses: dict[object, str] = {}  # of a connection that was made here, each with its address
@@ -88,6 +91,10 @@ class WorkerLost(RuntimeError):
     """A worker, or something that it held."""
 
 
+class WorkerStuck(WorkerLost):
+    """Ray takes it for alive, and so will not replace it unasked."""
+
+
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """A connection that the user's program made is used, and left open."""
@@ -115,20 +122,17 @@ def connected(address: str) -> Iterator[None]:
 
 
 def _connect(address: str) -> None:
-    import ray
-
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         # Workers import from this folder first, and a clone of w2v has no compiled modules.
         if Path("w2v").is_dir() and Path("w2v").resolve() != Path(w2v.__file__).resolve().parent:
             stack.enter_context(chdir(sys.prefix))
+        # Under `uv run`, Ray would send every node the working folder, with any corpus in it.
+        stack.enter_context(_flag_off("RAY_ENABLE_UV_RUN_RUNTIME_ENV"))
 
         if address == LOCAL:
             stack.enter_context(_environment(KEEP_TO_THIS_MACHINE))
-            # Ray reads this on import, and has no public way to keep to the loopback address later.
-            flags = vars(ray._private.ray_constants)  # noqa: SLF001
-            stack.callback(flags.update, ENABLE_RAY_CLUSTER=flags.get("ENABLE_RAY_CLUSTER"))
-            flags.update(ENABLE_RAY_CLUSTER=False)
+            stack.enter_context(_flag_off("ENABLE_RAY_CLUSTER"))  # which keeps to the loopback
             with signals_deferred():  # or a half-started Ray would be left behind
                 _init(LOCAL, num_gpus=0, include_dashboard=False)
             return
@@ -140,6 +144,19 @@ def _connect(address: str) -> None:
                 f"cannot join the Ray cluster at {address!r}; run this on one of its nodes, after "
                 f"`ray start` with the same Python and Ray as on its head. Ray said: {error}"
             ) from error
+
+
+@contextmanager
+def _flag_off(name: str) -> Iterator[None]:
+    """Ray reads these from the environment on import, and has no public way to set them later."""
+    import ray
+
+    flags = vars(ray._private.ray_constants)  # noqa: SLF001
+    before, flags[name] = flags.get(name), False
+    try:
+        yield
+    finally:
+        flags[name] = before
 
 
 def _check_reachable(address: str) -> None:
@@ -157,11 +174,23 @@ def _check_reachable(address: str) -> None:
             socket.create_connection((host, head.port or 0), _SECONDS_TO_CONNECT).close()
         subprocess.run(command, capture_output=True, check=True, timeout=_SECONDS_TO_ANSWER)
     except (OSError, subprocess.SubprocessError) as error:
-        reason = f" ({error.strerror or error})" if isinstance(error, OSError) else ""
-        raise ConnectionError(
-            f"no Ray cluster answers at {address}{reason}; give the address that "
-            "`ray start --head` printed, or 'local' to start one here"
-        ) from error
+        raise ConnectionError(_why_unreachable(address, error)) from error
+
+
+def _why_unreachable(address: str, error: Exception) -> str:
+    advice = "give the address that `ray start --head` printed, or 'local' to start one here"
+    if isinstance(error, OSError):
+        return f"no Ray cluster answers at {address} ({error.strerror or error}); {advice}"
+    if isinstance(error, subprocess.CalledProcessError) and b"token" in error.stderr.lower():
+        return (
+            f"this process lacks the token of the Ray cluster at {address}; copy ~/.ray/auth_token "
+            "from its head, and set any RAY_AUTH_ variables as they are there"
+        )
+    # If only one side uses TLS, there is no refusal, only silence.
+    return (
+        f"no Ray cluster answers at {address}; {advice}. If that is its address, set RAY_USE_TLS "
+        "and the RAY_TLS_ variables as they were for `ray start`"
+    )
 
 
 def _init(address: str, **options: object) -> None:
@@ -213,12 +242,17 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
-def waiting(calls: Sequence[Call]) -> Generator[None, None, list[Any]]:
-    """Yields now and then, and returns the results. An error is raised as soon as it comes."""
+def waiting(calls: Sequence[Call], usual: float = math.inf) -> Generator[None, None, list[Any]]:
+    """Yields now and then, and returns the results. An error is raised as soon as it comes.
+
+    It gives up after far more than the `usual` seconds. Without those it can only warn, of a call
+    that is far behind the others, since that one may have more to do.
+    """
     import ray
 
     results: dict[Call, Any] = {}
     pending = list(calls)
+    waited, others_took = 0.0, math.inf
     while True:
         with signals_deferred(), _in_our_terms():  # Ray garbles what a signal's handler raises
             ready, pending = ray.wait(
@@ -227,6 +261,17 @@ def waiting(calls: Sequence[Call]) -> Generator[None, None, list[Any]]:
             results.update(zip(ready, ray.get(ready), strict=True))
         if not pending:
             return [results[call] for call in calls]
+        waited += _SECONDS_BETWEEN_LOOKS  # not by the clock, which runs on while the caller pauses
+        if waited > _GRACE_SECONDS + _TIMES_AS_LONG * usual:
+            raise WorkerStuck(f"a worker gave no answer for {waited / 60:.0f} minutes")
+        if ready and math.isinf(usual):
+            others_took = waited
+        elif waited > _GRACE_SECONDS + _TIMES_AS_LONG * others_took:
+            warn(
+                f"a worker is {(waited - others_took) / 60:.0f} minutes behind the others, and may "
+                "be stuck; check the nodes and their disks, or kill its process to have it replaced"
+            )
+            others_took = math.inf
         yield
 
 

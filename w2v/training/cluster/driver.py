@@ -51,6 +51,7 @@ class ClusterLoop:
         self._corpus = cast(ShardedCorpus, self._run.corpus)
         self._sizes = [shard.words for shard in self._corpus.shards]
         self._numbers = range(len(self._sizes))
+        self._longest_round = 0.0  # in seconds, of those so far
         self._steps = self._with_retries()  # it outlasts a pause, so workers need not stop for one
 
     def __enter__(self) -> Self:
@@ -95,7 +96,7 @@ class ClusterLoop:
         del shared
 
         rows, done = len(state.weights.padded_inputs), run.totals.words_read
-        last = None
+        last, self._round_started = None, time.monotonic()
         for round in rounds(self._sizes, rows, state.settings.epochs or 0, state.epochs_done, done):
             dealt = self._deal(attempt, round, last.merged if last else [])
             if last:  # only now, so that the workers do not wait for this process
@@ -115,7 +116,10 @@ class ClusterLoop:
         return _Dealt(list(totals), merges)
 
     def _take_in(self, dealt: _Dealt) -> Generator[None]:
-        results = yield from waiting([*dealt.totals, *dealt.merged])
+        calls = [*dealt.totals, *dealt.merged]
+        results = yield from waiting(calls, usual=self._longest_round or math.inf)
+        started, self._round_started = self._round_started, time.monotonic()
+        self._longest_round = max(self._longest_round, self._round_started - started)
         workers = len(self._sizes)
         with signals_deferred():  # the weights must hold just the rounds that the totals count
             for totals, share in zip(results[:workers], results[workers:], strict=True):

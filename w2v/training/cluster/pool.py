@@ -20,6 +20,7 @@ from w2v.training.cluster.connection import (
     Call,
     RayCluster,
     WorkerLost,
+    WorkerStuck,
     completed,
     connected,
     waiting,
@@ -235,6 +236,8 @@ class WorkerPool:
                 "and have memory to spare, and read Ray's logs"
             ) from lost
         warn(f"{lost}; {work} is being redone")
+        if isinstance(lost, WorkerStuck):  # each waits for the others, so any may be the one
+            _restart(self._workers)
         with suppress(WorkerLost):  # the check may know why; if not, the next call fails too
             yield from self._all_in_place()
         check_nodes(self._files)
@@ -311,6 +314,13 @@ def pool_for(run: Run, pool: WorkerPool | None, cluster: RayCluster | None) -> W
     if cluster and not (pool and pool.cluster.address == cluster.address):
         return WorkerPool(replace(cluster, workers=workers))
     return pool
+
+
+def _restart(workers: list[Any]) -> None:
+    import ray
+
+    for worker in workers:
+        ray.kill(worker, no_restart=False)
 
 
 def _kill(workers: list[Any]) -> None:
