@@ -90,7 +90,11 @@ def modules(architecture):
         Event=Instant,
         Memory=lambda size: np.full(size, 255, np.uint8),  # NaN, and no valid index
         MemoryPointer=lambda memory, offset: memory[offset:],
-        driver=SimpleNamespace(occupancyMaxActiveBlocksPerMultiprocessor=lambda *_: 1),
+        driver=SimpleNamespace(
+            occupancyMaxActiveBlocksPerMultiprocessor=lambda *_: 1, get_build_version=lambda: 13050
+        ),
+        runtime=SimpleNamespace(is_hip=False),
+        nvrtc=SimpleNamespace(getVersion=lambda: (13, 5)),
         compiler=SimpleNamespace(CompileException=subprocess.CalledProcessError),
     )
     cupy = SimpleNamespace(

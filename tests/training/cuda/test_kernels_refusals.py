@@ -1,6 +1,7 @@
 """What the GPU cannot do is refused, before the text is read where that can be known."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 import w2v
 from tests.corpora import TEXT, two_topics
 from tests.training.cuda import emulator
+from w2v.training.cuda import versions
 
 
 def unread():
@@ -32,6 +34,55 @@ def test_settings(settings, message):
         w2v.SkipGram(unread(), backend="cuda", **settings)
 
 
+@pytest.fixture
+def driver(monkeypatch, tmp_path):
+    """Call it to put a library that only tells its version in the place of NVIDIA's."""
+
+    def arrange(version):
+        if not shutil.which("cc"):
+            pytest.skip("needs a C compiler")
+        source = f"int cuDriverGetVersion(int *version) {{ *version = {version}; return 0; }}"
+        command = "cc", "-shared", "-fPIC", "-o", versions._DRIVER, "-x", "c", "-"
+        subprocess.run(command, input=source, text=True, check=True)
+
+    monkeypatch.setattr(versions, "_DRIVER", str(tmp_path / "driver.so"))
+    return arrange
+
+
+def fail(*_):
+    raise RuntimeError("CUDA's own words")
+
+
+@pytest.mark.parametrize(
+    ("version", "message"),
+    [(11080, "is for CUDA 11; update"), (12040, "`cuda12` extra"), (13000, "`cuda` extra")],
+)
+def test_the_extra_that_is_asked_for_suits_the_driver(driver, monkeypatch, version, message):
+    driver(version)
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    with pytest.raises((ModuleNotFoundError, RuntimeError), match=message):
+        w2v.SkipGram(unread(), backend="cuda")
+
+
+@pytest.mark.parametrize(("failing", "part"), [("Device", "CuPy"), ("compiled", "CuPy found")])
+def test_a_driver_too_old_for_what_is_installed(driver, emulate, monkeypatch, failing, part):
+    driver(12040)
+    monkeypatch.setattr(emulator, failing, fail)
+    monkeypatch.setattr("importlib.metadata.packages_distributions", lambda: {"cupy": ["theirs"]})
+    emulate()
+    remedy = "`pip uninstall theirs nvidia-cuda-nvrtc` and install w2v's `cuda12` extra"
+    with pytest.raises(RuntimeError, match=f"{part} is for CUDA 13, .* CUDA 12; update.*{remedy}"):
+        w2v.SkipGram(unread(), backend="cuda")
+
+
+def test_a_cupy_for_amd(emulate):
+    emulate()
+    sys.modules["cupy"].cuda.runtime.is_hip = True
+    with pytest.raises(RuntimeError, match="this CuPy is for AMD's"):
+        w2v.SkipGram(unread(), backend="cuda")
+
+
+@pytest.mark.usefixtures("driver")
 def test_no_cupy(model, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", None)
     for start in w2v.CBOW, model.update:
@@ -61,13 +112,14 @@ def test_an_old_card(emulate, monkeypatch):
     assert w2v.SkipGram(two_topics(), backend="cuda").settings.backend == "cuda"
 
 
-def test_no_compiler(emulate, monkeypatch):
-    def fail(*_):
-        raise RuntimeError("libnvrtc is missing")
-
+def test_no_compiler_for_the_users_own_cupy(driver, emulate, monkeypatch):
+    driver(13000)
     emulate()
+    cuda = sys.modules["cupy"].cuda
+    cuda.driver.get_build_version, cuda.nvrtc.getVersion = lambda: 12090, fail
     monkeypatch.setattr(emulator, "compiled", fail)
-    with pytest.raises(RuntimeError, match=r"could not compile.*libnvrtc is missing.*; install"):
+    remedy = r'`pip install -U "cuda-toolkit\[cudart,nvrtc\]==12\.\*"`'
+    with pytest.raises(RuntimeError, match=f"could not compile.*own words.*{remedy}"):
         w2v.SkipGram(unread(), backend="cuda")
 
 

@@ -1,11 +1,13 @@
 """Finding the GPU, refusing what it cannot do, and compiling the kernels for it."""
 
 import math
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from w2v._support.messages import in_units, require, setting
+from w2v.training.cuda.versions import check_driver, extra_for_driver, or_on_cpu
 from w2v.training.settings import Settings
 from w2v.training.weights import row_bytes
 
@@ -14,7 +16,7 @@ SIDE = 16  # of the tensor cores' matrices: the rows of a tile, and the dimensio
 _WARP, _MOST_WARPS = 32, 32  # in a block
 _MOST_SLICES = 8  # that a warp's registers hold
 _MOST_DIMENSIONS = _MOST_WARPS * _MOST_SLICES * SIDE
-_OLDEST_CARD = 75  # the compute capability that CUDA 13 starts at
+_OLDEST_CARD = 75  # the first compute capability with the instructions of warp.cu
 _SOURCES = "warp.cu", "windows.cu", "rows.cu", "step.cu", "train.cu"
 _BYTES_FOR_BATCHES = 1 << 28
 
@@ -57,44 +59,52 @@ def kernels_for(cbow: bool, settings: Settings) -> Kernels:
     return _compiled(KernelShape(cbow, settings.embedding_dimension), _find_device())
 
 
-def _or_on_cpu() -> str:
-    return f"to train on the CPU, pass {setting('backend', 'fused')}"
-
-
 def _check_supported(settings: Settings) -> None:
     unsupported = not settings.loss_type.runs_on_gpu, settings.subwords, settings.reproducible
     for name, applies in zip(("loss", "subwords", "reproducible"), unsupported, strict=True):
         if applies:
             raise ValueError(
                 f"{setting('backend', 'cuda')} does not support "
-                f"{setting(name, getattr(settings, name))}; leave that out, or, {_or_on_cpu()}"
+                f"{setting(name, getattr(settings, name))}; leave that out, or, {or_on_cpu()}"
             )
     if settings.embedding_dimension > _MOST_DIMENSIONS:
         raise ValueError(
             f"{setting('backend', 'cuda')} is limited to {_MOST_DIMENSIONS:,} dimensions; lower "
-            f"{setting('embedding_dimension')}, or, {_or_on_cpu()}"
+            f"{setting('embedding_dimension')}, or, {or_on_cpu()}"
         )
 
 
 def _find_device() -> int:
     """The number of CuPy's current device."""
-    require("cupy", "cuda", "runs on a GPU")
+    require("cupy", extra_for_driver(), "runs on a GPU")
     import cupy
 
+    if cupy.cuda.runtime.is_hip:
+        raise RuntimeError(
+            f"{setting('backend', 'cuda')} needs an NVIDIA GPU, and this CuPy is for AMD's; "
+            f"{or_on_cpu()}"
+        )
     try:
         device = cupy.cuda.Device()
         capability = int(device.compute_capability)
     except RuntimeError as error:
+        check_driver("CuPy", _cupys_cuda())
         raise RuntimeError(
             f"{setting('backend', 'cuda')} found no NVIDIA GPU that it can use ({error}); check "
-            f"nvidia-smi and CUDA_VISIBLE_DEVICES, or, {_or_on_cpu()}"
+            f"nvidia-smi and CUDA_VISIBLE_DEVICES, or, {or_on_cpu()}"
         ) from None
     if capability < _OLDEST_CARD:
         raise RuntimeError(
             f"{setting('backend', 'cuda')} needs a GPU of compute capability {_OLDEST_CARD / 10} "
-            f"or later, and this one has {capability / 10}; {_or_on_cpu()}"
+            f"or later, and this one has {capability / 10}; {or_on_cpu()}"
         )
     return int(device.id)
+
+
+def _cupys_cuda() -> int:
+    import cupy
+
+    return int(cupy.cuda.driver.get_build_version()) // 1000
 
 
 @cache
@@ -105,9 +115,14 @@ def _compiled(shape: KernelShape, device: int) -> Kernels:
         module = cupy.RawModule(code=shape.source(), options=("--std=c++17",))
         *planners, train = map(module.get_function, Kernels._fields[:4])
     except (RuntimeError, cupy.cuda.compiler.CompileException) as error:
+        compiler = 0
+        with suppress(RuntimeError):  # there is none
+            compiler, _ = cupy.cuda.nvrtc.getVersion()
+        check_driver("the compiler that CuPy found", compiler)
         raise RuntimeError(
-            f"CuPy could not compile the kernels for this GPU ({error}); install the CuPy and the "
-            f"CUDA toolkit that suit the card and its driver, or, {_or_on_cpu()}"
+            f"CuPy could not compile the kernels for this GPU ({error}); for the compiler that "
+            f'suits this CuPy, run `pip install -U "cuda-toolkit[cudart,nvrtc]=={_cupys_cuda()}.*"`'
+            f", or, {or_on_cpu()}"
         ) from None
     occupancy = cupy.cuda.driver.occupancyMaxActiveBlocksPerMultiprocessor
     multiprocessors = cupy.cuda.Device(device).attributes["MultiProcessorCount"]
@@ -124,5 +139,5 @@ def check_fits_on_gpu(size: int, dimension: int) -> None:
         raise MemoryError(
             f"a model of {size:,} words in {dimension:,} dimensions needs {in_units(needed)} on "
             f"the GPU, which has {in_units(free)} free; lower {setting('embedding_dimension')} or "
-            f"{setting('max_vocabulary')}, or, {_or_on_cpu()}"
+            f"{setting('max_vocabulary')}, or, {or_on_cpu()}"
         )

@@ -49,7 +49,8 @@ INLINE Rows rows_of(const Matrix &matrix, u32 named, float step) {
 
 /* Any order of the dimensions gives the same products, so a lane takes those that suit memory. Rows
  * are read past the multiprocessor's own cache, which would not see the others' changes. */
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && (__CUDACC_VER_MAJOR__ != 12 || __CUDACC_VER_MINOR__ > 0)
+/* CUDA 12.0 cannot add four floats atomically. */
 INLINE int dimension_at(int slice) { return (warp() * SLICES + slice) * SIDE + lane() % 4 * 4; }
 
 INLINE void load_four(const float *row, int slice, float (&four)[4]) {
