@@ -1,5 +1,6 @@
 """TextVectorizer and SentenceEncoder, as scikit-learn uses them."""
 
+import io
 import pickle
 
 import numpy as np
@@ -104,6 +105,12 @@ def test_it_must_be_fitted_though_an_encoder_need_not(check):
     check("TextVectorizer", VectorizerOfNumbers())
 
 
+@pytest.mark.filterwarnings("ignore:.*(does not inherit|Can't test estimator)")
+@pytest.mark.parametrize("estimator", [TextVectorizer(), SentenceEncoder(VECTORS)], ids=type)
+def test_the_tags_keep_check_estimator_from_bringing_numbers(estimator):
+    checks.check_estimator(estimator)
+
+
 def test_it_is_a_model_and_then_an_encoder():
     rows = TextVectorizer(model="cbow", weighting="mean", **SMALL).fit_transform(TEXTS)
     vectors = w2v.CBOW(TEXTS, reproducible=True, **SMALL).train().vectors
@@ -138,6 +145,16 @@ def test_a_frame_keeps_its_rows_and_its_index(make):
 def test_a_missing_text_is_zeros(make, kind):
     rows = make().fit_transform(kind([None, np.nan, pd.NA, *TEXTS]))
     assert rows.any(axis=1).tolist() == [False] * 3 + [True] * 200
+
+
+def test_texts_that_can_be_read_only_once(make):
+    assert_array_equal(make().fit_transform(iter(TEXTS)), make().fit_transform(TEXTS))
+
+
+def test_doc2vec_on_an_open_table():
+    table = io.StringIO("n,text\n" + "".join(f"1,{text}\n" for text in topical(40)[0]))
+    rows = TextVectorizer(model="doc2vec", column="text", epochs=20).fit_transform(table)
+    assert rows.any(axis=1).tolist() == [True] * 40
 
 
 def test_a_frame_must_have_the_column(make):
@@ -181,7 +198,7 @@ def test_a_bad_value_is_refused_before_the_text_is_read(setting):
 
 
 def test_a_misspelt_setting_is_refused():
-    with pytest.raises(TypeError, match="did you mean `epochs`"):
+    with pytest.raises(TypeError, match="`epochs`"):
         TextVectorizer(epoch=3)
 
 

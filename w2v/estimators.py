@@ -1,6 +1,6 @@
 """Transformers for scikit-learn that train when they are fitted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -70,6 +70,11 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
     def fit(self, X: Iterable[Sentence], y: object = None) -> Self:
         """Train on texts or token lists, in a list, a series or a table. `y` is ignored."""
+        self._fit(X)
+        return self
+
+    def _fit(self, X: Iterable[Sentence]) -> list[Sentence]:
+        """Returns the texts that it read."""
         is_of_words = one_of(*_MODELS, _DOCUMENTS).check("model", self.model) in _MODELS
         # Some settings depend on whether others are given, so those at their defaults are not.
         parameters, usual = self.get_params(deep=False), _Parameters.defaults()
@@ -99,7 +104,7 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             self.encoder_ = model = Doc2Vec(texts, **settings).train(progress=False)
         self.vectors_, self.summary_ = model.vectors, model.summary
         self._n_features_out = asked.embedding_dimension
-        return self
+        return texts
 
     def transform(self, X: Iterable[Sentence]) -> Floats:
         """(texts, d). A missing text, or one with no known word, is all zeros."""
@@ -108,6 +113,12 @@ class TextVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             return self.encoder_.transform(X)
         own = {name: getattr(self, name) for name in ("encoding", "threads")}
         return self.encoder_.infer(X, column=self._column, tokenizer=self._tokenizer, **own)
+
+    def fit_transform(self, X: Iterable[Sentence], y: object = None) -> Floats:
+        """`fit` and then `transform`, also of texts that can be read only once."""
+        if isinstance(X, Iterator):
+            return self.transform(self._fit(X))
+        return self.fit(X).transform(X)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
