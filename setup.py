@@ -8,19 +8,32 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # No -march: each kernel names its own instruction set, and one is chosen at run time.
-FLAGS = {"msvc": ["/std:c11", "/O2"]}
 GNU_FLAGS = ["-std=c11", "-O3", "-g0", "-fno-wrapv", "-fno-math-errno", "-fvisibility=hidden"]
 GNU_FLAGS += ["-ffp-contract=off"]  # so that 16-bit training gives the same bits everywhere
+# MSVC and clang-cl take an instruction set only for a whole file.
+MSVC_FLAGS = ["/std:c11", "/O2"]
+MSVC_TARGETS = {"avx2": "/arch:AVX2", "avx512": "/arch:AVX512"}
 # These win over ours, unlike CFLAGS, which many systems set to something slower.
 LAST_FLAGS = os.environ.get("W2V_CFLAGS", "").split()
 
 
 class BuildCore(build_ext):
     def build_extension(self, extension: Extension) -> None:
-        extension.extra_compile_args = (
-            FLAGS.get(self.compiler.compiler_type, GNU_FLAGS) + LAST_FLAGS
-        )
+        is_msvc = self.compiler.compiler_type == "msvc"
+        extension.extra_compile_args = (MSVC_FLAGS if is_msvc else GNU_FLAGS) + LAST_FLAGS
+        if is_msvc and self.plat_name == "win-amd64":
+            self.compile_kernels(extension)
         super().build_extension(extension)
+
+    def compile_kernels(self, extension: Extension) -> None:
+        for source in [each for each in extension.sources if Path(each).stem in MSVC_TARGETS]:
+            extension.sources.remove(source)
+            extension.extra_objects += self.compiler.compile(
+                [source],
+                self.build_temp,
+                include_dirs=extension.include_dirs,
+                extra_postargs=[MSVC_TARGETS[Path(source).stem], *extension.extra_compile_args],
+            )
 
 
 def wrapper(name: str) -> Extension:

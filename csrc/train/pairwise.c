@@ -21,13 +21,13 @@ typedef struct {
 } trainer;
 
 static float dot(const trainer *t, float *x, float *y) {
-    int n = (int)t->model->layout.dimension, one = 1;
+    int64_t n = (int64_t)t->model->layout.dimension, one = 1;
     return t->blas->sdot(&n, x, &one, y, &one);
 }
 
 /* y += a x */
 static void axpy(const trainer *t, float a, float *x, float *y) {
-    int n = (int)t->model->layout.dimension, one = 1;
+    int64_t n = (int64_t)t->model->layout.dimension, one = 1;
     t->blas->saxpy(&n, &a, x, &one, y, &one);
 }
 

@@ -5,9 +5,11 @@
 #include "train/model.h"
 #include "train/windows.h"
 
-/* Fortran's signatures, as scipy.linalg.cython_blas exports them. */
-typedef float (*w2v_sdot)(int *n, float *x, int *x_step, float *y, int *y_step);
-typedef void (*w2v_saxpy)(int *n, float *a, float *x, int *x_step, float *y, int *y_step);
+/* Fortran's signatures, as scipy.linalg.cython_blas exports them. Its integers have 32 bits in most
+ * builds, and 64 in others. The low half of ours comes first, so either reads the right number. */
+typedef float (*w2v_sdot)(int64_t *n, float *x, int64_t *x_step, float *y, int64_t *y_step);
+typedef void (*w2v_saxpy)(int64_t *n, float *a, float *x, int64_t *x_step, float *y,
+                          int64_t *y_step);
 
 typedef struct {
     w2v_sdot sdot;

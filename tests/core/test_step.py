@@ -1,12 +1,16 @@
 """Each kernel's update against the reference, and the reference against finite differences."""
 
+import ctypes
 import itertools
+import sys
 from functools import cache, partial
+from importlib import import_module
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.linalg import cython_blas
 from scipy.special import expit, log_expit
 
 from tests.core import reference
@@ -134,6 +138,36 @@ def test_a_run_of_steps_with_repeated_words(
     assert_matches_reference(
         kernel, weights, chunk, cbow=cbow, loss=loss, negatives=negatives, tolerance=0.01
     )
+
+
+@pytest.mark.parametrize("integer", [ctypes.c_int32, ctypes.c_int64])
+def test_the_blas_loop_suits_either_size_of_integer(integer, monkeypatch):
+    count, floats = ctypes.POINTER(integer), ctypes.POINTER(ctypes.c_float)
+    seen = set()
+
+    @ctypes.CFUNCTYPE(ctypes.c_float, count, floats, count, floats, count)
+    def sdot(n, x, x_step, y, y_step):
+        seen.add((n[0], x_step[0], y_step[0]))
+        return 0
+
+    @ctypes.CFUNCTYPE(None, count, floats, floats, count, floats, count)
+    def saxpy(n, a, x, x_step, y, y_step):
+        seen.add((n[0], x_step[0], y_step[0]))
+
+    capsule_type = ctypes.PYFUNCTYPE(ctypes.py_object, *[ctypes.c_void_p] * 3)
+    capsule = capsule_type(("PyCapsule_New", ctypes.pythonapi))
+    for name, function in ("sdot", sdot), ("saxpy", saxpy):
+        monkeypatch.setitem(cython_blas.__pyx_capi__, name, capsule(function, None, None))
+    make_trainer(random_weights(9, 7), "blas").train(one_window(9, 4))
+    assert seen == {(7, 1, 1)}
+
+
+def test_the_kernels_are_those_whose_features_numpy_finds():
+    has = import_module("numpy._core._multiarray_umath").__cpu_features__
+    needs = {"avx512": "AVX512BW AVX512VNNI", "avx2": "AVX2 FMA3", "neon": "ASIMD", "portable": ""}
+    possible = [name for name, features in needs.items() if all(map(has.get, features.split()))]
+    # macOS saves the registers of AVX-512 only once they are used.
+    assert list(kernels()) == possible or (sys.platform, kernels()[0]) == ("darwin", "avx2")
 
 
 @both_models

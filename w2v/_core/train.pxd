@@ -153,8 +153,8 @@ cdef extern from "train/windows.h" nogil:
 
 
 cdef extern from "train/pairwise.h" nogil:
-    ctypedef float (*w2v_sdot)(int *, float *, int *, float *, int *) noexcept
-    ctypedef void (*w2v_saxpy)(int *, float *, float *, int *, float *, int *) noexcept
+    ctypedef float (*w2v_sdot)(int64_t *, float *, int64_t *, float *, int64_t *) noexcept
+    ctypedef void (*w2v_saxpy)(int64_t *, float *, float *, int64_t *, float *, int64_t *) noexcept
 
     ctypedef struct w2v_blas:
         w2v_sdot sdot

@@ -36,17 +36,22 @@ SIMD vec vec_sums(const vec v[LANES]) {
     return vec_add(_mm256_blend_ps(low, high, 0xF0), _mm256_permute2f128_ps(low, high, 0x21));
 }
 
-/* Not __m256i, whose lanes are 64 bits: gcc would convert each sum twice in every pass. */
-typedef uint32_t ints __attribute__((vector_size(32)));
+W2V_INTS(ints, __m256i);
 typedef __m256i shorts;
 typedef struct {
     shorts low, high;
 } shorts_pair;
 
-SIMD ints ints_splat(int32_t value) { return (ints)_mm256_set1_epi32(value); }
+SIMD ints as_ints(__m256i a) { return W2V_AS(ints, a); }
+SIMD __m256i bits_of(ints a) { return W2V_AS(__m256i, a); }
+SIMD vec as_floats(ints a) { return _mm256_castsi256_ps(bits_of(a)); }
+
+SIMD ints ints_splat(int32_t value) { return as_ints(_mm256_set1_epi32(value)); }
 SIMD shorts shorts_load(const int16_t *from) { return _mm256_load_si256((const shorts *)from); }
 SIMD void shorts_store(int16_t *to, shorts a) { _mm256_store_si256((shorts *)to, a); }
-SIMD ints shorts_dot(ints sum, shorts a, shorts b) { return sum + (ints)_mm256_madd_epi16(a, b); }
+SIMD ints shorts_dot(ints sum, shorts a, shorts b) {
+    return as_ints(_mm256_add_epi32(bits_of(sum), _mm256_madd_epi16(a, b)));
+}
 
 SIMD void shorts_round(int16_t *to, vec a) {
     const __m256i whole = _mm256_cvtps_epi32(a);
@@ -74,18 +79,23 @@ SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
 /* Packing undoes the order that unpacking made. */
 SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
     const __m256i by = _mm256_set1_epi32(shift);
-    return _mm256_adds_epi16(a, _mm256_packs_epi32(_mm256_srav_epi32((__m256i)sum[0], by),
-                                                   _mm256_srav_epi32((__m256i)sum[1], by)));
+    return _mm256_adds_epi16(a, _mm256_packs_epi32(_mm256_srav_epi32(bits_of(sum[0]), by),
+                                                   _mm256_srav_epi32(bits_of(sum[1]), by)));
+}
+
+/* Only floats can be shuffled so, and that leaves their bits as they are. */
+SIMD ints add_as_ints(vec a, vec b) {
+    return as_ints(_mm256_add_epi32(_mm256_castps_si256(a), _mm256_castps_si256(b)));
 }
 
 SIMD ints fold_ints(ints a, ints b) {
-    return (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0x88) +
-           (ints)_mm256_shuffle_ps((vec)a, (vec)b, 0xDD);
+    return add_as_ints(_mm256_shuffle_ps(as_floats(a), as_floats(b), 0x88),
+                       _mm256_shuffle_ps(as_floats(a), as_floats(b), 0xDD));
 }
 
 SIMD vec ints_sums(const ints v[LANES]) {
-    const __m256i low = (__m256i)fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3]));
-    const __m256i high = (__m256i)fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7]));
+    const __m256i low = bits_of(fold_ints(fold_ints(v[0], v[1]), fold_ints(v[2], v[3])));
+    const __m256i high = bits_of(fold_ints(fold_ints(v[4], v[5]), fold_ints(v[6], v[7])));
     return _mm256_cvtepi32_ps(_mm256_add_epi32(_mm256_blend_epi32(low, high, 0xF0),
                                                _mm256_permute2x128_si256(low, high, 0x21)));
 }

@@ -2,6 +2,9 @@
 
 #ifdef W2V_X86
 #include <immintrin.h>
+#if defined(_MSC_VER) && defined(__clang__) /* older ones declare only what /arch takes in */
+#include <avx512vnniintrin.h>
+#endif
 
 #define SIMD_ENTRY W2V_TARGET("avx512f,avx512bw,avx512vnni,prfchw")
 #define SIMD W2V_INLINE SIMD_ENTRY
@@ -50,18 +53,21 @@ SIMD vec vec_sums(const vec v[LANES]) {
                          fold_quarters(fold_four(v + 8), fold_four(v + 12)));
 }
 
-/* Not __m512i, whose lanes are 64 bits: gcc would convert each sum twice in every pass. */
-typedef uint32_t ints __attribute__((vector_size(64)));
+W2V_INTS(ints, __m512i);
 typedef __m512i shorts;
 typedef struct {
     shorts low, high;
 } shorts_pair;
 
-SIMD ints ints_splat(int32_t value) { return (ints)_mm512_set1_epi32(value); }
+SIMD ints as_ints(__m512i a) { return W2V_AS(ints, a); }
+SIMD __m512i bits_of(ints a) { return W2V_AS(__m512i, a); }
+SIMD vec as_floats(ints a) { return _mm512_castsi512_ps(bits_of(a)); }
+
+SIMD ints ints_splat(int32_t value) { return as_ints(_mm512_set1_epi32(value)); }
 SIMD shorts shorts_load(const int16_t *from) { return _mm512_load_si512((const shorts *)from); }
 SIMD void shorts_store(int16_t *to, shorts a) { _mm512_store_si512((shorts *)to, a); }
 SIMD ints shorts_dot(ints sum, shorts a, shorts b) {
-    return (ints)_mm512_dpwssd_epi32((__m512i)sum, a, b);
+    return as_ints(_mm512_dpwssd_epi32(bits_of(sum), a, b));
 }
 
 SIMD void shorts_round(int16_t *to, vec a) {
@@ -88,18 +94,23 @@ SIMD void shorts_mix(ints sum[2], shorts_pair pair, const int16_t weights[2]) {
 /* Packing undoes the order that unpacking made. */
 SIMD shorts shorts_add(shorts a, const ints sum[2], int shift) {
     const __m512i by = _mm512_set1_epi32(shift);
-    return _mm512_adds_epi16(a, _mm512_packs_epi32(_mm512_srav_epi32((__m512i)sum[0], by),
-                                                   _mm512_srav_epi32((__m512i)sum[1], by)));
+    return _mm512_adds_epi16(a, _mm512_packs_epi32(_mm512_srav_epi32(bits_of(sum[0]), by),
+                                                   _mm512_srav_epi32(bits_of(sum[1]), by)));
+}
+
+/* Only floats can be shuffled so, and that leaves their bits as they are. */
+SIMD ints add_as_ints(vec a, vec b) {
+    return as_ints(_mm512_add_epi32(_mm512_castps_si512(a), _mm512_castps_si512(b)));
 }
 
 SIMD ints fold_ints(ints a, ints b) {
-    return (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0x88) +
-           (ints)_mm512_shuffle_ps((vec)a, (vec)b, 0xDD);
+    return add_as_ints(_mm512_shuffle_ps(as_floats(a), as_floats(b), 0x88),
+                       _mm512_shuffle_ps(as_floats(a), as_floats(b), 0xDD));
 }
 
 SIMD ints fold_int_quarters(ints a, ints b) {
-    return (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0x88) +
-           (ints)_mm512_shuffle_f32x4((vec)a, (vec)b, 0xDD);
+    return add_as_ints(_mm512_shuffle_f32x4(as_floats(a), as_floats(b), 0x88),
+                       _mm512_shuffle_f32x4(as_floats(a), as_floats(b), 0xDD));
 }
 
 SIMD ints fold_eight(const ints v[8]) {
@@ -108,7 +119,7 @@ SIMD ints fold_eight(const ints v[8]) {
 }
 
 SIMD vec ints_sums(const ints v[LANES]) {
-    return _mm512_cvtepi32_ps((__m512i)fold_int_quarters(fold_eight(v), fold_eight(v + 8)));
+    return _mm512_cvtepi32_ps(bits_of(fold_int_quarters(fold_eight(v), fold_eight(v + 8))));
 }
 
 #include "train/fused/logistic.h"
