@@ -6,10 +6,9 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from typer.main import get_command
-
 from w2v.baselines.settings import CountSettings
-from w2v.cli import app_for
+from w2v.cli.catalogue import COMMANDS
+from w2v.cli.usage import command_named
 from w2v.models.ensemble.recipes import EnsembleSettings
 from w2v.models.node2vec import Node2VecSettings
 from w2v.models.recommender.tuning import RankingSettings
@@ -56,7 +55,7 @@ def call(name, thing):
     if not callable(thing) or name in RESULTS:
         return f"`{name}`"
     function = thing.__init__ if inspect.isclass(thing) else thing
-    spelt_out = set(inspect.getargs(function.__code__).args) - {"self", "cls"}
+    spelt_out = set(inspect.getargs(inspect.unwrap(function).__code__).args) - {"self", "cls"}
     parameters = inspect.signature(function).parameters.values()
     bare = [
         each.replace(annotation=each.empty)
@@ -87,7 +86,8 @@ def commands():
     of_settings |= {*EventSettings.names(), *RankingSettings.names(), *Node2VecSettings.names()}
     of_settings |= {*DocumentSettings.names()}
     rows = []
-    for name, command in get_command(app_for(None)).commands.items():
+    for name in COMMANDS:
+        command = command_named(name)
         has_settings = any(each.name in ("errors", "walk_length") for each in command.params)
         own = [p for p in command.params if not (has_settings and p.name in of_settings)]
         flags = [p.opts[0] for p in own if p.opts[0][0] == "-" and p.opts[0] not in SHARED_FLAGS]

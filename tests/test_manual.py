@@ -18,6 +18,7 @@ import w2v
 from tests import reference
 from tests.stand_ins import write_stand_ins
 from w2v.cli import main
+from w2v.cli.catalogue import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -89,6 +90,13 @@ def test_examples_run(page, among_files, monkeypatch, request):
             exec(code, names)
         for line in code.splitlines() if language == "sh" else ():
             assert run_command(line, monkeypatch) == 0, line
+
+
+def test_the_examples_of_the_help_run(among_files, monkeypatch, request):
+    among_files("", request)
+    run_command("w2v train corpus.txt --runs 2 --epochs 1 -o runs.w2v", monkeypatch)
+    for name in (each for each in COMMANDS if each != "demo"):  # which has its own test
+        assert run_command(f"w2v {name} {COMMANDS[name].example}", monkeypatch) == 0, name
 
 
 @pytest.mark.parametrize(

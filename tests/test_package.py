@@ -26,12 +26,13 @@ MODULES = {
     [
         ("from w2v import Vectors", {"w2v.training"}),
         (
-            "from w2v.cli import app_for; app_for('similar')",
-            {"w2v.compat", "w2v.cli.training", "duckdb"},
+            "from w2v.cli.usage import command_named; command_named('similar')",
+            {"w2v.compat", "w2v.training", "w2v.analysis", "w2v.baselines", "w2v.text.corpus"}
+            | {"duckdb", "scipy"},
         ),
         (
             "from w2v import *; import w2v.analysis, w2v.baselines",
-            {"scipy", "typer", "rich", "xopen", "loky", "matplotlib", "sklearn", "spacy", "nltk"}
+            {"scipy", "click", "rich", "xopen", "loky", "matplotlib", "sklearn", "spacy", "nltk"}
             | {"duckdb", "pandas", "polars", "pyarrow", "IPython"},
         ),
     ],

@@ -47,6 +47,11 @@ _NAMES_BY_MODULE = {
     "vectors.index": ["Index"],
     "vectors.vectors": ["Vectors"],
 }
+_OF_GENSIM = {
+    "Word2Vec": "SkipGram or CBOW",
+    "FastText": "SkipGram with `subwords=(3, 6)`",
+    "KeyedVectors": "Vectors",
+}
 
 if TYPE_CHECKING:
     from w2v import analysis as analysis
@@ -75,6 +80,9 @@ else:
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"w2v.{module}"), name))
+        if name in _OF_GENSIM:
+            hint = f"; use {_OF_GENSIM[name]}, or gensim's API from w2v.compat.gensim"
+            raise AttributeError(f"module 'w2v' has no attribute {name!r}{hint}")
         raise AttributeError(f"module 'w2v' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

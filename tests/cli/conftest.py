@@ -1,11 +1,9 @@
 import io
 import shlex
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-import typer
 
 import w2v
 from tests.analysis.spaces import lumpy, turned
@@ -13,7 +11,6 @@ from tests.corpora import TEXT
 from w2v.cli import main
 
 SOURCE = lumpy(200, 16)
-_built_once = cache(typer.main.get_command)  # building the parser takes longer than most commands
 
 
 class Result(NamedTuple):
@@ -32,9 +29,7 @@ def _files(tmp_path, monkeypatch, model):
 
 
 @pytest.fixture
-def run(capsys, monkeypatch):
-    monkeypatch.setattr(typer.main, "get_command", _built_once)
-
+def run(capsys):
     def run(command):
         with pytest.raises(SystemExit) as exit:
             main(shlex.split(command))

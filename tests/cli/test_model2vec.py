@@ -40,3 +40,13 @@ def test_a_refusal_names_flags(run):
     w2v.SkipGram("corpus.txt", tokenizer=str.split, epochs=1).train().save("model.w2v")
     assert "as a custom tokenizer does" in (err := run(CONVERT).err)
     assert "train with --tokenizer unicode" in err
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["train latin.txt --tokenizer stem", "train stems", "train stems --runs 2", "baseline stems"],
+)
+def test_stems_are_refused_before_training(run, command):
+    run("encode corpus.txt --tokenizer stem -o stems")
+    assert "as the stem tokenizer does" in (err := run(f"{command} -o out --format model2vec").err)
+    assert "The work is not lost" not in err

@@ -154,3 +154,15 @@ def test_counts_are_shown_on_a_terminal_or_on_request(run, monkeypatch):
 
 def test_similarity(run, model):
     assert run("similarity model.w2v cat dog").out == f"{model.similarity('cat', 'dog'):.3f}\n"
+
+
+def test_vocab_lists_keys_with_their_counts(run, model):
+    counts = list(model.word2count.items())
+    assert run("vocab model.w2v").out.splitlines() == [f"{key}\t{n}" for key, n in counts]
+    records = json.loads(run("vocab model.w2v --top 2 --json").out)
+    assert records == [{"key": key, "count": n} for key, n in counts[:2]]
+
+
+def test_vocab_of_a_file_with_no_counts_keeps_each_key_on_its_line(run):
+    w2v.Vectors(["a\tb", "c\n\x1b[31m"], [[1], [2]]).save("odd.w2v")
+    assert run("vocab odd.w2v").out.splitlines() == [r"a\tb", r"c\n\x1b[31m"]

@@ -184,7 +184,7 @@ def test_rows_formatted_on_threads_keep_their_order(tmp_path, monkeypatch):
     assert (tmp_path / "v").read_text() == "".join(f"{n} {n}.0\n" for n in range(999))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", [name for name in FORMATS if name != "model2vec"])  # a folder
 def test_a_format_knows_the_files_that_it_wrote(tmp_path, format):
     Vectors("abcd", np.arange(8).reshape(4, 2) / 7).save(path := tmp_path / "v", format)
     (tmp_path / "v_metadata").touch()

@@ -143,3 +143,23 @@ def test_context_vectors_follow_training():
     before = model.context_vectors
     np.testing.assert_array_equal(model.train().context_vectors.matrix, model.w1.T)
     assert not np.array_equal(before.matrix, model.w1.T)
+
+
+def test_each_setting_is_an_attribute_as_in_the_tutorial(tmp_path):
+    model = w2v.SkipGram(two_topics(), window_size=3, stepsize=0.02, negative_rate=4, epochs=2)
+    model.train().save(tmp_path / "m.w2v")
+    for each in model, w2v.load(tmp_path / "m.w2v"):
+        assert (each.window_size, each.stepsize, each.negative_rate) == (3, 0.02, 4)
+        assert {name: getattr(each, name) for name in vars(each.settings)} == vars(each.settings)
+
+
+def test_a_setting_cannot_seem_to_change(model):
+    with pytest.raises(AttributeError, match="pass `stepsize` when the model is made"):
+        model.stepsize = 0.5
+
+    class Own(w2v.SkipGram):
+        def __init__(self, text, window_size):
+            super().__init__(text, window_size=window_size)
+            self.window_size = window_size
+
+    assert Own(two_topics(), 2).window_size == 2

@@ -9,7 +9,8 @@ import pytest
 
 import w2v
 from tests.corpora import two_topics
-from w2v._support.threads import map_ahead, signals_deferred, tidy_on_sigterm, worker_threads
+from w2v._support.signals import signals_deferred, tidy_when_ended
+from w2v._support.threads import map_ahead, worker_threads
 
 
 @pytest.mark.parametrize(("cores", "quota", "threads"), [(12, 64, 12), (12, 3, 3), (2, 3, 2)])
@@ -39,7 +40,7 @@ def test_a_signal_waits_for_the_end_of_the_block():
     seen = []
 
     def work():
-        with tidy_on_sigterm(), signals_deferred() as caught:
+        with tidy_when_ended(), signals_deferred() as caught:
             signal.raise_signal(signal.SIGTERM)
             seen.extend(caught)
 

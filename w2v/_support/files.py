@@ -8,7 +8,6 @@ draft only if that lock file is there, and free.
 import errno
 import os
 import platform
-import secrets
 import stat
 import sys
 import zlib
@@ -16,6 +15,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeAlias
+
+from w2v._support import windows
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -74,7 +75,7 @@ def whole_file(path: PathLike) -> Iterator[Path]:
         yield draft
         _sync(draft)
         try:
-            draft.replace(target)
+            _replace(target, draft)
         except OSError as error:
             kept = DraftKeptError(
                 f"cannot write {path}: {error.strerror or error}; the finished file is kept as "
@@ -82,6 +83,28 @@ def whole_file(path: PathLike) -> Iterator[Path]:
             )
             kept.draft = draft
             raise kept from error
+
+
+def open_to_map(path: Path) -> int:
+    """A descriptor for reading, which leaves the file free to be replaced or removed."""
+    if sys.platform == "win32":
+        return windows.open_movable(path)
+    return os.open(path, os.O_RDONLY)
+
+
+def remove_file(path: Path) -> None:
+    """If it is there, and even if it is mapped."""
+    with suppress(FileNotFoundError):
+        _replace(path, None)
+
+
+def _replace(target: Path, new: Path | None) -> None:
+    try:
+        new.replace(target) if new else target.unlink()
+    except PermissionError:
+        if sys.platform == "win32" and target.exists():
+            return windows.replace_mapped(target, new, _draft_name(target, ".old"))
+        raise
 
 
 def _target_of(path: PathLike) -> Path:
@@ -99,6 +122,11 @@ def _obstacle_to_replacing(target: Path) -> str | None:
     owners = 0, folder.st_uid, target.stat().st_uid
     if sys.platform != "win32" and folder.st_mode & stat.S_ISVTX and os.geteuid() not in owners:
         return "it is another user's, in a shared folder; give it another name"
+    if sys.platform == "win32":
+        try:
+            target.rename(target)
+        except PermissionError:
+            return "another program has it open; close it there"
     with suppress(OSError):  # only Linux has this list
         mounts = (line.split()[4] for line in _MOUNTS.read_bytes().splitlines())
         if os.fsencode(target).replace(b" ", rb"\040") in mounts:
@@ -108,8 +136,7 @@ def _obstacle_to_replacing(target: Path) -> str | None:
 
 @contextmanager
 def _draft_of(target: Path, suffix: str = "") -> Iterator[Path]:
-    # Beside the target, so that renaming is atomic; with its suffix, which chooses compression.
-    draft = target.with_name(f"{_draft_prefix(target)}{secrets.token_hex(6)}{suffix}")
+    draft = _draft_name(target, suffix)
     try:
         with _lock_file(draft).open("xb") as lock:
             try:
@@ -124,6 +151,11 @@ def _draft_of(target: Path, suffix: str = "") -> Iterator[Path]:
         raise
     finally:
         _remove(_lock_file(draft))
+
+
+def _draft_name(target: Path, suffix: str) -> Path:
+    """Beside the target, so that renaming is atomic; with a suffix, which chooses compression."""
+    return target.with_name(f"{_draft_prefix(target)}{os.urandom(6).hex()}{suffix}")
 
 
 def _create_like(draft: Path, target: Path) -> None:

@@ -25,6 +25,7 @@ from typing import (
 import numpy as np
 
 from w2v._support.messages import setting
+from w2v._support.peers import our_name
 
 T = TypeVar("T")
 S = TypeVar("S")
@@ -38,6 +39,7 @@ class Rule(NamedTuple):
     kind: Any  # the type of its flag on the command line
     allowed: str
     accepts: Callable[[Any], bool]
+    choices: tuple[str, ...] = ()
 
     def check(self, name: str, value: Any) -> Any:
         """Return the value as a plain Python one, or raise."""
@@ -61,7 +63,7 @@ def number(allowed: str, within: Callable[[Any], bool]) -> Rule:
 
 def one_of(*choices: str) -> Rule:
     allowed = "one of " + ", ".join(map(repr, choices))
-    return Rule(str, allowed, lambda value: isinstance(value, str) and value in choices)
+    return Rule(str, allowed, lambda value: isinstance(value, str) and value in choices, choices)
 
 
 TRUE_OR_FALSE = Rule(bool, "True or False", lambda value: isinstance(value, bool))
@@ -115,6 +117,8 @@ class Options:
         names = [name for name in cls.names() if name not in without]
         for name in keywords:
             if name not in names:
+                if ours := our_name(name, names):
+                    raise TypeError(f"there is no setting {name!r}; w2v calls it `{ours}`")
                 near = difflib.get_close_matches(name, names, n=1)
                 hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(names)}"
                 raise TypeError(f"there is no setting {name!r}; {hint}")

@@ -27,7 +27,11 @@ _LARGER_DISK = "make room, or set the environment variable TMPDIR to a folder on
 def memory_limit() -> float:
     """The least of the machine's memory, the container's, and what this process may address."""
     limits = [math.inf, *_control_group_limits()]
-    with suppress(ImportError):
+    if sys.platform == "win32":
+        import psutil
+
+        limits.append(psutil.virtual_memory().total)
+    else:
         import resource
 
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
@@ -38,13 +42,13 @@ def memory_limit() -> float:
 def _control_group_limits() -> Iterator[int]:
     """As Docker, Kubernetes and Slurm set them, on this process's group or on one above it."""
     with suppress(OSError):
-        for line in _MEMBERSHIP.read_text(errors="surrogateescape").splitlines():
+        for line in _MEMBERSHIP.read_text("utf-8", errors="surrogateescape").splitlines():
             _, controller, path = line.split(":", 2)  # version 2 names no controller
             name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)
             group = Path(path.lstrip("/"))
             for folder in (group, *group.parents) if name else ():
                 with suppress(OSError, ValueError):  # "max" means no limit
-                    yield int((_CONTROL_GROUPS / controller / folder / str(name)).read_text())
+                    yield int((_CONTROL_GROUPS / controller / folder / str(name)).read_bytes())
 
 
 def check_memory(size: int, purpose: str, remedy: str) -> None:
@@ -82,7 +86,7 @@ def check_space(path: PathLike, *sizes: int) -> None:
 
 def _file_size_limit() -> float:
     """Python ignores SIGXFSZ, so a write past this limit raises an error."""
-    with suppress(ImportError):
+    if sys.platform != "win32":
         import resource
 
         if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:

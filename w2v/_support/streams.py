@@ -79,8 +79,6 @@ def _compression_of(start: bytes) -> Any:
 
 def read_bytes(path: Path, is_note: IsNote | None = None) -> Generator[bytes, None, None]:
     """`is_note` is for vectors. With none, an archive must hold one file, so no text is lost."""
-    from xopen import xopen
-
     check_readable(path)
     name, is_file = display_name(path), path != STANDARD_INPUT
     try:
@@ -91,6 +89,8 @@ def read_bytes(path: Path, is_note: IsNote | None = None) -> Generator[bytes, No
                 source = stack.enter_context(_Source(_only_member(source, name, is_note)))
             stream: IO[bytes] = source
             if format := _compression_of(source.peek()):
+                from xopen import xopen
+
                 stream = stack.enter_context(xopen(source, "rb", threads=0, format=format))
             while block := stream.read(BLOCK_SIZE):
                 yield block

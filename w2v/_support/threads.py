@@ -1,12 +1,9 @@
-"""Threads that have all ended by the time control returns, and stopping them on a signal."""
+"""Threads that have all ended by the time control returns."""
 
-import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import copy_context
 from typing import TypeVar
 
@@ -32,6 +29,8 @@ def map_ahead(
     if not count:
         yield from map(work, items)
         return
+    from concurrent.futures import Future, ThreadPoolExecutor  # slow to import, for a query
+
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(count, thread_name_prefix="w2v") as pool:
         for item in items:
@@ -56,6 +55,8 @@ def worker_threads(count: int, turn: Callable[[], bool]) -> Iterator[threading.E
     Yields an event that is set when all are done or one has failed. Leaving the block, for any
     reason, lets the turns under way finish and begins no more; a worker's error is then raised.
     """
+    from concurrent.futures import ThreadPoolExecutor
+
     start, stop, ended = threading.Event(), threading.Event(), threading.Event()
     finished: list[int] = []
 
@@ -87,30 +88,3 @@ def worker_threads(count: int, turn: Callable[[], bool]) -> Iterator[threading.E
             raise
     for future in futures:
         future.result()
-
-
-@contextmanager
-def signals_deferred() -> Iterator[list[int]]:
-    """Yields a list of those that have come. They take their usual effect after the block."""
-    caught: list[int] = []
-    with _handled([signal.SIGINT, signal.SIGTERM], lambda number, _: caught.append(number)):
-        yield caught
-    for each in sorted(set(caught), reverse=True):
-        signal.raise_signal(each)
-
-
-@contextmanager
-def tidy_on_sigterm() -> Iterator[None]:
-    """Make SIGTERM unwind the stack, as Ctrl-C does, so that drafts of files are removed."""
-    with _handled([signal.SIGTERM], lambda number, _: sys.exit(128 + number)):
-        yield
-
-
-@contextmanager
-def _handled(numbers: Iterable[int], handler: Callable[[int, object], None]) -> Iterator[None]:
-    with ExitStack() as restore:
-        if threading.current_thread() is threading.main_thread():  # no other is sent signals
-            for number in numbers:
-                if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                    restore.callback(signal.signal, number, signal.signal(number, handler))
-        yield

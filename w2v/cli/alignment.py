@@ -1,11 +1,10 @@
 """The commands on two tables: `align`, `translate` and `drift`."""
 
 import os
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
-import typer
+import click
 
 from w2v import analysis
 from w2v._support.arrays import Key
@@ -27,6 +26,7 @@ from w2v.cli.arguments import (
     typed_keys,
 )
 from w2v.cli.outputs import Destination
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.queries import converse
 from w2v.cli.terminal import activity, print_json, print_table, show, show_results
 from w2v.formats.benchmarks import read_dictionary
@@ -38,16 +38,8 @@ _HOW = {
     "spellings": "that are spelt alike",
     "self-learning": "found by self-learning",
 }
-
-
-class Retrieval(StrEnum):
-    CSLS = "csls"
-    COSINE = "cosine"
-
-
-RetrievalFlag = Annotated[
-    Retrieval, typer.Option(case_sensitive=False, help="How translations are ranked.")
-]
+Retrieval: TypeAlias = Literal["csls", "cosine"]
+RetrievalFlag = Annotated[Retrieval, Option(help="How translations are ranked.")]
 Dictionary = Annotated[Path | None, file_option("A source word and its translation on each line.")]
 
 
@@ -57,17 +49,17 @@ def align(
     output: Annotated[str | None, output_option("Write the source, mapped.")] = None,
     target_output: Annotated[
         str | None,
-        typer.Option(metavar="PATH", help="Write the target, centred and reweighted to suit it."),
+        Option(metavar="PATH", help="Write the target, centred and reweighted to suit it."),
     ] = None,
     dictionary: Dictionary = None,
     test: Annotated[Path | None, file_option("A dictionary to measure precision on.")] = None,
     spellings: Annotated[
-        bool, typer.Option(help="With no dictionary, go by the keys that are spelt alike.")
+        bool, Option(help="With no dictionary, go by the keys that are spelt alike.")
     ] = True,
     reweight: Annotated[
-        bool, typer.Option(help="Shrink the directions in which the pairs disagree.")
+        bool, Option(help="Shrink the directions in which the pairs disagree.")
     ] = True,
-    method: RetrievalFlag = Retrieval.CSLS,
+    method: RetrievalFlag = "csls",
     seed: Seed = 0,
     format: FormatFlag = None,
     limit: Limit = None,
@@ -75,12 +67,9 @@ def align(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Bring two sets of vectors into one space.
-
-    It goes by a dictionary, or by identical spellings, or else learns the pairs itself.
-    """
+    """It goes by a dictionary, or by identical spellings, or else learns the pairs itself."""
     if output is None and test is None:
-        raise typer.BadParameter("give --output to write the result, or --test to score it")
+        raise click.UsageError("give --output to write the result, or --test to score it")
     inputs = source, target, dictionary, test
     outputs = {"source": output, "target": target_output}
     destinations = {
@@ -101,7 +90,7 @@ def align(
     record: dict[str, Any] = {"method": alignment.method, "pairs_used": alignment.pairs_used}
     for top in _TOPS_TESTED if tested else ():
         with activity("Scoring"):
-            score = analysis.evaluate_translation(alignment, tested or (), top, method=method.value)
+            score = analysis.evaluate_translation(alignment, tested or (), top, method=method)
         figure = f"{three_places(score.precision)} on {score.covered:,} of {score.total:,} words"
         rows.append((f"Precision at {top}", figure))
         record[f"precision_at_{top}"] = score.precision
@@ -117,22 +106,19 @@ def translate(
     target: VectorsFile,
     words: Annotated[
         list[str] | None,
-        typer.Argument(help="With none, they are read from a prompt or from standard input."),
+        Argument(help="With none, they are read from a prompt or from standard input."),
     ] = None,
     dictionary: Dictionary = None,
     aligned: Annotated[
-        bool, typer.Option("--aligned", help="Do not test whether the two share a space.")
+        bool, Option("--aligned", help="Do not test whether the two share a space.")
     ] = False,
     top: Top = 5,
-    method: RetrievalFlag = Retrieval.CSLS,
+    method: RetrievalFlag = "csls",
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Find words of one set of vectors in another.
-
-    The two come from `w2v align`, or else --dictionary aligns them now.
-    """
+    """The two come from `w2v align`, or else --dictionary aligns them now."""
     COUNT.check("top", top)
     pairs = read_dictionary(dictionary) if dictionary else None
     sides = _open_both(source, target, limit, encoding)
@@ -145,7 +131,7 @@ def translate(
 
     def answer(text: str) -> None:
         [key] = typed_keys([text if text in alignment.source else text.strip()], alignment.source)
-        show_results(alignment.translate(key, top, method=method.value), as_json)
+        show_results(alignment.translate(key, top, method=method), as_json)
 
     if words and len(words) == 1:
         answer(words[0])
@@ -157,20 +143,19 @@ def drift(
     before: VectorsFile,
     after: VectorsFile,
     words: Annotated[
-        list[str] | None, typer.Argument(help="Keys to rank, in place of the --top ones.")
+        list[str] | None, Argument(help="Keys to rank, in place of the --top ones.")
     ] = None,
     top: Top = 40,
     restrict: Annotated[
-        int | None, typer.Option(help="Rank only this many of the commonest keys.")
+        int | None, Option(help="Rank only this many of the commonest keys.")
     ] = None,
     control: Annotated[
-        bool, typer.Option(help="Measure each key against others that are as common.")
+        bool, Option(help="Measure each key against others that are as common.")
     ] = True,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Rank the words by how far they moved between two sets of vectors."""
     sides = _open_both(before, after, limit, encoding)
     keys = typed_keys(words, sides[0]) or None
     moved = analysis.drift(*sides, words=keys, top=top, restrict=restrict, control=control)

@@ -4,8 +4,8 @@ import json
 from itertools import chain
 from typing import Annotated, Any
 
+import click
 import numpy as np
-import typer
 
 from w2v import analysis
 from w2v._support.messages import three_places
@@ -32,6 +32,7 @@ from w2v.cli.arguments import (
 )
 from w2v.cli.estimates import have_runs, open_runs, show_records
 from w2v.cli.outputs import COLUMNS, Destination, check_output
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.terminal import (
     activity,
     as_records,
@@ -46,7 +47,7 @@ from w2v.formats.parquet import column_of, write_parquet
 
 def relation(
     model: VectorsFile,
-    words: Annotated[list[str] | None, typer.Argument(help="Keys to apply it to.")] = None,
+    words: Annotated[list[str] | None, Argument(help="Keys to apply it to.")] = None,
     pair: PairFlags = None,
     pairs: PairsFile = None,
     top: Top = 3,
@@ -55,9 +56,8 @@ def relation(
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Learn a relation from example pairs, and apply it to other words."""
     if not (examples := given_pairs(pair, pairs)):
-        raise typer.BadParameter('give examples, as in --pair "france paris" or --pairs FILE')
+        raise click.UsageError('give examples, as in --pair "france paris" or --pairs FILE')
     vectors, candidates = open_among(among, model, limit, encoding)
     learnt, keys = Relation(vectors, examples), typed_keys(words, vectors)
     answers = [(key, learnt.apply(key, top, among=candidates)) for key in keys]
@@ -79,13 +79,13 @@ def relation(
 def axis(
     model: VectorsFile,
     start: Annotated[
-        list[str], typer.Option("--from", metavar="KEY", help="The negative pole; may be repeated.")
+        list[str], Option("--from", metavar="KEY", help="The negative pole; may be repeated.")
     ],
     end: Annotated[
-        list[str], typer.Option("--to", metavar="KEY", help="The positive pole; may be repeated.")
+        list[str], Option("--to", metavar="KEY", help="The positive pole; may be repeated.")
     ],
     words: Annotated[
-        list[str] | None, typer.Argument(help="With none, the --top keys at each end are listed.")
+        list[str] | None, Argument(help="With none, the --top keys at each end are listed.")
     ] = None,
     top: Top = 10,
     among: Among = None,
@@ -93,10 +93,9 @@ def axis(
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Place words on the axis between two poles."""
     COUNT.check("top", top)
     if words and among:
-        raise typer.BadParameter("give words or --among, not both")
+        raise click.UsageError("give words or --among, not both")
     vectors, candidates = open_among(among, model, limit, encoding)
     keys, *poles = (typed_keys(texts, vectors) for texts in (words, start, end))
     placed = project(vectors, keys or candidates, *poles)
@@ -111,7 +110,7 @@ def axis(
 
 def classes(
     model: VectorsFile,
-    classes: Annotated[int, typer.Option(help="How many classes to make.")] = 100,
+    classes: Annotated[int, Option(help="How many classes to make.")] = 100,
     output: Annotated[
         str | None,
         output_option(
@@ -119,14 +118,13 @@ def classes(
             ".parquet, and otherwise with tabs."
         ),
     ] = None,
-    top: Annotated[int, typer.Option(help="How many keys of each class to show.")] = 10,
+    top: Annotated[int, Option(help="How many keys of each class to show.")] = 10,
     seed: Seed = 0,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Group the keys into classes by k-means."""
     COUNT.check("top", top)
     if output is not None:
         check_output(output, "classes", [model], force)
@@ -154,18 +152,18 @@ def postprocess(
     model: VectorsFile,
     output: Output,
     centre: Annotated[
-        bool, typer.Option("--centre", "--center", help="Take away the mean, as every step does.")
+        bool, Option("--centre", "--center", help="Take away the mean, as every step does.")
     ] = False,
     components: Annotated[
-        int | None, typer.Option("--remove-top", help="Remove this many top components.")
+        int | None, Option("--remove-top", help="Remove this many top components.")
     ] = None,
-    dimension: Annotated[int | None, typer.Option(help="Reduce to this size by PCA.")] = None,
+    dimension: Annotated[int | None, Option(help="Reduce to this size by PCA.")] = None,
     whiten: Annotated[
-        bool, typer.Option("--whiten", help="Give every direction the same variance.")
+        bool, Option("--whiten", help="Give every direction the same variance.")
     ] = False,
     weighted: Annotated[
         bool,
-        typer.Option("--weighted", help="Centre or whiten with each key's frequency as weight."),
+        Option("--weighted", help="Centre or whiten with each key's frequency as weight."),
     ] = False,
     format: FormatFlag = None,
     limit: Limit = None,
@@ -173,14 +171,11 @@ def postprocess(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Centre, reduce or whiten vectors.
-
-    The steps run in this order: --remove-top, --dimension, --centre, --whiten.
-    """
+    """The steps run in this order: --remove-top, --dimension, --centre, --whiten."""
     if weighted and not (centre or whiten):
-        raise typer.BadParameter("choose --centre or --whiten")
+        raise click.UsageError("choose --centre or --whiten")
     if not (centre or whiten) and components is None and dimension is None:
-        raise typer.BadParameter("choose --centre, --remove-top, --dimension or --whiten")
+        raise click.UsageError("choose --centre, --remove-top, --dimension or --whiten")
     destination = Destination.checked(output, format, [model], force)
     vectors = open_vectors(model, limit, encoding)
     with activity("Working"):

@@ -1,172 +1,81 @@
-"""The arguments and flags that commands share, and the flags made from the library's settings."""
+"""The arguments and flags that commands share."""
 
-import dataclasses
-import functools
-import inspect
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
-import typer
+import click
 
 from w2v._support.arrays import Key
 from w2v._support.messages import warn
-from w2v._support.options import Options
 from w2v._support.streams import lines_of, read_text
-from w2v.cli.outputs import check_spared
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.terminal import activity, tell
 from w2v.formats.benchmarks import read_dictionary, split_pair
-from w2v.formats.writing import FORMAT_BY_SUFFIX, FORMATS, files_of
-from w2v.text.corpus import Corpus
-from w2v.text.events import EventSettings
-from w2v.text.phrases import Phrases
-from w2v.text.settings import ReadingSettings
+from w2v.formats.writing import FORMAT_BY_SUFFIX, FORMATS
 from w2v.vectors.vectors import Vectors, table_of
-
-Command: TypeAlias = Callable[..., None]
 
 
 def file_option(meaning: str, metavar: str = "FILE") -> Any:
-    """The library checks the path, since it words that better."""
-    return typer.Option(metavar=metavar, help=meaning, readable=False)
+    return Option(metavar=metavar, help=meaning)
 
 
 def output_option(meaning: str) -> Any:
-    return typer.Option("--output", "-o", metavar="PATH", help=meaning)
+    return Option("--output", "-o", metavar="PATH", help=meaning)
 
 
 VectorsFile = Annotated[
     Path,
-    typer.Argument(
+    Argument(
         help="A w2v file, or word2vec, GloVe or fastText vectors, compressed or not.",
-        readable=False,
     ),
 ]
 CORPUS_HELP = (
     "Text with one sentence or paragraph a line, or CSV, JSON Lines or Parquet tables: files "
     "(compressed or not), folders, or - for standard input. Or one file from `w2v encode`."
 )
-CorpusFiles = Annotated[list[Path], typer.Argument(help=CORPUS_HELP, readable=False)]
+CorpusFiles = Annotated[list[Path], Argument(help=CORPUS_HELP)]
 Output = Annotated[str, output_option("The file to write.")]
-FORMAT_HELP = f"{', '.join(FORMATS)}. By default, w2v, but " + ", ".join(
+_BY_SUFFIX = "By default, w2v, but " + ", ".join(
     f"{name} for {suffix}" for suffix, name in FORMAT_BY_SUFFIX.items() if name != "w2v"
 )
-FormatFlag = Annotated[str | None, typer.Option(help=f"{FORMAT_HELP}.")]
+FormatFlag = Annotated[str | None, Option(help=f"{_BY_SUFFIX}.", choices=[*FORMATS])]
 Force = Annotated[
-    bool, typer.Option("--force", help="Replace a file that is not an earlier output of this kind.")
+    bool, Option("--force", help="Replace a file that is not an earlier output of this kind.")
 ]
 NoColumn = Annotated[
     bool,
-    typer.Option("--no-column", help="Read every line as plain text, even if it is a table's."),
+    Option(
+        "--no-column",
+        help="Read every line as plain text, even if it is a table's.",
+        section="Reading",
+    ),
 ]
-NoWeight = Annotated[bool, typer.Option("--no-weight", help="Weigh all edges alike.")]
 Checkpoint = Annotated[
     Path | None, file_option("Save the run here after each epoch, at intervals, and when stopped.")
 ]
-CheckpointInterval = Annotated[float, typer.Option(help="In seconds.")]
-Resume = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")]
+CheckpointInterval = Annotated[float, Option(help="The seconds between saves.")]
+Resume = Annotated[bool, Option("--resume", help="Go on from the checkpoint.")]
 InitialVectors = Annotated[Path | None, file_option("Start from these vectors.")]
 ModelFormat = Annotated[
-    str | None, typer.Option(help=f"{FORMAT_HELP}. Only w2v holds the whole model.")
+    str | None, Option(help=f"{_BY_SUFFIX}. Only w2v holds the whole model.", choices=[*FORMATS])
 ]
-Top = Annotated[int, typer.Option(help="How many results to give.")]
+Top = Annotated[int, Option(help="How many results to give.")]
 Among = Annotated[Path | None, file_option("The keys that may be results, one a line.")]
-MinCount = Annotated[int, typer.Option(help="Leave out results that were seen less often.")]
+MinCount = Annotated[int, Option(help="Leave out results that were seen less often.")]
 Counts = Annotated[
     bool | None,
-    typer.Option(help="Say how often each was seen. By default, on a terminal or for an ensemble."),
+    Option(help="Say how often each was seen. By default, on a terminal or for an ensemble."),
 ]
-Limit = Annotated[int | None, typer.Option(help="Read only this many rows of the vectors.")]
-Encoding = Annotated[str, typer.Option(help="The encoding of the vectors' keys.")]
+Limit = Annotated[int | None, Option(help="Read only this many rows of the vectors.")]
+Encoding = Annotated[str, Option(help="The encoding of the vectors' keys.")]
 PairFlags = Annotated[
     list[str] | None,
-    typer.Option("--pair", metavar="TEXT", help='Two keys, as in "france paris"; may be repeated.'),
+    Option("--pair", metavar="TEXT", help='Two keys, as in "france paris"; may be repeated.'),
 ]
 PairsFile = Annotated[Path | None, file_option("A file with two keys on each line.")]
-Seed = Annotated[int, typer.Option(help="Seeds the random choices.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Give the results as JSON.")]
-
-
-def _number_or_word(text: str) -> float | str:
-    with suppress(ValueError):
-        return float(text)
-    return text.lower()
-
-
-_BY_NAME = inspect.Parameter.KEYWORD_ONLY
-_TURNED_OFF_BY = {"column": NoColumn, "weight": NoWeight}
-_FROM_TYPED: dict[str, Callable[[Any], object]] = {
-    "connectors": lambda words: words.replace(",", " ").split(),
-    "delimiter": lambda character: "\t" if character in (r"\t", "tab") else character,
-    "phrases": Phrases.load,
-    "subsampling": _number_or_word,
-}
-
-
-def with_flags_for(
-    options: type[Options], without: Iterable[str] = (), events: bool = False, defaults: bool = True
-) -> Callable[[Command], Command]:
-    """Show Typer one option for each setting, in place of a command's `**settings`.
-
-    The command gets only those that were typed, since a stored corpus or run has its own. With
-    `events`, the settings of a log are among them, for `source_of`.
-    """
-    every = *dataclasses.fields(EventSettings if events else Options), *dataclasses.fields(options)
-    fields = {field.name: field for field in every if field.name not in without}
-    switches = {name: flag for name, flag in _TURNED_OFF_BY.items() if name in fields}
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def run(invocation: typer.Context, **arguments: Any) -> None:
-            # The command gets the phrases without their path.
-            if (phrases := arguments.get("phrases")) and arguments["output"]:
-                written = files_of(arguments["output"], arguments.get("format", "w2v"))
-                check_spared([phrases], written, "the file for --phrases")
-            for name in fields:
-                source = invocation.get_parameter_source(name)
-                if source is None or source.name == "DEFAULT":
-                    del arguments[name]
-                elif name in _FROM_TYPED:
-                    arguments[name] = _FROM_TYPED[name](arguments[name])
-            for name in switches:
-                if arguments.pop(f"no_{name}"):
-                    arguments[name] = column_for(arguments.get(name), True, name)
-            command(**arguments)
-
-        *own, _ = inspect.signature(command).parameters.values()
-        invocation = inspect.Parameter("invocation", _BY_NAME, annotation=typer.Context)
-        parameters = [
-            *own,
-            invocation,
-            *(_parameter(f, defaults) for f in fields.values()),
-            *(
-                inspect.Parameter(f"no_{name}", _BY_NAME, default=False, annotation=flag)
-                for name, flag in switches.items()
-            ),
-        ]
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
-
-    return decorate
-
-
-def _parameter(field: dataclasses.Field[Any], has_default: bool) -> inspect.Parameter:
-    value_type, meaning = field.metadata["rule"].kind, field.metadata["meaning"]
-    meaning += " Give a file from `w2v phrases`." * (field.name == "phrases")
-    meaning = meaning.replace(", or False for none", "")  # which has a flag of its own
-    annotation = Annotated[value_type, typer.Option(help=meaning)]  # type: ignore[valid-type]
-    default = field.default if has_default and field.default != () else None
-    return inspect.Parameter(field.name, _BY_NAME, default=default, annotation=annotation)
-
-
-def source_of(files: list[Path], settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The files, or their `Corpus` if they are a log; and the settings but for those of a log."""
-    if not (of_log := EventSettings.among(settings)):
-        return files, settings
-    log = Corpus.from_events(files, **of_log, **ReadingSettings.among(settings))
-    return log, {name: value for name, value in settings.items() if name not in of_log}
+Seed = Annotated[int, Option(help="Seeds the random choices.")]
+AsJson = Annotated[bool, Option("--json", help="Give the results as JSON.")]
 
 
 def column_for(
@@ -174,7 +83,7 @@ def column_for(
 ) -> str | Literal[False] | None:
     """The setting that a pair of flags such as --column and --no-column give."""
     if is_off and column is not None:
-        raise typer.BadParameter(f"pass --{flag} or --no-{flag}, not both")
+        raise click.UsageError(f"pass --{flag} or --no-{flag}, not both")
     return False if is_off else column
 
 

@@ -6,15 +6,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+import click
 
 from w2v import analysis
 from w2v._support.files import whole_file
 from w2v._support.messages import counted, printable, warn
 from w2v.analysis.plots import check_installed, one_warning_for_fonts, picture_format, rendered
 from w2v.analysis.semantic_change import NOT_FOR_CHANGES, Change
-from w2v.cli.arguments import AsJson, Force, with_flags_for
+from w2v.cli.arguments import AsJson, Force
 from w2v.cli.outputs import check_output
+from w2v.cli.parameters import Argument, Option
+from w2v.cli.settings import with_flags_for
 from w2v.cli.terminal import print_json, print_table, tell
 from w2v.formats.native import kind_of
 from w2v.text.files import list_files
@@ -26,46 +28,44 @@ from w2v.training.settings import Settings
 def changes(
     texts: Annotated[
         list[Path],
-        typer.Argument(
+        Argument(
             help="A file or a folder for each period, in order; or tables, with --time.",
-            readable=False,
         ),
     ],
-    time: Annotated[str | None, typer.Option(help="The column of the dates or years.")] = None,
+    time: Annotated[str | None, Option(help="The column of the dates or years.")] = None,
     periods: Annotated[
         str | None,
-        typer.Option(
+        Option(
             help="With --time: how many of equal size (by default 2); or day, month, year or "
             "decade; or where new ones start, as in 1990,2005-06."
         ),
     ] = None,
     day_first: Annotated[
-        bool | None, typer.Option(help="Whether 01/02/2024 is in February, if no date shows it.")
+        bool | None, Option(help="Whether 01/02/2024 is in February, if no date shows it.")
     ] = None,
     per_file: Annotated[
-        bool, typer.Option("--per-file", help="Each file is one document, and not each line.")
+        bool, Option("--per-file", help="Each file is one document, and not each line.")
     ] = False,
     words: Annotated[
-        list[str] | None, typer.Option("--word", help="Test only this; may be repeated.")
+        list[str] | None, Option("--word", help="Test only this; may be repeated.")
     ] = None,
     false_discovery_rate: Annotated[
-        float, typer.Option(help="The share of the words reported that may be due to chance.")
+        float, Option(help="The share of the words reported that may be due to chance.")
     ] = 0.01,
-    top: Annotated[int, typer.Option(min=0, help="How many words to show in full.")] = 20,
+    top: Annotated[int, Option(min=0, help="How many words to show in full.")] = 20,
     output: Annotated[
-        str | None, typer.Option("--plot", metavar="PATH", help="Draw them, as PNG or SVG.")
+        str | None, Option("--plot", metavar="PATH", help="Draw them, as PNG or SVG.")
     ] = None,
     force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Find the words whose use changed between periods by more than chance."""
     if output:
         check_installed()
         picture_format(output)
         check_output(output, "picture", texts, force)
     if time is None and len(texts) == 1:
-        raise typer.BadParameter("give a text for each period, or name a table's dates with --time")
+        raise click.UsageError("give a text for each period, or name a table's dates with --time")
     if kind_of(texts[0]) not in (None, "corpus"):
         raise ValueError(
             f"{texts[0]} is no text; give the texts, or compare vectors by `w2v drift`"

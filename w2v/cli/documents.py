@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+import click
 
 from w2v.cli.arguments import (
     AsJson,
@@ -20,10 +20,11 @@ from w2v.cli.arguments import (
     Top,
     column_for,
     output_option,
-    with_flags_for,
 )
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.rows import RowsOutput
 from w2v.cli.runs import RunFiles
+from w2v.cli.settings import with_flags_for
 from w2v.cli.terminal import activity, show_results
 from w2v.formats.writing import choose_format
 from w2v.models.doc2vec import NOT_FOR_DOCUMENTS, Doc2Vec
@@ -37,15 +38,13 @@ _TEXTS_HELP = (
     "Text with a document on each line, or CSV, JSON Lines or Parquet tables with one in each "
     "row: files (compressed or not), folders, or - for standard input."
 )
-ModelFile = Annotated[Path, typer.Argument(help="A file from `w2v doc2vec`.", readable=False)]
+ModelFile = Annotated[Path, Argument(help="A file from `w2v doc2vec`.")]
 IdColumn = Annotated[
     str | None,
-    typer.Option(
-        "--id", metavar="COLUMN", help="The column of ids. Without it, documents count from 0."
-    ),
+    Option("--id", metavar="COLUMN", help="The column of ids. Without it, documents count from 0."),
 ]
 PerFile = Annotated[
-    bool, typer.Option("--per-file", help="Take each file as one document, and its path as its id.")
+    bool, Option("--per-file", help="Take each file as one document, and its path as its id.")
 ]
 
 
@@ -54,7 +53,7 @@ def doc2vec(
     output: Output,
     texts: Annotated[
         list[Path] | None,
-        typer.Argument(help=f"{_TEXTS_HELP} With --resume, optional.", readable=False),
+        Argument(help=f"{_TEXTS_HELP} With --resume, optional."),
     ] = None,
     ids: IdColumn = None,
     per_file: PerFile = False,
@@ -66,11 +65,10 @@ def doc2vec(
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Train a vector for each document, and save the model or those vectors."""
     if not (checkpoint if resume else texts):
-        raise typer.BadParameter("--resume needs --checkpoint PATH" if resume else "name the texts")
+        raise click.UsageError("--resume needs --checkpoint PATH" if resume else "name the texts")
     if format is None and output.lower().endswith(".npy"):
-        raise typer.BadParameter("write a .parquet or .w2v file; `w2v infer` writes a .npy matrix")
+        raise click.UsageError("write a .parquet or .w2v file; `w2v infer` writes a .npy matrix")
     run = RunFiles(output, choose_format(output, format), checkpoint, checkpoint_interval, resume)
     run.check(texts or [], None, force)
 
@@ -88,21 +86,20 @@ def doc2vec(
 
 def infer(
     model: ModelFile,
-    texts: Annotated[list[Path], typer.Argument(help=_TEXTS_HELP, readable=False)],
+    texts: Annotated[list[Path], Argument(help=_TEXTS_HELP)],
     output: Annotated[str, output_option("A .npy matrix, or vectors by id, such as .parquet.")],
     column: Annotated[
-        str | None, typer.Option(help="The column that holds the text; by default, the model's.")
+        str | None, Option(help="The column that holds the text; by default, the model's.")
     ] = None,
     no_column: NoColumn = False,
     ids: IdColumn = None,
     per_file: PerFile = False,
-    encoding: Annotated[str, typer.Option(help="That of the texts.")] = "utf-8",
-    threads: Annotated[int | None, typer.Option(min=1, help="By default, all the cores.")] = None,
+    encoding: Annotated[str, Option(help="That of the texts.")] = "utf-8",
+    threads: Annotated[int | None, Option(min=1, help="By default, all the cores.")] = None,
     format: FormatFlag = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a vector for each new document."""
     to = RowsOutput.checked(output, format, [model, *texts], force)
     named = column_for(column, no_column)
     with activity("Reading"):
@@ -121,14 +118,13 @@ def infer(
 
 def similar_documents(
     model: ModelFile,
-    id: Annotated[str | None, typer.Argument(help="That of one of the model's documents.")] = None,
-    text: Annotated[str | None, typer.Option(help="Any text, in place of an id.")] = None,
+    id: Annotated[str | None, Argument(help="That of one of the model's documents.")] = None,
+    text: Annotated[str | None, Option(help="Any text, in place of an id.")] = None,
     top: Top = 10,
     as_json: AsJson = False,
 ) -> None:
-    """List the documents nearest to one of them, or to a text."""
     if (id is None) == (text is None):
-        raise typer.BadParameter('give a document\'s id, or --text "some words"')
+        raise click.UsageError('give a document\'s id, or --text "some words"')
     with activity("Reading"):
         opened = Doc2Vec.load(model)
     if text is not None:

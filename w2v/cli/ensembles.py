@@ -10,6 +10,7 @@ from w2v.formats import native
 from w2v.formats.writing import check_keys
 from w2v.models.ensemble.model import Ensemble
 from w2v.models.ensemble.storage import KINDS
+from w2v.text.portable import check_portable
 from w2v.training import checkpoints
 
 
@@ -32,6 +33,8 @@ def train_ensemble(
     summary = list(describe_reading(ensemble.summary, started)) if ensemble.summary else []
     words, runs = ensemble.idx2word, ensemble.settings.runs
     check_keys(words, dimension := ensemble.settings.embedding_dimension, run.format)
+    if run.format == "model2vec":
+        check_portable(ensemble.settings)
     run.check_room(4 * len(words) * dimension * (runs + 1 if run.format == "w2v" else 1))
     try:
         if len(ensemble.runs) < runs:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-import typer
+import click
 
 from w2v._support.files import check_readable, whole_file
 from w2v._support.messages import span, three_places, warn
@@ -49,6 +49,7 @@ from w2v.cli.arguments import (
     typed_keys,
 )
 from w2v.cli.outputs import check_output
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.terminal import activity, show
 from w2v.formats.benchmarks import (
     ScoredPair,
@@ -70,27 +71,25 @@ Record: TypeAlias = dict[str, Any]
 def evaluate(
     paths: Annotated[
         list[Path],
-        typer.Argument(
+        Argument(
             metavar="MODEL... BENCHMARK...",
             help="Files of vectors, then files of scored pairs of words or sentences, or of "
             "analogies; or folders of them. Each later model is compared with the first.",
-            readable=False,
         ),
     ],
     restrict: Annotated[
-        int, typer.Option(help="Analogies use only this many of the commonest words.")
+        int, Option(help="Analogies use only this many of the commonest words.")
     ] = RESTRICT,
     score_column: Annotated[
-        int | None, typer.Option(help="The column of the scores, from 1, if that is unclear.")
+        int | None, Option(help="The column of the scores, from 1, if that is unclear.")
     ] = None,
     sections: Annotated[
-        bool, typer.Option("--sections", help="Add a row for each section of the analogies.")
+        bool, Option("--sections", help="Add a row for each section of the analogies.")
     ] = False,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Score vectors on word-similarity, sentence-similarity and analogy benchmarks."""
     COUNT.check("restrict", restrict)
     COUNT.or_none().check("score_column", score_column)
     ENCODING.check("encoding", encoding)
@@ -114,24 +113,21 @@ def evaluate(
 def plot(
     model: VectorsFile,
     output: Output,
-    words: Annotated[
-        list[str] | None, typer.Argument(help="Keys to show with their neighbours.")
-    ] = None,
+    words: Annotated[list[str] | None, Argument(help="Keys to show with their neighbours.")] = None,
     neighbours: Annotated[
-        int, typer.Option("--neighbours", "--neighbors", help="How many to show for each key.")
+        int, Option("--neighbours", "--neighbors", help="How many to show for each key.")
     ] = 8,
     pair: PairFlags = None,
     pairs: PairsFile = None,
-    loss: Annotated[bool, typer.Option("--loss", help="Plot the loss of each epoch.")] = False,
+    loss: Annotated[bool, Option("--loss", help="Plot the loss of each epoch.")] = False,
     seed: Seed = 0,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Draw words, arrows between pairs, or the loss, as PNG or SVG."""
     if sum(map(bool, (words, pair or pairs, loss))) != 1:
-        raise typer.BadParameter("give one of: words to show, --pair or --pairs, and --loss")
+        raise click.UsageError("give one of: words to show, --pair or --pairs, and --loss")
     check_installed()
     format = picture_format(output)
     check_output(output, "picture", [model, pairs], force)
@@ -161,17 +157,16 @@ def report(
     output: Output,
     benchmarks: Annotated[
         list[Path] | None,
-        typer.Argument(help="Files or folders to score on, as for `w2v evaluate`.", readable=False),
+        Argument(help="Files or folders to score on, as for `w2v evaluate`."),
     ] = None,
-    words: Annotated[int, typer.Option(help="How many of the commonest keys to map.")] = 3000,
-    title: Annotated[str | None, typer.Option(help="By default, the model's file name.")] = None,
+    words: Annotated[int, Option(help="How many of the commonest keys to map.")] = 3000,
+    title: Annotated[str | None, Option(help="By default, the model's file name.")] = None,
     seed: Seed = 0,
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write one HTML page with a map of the words, scores, the loss and the settings."""
     check_installed()
     WORDS_ON_MAP.check("words", words)
     check_readable(model)

@@ -1,12 +1,11 @@
 """The commands on a file as such: `convert` and `info`."""
 
 import math
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
+import click
 import numpy as np
-import typer
 
 from w2v._support.files import check_readable
 from w2v._support.options import COUNT
@@ -22,6 +21,7 @@ from w2v.cli.arguments import (
 )
 from w2v.cli.ensembles import show_ensemble
 from w2v.cli.outputs import Destination, check_output, size_of
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.recommending import record_of, rows_of
 from w2v.cli.runs import training_record
 from w2v.cli.terminal import print_table, show, tell
@@ -38,49 +38,44 @@ from w2v.training.checkpoints import Checkpointer
 from w2v.training.storage import read_model
 from w2v.vectors.vectors import Vectors, table_of
 
-
-class Pickler(StrEnum):
-    GENSIM = "gensim"
-    PICKLE = "pickle"
+Pickler: TypeAlias = Literal["gensim", "pickle"]
 
 
 def convert(
     model: VectorsFile,
-    target: Annotated[
-        str | None, typer.Argument(metavar="OUTPUT", help="The file to write.")
-    ] = None,
+    target: Annotated[str | None, Argument(metavar="OUTPUT", help="The file to write.")] = None,
     output: Annotated[str | None, output_option("The same, as a flag.")] = None,
     format: FormatFlag = None,
-    dtype: Annotated[str, typer.Option(help="float16 halves a w2v file.")] = "float32",
+    dtype: Annotated[
+        str, Option(help="float16 halves a w2v file.", choices=["float32", "float16"])
+    ] = "float32",
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     source: Annotated[
         Pickler | None,
-        typer.Option(
+        Option(
             "--from",
-            case_sensitive=False,
             help="Read a file from gensim's save(), or a pickle of w2v's. This runs its code.",
         ),
     ] = None,
     documents: Annotated[
-        bool, typer.Option("--documents", help="Of a Doc2Vec, write those, and not its words.")
+        bool, Option("--documents", help="Of a Doc2Vec, write those, and not its words.")
     ] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write vectors in another format."""
     if (target and output) or not (output := target or output):
-        raise typer.BadParameter("name one file to write")
+        raise click.UsageError("name one file to write")
     # What a pickle becomes is known only once it has been read.
     destination = Destination.checked(output, format, [model], force or bool(source), dtype)
     if documents:
         if source or limit:
-            raise typer.BadParameter("--documents takes no --from and no --limit")
+            raise click.UsageError("--documents takes no --from and no --limit")
         return destination.save_and_tell(Doc2Vec.load(model).document_vectors, as_json)
     if source is None:
         return destination.save_and_tell(open_vectors(model, limit, encoding), as_json)
     if encoding != "utf-8":
-        raise typer.BadParameter("--from takes no --encoding")
+        raise click.UsageError("--from takes no --encoding")
     limit = COUNT.or_none().check("limit", limit)
     check_readable(model)
     tell("warning", f"{model} will now be unpickled, which runs any code in it")
@@ -96,7 +91,7 @@ def _write_unpickled(
     from w2v.compat.migration import load_old_pickle, main_object
 
     found: Any
-    if source == Pickler.GENSIM:
+    if source == "gensim":
         found = load_gensim_pickle(path)
     else:
         found = main_object(load_old_pickle(path), path)
@@ -130,7 +125,6 @@ def _write_unpickled(
 def info(
     model: VectorsFile, limit: Limit = None, encoding: Encoding = "utf-8", as_json: AsJson = False
 ) -> None:
-    """Show what a file holds: its size, settings and training history."""
     start = peek(model)
     if (kind := start and start.kind) == "corpus":
         corpus = read_corpus(model, {})

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
+import click
 
 from w2v._support.files import check_readable
 from w2v._support.messages import in_units
@@ -23,10 +23,11 @@ from w2v.cli.arguments import (
     Seed,
     VectorsFile,
     open_vectors,
-    with_flags_for,
 )
 from w2v.cli.outputs import check_output
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.runs import RunFiles, by_name
+from w2v.cli.settings import with_flags_for
 from w2v.cli.terminal import activity, show, show_scores
 from w2v.formats.writing import choose_format
 from w2v.models.node2vec import (
@@ -44,7 +45,7 @@ _EDGES_HELP = (
     "Edge lists, or CSV, JSON Lines or Parquet tables of edges: files (compressed or not), "
     "folders, or - for standard input."
 )
-EdgeFiles = Annotated[list[Path], typer.Argument(help=_EDGES_HELP, readable=False)]
+EdgeFiles = Annotated[list[Path], Argument(help=_EDGES_HELP)]
 
 
 @with_flags_for(Node2VecSettings, NOT_FOR_GRAPHS)
@@ -52,23 +53,22 @@ def node2vec(
     output: Output,
     edges: Annotated[
         list[Path] | None,
-        typer.Argument(help=f"{_EDGES_HELP} With --resume, optional.", readable=False),
+        Argument(help=f"{_EDGES_HELP} With --resume, optional."),
     ] = None,
     format: ModelFormat = None,
     checkpoint: Checkpoint = None,
     checkpoint_interval: CheckpointInterval = 300,
     resume: Resume = False,
     initial_vectors: InitialVectors = None,
-    freeze: Annotated[bool, typer.Option("--freeze", help="Keep those vectors fixed.")] = False,
+    freeze: Annotated[bool, Option("--freeze", help="Keep those vectors fixed.")] = False,
     force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Train vectors for the nodes of a graph, and save them."""
     if not (checkpoint if resume else edges):
-        raise typer.BadParameter("--resume needs --checkpoint PATH" if resume else "name the edges")
+        raise click.UsageError("--resume needs --checkpoint PATH" if resume else "name the edges")
     if not edges and (initial_vectors or freeze):
-        raise typer.BadParameter("with no edges, the checkpoint alone says how its run started")
+        raise click.UsageError("with no edges, the checkpoint alone says how its run started")
     run = RunFiles(output, choose_format(output, format), checkpoint, checkpoint_interval, resume)
     run.check(edges or [], initial_vectors, force)
 
@@ -90,7 +90,6 @@ def node2vec(
 def walks(
     edges: EdgeFiles, output: Output, force: Force = False, as_json: AsJson = False, **settings: Any
 ) -> None:
-    """Write node2vec's random walks, one on each line."""
     check_output(output, "walks", edges, force)
     with activity("Reading"):
         drawn = RandomWalks(edges, **settings)
@@ -104,16 +103,13 @@ def walks(
 
 def evaluate_nodes(
     model: VectorsFile,
-    labels: Annotated[
-        Path, typer.Argument(help="A node and its labels on each line.", readable=False)
-    ],
-    share: Annotated[float, typer.Option(help="The share of the labels that is known.")] = 0.5,
-    splits: Annotated[int, typer.Option(help="How many random splits are scored.")] = 10,
+    labels: Annotated[Path, Argument(help="A node and its labels on each line.")],
+    share: Annotated[float, Option(help="The share of the labels that is known.")] = 0.5,
+    splits: Annotated[int, Option(help="How many random splits are scored.")] = 10,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Score vectors by how well they predict the labels of nodes."""
     check_readable(labels)
     vectors = open_vectors(model, None, encoding)
     with activity("Scoring"):
@@ -124,11 +120,10 @@ def evaluate_nodes(
 @with_flags_for(Node2VecSettings, NOT_FOR_GRAPHS)
 def evaluate_links(
     edges: EdgeFiles,
-    share: Annotated[float, typer.Option(help="The share of the edges that is held out.")] = 0.1,
+    share: Annotated[float, Option(help="The share of the edges that is held out.")] = 0.1,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Score node2vec on held-out edges, beside common neighbours."""
     with activity("Reading, training and scoring"):
         scores = links.evaluate_links(edges, share=share, **settings)
     show_scores(scores, as_json)

@@ -1,56 +1,38 @@
-"""The commands on what is near what, from `similar` to `stability`; and also `eliza`."""
+"""The commands on what is near what, from `similar` to `stability`; and `vocab`."""
 
-import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import StrEnum
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-import numpy as np
-import typer
-from numpy.typing import NDArray
-
-from w2v._support.arrays import Integers, Key, blocks
-from w2v.baselines.eliza import THERAPIST, Eliza
+from w2v._support.messages import printable
 from w2v.cli.arguments import (
     Among,
     AsJson,
     Counts,
     Encoding,
-    Force,
     Limit,
     MinCount,
     Top,
     VectorsFile,
-    file_option,
     open_among,
     open_vectors,
-    output_option,
     typed_keys,
 )
 from w2v.cli.estimates import cells_of, counts_of, have_runs, neighbours_of, open_runs, show_records
-from w2v.cli.outputs import COLUMNS, check_output
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.terminal import (
     opened,
+    print_json,
     show,
     show_results,
-    suffix_of,
     tell,
-    tracked,
     typed_lines,
-    write_records,
-    write_table,
 )
-from w2v.formats.parquet import column_of, write_parquet
-from w2v.vectors.search import QUERIES_AT_A_TIME, Found
 from w2v.vectors.table import EmbeddingTable
 from w2v.vectors.vectors import table_of
-
-Neighbours: TypeAlias = tuple[Key, list[dict[str, Any]]]
 
 # A term of `king - man + woman` or `0.5*"a + b" + new york`. Signs count only after a space.
 _SIGN = "[-+\N{MINUS SIGN}\N{EN DASH}]"
@@ -61,21 +43,15 @@ _TERM = re.compile(
          (?= \s{_SIGN} | \Z )""",
     re.VERBOSE | re.DOTALL,
 )
-
-
-class Method(StrEnum):
-    ADD = "add"
-    MUL = "mul"
-
-
-MethodFlag = Annotated[Method, typer.Option(case_sensitive=False, help="3CosAdd or 3CosMul.")]
+Method: TypeAlias = Literal["add", "mul"]
+MethodFlag = Annotated[Method, Option(help="3CosAdd or 3CosMul.")]
 
 
 def similar(
     model: VectorsFile,
     query: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             help='A key, or a sum such as "king - man + 0.5*woman". '
             "With none, queries are read from a prompt or from standard input."
         ),
@@ -84,12 +60,11 @@ def similar(
     among: Among = None,
     min_count: MinCount = 1,
     counts: Counts = None,
-    method: MethodFlag = Method.ADD,
+    method: MethodFlag = "add",
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """List the keys nearest to a key, or to a sum of keys."""
     vectors, candidates = open_among(among, model, limit, encoding)
     runs = open_runs(model, limit)
     options = {"top": top, "among": candidates, "min_count": min_count, "method": method}
@@ -107,13 +82,13 @@ def similar(
 
 def similarity(
     model: VectorsFile,
-    a: Annotated[str, typer.Argument(help="A key.")],
-    b: Annotated[str, typer.Argument(help="Another.")],
+    a: Annotated[str, Argument(help="A key.")],
+    b: Annotated[str, Argument(help="Another.")],
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Give the cosine of two keys, and for an ensemble its 95% interval."""
+    """An ensemble also gives its 95% interval."""
     vectors, runs = open_vectors(model, limit, encoding), open_runs(model, limit)
     first, second = keys = typed_keys([a, b], vectors)
     record = {"score": vectors.similarity(first, second)}
@@ -124,78 +99,46 @@ def similarity(
 
 def analogy(
     model: VectorsFile,
-    a: Annotated[str, typer.Argument(help="Such as man.")],
-    b: Annotated[str, typer.Argument(help="Such as king.")],
-    c: Annotated[str, typer.Argument(help="Such as woman.")],
+    a: Annotated[str, Argument(help="Such as man.")],
+    b: Annotated[str, Argument(help="Such as king.")],
+    c: Annotated[str, Argument(help="Such as woman.")],
     top: Top = 5,
     among: Among = None,
     min_count: MinCount = 1,
     counts: Counts = None,
-    method: MethodFlag = Method.ADD,
+    method: MethodFlag = "add",
     limit: Limit = None,
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """A is to B as C is to what?"""
     vectors, candidates = open_among(among, model, limit, encoding)
     keys, runs = typed_keys([a, b, c], vectors), open_runs(model, limit)
     options = {"top": top, "among": candidates, "min_count": min_count, "method": method}
     show_records(neighbours_of((keys[1:], keys[:1]), vectors, runs, **options), as_json, counts)
 
 
-def neighbours(
+def vocab(
     model: VectorsFile,
-    output: Annotated[
-        str | None,
-        output_option(
-            "The table: commas for .csv, JSON for .json and .jsonl, Parquet for .parquet, and "
-            "otherwise tabs. By default, standard output."
-        ),
-    ] = None,
-    top: Top = 10,
-    among: Among = None,
-    min_count: MinCount = 1,
-    counts: Annotated[
-        bool, typer.Option("--counts", help="Add how often each neighbour was seen.")
-    ] = False,
-    limit: Limit = None,
+    top: Annotated[int | None, Option(min=1, help="List only the first so many.")] = None,
     encoding: Encoding = "utf-8",
-    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write every key's nearest keys to a table."""
-    if output is not None:
-        check_output(output, "neighbours", [model, among], force)
-    vectors, candidates = open_among(among, model, limit, encoding)
-    search = partial(vectors.neighbours, top=top, among=candidates, min_count=min_count)
-    search([])  # any error comes before the first line of output
-    if counts and vectors.counts is None:
-        raise ValueError(f"{model} has no counts; leave out --counts")
-
-    suffix, seen = suffix_of(output), vectors.counts if counts else None
-    headings = COLUMNS["neighbours"] + ["count"] * counts
-    steps = list(blocks(len(vectors), QUERIES_AT_A_TIME))
-    each = steps if output is None else tracked(steps, "Searching")
-    searched = ((block, search(vectors.keys[block])) for block in each)
-    if output and suffix == ".parquet":
-        columns = _as_columns(vectors.keys, seen, searched)
-        return write_parquet(output, dict(zip(headings, columns, strict=True)))
-    found = _by_key(vectors.keys, seen, searched)
-    records = (json.dumps({"key": key, "neighbours": near}) for key, near in found)
-    with opened(output) as file:
-        if as_json or suffix in (".json", ".jsonl"):
-            write_records(file, records, as_lines=suffix == ".jsonl")
-        else:
-            write_table(file, output, headings, _as_rows(found))
+    """Each line has a key and, if the file has counts, a tab and its count."""
+    vectors = open_vectors(model, top, encoding)
+    columns = [vectors.keys] if vectors.counts is None else [vectors.keys, vectors.counts.tolist()]
+    rows = zip(*columns, strict=True)
+    if as_json:
+        return print_json([dict(zip(("key", "count"), row, strict=False)) for row in rows])
+    with opened(None) as file:  # not lined up, since one long key would pad millions
+        file.writelines("\t".join(map(printable, row)) + "\n" for row in rows)
 
 
 def stability(
-    model: Annotated[Path, typer.Argument(help="From `w2v train --runs`.", readable=False)],
-    words: Annotated[list[str], typer.Argument(help="Keys.")],
-    top: Annotated[int, typer.Option(help="How many neighbours to compare.")] = 10,
+    model: Annotated[Path, Argument(help="From `w2v train --runs`.")],
+    words: Annotated[list[str], Argument(help="Keys.")],
+    top: Annotated[int, Option(help="How many neighbours to compare.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Give the share of a key's neighbours that two runs have in common."""
     vectors = open_vectors(model, None, "utf-8")
     if not (runs := open_runs(model, None)):
         raise ValueError(f"{model} holds one run, and this needs several; train with --runs 5")
@@ -206,29 +149,6 @@ def stability(
     show_records(
         [{"key": key, "score": score, "count": n} for key, score, n in rows], as_json, True
     )
-
-
-def eliza(
-    rules: Annotated[
-        Path, typer.Option(help="A script of your own.", show_default=False, readable=False)
-    ] = THERAPIST,
-    vectors: Annotated[
-        Path | None, file_option("Let keywords match their neighbours in these.")
-    ] = None,
-    min_cosine: Annotated[float, typer.Option(help="How near a neighbour must be.")] = 0.6,
-    seed: Annotated[int | None, typer.Option(help="Fixes the choice among replies.")] = None,
-    limit: Limit = None,
-    encoding: Encoding = "utf-8",
-    as_json: AsJson = False,
-) -> None:
-    """Talk to ELIZA, at a prompt or through standard input."""
-    partner = Eliza(rules, seed=seed, min_cosine=min_cosine)
-    if vectors:
-        known = open_vectors(vectors, limit, encoding)  # only now that the rules are checked
-        partner = Eliza(rules, seed=seed, vectors=known, min_cosine=min_cosine)
-    for text in filter(str.strip, typed_lines("whatever is on your mind")):
-        reply = partner.respond(text)
-        show(as_json, {"reply": reply}, [[reply]])
 
 
 def converse(
@@ -249,7 +169,7 @@ def converse(
         if not as_json:
             print(flush=True)
     if failed and (given or not sys.stdin.isatty()):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def parse_query(text: str, table: EmbeddingTable) -> dict[str, float]:
@@ -274,35 +194,3 @@ def _check_operators(name: str, table: EmbeddingTable) -> None:
     words = spaced.split(" ")[::2]
     if len(words) > 1 and all(table.row(table.keys.typed(each)) >= 0 for each in words):
         raise ValueError(f"{name!r} is not in the vocabulary; for algebra, write {spaced!r}")
-
-
-def _by_key(
-    keys: Sequence[Key], counts: Integers | None, searched: Iterable[tuple[slice, Found]]
-) -> Iterator[Neighbours]:
-    def record(row: int, score: float) -> dict[str, Any]:
-        near = {"key": keys[row], "score": round(score, 6)}
-        return near if counts is None else near | {"count": int(counts[row])}
-
-    for block, found in searched:
-        for key, rows, scores in zip(keys[block], *found, strict=True):
-            pairs = zip(rows.tolist(), scores.tolist(), strict=True)
-            yield key, [record(row, score) for row, score in pairs if row >= 0]
-
-
-def _as_columns(
-    keys: Sequence[Key], counts: Integers | None, searched: Iterable[tuple[slice, Found]]
-) -> list[NDArray[Any]]:
-    names, nothing = column_of(keys), np.empty(0, np.int64)
-    parts = [(names[:0], nothing, nothing, np.empty(0, np.float32))]
-    for block, (rows, scores) in searched:
-        asked, ranks = np.nonzero(found := rows >= 0)
-        parts.append((names[block][asked], ranks + 1, rows[found], scores[found]))
-    own, ranks, rows, scores = map(np.concatenate, zip(*parts, strict=True))
-    return [own, ranks, names[rows], scores, *([] if counts is None else [counts[rows]])]
-
-
-def _as_rows(found: Iterable[Neighbours]) -> Iterator[list[object]]:
-    for key, nearest in found:
-        for rank, near in enumerate(nearest, 1):
-            neighbour, score, *count = near.values()
-            yield [key, rank, neighbour, f"{score:.6f}", *count]

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
+import click
 import numpy as np
-import typer
 
 from w2v._support.arrays import Key, blocks
 from w2v._support.keys import Keys
@@ -23,11 +23,11 @@ from w2v.cli.arguments import (
     Top,
     file_option,
     output_option,
-    source_of,
-    with_flags_for,
 )
 from w2v.cli.names import read_names
 from w2v.cli.outputs import COLUMNS, check_output, is_same_file, kept_on_failure
+from w2v.cli.parameters import Argument, Option
+from w2v.cli.settings import source_of, with_flags_for
 from w2v.cli.terminal import (
     activity,
     as_plain,
@@ -50,10 +50,9 @@ Row: TypeAlias = list[Any]
 
 Log = Annotated[
     list[Path],
-    typer.Argument(
+    Argument(
         help="Tables with a row for each event, whose columns --group and --item name. Or text "
         "with one sequence of items a line.",
-        readable=False,
     ),
 ]
 
@@ -67,7 +66,6 @@ def recommender(
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Tune and train a recommender on a log of events, and save it."""
     replaces = update is not None and is_same_file(update, output)
     check_output(output, "recommender", [*log, None if replaces else update], force)
     started = time.perf_counter()
@@ -78,7 +76,7 @@ def recommender(
         else:
             if unused := set(settings) - {"threads", "encoding", "errors"}:
                 flag = min(unused).replace("_", "-")
-                raise typer.BadParameter(
+                raise click.UsageError(
                     f"--update keeps the recommender's settings; leave out --{flag}"
                 )
             shop = Recommender.load(update).update(source, **settings)
@@ -101,18 +99,14 @@ def record_of(shop: Recommender) -> dict[str, Any]:
 
 
 def recommend(
-    model: Annotated[Path, typer.Argument(help="A file from `w2v recommender`.", readable=False)],
-    history: Annotated[list[str] | None, typer.Argument(help="Items, oldest first.")] = None,
+    model: Annotated[Path, Argument(help="A file from `w2v recommender`.")],
+    history: Annotated[list[str] | None, Argument(help="Items, oldest first.")] = None,
     user: Annotated[
         list[str] | None,
-        typer.Option(
-            help="Take the history of this group of the log; once for each of its columns."
-        ),
+        Option(help="Take the history of this group of the log; once for each of its columns."),
     ] = None,
-    everyone: Annotated[bool, typer.Option("--all", help="Make a table for every group.")] = False,
-    basket: Annotated[
-        bool, typer.Option("--basket", help="Give what goes with the items.")
-    ] = False,
+    everyone: Annotated[bool, Option("--all", help="Make a table for every group.")] = False,
+    basket: Annotated[bool, Option("--basket", help="Give what goes with the items.")] = False,
     output: Annotated[
         str | None, output_option("With --all: .csv, .jsonl, .json, .parquet, or else tabs.")
     ] = None,
@@ -121,19 +115,18 @@ def recommend(
     exclude: Annotated[Path | None, file_option("Items never to offer, one a line.")] = None,
     names: Annotated[Path | None, file_option("A table of items and their names.")] = None,
     name_column: Annotated[
-        str | None, typer.Option(help="Its column of names. By default, the first of text.")
+        str | None, Option(help="Its column of names. By default, the first of text.")
     ] = None,
-    encoding: Annotated[str, typer.Option(help="That of those three files.")] = "utf-8-sig",
+    encoding: Annotated[str, Option(help="That of those three files.")] = "utf-8-sig",
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Recommend items for one history, or for every user."""
     if sum(map(bool, [history, user, everyone])) > 1 or (basket and everyone):
-        raise typer.BadParameter("give items, --user or --all, and only one of those")
+        raise click.UsageError("give items, --user or --all, and only one of those")
     if output is not None and not everyone:
-        raise typer.BadParameter("--output is for the table of --all")
+        raise click.UsageError("--output is for the table of --all")
     if suffix_of(output) in (".xls", ".xlsx"):
-        raise typer.BadParameter("w2v writes no workbooks; a spreadsheet opens a .csv file")
+        raise click.UsageError("w2v writes no workbooks; a spreadsheet opens a .csv file")
     if output is not None:
         check_output(output, "recommendations", [model, among, exclude, names], force)
     with activity("Reading"):
@@ -165,13 +158,12 @@ def recommend(
 def evaluate_next_item(
     log: Log,
     split: Annotated[
-        str, typer.Option(help="Hold out each sequence's last item, or all from a date on.")
+        str, Option(help="Hold out each sequence's last item, or all from a date on.")
     ] = "last",
-    top: Annotated[int, typer.Option(help="How many items are offered.")] = 10,
+    top: Annotated[int, Option(help="How many items are offered.")] = 10,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Score a recommender on held-out items, beside popularity and counting."""
     with activity("Reading, tuning and training"):
         source, settings = source_of(list_files(log), settings)
         scores = next_item.evaluate_next_item(source, split=split, top=top, **settings)

@@ -1,24 +1,23 @@
 """Running a script that was written for gensim."""
 
 import os
+import signal
 import subprocess
 import sys
 from typing import Annotated
 
-import typer
-
+from w2v.cli.parameters import Argument
 from w2v.compat.aliasing import FOLDER
 
 # Whatever follows the script's name is the script's, even --help.
-UNPARSED = {"ignore_unknown_options": True, "allow_interspersed_args": False}
+UNPARSED = {"run": {"ignore_unknown_options": True, "allow_interspersed_args": False}}
 
 
 def run(
     script: Annotated[
-        list[str], typer.Argument(help="A file, or -m and a module; then its own arguments.")
+        list[str], Argument(help="A file, or -m and a module; then its own arguments.")
     ],
 ) -> None:
-    """Run a script as python does, with the drop-in in gensim's place."""
     if script[0].startswith("-") and script[0] not in ("-", "-c", "-m"):  # -I would undo our work
         raise ValueError(
             f"{script[0]} is not a script, -m or -c; give Python's other options as environment "
@@ -28,5 +27,6 @@ def run(
     path = os.pathsep.join(filter(None, [FOLDER, os.environ.get("PYTHONPATH")]))
     command, environment = [sys.executable, *script], os.environ | {"PYTHONPATH": path}
     if sys.platform == "win32":  # whose exec does not wait
+        signal.signal(signal.SIGINT, lambda *_: None)  # the script gets Ctrl-C too, and decides
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+import click
 
 from w2v._support.files import display_name
 from w2v.analysis import SentenceEncoder
@@ -21,6 +21,7 @@ from w2v.cli.arguments import (
     open_vectors,
     output_option,
 )
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.rows import RowsOutput
 from w2v.cli.terminal import show
 from w2v.text.documents import Labelled, Utf8Settings, read_with_ids
@@ -30,7 +31,7 @@ def sentences(
     model: VectorsFile,
     texts: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SENTENCE]...", help="Two to compare, or one to search for."),
+        Argument(metavar="[SENTENCE]...", help="Two to compare, or one to search for."),
     ] = None,
     search: Annotated[
         Path | None, file_option("List this file's lines or rows nearest to the sentence.")
@@ -38,13 +39,11 @@ def sentences(
     embed: Annotated[
         Path | None, file_option("Write a vector for each line or row of this file.")
     ] = None,
-    column: Annotated[
-        str | None, typer.Option(help="The column of a table that holds the text.")
-    ] = None,
+    column: Annotated[str | None, Option(help="The column of a table that holds the text.")] = None,
     no_column: NoColumn = False,
     id: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="The column that names each row; by default, id."),
+        Option(metavar="COLUMN", help="The column that names each row; by default, id."),
     ] = None,
     output: Annotated[
         str | None,
@@ -55,14 +54,16 @@ def sentences(
     fit: Annotated[
         Path | None, file_option("Fit on this text, not on that which is searched or embedded.")
     ] = None,
-    weighting: Annotated[str, typer.Option(help="sif, tfidf or mean.")] = "sif",
+    weighting: Annotated[
+        str, Option(help="How words are weighed.", choices=["sif", "tfidf", "mean"])
+    ] = "sif",
     components: Annotated[
         int | None,
-        typer.Option(help="Remove this many top directions; by default they are only damped."),
+        Option(help="Remove this many top directions; by default they are only damped."),
     ] = None,
-    smoothing: Annotated[float, typer.Option(help="The a of SIF's a / (a + frequency).")] = 1e-2,
+    smoothing: Annotated[float, Option(help="The a of SIF's a / (a + frequency).")] = 1e-2,
     tokenizer: Annotated[
-        str | None, typer.Option(help="Such as unicode or whitespace; by default, the model's.")
+        str | None, Option(help="Such as unicode or whitespace; by default, the model's.")
     ] = None,
     top: Top = 10,
     format: FormatFlag = None,
@@ -71,18 +72,17 @@ def sentences(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Compare two sentences, search a file's lines or rows, or embed them."""
     texts, file = texts or [], search or embed
     asked = len(texts), bool(search), bool(embed), output is not None
     if asked not in ((2, False, False, False), (1, True, False, False), (0, False, True, True)):
-        raise typer.BadParameter(
+        raise click.UsageError(
             "give two sentences in quotes, or one with --search FILE, or --embed FILE with -o PATH"
         )
     if not (file or fit) and (weighting == "tfidf" or components):
-        raise typer.BadParameter("tfidf and --components are learnt from text; add --fit FILE")
+        raise click.UsageError("tfidf and --components are learnt from text; add --fit FILE")
     reading = Utf8Settings(column=column_for(column, no_column))
     if (id and not file) or (column and not (file or fit)):
-        raise typer.BadParameter("--column and --id name columns of a table, so they need one")
+        raise click.UsageError("--column and --id name columns of a table, so they need one")
     to = None if output is None else RowsOutput.checked(output, format, [model, file, fit], force)
     read = _read_texts(file, reading, id) if file else Labelled([], "line", [])
     read = to.suited(read) if to else read

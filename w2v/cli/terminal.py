@@ -7,6 +7,7 @@ import csv
 import io
 import json
 import math
+import os
 import re
 import shlex
 import sys
@@ -49,7 +50,7 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
     for row in cells:
         padding = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         print("  ".join(map(str.__add__, row, padding)).rstrip(" "))
-    sys.stdout.flush()  # a closed pipe fails here, where Typer knows what to do
+    sys.stdout.flush()  # a closed pipe fails here, where Click knows what to do
 
 
 def show(as_json: bool, record: object, rows: Iterable[Sequence[object]]) -> None:
@@ -117,6 +118,11 @@ def activity(description: str) -> Iterator[None]:
 @contextmanager
 def plain_messages() -> Iterator[None]:
     """Show each warning, or the error that ends the command, as one line."""
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        # Python gives pipes a code page there, which lacks most of the world's words.
+        for stream in sys.stdin, sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
@@ -136,7 +142,8 @@ def typed_lines(wanted: str) -> Iterator[str]:
         return
     with suppress(ImportError):
         import readline  # noqa: F401 - gives input() editing and history
-    print(f"Type {wanted}. Ctrl-D ends.", file=sys.stderr)
+    end = "Ctrl-Z and Enter end" if sys.platform == "win32" else "Ctrl-D ends"
+    print(f"Type {wanted}. {end}.", file=sys.stderr)
     with suppress(EOFError):
         while True:
             yield input("> " if sys.stdout.isatty() else "")

@@ -1,20 +1,17 @@
-"""The commands that read a corpus: `train`, `baseline`, `encode`, `phrases` and `demo`."""
+"""The commands that read a corpus: `train`, `encode`, `phrases` and `demo`."""
 
 import os
 import re
 import time
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias
 
+import click
 import numpy as np
-import typer
 
 from w2v._support.messages import in_units
-from w2v.baselines.settings import CountSettings, checked_settings
-from w2v.baselines.word_matrix import count_vectors
 from w2v.cli.arguments import (
     CORPUS_HELP,
     AsJson,
@@ -22,22 +19,18 @@ from w2v.cli.arguments import (
     CheckpointInterval,
     CorpusFiles,
     Force,
-    FormatFlag,
     InitialVectors,
     ModelFormat,
     Output,
     Resume,
     file_option,
     output_option,
-    source_of,
-    with_flags_for,
 )
 from w2v.cli.ensembles import train_ensemble
 from w2v.cli.outputs import (
-    Destination,
     check_output,
-    kept_on_failure,
 )
+from w2v.cli.parameters import Argument, Option
 from w2v.cli.runs import (
     RunFiles,
     by_name,
@@ -46,16 +39,18 @@ from w2v.cli.runs import (
     describe_training,
     for_results_only,
 )
+from w2v.cli.settings import source_of, with_flags_for
 from w2v.cli.terminal import activity, print_json, print_table, show
 from w2v.formats import native
-from w2v.formats.writing import check_keys, choose_format
+from w2v.formats.writing import choose_format
 from w2v.models.ensemble.storage import KINDS as ENSEMBLES
 from w2v.models.model import state_of
 from w2v.models.word2vec import CBOW, SkipGram, TextModel, text_model_of
-from w2v.text.corpus import Corpus, EncodedCorpus, read_corpus
+from w2v.text.corpus import EncodedCorpus, read_corpus
 from w2v.text.files import list_files
 from w2v.text.phrases import NOT_FOR_PHRASES, Phrases, PhraseSettings
-from w2v.text.settings import ReadingSettings
+from w2v.text.portable import check_portable
+from w2v.text.settings import ReadingSettings, Tokenization
 from w2v.training import checkpoints
 from w2v.training.cluster.connection import RayCluster
 from w2v.training.settings import Settings
@@ -66,11 +61,7 @@ _WORDS = "file", "error", "matrix", "integer", "fast", "three", "gaussian", "thr
 _OTHER_MODELS = {"node2vec": "a graph", "doc2vec": "documents"}
 _DOCSTRING = re.compile(r'"""(.*?)"""', re.DOTALL)
 _NOT_PROSE = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings"}
-
-
-class Kind(StrEnum):
-    SKIP_GRAM = "skip-gram"
-    CBOW = "cbow"
+Kind: TypeAlias = Literal["skip-gram", "cbow"]
 
 
 @with_flags_for(Settings, events=True)
@@ -78,27 +69,21 @@ def train(
     output: Output,
     corpus: Annotated[
         list[Path] | None,
-        typer.Argument(help=f"{CORPUS_HELP} With --resume, optional.", readable=False),
+        Argument(help=f"{CORPUS_HELP} With --resume, optional."),
     ] = None,
-    kind: Annotated[
-        Kind | None, typer.Option("--model", case_sensitive=False, help="By default, skip-gram.")
-    ] = None,
+    kind: Annotated[Kind | None, Option("--model", help="By default, skip-gram.")] = None,
     runs: Annotated[
         int | None,
-        typer.Option(help="Train an ensemble of this many, whose answers come with intervals."),
+        Option(help="Train an ensemble of this many, whose answers come with intervals."),
     ] = None,
     resample: Annotated[
         bool,
-        typer.Option("--resample", help="Give each run a bootstrap sample of the lines or rows."),
+        Option("--resample", help="Give each run a bootstrap sample of the lines or rows."),
     ] = False,
-    per_file: Annotated[
-        bool, typer.Option("--per-file", help="With that, draw whole files.")
-    ] = False,
+    per_file: Annotated[bool, Option("--per-file", help="With that, draw whole files.")] = False,
     best: Annotated[
         bool,
-        typer.Option(
-            "--best", help="Join unlike models into better vectors, in ten times the time."
-        ),
+        Option("--best", help="Join unlike models into better vectors, in ten times the time."),
     ] = False,
     format: ModelFormat = None,
     checkpoint: Checkpoint = None,
@@ -107,11 +92,11 @@ def train(
     update: Annotated[Path | None, file_option("Add the corpus to this model.")] = None,
     initial_vectors: InitialVectors = None,
     freeze: Annotated[
-        bool, typer.Option("--freeze", help="With either of those, keep the known vectors fixed.")
+        bool, Option("--freeze", help="With either of those, keep the known vectors fixed.")
     ] = False,
     ray: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="ADDRESS",
             help="Read and train on a Ray cluster: its head's host:port, auto, or local to start "
             "one here.",
@@ -119,24 +104,23 @@ def train(
     ] = None,
     workers: Annotated[
         int | None,
-        typer.Option(help="With --ray. By default, one for each node; --threads is for each."),
+        Option(help="With --ray. By default, one for each node; --threads is for each."),
     ] = None,
     batch_size: Annotated[
-        int, typer.Option(min=1, help="Sentences that a thread takes at a time.")
+        int, Option(min=1, help="Sentences that a thread takes at a time.")
     ] = 128,
     force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Train vectors on text, and save them."""
     if not (checkpoint if resume else corpus):
-        raise typer.BadParameter("--resume needs --checkpoint PATH" if resume else "name a corpus")
+        raise click.UsageError("--resume needs --checkpoint PATH" if resume else "name a corpus")
     if not corpus and (update or initial_vectors or freeze):
-        raise typer.BadParameter("with no corpus, the checkpoint alone says how its run started")
+        raise click.UsageError("with no corpus, the checkpoint alone says how its run started")
     if update and initial_vectors:
-        raise typer.BadParameter("--update and --initial-vectors both give a start; pass only one")
+        raise click.UsageError("--update and --initial-vectors both give a start; pass only one")
     if workers is not None and ray is None:
-        raise typer.BadParameter("--workers needs --ray; on one machine, pass --threads")
+        raise click.UsageError("--workers needs --ray; on one machine, pass --threads")
     files = list_files(corpus or [])
     run = RunFiles(output, choose_format(output, format), checkpoint, checkpoint_interval, resume)
     of_runs = {"runs": runs, "resample": resample or None, "per_file": per_file or None}
@@ -144,17 +128,19 @@ def train(
     resumes_runs = bool(resume and checkpoint and native.kind_of(checkpoint) in ENSEMBLES)
     is_ensemble = bool(best or of_runs or resumes_runs)
     if is_ensemble and (update or initial_vectors or freeze or ray):
-        raise typer.BadParameter(
+        raise click.UsageError(
             "an ensemble's runs start from nothing, on one machine; leave out --update, "
             "--initial-vectors, --freeze and --ray"
         )
     run.check(corpus or [], initial_vectors, force, update, "ensemble" if is_ensemble else "model")
+    if run.format == "model2vec":  # and again once a stored corpus or run has given its settings
+        check_portable(Tokenization.from_keywords(Tokenization.among(settings)))
 
     started = time.perf_counter()
     with activity("Reading"):
         source, settings = source_of(files, settings)
     if is_ensemble:
-        settings |= of_runs | ({"model": kind.value} if kind else {})
+        settings |= of_runs | ({"model": kind} if kind else {})
         return train_ensemble(source if files else None, best, settings, run, started, as_json)
     new_kind: str | None = kind
     if checkpoint and resume:
@@ -174,40 +160,12 @@ def train(
             )
         else:
             start = Vectors.load(initial_vectors) if initial_vectors else None
-            model = (CBOW if new_kind == Kind.CBOW else SkipGram)(
+            model = (CBOW if new_kind == "cbow" else SkipGram)(
                 source, initial_vectors=start, freeze=freeze, cluster=cluster, **settings
             )
     if kind and kind != (stored := state_of(model).kind):
         raise ValueError(f"the stored model is {stored}, not {kind}; leave out --model")
     run.train_and_save(model, started, settings, as_json, batch_size, cluster)
-
-
-@with_flags_for(CountSettings)
-def baseline(
-    corpus: CorpusFiles,
-    output: Output,
-    format: FormatFlag = None,
-    force: Force = False,
-    as_json: AsJson = False,
-    **settings: Any,
-) -> None:
-    """Make vectors by counting, to compare with trained ones."""
-    asked = checked_settings(settings)
-    destination = Destination.checked(output, format, corpus, force)
-    started = time.perf_counter()
-    with activity("Reading"):
-        text = Corpus(list_files(corpus), **ReadingSettings.among(settings))
-    encoded = read_corpus(text, {})
-    summary = list(describe_reading(encoded.summary(None), started))
-    check_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
-
-    started = time.perf_counter()
-    with activity("Counting"):
-        vectors = count_vectors(text, **settings)
-    summary.append(("Counted", f"method {asked.method}, in {time.perf_counter() - started:.1f} s"))
-    with kept_on_failure(destination.format, vectors=vectors.save):
-        wrote, record = destination.save(vectors)
-    show(as_json, record | by_name(summary), [*summary, ("Wrote", wrote)])
 
 
 @with_flags_for(ReadingSettings, events=True)
@@ -218,7 +176,6 @@ def encode(
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Read text once and store it as ids, for `w2v train` to use many times."""
     check_output(output, "corpus", corpus, force)
     started = time.perf_counter()
     with activity("Reading"):
@@ -235,12 +192,11 @@ def encode(
 def phrases(
     corpus: CorpusFiles,
     output: Annotated[str | None, output_option("A file for `w2v train --phrases`.")] = None,
-    top: Annotated[int, typer.Option(min=0, help="How many of the best to list.")] = 20,
+    top: Annotated[int, Option(min=0, help="How many of the best to list.")] = 20,
     force: Force = False,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
-    """Find phrases, such as new_york."""
     if output:
         check_output(output, "phrases", corpus, force)
     with activity("Reading"):
@@ -251,7 +207,6 @@ def phrases(
 
 
 def demo() -> None:
-    """Train on the docstrings of Python, NumPy and SciPy."""
     started = time.perf_counter()
     with activity("Reading the docstrings of Python, NumPy and SciPy"):
         model = SkipGram(_paragraphs())

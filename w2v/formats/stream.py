@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v._support.arrays import Array, read_only
-from w2v._support.files import PathLike, display_name
+from w2v._support.files import PathLike, display_name, open_to_map
 from w2v._support.streams import IsNote, is_plain_file, read_bytes
 
 LONGEST_ROW = 8_000_000  # bytes
@@ -124,7 +124,7 @@ class _Map(mmap.mmap):
     _first_fingerprint: tuple[int, int]
 
     def __new__(cls, path: Path) -> Self:
-        with path.open("rb") as file:
+        with open(open_to_map(path), "rb") as file:
             self = super().__new__(cls, file.fileno(), 0, access=mmap.ACCESS_READ)
             self._descriptor = os.dup(file.fileno())
         weakref.finalize(self, os.close, self._descriptor)
@@ -138,13 +138,14 @@ class _Map(mmap.mmap):
                 "To replace a large file that is in use, rename the new one over it, as mv does"
             )
 
-    def bytes_of(self, view: NDArray[Any]) -> bytes:
+    def copy_of(self, view: NDArray[Any]) -> NDArray[Any]:
         """From the file, since a copy from the map would hold the pages of both."""
+        data = np.empty(view.nbytes, np.uint8)  # unlike bytes, it gets huge pages
         with open(self._descriptor, "rb", closefd=False) as file:
             file.seek(view.ctypes.data - np.frombuffer(self, np.uint8).ctypes.data)
-            data = file.read(view.nbytes)
+            file.readinto(data.data)
         self.check()
-        return data
+        return np.frombuffer(data.data.toreadonly(), view.dtype).reshape(view.shape)
 
     def _fingerprint(self) -> tuple[int, int]:
         status = os.fstat(self._descriptor)
@@ -155,7 +156,7 @@ def in_memory(array: Array) -> Array:
     """A contiguous view of a map as a read-only array of its own; any other array as it is."""
     if (mapped := _map_of(array)) is None:
         return array
-    return cast(Array, np.frombuffer(mapped.bytes_of(array), array.dtype).reshape(array.shape))
+    return cast(Array, mapped.copy_of(array))
 
 
 def in_memory_unless_large(array: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import astuple, replace
 from types import MappingProxyType
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from w2v._support.files import PathLike
 from w2v._support.messages import setting, three_places, warn
 from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, TRUE_OR_FALSE, Rule, number
+from w2v._support.peers import missing_attribute, refusing
 from w2v._support.pickling import Picklable
 from w2v._support.progress import Move, progress_bar
 from w2v.formats import native
@@ -39,6 +40,19 @@ M = TypeVar("M", bound="Model")
 _VECTORS = Rule(object, "Vectors, such as Vectors.load(path)", lambda v: isinstance(v, Vectors))
 FUNCTION = Rule(object, "a function", callable)
 PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
+OF_PEERS = {  # what to use for gensim's attributes, and the tutorial's
+    "wv": "`.vectors`",
+    "dv": "a Doc2Vec's `.document_vectors`",
+    "most_similar": "`.vectors.most_similar`",
+    "vector_size": "`.embedding_dimension`",
+    "window": "`.window_size`",
+    "alpha": "`.stepsize`",
+    "build_vocab": "`.update` for more text; the constructor reads the first",
+    "infer_vector": "a Doc2Vec's `.infer`",
+    "corpus_idx": "`w2v.Corpus`",
+    "normalization_cte": "`.word_distribution`",
+    "epoch_error": "`.history`",
+}
 _SECONDS = number("of seconds above 0", lambda seconds: seconds > 0)
 
 
@@ -50,6 +64,7 @@ class Model(Picklable):
     _pool: WorkerPool | None = None  # for a run on a cluster
     _summary: Summary | None = None
 
+    @refusing(epochs="pass it when the model is made", workers="w2v calls it `threads`")
     def train(
         self,
         batch_size: int = 128,
@@ -226,6 +241,32 @@ class Model(Picklable):
 
     def _progress_bar(self, show: bool | None) -> AbstractContextManager[Move]:
         return progress_bar(show, self._summary)
+
+    # Each setting is also an attribute, as in the NumPy tutorial. A type checker is told of the
+    # tutorial's alone, since with `__getattr__` it would take any name, however misspelt.
+    if TYPE_CHECKING:
+        embedding_dimension: int
+        window_size: int
+        negative_rate: int
+        min_count: int
+        stepsize: float
+        epochs: int
+    else:
+
+        def __getattr__(self, name: str) -> Any:
+            if self._is_setting(name):
+                return getattr(self.settings, name)
+            return missing_attribute(self, name, OF_PEERS)
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if self._is_setting(name) and value != getattr(self.settings, name):
+                raise AttributeError(
+                    f"training would not see this; pass {setting(name)} when the model is made"
+                )
+            super().__setattr__(name, value)
+
+    def _is_setting(self, name: str) -> bool:
+        return "_state" in vars(self) and name in self._state.settings.names()
 
     def __repr__(self) -> str:
         return (

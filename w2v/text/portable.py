@@ -16,20 +16,20 @@ from w2v.text.phrase_table import PhraseRules
 from w2v.text.settings import Tokenization
 from w2v.text.tokenizers import TOKENIZERS, SimpleTokenizer
 from w2v.text.unicode import (
-    _DOTTED_I,
-    _HIDDEN_SPACE,
-    _IDLE_JOINER,
-    _INVISIBLE,
-    _SIGMA,
-    _TOKEN,
-    _kinds,
+    DOTTED_I,
+    HIDDEN_SPACE,
+    IDLE_JOINER,
+    INVISIBLE,
+    SIGMA,
+    TOKEN,
+    character_kinds,
 )
 
 Steps: TypeAlias = Iterator[dict[str, Any]]
 
 _START, _END = r"(?<![^ \n])", r"(?![^ \n])"  # of a token
 _CASED = r"[\p{Cased}&&\P{Case_Ignorable}]"
-_FINAL_SIGMA = rf"{_CASED}\p{{Case_Ignorable}}*+\K{_SIGMA}(?!\p{{Case_Ignorable}}*+{_CASED})"
+_FINAL_SIGMA = rf"{_CASED}\p{{Case_Ignorable}}*+\K{SIGMA}(?!\p{{Case_Ignorable}}*+{_CASED})"
 _WORD = re.compile(r"[^\s\ud800-\udfff]+")
 _ITEM = re.compile(r"(?!\s)[^\r\n\ud800-\udfff]+(?<!\s)")
 _ASSIGNED = 0x40000  # past this, Unicode has no letters, digits or spaces
@@ -98,7 +98,7 @@ def _words(how: Tokenization, keys: list[str]) -> Steps:
     if not isinstance(tokenizer, SimpleTokenizer):
         yield from _unicode()
         if how.segment:
-            kinds = _kinds()
+            kinds = character_kinds()
             longest = _any_of(key for key in keys if kinds[ord(key[0])] == "u")
             letter, mark = _of_kinds("u"), _of_kinds("m")
             yield _replace(rf"(?={letter})(?:{longest}(?!{mark})|.{mark}*+)\K", " ")
@@ -116,14 +116,14 @@ def _words(how: Tokenization, keys: list[str]) -> Steps:
 
 def _unicode() -> Steps:
     """As `normalised`, and then the grammar, with a class of characters in place of each kind."""
-    yield _replace(_HIDDEN_SPACE.pattern, " ")
-    yield _replace(_INVISIBLE.pattern, "")
-    yield _replace(_IDLE_JOINER.pattern.replace("\0", r"\x{0}"), "")
+    yield _replace(HIDDEN_SPACE.pattern, " ")
+    yield _replace(INVISIBLE.pattern, "")
+    yield _replace(IDLE_JOINER.pattern.replace("\0", r"\x{0}"), "")
     yield {"type": "NFC"}
     yield from _lower_case()
-    yield _replace(_DOTTED_I.lower(), "i")
+    yield _replace(DOTTED_I.lower(), "i")
     yield {"type": "NFC"}
-    grammar = "".join(_TOKEN.pattern.split())
+    grammar = "".join(TOKEN.pattern.split())
     token = re.sub(r"\[\w+\]|[a-z]|\\\.|,(?!\d)", lambda kinds: _of_kinds(kinds[0]), grammar)
     yield _replace(rf"(?:{token})\K|[^ \n]", " ")
 
@@ -166,8 +166,8 @@ def _tabs(character: str) -> int:
 def _with_capitals_marked(word: str) -> str:
     if word == word.lower():
         return word
-    lower = word.replace(_DOTTED_I, "I").lower()  # in which a sigma follows its neighbours
-    letters = (b if a == _SIGMA else a.lower() for a, b in zip(word, lower, strict=True))
+    lower = word.replace(DOTTED_I, "I").lower()  # in which a sigma follows its neighbours
+    letters = (b if a == SIGMA else a.lower() for a, b in zip(word, lower, strict=True))
     return "".join(letter + "\t" * _tabs(c) for letter, c in zip(letters, word, strict=True))
 
 
@@ -212,7 +212,7 @@ def _any_of(words: Iterable[str], after_each: str = "") -> str:
 
 
 def _of_kinds(kinds: str) -> str:
-    runs = re.finditer(f"[{kinds.strip('[]')}]+", _kinds())
+    runs = re.finditer(f"[{kinds.strip('[]')}]+", character_kinds())
     return f"[{''.join(_range(run.start(), run.end() - 1) for run in runs)}]"
 
 

@@ -20,7 +20,7 @@ from w2v._support.messages import require
 
 # The kinds: letter, digit, point, comma, mark, joiner, letter of an unspaced script, symbol, skin
 # tone, and half of a flag. Any other is a space. csrc/text/unicode.c has the same grammar.
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""  u [um]*
         | (?: ff | [sft] ) [mt]* (?: js [mt]* )*
         | (?= [ld] ) (?: [lm]+
@@ -42,19 +42,19 @@ _EMOJI, _FLAGS, _SKIN_TONES = (0x1F000, 0x1FAFF), (0x1F1E6, 0x1F1FF), (0x1F3FB, 
 _IN_NUMBERS = {".\N{ARABIC DECIMAL SEPARATOR}": ".", ",\N{ARABIC THOUSANDS SEPARATOR}": ","}
 _JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 # One lower-cases according to its neighbours, and the other to two characters.
-_SIGMA, _DOTTED_I = "\N{GREEK CAPITAL LETTER SIGMA}", "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}"
-IRREGULAR_CAPITALS = _SIGMA + _DOTTED_I
+SIGMA, DOTTED_I = "\N{GREEK CAPITAL LETTER SIGMA}", "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}"
+IRREGULAR_CAPITALS = SIGMA + DOTTED_I
 
 # Unicode's default ignorable code points. The joiners spell Persian and the scripts of India, and
 # build emoji, but after Latin, Greek or Cyrillic they only concern ligatures.
-_INVISIBLE = re.compile(
+INVISIBLE = re.compile(
     "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8\U0001bca0-\U0001bca3"
     "\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
 # Thai, Lao, Burmese and Khmer may be typed with a zero-width space after each word.
-_HIDDEN_SPACE = re.compile("\u200b(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff].)")
-_IDLE_JOINER = re.compile(f"[{_JOINERS}](?<=[\0-\u058f\u1e00-\u1fff{_JOINERS}].)")
+HIDDEN_SPACE = re.compile("\u200b(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff].)")
+IDLE_JOINER = re.compile(f"[{_JOINERS}](?<=[\0-\u058f\u1e00-\u1fff{_JOINERS}].)")
 
 _VARIED = 0x20000  # past this, Unicode has only Han, invisible tags and private use
 
@@ -65,14 +65,14 @@ def normalised(text: str) -> str:
     >>> normalised("İSTANBUL co\xadoperates")
     'istanbul cooperates'
     """
-    visible = _IDLE_JOINER.sub("", _INVISIBLE.sub("", _HIDDEN_SPACE.sub(" ", text)))
-    lower = unicodedata.normalize("NFC", visible).lower().replace(_DOTTED_I.lower(), "i")
+    visible = IDLE_JOINER.sub("", INVISIBLE.sub("", HIDDEN_SPACE.sub(" ", text)))
+    lower = unicodedata.normalize("NFC", visible).lower().replace(DOTTED_I.lower(), "i")
     return unicodedata.normalize("NFC", lower)  # some letters compose only in lower case
 
 
 def segment(tokens: list[str]) -> list[str]:
     """The same tokens, with spaces between the words of each run of Chinese, Thai or the like."""
-    kinds = _kinds()
+    kinds = character_kinds()
     if not (runs := [token for token in tokens if kinds[ord(token[0])] == "u"]):
         return tokens
     require("icu4py", "segment", "the words of Chinese, Japanese, Thai and the like")
@@ -90,7 +90,7 @@ class UnicodeTokenizer:
         ['l', 'amour', '1,000', 'brca1', 'co2', '🙂', '🙂']
         """
         text = normalised(line)
-        matches = _TOKEN.finditer(text.translate(_kinds()))
+        matches = TOKEN.finditer(text.translate(character_kinds()))
         return [text[match.start() : match.end()] for match in matches]
 
     def prepare(self, text: str) -> str:
@@ -113,7 +113,7 @@ def varied_characters() -> str:
 @cache
 def lower_cases() -> Ids:
     """Of the varied characters, but for sigma."""
-    return _code_points(varied_characters().replace(_SIGMA, "\0").replace(_DOTTED_I, "I").lower())
+    return _code_points(varied_characters().replace(SIGMA, "\0").replace(DOTTED_I, "I").lower())
 
 
 def _characters(start: int, stop: int) -> str:
@@ -125,7 +125,7 @@ def _code_points(text: str) -> Ids:
 
 
 @cache
-def _kinds() -> str:
+def character_kinds() -> str:
     """By code point, as `str.translate` takes it."""
     names = "".join(map(unicodedata.category, varied_characters()))
     categories = np.frombuffer(names.encode(), np.uint16)
@@ -152,7 +152,7 @@ class _Tables(NamedTuple):
 
 @cache
 def _tables() -> _Tables:
-    kinds = np.frombuffer(_kinds().encode(), np.uint8)
+    kinds = np.frombuffer(character_kinds().encode(), np.uint8)
     entries = np.arange(len(kinds), dtype=np.uint32)
     entries[:_VARIED] = lower_cases()
     has_kind = kinds != ord("l")
@@ -177,6 +177,6 @@ def _doubtful(varied: str) -> str:
     changing = [
         c for c in parts if parts[c][0] in seconds or not unicodedata.is_normalized("NFC", c)
     ]
-    invisible = _INVISIBLE.findall(varied + _characters(0xE0000, 0xE1000))
+    invisible = INVISIBLE.findall(varied + _characters(0xE0000, 0xE1000))
     hangul_seconds = _characters(0x1161, 0x11C3)  # which compose by formula, and are in no table
-    return "".join([*seconds, *changing, *invisible, hangul_seconds, _JOINERS, _SIGMA])
+    return "".join([*seconds, *changing, *invisible, hangul_seconds, _JOINERS, SIGMA])

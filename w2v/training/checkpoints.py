@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from w2v._support.files import DraftKeptError, PathLike, check_writable
+from w2v._support.files import DraftKeptError, PathLike, check_writable, remove_file
 from w2v._support.messages import setting, warn
 from w2v._support.resources import check_space
-from w2v._support.threads import signals_deferred
+from w2v._support.signals import signals_deferred
 from w2v.formats import native
 from w2v.text.corpus import CorpusInfo
 from w2v.text.graphs.walks import WalkSettings
@@ -69,7 +69,7 @@ class CheckpointFiles:
             error.draft.unlink()
             raise OSError(f"cannot write {self._path}: {error.__cause__}") from error
         if not goes_on:
-            self._beside.unlink(missing_ok=True)
+            remove_file(self._beside)
 
 
 class Checkpointer:

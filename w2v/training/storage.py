@@ -29,7 +29,7 @@ def corpus_beside(checkpoint: PathLike) -> Path:
 
 def file_size(state: ModelState, format: str = "w2v") -> int:
     """About that of the model's file, or of its vectors in another format."""
-    matrices = {"w2v": 3, "binary": 1, "parquet": 1}.get(format, 3.2)
+    matrices = {"w2v": 3, "binary": 1, "parquet": 1, "model2vec": 1}.get(format, 3.2)
     weights = state.weights
     rows = weights.documents if state.documents and format != "w2v" else weights.inputs
     size = int(matrices * rows.nbytes)

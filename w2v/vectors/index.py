@@ -10,6 +10,7 @@ from w2v._support.files import PathLike
 from w2v._support.keys import Keys
 from w2v._support.messages import setting, warn
 from w2v._support.options import COUNT, number
+from w2v._support.peers import TOPN, refusing
 from w2v._support.pickling import Picklable
 from w2v.formats import native
 from w2v.formats.native import Contents
@@ -70,6 +71,7 @@ class Index(Picklable):
         scanned = f"{self._lists.probes:,} of {self._lists.lists:,} lists scanned"
         return f"<Index: {len(self):,} keys, {scanned}, recall at 10 of {self._recall:.3f}>"
 
+    @refusing(topn=TOPN)
     def most_similar(
         self,
         positive: Query,

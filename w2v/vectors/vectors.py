@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from typing import Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -21,6 +21,7 @@ from w2v._support.frames import (
 from w2v._support.keys import Keys
 from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, one_of
+from w2v._support.peers import TOPN, missing_attribute, refusing
 from w2v._support.pickling import Picklable
 from w2v._support.streams import ENCODING
 from w2v.formats import native
@@ -44,6 +45,17 @@ from w2v.vectors.search import QUERIES_AT_A_TIME, Found, empty_results, trimmed,
 from w2v.vectors.table import AT_WHITE_SPACE, EmbeddingTable, Item
 
 V = TypeVar("V", bound="Vectors")
+
+_OF_GENSIM = {
+    "index_to_key": "`.keys`",
+    "key_to_index": "`key in vectors`, or `.keys`",
+    "vectors": "`.matrix`",
+    "vector_size": "`.matrix.shape[1]`",
+    "get_vector": "`vectors[key]`",
+    "similar_by_word": "`.most_similar`",
+    "similar_by_vector": "`.most_similar`",
+    "save_word2vec_format": "`.save`, with a name that ends in .txt or .bin",
+}
 
 
 class Vectors(Picklable):
@@ -95,6 +107,11 @@ class Vectors(Picklable):
             return self._table.look_up(cast(Key, key))
         return self._table.look_up_all(list(cells_of(key) if is_series(key) else key))
 
+    if not TYPE_CHECKING:  # which would then take any name, however misspelt
+
+        def __getattr__(self, name: str) -> Any:
+            return missing_attribute(self, name, _OF_GENSIM)
+
     def __repr__(self) -> str:
         return f"<Vectors: {len(self):,} keys, {self._table.dimension} dimensions>"
 
@@ -126,6 +143,7 @@ class Vectors(Picklable):
         first, second = (unit_rows(self._table.vector(item)) for item in (a, b))
         return float(np.clip(first @ second, -1, 1))
 
+    @refusing(topn=TOPN)
     def most_similar(
         self,
         positive: Query,
@@ -144,10 +162,16 @@ class Vectors(Picklable):
         and `min_count` leaves out those that the corpus had less often.
         """
         one_of("add", "mul").check("method", method)
+        if type(negative) is int and self._table.row(negative) < 0:
+            raise TypeError(
+                f"the second argument has the keys to take away; for {negative} results, pass "
+                f"`top={negative}`"
+            )
         terms = as_terms(positive, negative)
         search = search_among(self._table, among, min_count)
         return nearest_to(self._table, terms, search, top, by_product=method == "mul")
 
+    @refusing(topn=TOPN)
     def analogy(
         self,
         a: Key,
@@ -248,7 +272,7 @@ class Vectors(Picklable):
 
     @classmethod
     def load(cls, path: PathLike, *, limit: int | None = None, encoding: str = "utf-8") -> Self:
-        """Read a model or any format that `save` writes, compressed or not, whatever its name.
+        """Read a model or any file that `save` writes, compressed or not, whatever its name.
 
         `limit` reads only the first rows. `encoding` is that of the keys, in other programs' files.
         """

@@ -23,7 +23,8 @@ from urllib.parse import urlsplit
 import w2v
 from w2v._support.messages import require, warn
 from w2v._support.options import Rule, whole_number
-from w2v._support.threads import Result, signals_deferred
+from w2v._support.signals import signals_deferred
+from w2v._support.threads import Result
 
 Call: TypeAlias = Any  # Ray's reference to a result; as an argument, it stands for that result
 

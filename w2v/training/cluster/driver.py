@@ -16,7 +16,7 @@ import numpy as np
 
 from w2v._core.text import Tokens
 from w2v._support.messages import setting, warn
-from w2v._support.threads import signals_deferred
+from w2v._support.signals import signals_deferred
 from w2v.formats import native
 from w2v.text.corpus import Corpus, ShardedCorpus
 from w2v.text.counting import Pruner, Scan, needs_segmenting

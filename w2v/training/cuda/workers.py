@@ -14,7 +14,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from w2v._core.train import Windows, alias_table
 from w2v._support.arrays import Values
-from w2v._support.threads import signals_deferred, worker_threads
+from w2v._support.signals import signals_deferred
+from w2v._support.threads import worker_threads
 from w2v.training.cuda.kernels import PLANNERS, check_fits_on_gpu, kernels_for
 from w2v.training.cuda.pacing import LaunchShape
 from w2v.training.epochs import Chunk, Schedule, Totals, Workers

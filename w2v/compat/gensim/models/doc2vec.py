@@ -35,7 +35,7 @@ from w2v.compat.gensim._training import (
 )
 from w2v.compat.gensim._unsupported import logger, warn_of_idle, warn_of_old_name
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors, at_length_one
-from w2v.compat.gensim.models.word2vec import FAST_VERSION, Word2Vec
+from w2v.compat.gensim.models.word2vec import FAST_VERSION, Word2Vec, refusing_old_names
 from w2v.formats.writing import encode_keys
 from w2v.text.corpus import encode_known
 from w2v.text.tagged import TaggedCorpus, Tags
@@ -65,6 +65,7 @@ class Doc2Vec(Word2Vec, stored=True):
     _inference: "_Inference | None" = None
     _scanned: tuple[list[Collection[Any]], list[int]] | None = None  # documents' tags and lengths
 
+    @refusing_old_names
     def __init__(
         self,
         documents: Any = None,

@@ -27,7 +27,7 @@ from w2v.compat.gensim._training import (
     working_copy,
 )
 from w2v.compat.gensim.models.keyedvectors import KeyedVectors
-from w2v.compat.gensim.models.word2vec import Word2Vec
+from w2v.compat.gensim.models.word2vec import Word2Vec, refusing_old_names
 from w2v.formats import fasttext, native
 from w2v.formats.stream import open_stream
 from w2v.training.settings import Settings
@@ -268,6 +268,7 @@ class FastText(Word2Vec, stored=True):
 
     wv: FastTextKeyedVectors
 
+    @refusing_old_names
     def __init__(
         self,
         sentences: Any = None,

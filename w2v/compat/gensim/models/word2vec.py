@@ -14,6 +14,7 @@ from w2v._core.train import Windows
 from w2v._support.arrays import Floats, Integers
 from w2v._support.files import PathLike
 from w2v._support.keys import Keys
+from w2v._support.peers import refusing
 from w2v._support.threads import available_cores
 from w2v.compat.gensim._corpora import (
     LONGEST_SENTENCE,
@@ -83,6 +84,11 @@ else:
             return super().__get__(None, owner)
 
 
+refusing_old_names = refusing(
+    size="it went in gensim 4, so use `vector_size`", iter="it went in gensim 4, so use `epochs`"
+)
+
+
 class Word2Vec(Hooked, stored=True):
     """Given `sentences` or `corpus_file`, it builds the vocabulary and trains at once.
 
@@ -92,6 +98,7 @@ class Word2Vec(Hooked, stored=True):
     (20,)
     """
 
+    @refusing_old_names
     def __init__(
         self,
         sentences: Any = None,
