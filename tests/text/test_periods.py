@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import w2v
 from tests.corpora import decode
-from w2v.text.periods import read_dated, read_periods
+from w2v.text.periods import _around, read_dated, read_periods
 
 EVERY = {"min_count": 1}
 DATES = ["2001-06-15", "1999-12-31", "2001-01-13", "2012-03-20"]
@@ -120,6 +120,14 @@ def test_a_quotation_is_the_text_as_written_around_that_occurrence():
     assert short == "A bank's door."
     assert first[:5] + first[-7:] == "…Été,filler…"
     assert ("first BANK" in first, second.endswith("second Bank!"), len(first) < 210) == (True,) * 3
+
+
+@pytest.mark.parametrize(
+    ("word", "written"), [("new_york", "New - York"), ("_" * 40 + "x", "_" * 40 + "x")]
+)
+def test_a_word_with_underscores_is_found_beside_a_rule(word, written):
+    text = f"{'-' * 60} {'filler ' * 50}{written} end"
+    assert _around(word, text, 0).endswith(f"filler {written} end")
 
 
 @given(st.lists(st.text("aéя𝒜", min_size=1, max_size=9), min_size=1, max_size=60))

@@ -71,7 +71,9 @@ class Periods:
 
 def _around(word: Key, text: str, near: int) -> str:
     """Its nearest occurrence: whole, or else as a stem would be; or else whatever is there."""
-    spelling = r"[\W_]+".join(map(re.escape, str(word).split("_")))
+    # Each gap is matched one way only, or a run of underscores would take exponential time.
+    first, *others = map(re.escape, str(word).split("_"))
+    spelling = first + "".join(rf"(?>[\W_]{{1,{_QUOTED}}}?{part})" for part in others)
     for pattern in rf"(?<!\w){spelling}(?!\w)", spelling:
         if found := [match.start() for match in re.finditer(pattern, text, re.IGNORECASE)]:
             near = min(found, key=lambda start: abs(start - near))

@@ -28,6 +28,7 @@ _UNITS = {
     "w week": 604800,
 }
 _EARLIEST_UNIX = 1e8  # seconds, in 1973; lower numbers only give an order
+_LARGEST = 1e21  # in nanoseconds, so that the microseconds between any two fit in 64 bits
 _PARTS = re.compile(r"(.+?)(?:(?:,? |T|\s*at )\s*(\d\d?:\d\d.*))?", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"^(\D+ \d\d?) (\d\d:\d\d.*) (\d{4})$")  # as Twitter and `date` write
 _CLOCK = re.compile(
@@ -51,7 +52,7 @@ def duration(gap: object) -> int | None:
     if isinstance(gap, timedelta):
         return round(gap.total_seconds() * SECOND) if gap > timedelta() else None
     if found := isinstance(gap, str) and re.fullmatch(
-        r"\s*(\d*\.?\d+)\s*([a-z]+?)s?\s*", gap.lower()
+        r"\s*(\d{1,20}|\d{,20}\.\d+)\s*([a-z]+?)s?\s*", gap.lower()
     ):
         for names, seconds in _UNITS.items():
             if found[2] in names.split():
@@ -110,7 +111,9 @@ def _of_clock(text: str) -> float:
     if not (found := _CLOCK.fullmatch(text.upper())):
         return math.nan
     hour, minute, second, half, sign, zone_hours, zone_minutes = found.groups("")
-    if int(hour) > (12 if half else 23) or int(minute) > 59:
+    if int(hour) > (12 if half else 23) or int(minute) > 59 or int(second[:2] or 0) > 60:
+        return math.nan
+    if int(zone_hours or 0) > 23 or int(zone_minutes or 0) > 59:
         return math.nan
     hours = int(hour) % 12 + 12 * (half == "PM") if half else int(hour)
     seconds = 3600 * hours + 60 * int(minute) + float(second.replace(",", ".") or 0)
@@ -140,12 +143,18 @@ class TimeColumn:
             self._are_numbers = not math.isnan(_number(cells[0]))
         if self._are_numbers:
             numbers = np.fromiter(map(_number, cells), np.float64, len(cells))
+            if (are_large := abs(numbers) >= _LARGEST).any():
+                raise ValueError(
+                    f"{cell_at(are_large.argmax())} in the column {self._name!r:.80}, and a time "
+                    f"must be between -{_LARGEST:g} and {_LARGEST:g}; mend or remove that row"
+                )
             self._largest = max(self._largest, float(numbers.max()))
             readings = np.array([_unix_times(numbers), _bare_dates(numbers)])
         else:
             self._may_start_with_year &= all(_SHORT_YEAR_FIRST.match(str(each)) for each in cells)
-            known = {cell: readings_of(cell) for cell in set(cells)}
-            readings = np.array(list(map(known.__getitem__, cells)), np.float64).T
+            hashable = [cell if isinstance(cell, (str, date)) else None for cell in cells]
+            known = {cell: readings_of(cell) for cell in set(hashable)}
+            readings = np.array(list(map(known.__getitem__, hashable)), np.float64).T
 
         unfit = ~np.isfinite(readings)
         if (neither := unfit.all(axis=0)).any():
@@ -204,6 +213,8 @@ class TimeColumn:
 def _number(cell: Any) -> float:
     try:
         return float(cell)
+    except OverflowError:
+        return math.inf
     except (TypeError, ValueError):
         return math.nan
 
