@@ -53,6 +53,13 @@ def test_nodes_with_no_vector_are_counted():
     assert "90 nodes, with 4 labels; 1 more have no vector" in str(scores)
 
 
+def test_any_number_of_titles_is_passed_over(tmp_path):
+    rows = [*((f"n{n}", f"t{n}") for n in range(150_000)), *PAIRS]
+    (tmp_path / "labels").write_text("".join(f"{node} {label}\n" for node, label in rows))
+    scores = evaluate_nodes(VECTORS, tmp_path / "labels", splits=1)
+    assert (scores.nodes, scores.unknown) == (90, 0)
+
+
 @pytest.mark.parametrize(
     ("labels", "message"),
     [

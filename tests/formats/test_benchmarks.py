@@ -143,6 +143,7 @@ def test_questions_above_the_first_section_are_not_lost_in_silence(write):
     [
         (read_word_pairs, PAIRS_TEXT + "cat\tsun\n", "line 4"),
         (read_word_pairs, PAIRS_TEXT + "cat\tsun\tnan\n", "line 4"),
+        (read_word_pairs, PAIRS_TEXT + f"cat\tsun\t{'9' * 400}\n", "line 4"),
         (read_word_pairs, QUESTIONS_TEXT, "no line of two words and then a score"),
         (read_analogies, QUESTIONS_TEXT + "a b c\n", "line 5"),
         (read_analogies, "", "no line of four words"),

@@ -78,6 +78,12 @@ def test_keys_that_pandas_keeps_as_a_range(tmp_path):
     assert_holds(Vectors.load(tmp_path / "a.parquet"), tuple(keys))
 
 
+def test_a_list_is_no_key(tmp_path):
+    pd.DataFrame({"key": [[1, 2]], "d0": [0.5]}).to_parquet(tmp_path / "a")
+    with pytest.raises(TypeError, match="column 'key': keys must be all strings or all integers"):
+        Vectors.load(tmp_path / "a")
+
+
 def test_lists_of_polars_and_arrow():
     assert_holds(Vectors.from_frame(pl.DataFrame({"a": WORDS, "b": WORDS[::-1], "v": MATRIX}), "a"))
     assert_holds(Vectors.from_frame(pa.table({"n": [3, 1, 2], "v": MATRIX.tolist()})), (3, 1, 2))

@@ -7,6 +7,7 @@ import lzma
 import os
 import sys
 import threading
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ from tests.text.tabular import (
 )
 from w2v._support import streams
 from w2v.baselines import document_term_matrix, lsa
-from w2v.text import tables
+from w2v.text import columns, tables
 from w2v.text.documents import read_documents, read_with_ids
 from w2v.text.settings import ReadingSettings
 
@@ -110,6 +111,26 @@ def test_lists_that_were_written_as_text(tmp_path_factory, lists, written):
     write(path, as_csv([("id", "items"), *enumerate(map(written, lists))]))
     found = read_documents(path, ReadingSettings(column="items"))
     assert found.texts == [tokens or "" for tokens in lists]
+
+
+def test_a_backslash_that_escapes_nothing_stays_in_a_written_list(tmp_path):
+    path = write(tmp_path / "a.csv", as_csv([("id", "items"), (1, r"['C:\dir', '\\d\45\777']")]))
+    assert read(path, column="items") == [[r"C:\dir", r"\d%\777"]]
+
+
+def test_a_long_written_list_takes_little_memory():
+    cell = f"['{'a' * 10**6}', {'7, ' * 10**5}7]"
+    tracemalloc.start()
+    try:
+        assert columns._WRITTEN_LIST.fullmatch(cell)
+        assert tracemalloc.get_traced_memory()[1] < len(cell)
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_heading_of_many_accents_is_passed_over(tmp_path):
+    path = write(tmp_path / "a.jsonl", as_json_lines({"\u0301\u0316" * 10**6: [1], "Text": ["a"]}))
+    assert read(path, column="text") == [["a"]]
 
 
 def test_lists_that_pandas_wrote_to_a_csv_file(tmp_path):

@@ -173,4 +173,4 @@ def _read_labels(path: PathLike, keys: Keys) -> list[tuple[str, list[str]]]:
         raise ValueError(
             f"{path} has the columns {header!r:.200}; keep only two, of the nodes and their labels"
         )
-    return [(row[0], row[1:]) for n, row in enumerate(rows) if n >= first or row not in titles]
+    return [(row[0], row[1:]) for row in rows if not seen.keys().isdisjoint(row[1:])]

@@ -24,7 +24,7 @@ from w2v.formats.tables import (
 
 Question: TypeAlias = tuple[str, ...]  # a is to b as c is to d
 
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+_NUMBER = re.compile(r"[-+]?(\d{1,200}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")  # so it is finite
 _WORD_HEADING = re.compile(r"\b(?:word|term|w)[ _]?[12]\b", re.IGNORECASE)
 _SCORE_HEADINGS = {"score", "similarity", "sim", "simlex999", "human (mean)", "mean"}
 _SENTENCE_HEADING = re.compile(r"(sentence|sent|text|s)[ _]?[12ab]")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from w2v._support.arrays import Floats
 from w2v._support.files import PathLike
+from w2v._support.frames import is_missing
 from w2v._support.keys import Keys
 from w2v.formats.native import Contents
 from w2v.formats.parquet import SIGNATURE, column_of, open_parquet, write_parquet
@@ -87,7 +88,7 @@ def contents_of(
             "and one column of lists, or a column of floats for each dimension"
         )
     cells = keys.cells.tolist()
-    if missing := [row for row, cell in enumerate(cells) if cell is None or cell != cell]:
+    if missing := [row for row, cell in enumerate(cells) if is_missing(cell)]:
         raise ValueError(f"{table}, row {missing[0] + 1:,}: the key is missing; drop that row")
     arrays: dict[str, NDArray[Any]] = {"vectors": _matrix(table, values)}
     for counts in _named(others, _COUNT_NAMES)[:1]:

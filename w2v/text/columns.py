@@ -27,8 +27,10 @@ NOT_TOKEN_LISTS = str, bytes, bytearray, Mapping, Set
 _CLEARLY_LONGER = 4  # times the words of any other column
 _CHARACTERS_COUNTED = 10_000  # of a cell
 _NUMBER = r"-?\d+(\.\d+)?(e[-+]\d+)?"
-_LITERAL = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+)"""
-_WRITTEN_LIST = re.compile(rf"\s*\[\s*(?:{_LITERAL}(?:[,\s]\s*{_LITERAL})*\s*)?\]\s*")
+# These never go back, since the places to go back to would take 130 bytes for each character.
+_LITERAL = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|-?\d++)"""
+_WRITTEN_LIST = re.compile(rf"\s*\[\s*(?:{_LITERAL}(?:[,\s]\s*{_LITERAL})*+\s*)?\]\s*")
+_ESCAPE = r"""\\[\\'"abfnrtvxNuU0-3]|\\[4-7](?![0-7]{2})"""
 _KINDS: dict[type, str] = {str: "text", list: "a list of tokens"}
 
 
@@ -189,7 +191,10 @@ def _token_of(literal: str) -> Any:
     if "\\" not in literal:
         return literal[1:-1]
     is_python = literal[0] == "'" or re.search(r"\\[xU]", literal)  # JSON pairs surrogates instead
-    return ast.literal_eval(literal) if is_python else json.loads(literal)
+    if not is_python:
+        return json.loads(literal)
+    # Python keeps a backslash that escapes nothing, but warns of it as if this were code.
+    return ast.literal_eval(re.sub(rf"({_ESCAPE})|\\", lambda found: found[1] or r"\\", literal))
 
 
 def _check_suits(column: TextColumn, delimiter: str | None) -> None:

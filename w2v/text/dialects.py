@@ -140,11 +140,12 @@ def find_log(text: str, column: str) -> TableStart | None:
 
 def fits(row: list[str], header: list[str]) -> bool:
     """Spreadsheets pad either with empty cells."""
-    return len(row) >= _width(header) and not any(row[len(header) :])
+    return not (any(header[len(row) :]) or any(row[len(header) :]))
 
 
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
+    """Only its start is normalised, which takes the square of the length of a run of accents."""
+    return (unicodedata.normalize("NFKC", name[:1000]) + name[1000:]).strip().casefold()
 
 
 def count_words(text: str) -> int:
@@ -193,7 +194,7 @@ def _sampled(text: str, lines: Sequence[str], dialect: CsvDialect) -> _Sample:
 def _headers_with(names: Set[str], samples: list[_Sample]) -> Iterator[tuple[_Sample, int]]:
     for sample in samples:
         for number, (_, fields) in enumerate(sample.rows[: MOST_TITLE_LINES + 1]):
-            if any(folded(field[:1000]) in names for field in fields):
+            if any(folded(field) in names for field in fields):
                 yield sample, number
 
 
