@@ -13,6 +13,8 @@ from scipy import sparse
 
 import w2v
 from tests.graphs import planted
+from w2v.formats import native
+from w2v.text.graphs.walks import WalkCorpus
 
 EDGES = planted()
 QUICK = {"embedding_dimension": 16, "epochs": 2, "threads": 1, "walk_length": 20}
@@ -142,6 +144,20 @@ def test_a_checkpoint_of_format_6_goes_on():
     model = w2v.load(CHECKPOINT)
     assert (model.settings.q, model.settings.directed, len(model.history)) == (0.5, True, 1)
     assert purity(model.train().vectors, range(24), 2) == 1
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "message"),
+    [
+        ("walks", {"walk_length": 2}, "its counts do not fit its walks"),
+        ("edges", {"self_loops": -1}, "a figure of its edges is impossible"),
+    ],
+)
+def test_a_damaged_graph_beside_a_checkpoint_is_refused(part, change, message):
+    contents = native.load(f"{CHECKPOINT}.checkpoint-corpus", "graph")
+    contents.metadata["graph"][part].update(change)
+    with pytest.raises(ValueError, match=message):
+        WalkCorpus.from_stored(contents)
 
 
 def test_a_graph_that_has_grown_keeps_its_frozen_vectors():

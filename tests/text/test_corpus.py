@@ -18,6 +18,7 @@ from w2v.models.model import state_of
 from w2v.text import counting
 from w2v.text.corpus import already_encoded, read_more
 from w2v.text.settings import ReadingSettings
+from w2v.text.summary import ReadingStats
 from w2v.text.vocabulary import Vocabulary
 from w2v.training.losses import unigram_distribution
 
@@ -107,19 +108,25 @@ def test_models_share_a_corpus_unless_a_setting_conflicts():
         w2v.SkipGram(corpus, min_count=2)
 
 
+def test_a_file_that_says_no_word_was_read_still_has_a_summary():
+    corpus = already_encoded(w2v.Corpus(["a b", "a b"], min_count=1))
+    assert replace(corpus, stats=ReadingStats(0, 2, 0, 0)).summary().words_read == 0
+
+
 @pytest.mark.parametrize(
     "wrong",
     [
         {"ids": np.uint32([0, 1, 0])},
         {"ids": np.uint32([0, 1, 0, 2])},
         {"offsets": np.int64([0, 4, 4])},
+        {"stats": ReadingStats(4, 2, 0, 10**400)},
         {"vocabulary": Vocabulary("ab", np.int64([5, -1]))},
     ],
 )
 def test_a_file_whose_parts_disagree_is_refused_despite_its_checksum(wrong, tmp_path):
     corpus = already_encoded(w2v.Corpus(["a b", "a b"], min_count=1))
     native.write(tmp_path / "corpus.w2v", replace(corpus, **wrong).contents())
-    with pytest.raises(ValueError, match=r"do not fit together|a count is impossible"):
+    with pytest.raises(ValueError, match=r"do not fit together|(count|reading) is impossible"):
         w2v.Corpus.load(tmp_path / "corpus.w2v")
 
 

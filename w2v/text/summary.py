@@ -32,6 +32,8 @@ class ReadingStats(NamedTuple):
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         """Files before version 6 have no tally."""
         *figures, columns = map({**cls._field_defaults, **stored}.__getitem__, cls._fields)
+        if not all(0 <= figure < 2**63 for figure in figures):
+            raise ValueError("a figure of its reading is impossible")
         return cls._make([*map(int, figures), tuple(map(str, columns))])
 
 
@@ -103,7 +105,7 @@ def _dropped(stats: ReadingStats, vocabulary: Vocabulary, settings: ReadingSetti
         reason = f"outside the commonest {settings.max_vocabulary:,}"
     lost, rare = read - vocabulary.total - pruned, distinct - len(vocabulary)
     parts = [
-        lost and f"{lost:,} words ({lost / read:.1%}; {rare:,} distinct) {reason}",
+        lost and f"{lost:,} words ({lost / max(read, 1):.1%}; {rare:,} distinct) {reason}",
         pruned and f"{pruned:,} words pruned to fit {setting('counting_memory')}",
         numbers and f"{numbers:,} numbers ({setting('tokenizer', 'unicode')} would keep them)",
         missing and counted(missing, "missing cell"),

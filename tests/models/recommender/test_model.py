@@ -10,6 +10,7 @@ import pytest
 
 import w2v
 from tests.corpora import chained_log
+from w2v.formats import native
 from w2v.models.recommender import tuning
 
 COLUMNS = {"group": "user", "item": "sku", "time": "at"}
@@ -174,6 +175,25 @@ def test_a_table_is_never_taken_for_sequences(tmp_path):
     chained_log().to_csv(tmp_path / "bare", index=False, header=False)
     with pytest.raises(ValueError, match="seem to be several"):
         w2v.Recommender(tmp_path / "bare")
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda own: own["choice"]["recipe"].pop("model"), "its recipe is not whole"),
+        (lambda own: own["choice"]["recipe"].update(epochs="a"), "`epochs` must be"),
+        (lambda own: own["choice"]["blend"].update(fading=-99), "`fading` must be"),
+        (lambda own: own["choice"]["blend"].update(vectors="1"), "must be real number"),
+        (lambda own: own["training"].update(epoch=1), "no setting 'epoch'"),
+    ],
+)
+def test_a_damaged_choice_is_refused_on_loading(shop, tmp_path, damage, message):
+    shop.save(path := tmp_path / "shop.w2v")
+    contents = native.load(path, "recommender")
+    damage(contents.metadata["recommender"])
+    native.write(tmp_path / "damaged.w2v", contents)
+    with pytest.raises(ValueError, match=f"is damaged.*{message}"):
+        w2v.load(tmp_path / "damaged.w2v")
 
 
 def test_a_stored_recommender_opens():

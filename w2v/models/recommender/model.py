@@ -1,5 +1,6 @@
 """`Recommender`: item vectors, counts and popularity, blended as held-out items suggest."""
 
+import math
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -410,11 +411,15 @@ class Recommender(Picklable):
         assert isinstance(corpus, EncodedCorpus)
         self._corpus, self._asked = corpus, RankingSettings(**own["ranking"])
         self._training = portable(own["training"])
+        RecommenderSettings.by_part(self._training)
         if choice := own["choice"]:
-            blend = Blend(**choice["blend"])
-            self._choice = Choice(portable(choice["recipe"]), blend, int(choice["cases"]))
-            if not (np.isfinite(np.array(blend, np.float64)).all() and blend.memory >= 1):
+            blend, recipe = Blend(**choice["blend"]), portable(choice["recipe"])
+            self._choice = Choice(recipe, blend, int(choice["cases"]))
+            if not (all(map(math.isfinite, blend)) and blend.memory >= 1):
                 raise ValueError("its weights are impossible")
+            RecommenderSettings.by_part(recipe | {"fading": blend.fading})
+            if not recipe.keys() >= {"model", "window_size"}:
+                raise ValueError("its recipe is not whole")
         if "model" in metadata:
             model = text_model_of(model_from(contents, lambda _: corpus))
             self._trained = Trained(model, tuning.ranker_of(model, followers_from(arrays)), keys)

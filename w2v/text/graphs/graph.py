@@ -37,6 +37,8 @@ class EdgeStats(NamedTuple):
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
         *figures, columns = map(stored.__getitem__, cls._fields)
+        if not all(0 <= figure < 2**63 for figure in figures):
+            raise ValueError("a figure of its edges is impossible")
         return cls._make([*map(int, figures), tuple(map(str, columns))])
 
 

@@ -140,6 +140,8 @@ class WalkCorpus(CorpusInfo):
             raise ValueError("its checksum is wrong")
         if not (len(offsets) == len(ids) + 1 and spans(offsets, len(targets))):
             raise ValueError("its edges do not fit its nodes")
+        if vocabulary.total > self.length:
+            raise ValueError("its counts do not fit its walks")
         self.walks.prepare()
         return self
 
