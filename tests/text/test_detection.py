@@ -285,6 +285,13 @@ def test_no_real_post_passes_for_a_table(real_data, tmp_path):
         assert isinstance(open_file(write(tmp_path / "a", post), ReadingSettings()), TextFile)
 
 
+@pytest.mark.parametrize(("name", "column"), [("a.csv", None), ("a", "text")])
+def test_a_header_that_is_too_long_to_see_is_refused(tmp_path, name, column):
+    path = write(tmp_path / name, as_csv([["text", *range(100_000)], ["a b c", *range(100_000)]]))
+    with pytest.raises(ValueError, match="first line may take up to 262,144 bytes"):
+        read(path, column=column)
+
+
 def test_both_forms_of_wikiextractor(tmp_path):
     articles = [f"Title {n}\n\n" + "\n".join(SENTENCES) for n in range(900)]
     tagged = "".join(f'<doc id="1" url="u" title="a > b">\n{text}\n</doc>\n' for text in articles)

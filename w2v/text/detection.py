@@ -12,7 +12,7 @@ from w2v._support.messages import setting
 from w2v._support.streams import BLOCK_SIZE, read_bytes, split_suffixes
 from w2v.formats import parquet
 from w2v.text.columns import Cells, Tally, TextColumn, for_a_log, text_column
-from w2v.text.dialects import find_log, find_table
+from w2v.text.dialects import TABLE_SUFFIXES, find_log, find_table
 from w2v.text.files import UP_TO_LAST_LINE_END, TextFile, regrouped
 from w2v.text.settings import ReadingSettings
 from w2v.text.tables import DelimitedTable, ParquetTable, Records, Table
@@ -160,6 +160,12 @@ def _recognised(source: Opening, settings: ReadingSettings) -> Structured | None
             )
         if found and not (delimiter and column is None and found.could_be_baskets(delimiter)):
             table = DelimitedTable(name, read(True), found)
+    is_named = settings.needs_column or (suffix in TABLE_SUFFIXES and not settings.delimiter)
+    if table is None and is_named and not is_whole and "\n" not in opening:
+        raise ValueError(
+            f"a table's first line may take up to {BLOCK_SIZE:,} bytes, and that of {name} is "
+            f"longer; keep fewer columns. If it is plain text, pass {setting('column', False)}"
+        )
     if table is None and settings.needs_column:
         raise ValueError(
             f"{name} has no header that names {settings.column!r:.80}: it starts with "

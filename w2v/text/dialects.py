@@ -17,6 +17,7 @@ from w2v.formats.tables import MOST_TITLE_LINES, Row, counts_up
 
 FEWEST_WORDS = 3  # on average, in a column of text
 LONGEST_ITEM = 6  # words, on average
+TABLE_SUFFIXES = ".csv", ".tsv"
 TEXT_HEADINGS = {
     "abstract", "body", "comment", "content", "description", "document", "message", "review",
     "sentence", "text", "tokens", "tweet",
@@ -29,7 +30,6 @@ _TIGHT = {",": r",(?:[^\s\d]|(?<!\d,)\d)", "\t": "\t", ";": r";\S", "|": r"\|\S"
 _OF_EVENTS = re.compile(
     r".{,20}(date|time|timestamp|_at)|(user|customer|session|visitor|order|invoice)[ _]?(id|no)?"
 )
-_SUFFIXES = ".csv", ".tsv"
 _NO_FIGURE = "", "NA", "N/A", "NAN", "NULL"
 _ROWS_SAMPLED = 200
 _LONG_ROW = 100_000  # characters; the sample may end inside such a row
@@ -104,7 +104,7 @@ class _Sample(NamedTuple):
 
 def find_table(text: str, suffix: str, column: str | None, is_needed: bool) -> TableStart | None:
     """`text` is the start of a file. It is said to have the `column` if that `is_needed`."""
-    lines, has_suffix = text.split("\n"), suffix in _SUFFIXES
+    lines, has_suffix = text.split("\n"), suffix in TABLE_SUFFIXES
     opening = "\n".join(islice(filter(str.strip, lines), MOST_TITLE_LINES + 1))
     separators = [x for x in _TIGHT if is_needed or has_suffix or _could_separate(x, opening)]
     samples = [_sampled(text, lines, dialect_of(text, each)) for each in separators]
