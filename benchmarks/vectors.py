@@ -1,6 +1,6 @@
-"""Reading, writing and searching vectors beside gensim, and the time of importing w2v.
+"""Reading, writing and searching vectors beside gensim, and the time that w2v takes to start.
 
-There are 100,000 random vectors of 300 dimensions, so nothing of DATA is used. gensim writes the
+There are 100,000 random vectors of 300 dimensions, so only `start-up` uses DATA. gensim writes the
 files that both libraries read, which are then in the page cache. Each run is a process of its own,
 the libraries take turns, and the table has the medians of `--seeds` runs. Importing is not timed,
 nor is reading the vectors that are to be written or searched.
@@ -15,10 +15,12 @@ queries, it counts the places in the lists of ten at which both have the same ke
 largest gap between their cosines at any place, and the peak memory of w2v's process.
 """
 
+import os
 import statistics
 import subprocess
 import sys
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -194,11 +196,35 @@ def imports(bench: Bench) -> Table:
         yield f"`{statement}`", f"{seconds:.3f}", f"{seconds / times[0]:.2f}"
 
 
+def start_up(bench: Bench) -> Table:
+    """The `w2v` command from start to end, beside a Python that only imports NumPy.
+
+    The query is on the default model of the corpus. The commands take turns, with their bytecode
+    and the model cached, and the table has the medians of seven runs for each of `--seeds`.
+    """
+    program, model = str(Path(sys.executable).with_name("w2v")), str(bench.scratch / "start.w2v")
+    cached = {name: os.environ[name] for name in os.environ.keys() - {"PYTHONDONTWRITEBYTECODE"}}
+    run = partial(subprocess.run, check=True, capture_output=True, env=cached)
+    run([program, "train", str(bench.corpus()), "-o", model])
+    commands = {
+        'python -c "import numpy"': [sys.executable, "-c", "import numpy"],
+        "w2v --help": [program, "--help"],
+        "w2v similar MODEL king": [program, "similar", model, "king"],
+    }
+    repeats = 1 + IMPORTS_PER_SEED * len(bench.seeds)
+    _, *runs = [[timed(run, each)[0] for each in commands.values()] for _ in range(repeats)]
+    times = [statistics.median(column) for column in zip(*runs, strict=True)]
+    yield "Command", "Seconds", "Against NumPy's"
+    for command, seconds in zip(commands, times, strict=True):
+        yield f"`{command}`", f"{seconds:.3f}", f"{seconds / times[0]:.2f}"
+
+
 def run_jobs(bench: Bench, names: list[str]) -> None:
     if jobs := [name for name in names if name in BESIDE_GENSIM]:
         print_table(beside_gensim(bench, jobs))
-    if "imports" in names:
-        print_table(imports(bench), "imports")
+    for name in filter(STARTING.__contains__, names):
+        print_table(STARTING[name](bench), name)
 
 
-SUITE = Suite(run_jobs, {"vectors": BESIDE_GENSIM | summaries({"imports": imports})})
+STARTING = {"imports": imports, "start-up": start_up}
+SUITE = Suite(run_jobs, {"vectors": BESIDE_GENSIM | summaries(STARTING)})

@@ -2,6 +2,7 @@ import itertools
 import lzma
 import os
 import signal
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,11 @@ settings.load_profile("seeded")
 
 # A shell starts a background job with SIGINT ignored, and so would Python and all its children.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("unix"):
+        pytest.skip("needs Unix")
 
 
 @pytest.fixture(params=[*kernels(), "blas"])

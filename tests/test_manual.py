@@ -88,7 +88,7 @@ def test_examples_run(page, among_files, monkeypatch, request):
     for language, code in examples_on(page):
         if language == "python":
             exec(code, names)
-        for line in code.splitlines() if language == "sh" else ():
+        for line in re.findall("(?m)^[^#].*", code) if language == "sh" else ():
             assert run_command(line, monkeypatch) == 0, line
 
 

@@ -1,4 +1,5 @@
 import io
+import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +32,7 @@ def _files(tmp_path, monkeypatch, model):
 @pytest.fixture
 def run(capsys):
     def run(command):
+        command = re.sub(r"\b[A-Z]:\\\S+", lambda path: path[0].replace("\\", "/"), command)
         with pytest.raises(SystemExit) as exit:
             main(shlex.split(command))
         return Result(exit.value.code, *capsys.readouterr())

@@ -16,7 +16,7 @@ LINES = ["the cat and a dog", "", "red \x1b[1m blue", "a hen or an owl"]
 
 @pytest.fixture(autouse=True)
 def _lines(two_spaces):
-    Path("lines.txt").write_text("\ufeff" + "\r\n".join(LINES) + "\r\n")
+    Path("lines.txt").write_text("\ufeff" + "\r\n".join(LINES) + "\r\n", newline="")
 
 
 def test_postprocess_runs_its_steps_in_order(run):

@@ -39,7 +39,7 @@ def test_evaluate_tells_the_kinds_of_file_apart(run):
 def test_later_models_are_compared_with_the_first(run, model):
     records = json.loads(run("evaluate model.w2v other.txt folder --json").out)
     assert [(record["benchmark"], record["model"]) for record in records] == [
-        (f"folder/{name}", file)
+        (f"folder{os.sep}{name}", file)
         for name in ("pairs", "questions")
         for file in ("model.w2v", "other.txt")
     ]
@@ -58,9 +58,9 @@ def test_one_table_with_sections_and_a_file_that_is_no_benchmark(run):
     status, out, err = run("evaluate model.w2v other.txt folder --sections")
     heading, *rows = out.splitlines()
     assert (status, heading.endswith("Against the first")) == (0, True)
-    assert [row.split()[0] for row in rows[2:]] == ["folder/questions", "odd", "none"] * 2
+    assert [row.split()[0] for row in rows[2:]] == [f"folder{os.sep}questions", "odd", "none"] * 2
     assert rows[1].endswith(") on 91")
-    assert "folder/README" in err
+    assert f"folder{os.sep}README" in err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -71,6 +71,7 @@ def test_a_later_model_may_have_spaces_in_its_keys_and_any_encoding(run, encodin
     assert [record["model"] for record in records] == ["model.w2v", "items"]
 
 
+@pytest.mark.unix
 def test_a_later_pipe_is_refused_unread(run):
     os.mkfifo("pipe")
     assert "only the first model may be a pipe" in run("evaluate model.w2v pipe").err
@@ -128,5 +129,5 @@ def test_a_report_tells_benchmarks_of_one_name_apart(run):
         Path(folder).mkdir()
         Path(folder, "pairs").write_text("cat dog 9\ncat red 1\n")
     assert run("report model.w2v a b -o r.html --words 4 --title Pets").status == 0
-    for expected in "<h1>Pets</h1>", "<td>a/pairs</td>", "<td>b/pairs</td>":
+    for expected in "<h1>Pets</h1>", f"<td>a{os.sep}pairs</td>", f"<td>b{os.sep}pairs</td>":
         assert expected in Path("r.html").read_text()

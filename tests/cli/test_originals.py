@@ -228,6 +228,7 @@ def test_compute_accuracy(ask, plane):
     assert "line 2: expected four words" in ask("compute-accuracy plane.bin", ": s\na b c\n").err
 
 
+@pytest.mark.unix
 def test_an_old_pipeline_runs_on_the_shims():
     scripts = Path(__file__).parents[2] / "scripts"
     pipeline = """

@@ -200,11 +200,13 @@ def test_names_that_only_seem_to_be_inputs(run):
         assert run("neighbours texts/.out/v.vec -o texts/.out/v_metadata.vec").status == 0
 
 
+@pytest.mark.unix
 def test_a_limit_on_the_size_of_files_shows_before_training(refusal):
     with files_limited(5000):
         assert "raise `ulimit -f`" in refusal("train corpus.txt -o m.w2v --epochs 1000000")
 
 
+@pytest.mark.unix
 def test_that_limit_allows_for_compression(run):
     with files_limited(12_000):  # the text itself takes 19,000
         assert run("train corpus.txt -o m.vec.gz --subsampling 0").status == 0
@@ -231,6 +233,7 @@ def test_a_model_whose_folder_is_gone_is_kept(run, after_each_epoch, monkeypatch
     )
 
 
+@pytest.mark.unix
 def test_the_vectors_are_kept_if_the_model_fits_nowhere(run, after_each_epoch, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", os.getcwd())
     with ExitStack() as stack:
@@ -240,6 +243,7 @@ def test_the_vectors_are_kept_if_the_model_fits_nowhere(run, after_each_epoch, m
     assert not list(Path().glob("model-*"))
 
 
+@pytest.mark.unix
 def test_ctrl_c_does_not_claim_a_save_that_failed(run, after_each_epoch):
     def fail_then_stop(_, epoch):
         stack.enter_context(files_limited(1000))

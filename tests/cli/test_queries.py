@@ -78,7 +78,7 @@ def test_the_prompt_goes_on_after_a_bad_query(run, model, monkeypatch, is_termin
         as_json(model.vectors.most_similar("red", "cat")),
     ]
     assert "'moon' is not in the vocabulary" in err
-    assert (status, "Ctrl-D ends" in err) == (0 if is_terminal else 1, is_terminal)
+    assert (status, "Ctrl-" in err) == (0 if is_terminal else 1, is_terminal)
 
 
 def test_neighbours_in_each_kind_of_table(run):

@@ -1,7 +1,6 @@
 """What the commands tell of mistakes and of progress, and how they word a setting."""
 
 import os
-import pty
 import re
 import signal
 import subprocess
@@ -72,8 +71,9 @@ def test_a_mistyped_flag_is_an_error(run):
     assert "--window-size" in err
 
 
+@pytest.mark.unix
 def test_a_terminal_shows_progress_and_ctrl_c_writes_nothing():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = [sys.executable, "-m", "w2v", "train", "corpus.txt", "-o", "new", "--epochs=999999"]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
     with subprocess.Popen(command, stderr=theirs, env=environment) as process:
@@ -192,3 +192,9 @@ def test_a_flag_has_one_spelling(run, command, message):
 
 def test_the_version(run):
     assert run("--version") == (0, f"w2v {w2v.__version__}\n", "")
+
+
+def test_pipes_carry_any_script():
+    w2v.Vectors(["чай", "茶"], [[1, 0], [1, 1]]).save("tea.w2v")
+    command = [sys.executable, "-m", "w2v", "similar", "tea.w2v"]
+    assert subprocess.check_output(command, input="чай\n".encode()).decode().split()[0] == "茶"

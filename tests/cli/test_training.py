@@ -100,6 +100,7 @@ def test_refusals(run, arguments, message):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
+@pytest.mark.unix
 def test_sigterm_saves_and_says_how_to_go_on(run):
     command = "train corpus.txt -o new.w2v --checkpoint run --epochs 1000000"
     with subprocess.Popen(

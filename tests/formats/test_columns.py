@@ -1,6 +1,7 @@
 """Vectors to and from data frames and Parquet."""
 
 import gzip
+import sys
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,8 @@ from w2v.formats.parquet import connected
 MATRIX = np.random.default_rng(0).normal(size=(3, 4)).astype(np.float32)
 WORDS = ("new york", "007", "'\"\0北")
 WIDE = pd.DataFrame(MATRIX).add_prefix("d")
+
+STAR = "" if sys.platform == "win32" else "*"
 
 
 def assert_holds(vectors, keys=WORDS, matrix=MATRIX):
@@ -41,7 +44,7 @@ def test_a_pandas_frame_is_indexed_by_key_and_is_a_copy():
 @pytest.mark.parametrize("width", [1, 4])
 def test_to_parquet_and_back(tmp_path, keys, width):
     matrix = MATRIX[:, :width]
-    Vectors(keys, matrix, [5, 4, 3]).save(path := tmp_path / "it's [a]*.parquet")
+    Vectors(keys, matrix, [5, 4, 3]).save(path := tmp_path / f"it's [a]{STAR}.parquet")
     assert_holds(loaded := Vectors.load(path), keys, matrix)
     assert loaded.counts.tolist() == [5, 4, 3]
     assert_holds(Vectors.load(path, limit=2), keys[:2], matrix[:2])

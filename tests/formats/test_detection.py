@@ -43,6 +43,7 @@ def test_a_zip_must_hold_one_file_besides_hidden_ones(load):
         load(zipped(TEXT, "other.txt"))
 
 
+@pytest.mark.unix
 @each_file
 def test_a_pipe_is_read_once(content):
     reading, writing = os.pipe()

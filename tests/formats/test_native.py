@@ -1,6 +1,7 @@
 """Our own file."""
 
 import bz2
+import gc
 import gzip
 import json
 import lzma
@@ -14,6 +15,7 @@ from safetensors.numpy import load_file, save_file
 import w2v
 from tests.corpora import two_topics
 from w2v import Vectors
+from w2v._support.files import remove_file
 from w2v.compat import gensim
 from w2v.formats import native
 from w2v.text.corpus import corpus_from
@@ -163,3 +165,17 @@ def test_an_unknown_version_asks_for_an_upgrade(path, version):
     save_file(load_file(path), path, {"w2v": json.dumps({"version": version})})
     with pytest.raises(ValueError, match=f"format version {version!r}; upgrade w2v"):
         Vectors.load(path)
+
+
+def test_a_mapped_file_can_be_replaced_and_removed(tmp_path, monkeypatch):
+    monkeypatch.setattr("w2v.formats.stream.MOST_READ", 0)
+    w2v.Vectors(["a"], [[1, 2]]).save(path := tmp_path / "дані.w2v")
+    old = w2v.Vectors.load(path)
+    w2v.Vectors(["b"], [[3, 4]]).save(path)
+    new = w2v.Vectors.load(path)
+    remove_file(path)
+    assert not path.exists()
+    assert (old["a"].tolist(), new["b"].tolist()) == ([1, 2], [3, 4])
+    del old, new
+    gc.collect()
+    assert list(tmp_path.iterdir()) == []

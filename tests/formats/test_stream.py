@@ -68,6 +68,7 @@ def test_an_ordinary_file_is_read_into_memory(written, kind, load):
     assert pickle.dumps(loaded) == before
 
 
+@pytest.mark.unix
 @pytest.mark.usefixtures("all_large")
 @pytest.mark.parametrize("kind", ["vectors", "model", "fastText"])
 @pytest.mark.parametrize("change", [blank, lambda path: path.write_bytes(b"")])
@@ -93,6 +94,7 @@ def test_a_change_to_a_large_file_is_an_error(written, kind, change):
     assert keys[1] in vectors
 
 
+@pytest.mark.unix
 @pytest.mark.usefixtures("all_large")
 def test_a_change_to_a_large_corpus_can_be_found(written):
     corpus = w2v.Corpus.load(path := written("corpus"))
@@ -127,6 +129,7 @@ def test_only_what_is_kept_is_read(tmp_path, read, most):
     assert peak < most * matrix.nbytes
 
 
+@pytest.mark.unix
 def test_a_large_corpus_that_changes_under_training_is_an_error(tmp_path, monkeypatch):
     monkeypatch.setattr("w2v.formats.stream.MOST_READ", 0)
     w2v.Corpus([["a", "b"]] * 5000).save(path := tmp_path / "corpus")

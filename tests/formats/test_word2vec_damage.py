@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import os
 import pickle
 import re
 import tracemalloc
@@ -173,7 +174,7 @@ def test_any_damage_gives_finite_vectors_or_an_error_with_the_path(load, whole, 
         except (ValueError, OSError) as error:
             outcome = str(error)
     assert (
-        "/vectors" in outcome
+        f"{os.sep}vectors" in outcome
         if isinstance(outcome, str)
         else np.isfinite([*outcome.values()]).all()
     )

@@ -155,6 +155,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, error):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("v", "old")]
 
 
+@pytest.mark.unix
 def test_saving_keeps_a_link_and_the_permissions(tmp_path):
     (target := tmp_path / "target").touch(0o640)
     (link := tmp_path / "link").symlink_to(target)

@@ -148,8 +148,6 @@ def test_a_child_process_goes_on_with_a_model(method):
     np.testing.assert_array_equal(model.w0, before)
 
 
-@pytest.mark.filterwarnings("ignore:.*multi-threaded, use of fork")
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:training barely moved", "ignore:the vectors have not")
 def test_a_shallow_copy_keeps_a_custom_tokenizer():
     model = w2v.SkipGram(["a+b+c"] * 500, tokenizer=lambda line: line.split("+")).train()
@@ -157,6 +155,8 @@ def test_a_shallow_copy_keeps_a_custom_tokenizer():
         assert vectors.tokenize("x y+z") == ["x y", "z"]
 
 
+@pytest.mark.filterwarnings("ignore:.*multi-threaded, use of fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 def test_a_forked_child_trains_its_own_copy_of_an_inherited_model():
     model = w2v.SkipGram(SENTENCES, **PLAIN, threads=2).train(callback=stop_after_one)
     before, context = model.w0.copy(), multiprocessing.get_context("fork")

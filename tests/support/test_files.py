@@ -31,6 +31,7 @@ def texts_beside(path):
     return sorted(file.read_text() for file in path.parent.iterdir())
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("has_locks", [True, False])
 def test_a_live_draft_is_left_alone(path, monkeypatch, has_locks):
     with monkeypatch.context() as patch:
@@ -74,6 +75,7 @@ def test_a_mount_point_cannot_be_replaced(path, monkeypatch):
         check_writable(path)
 
 
+@pytest.mark.unix
 def test_nor_can_the_file_of_another_user_in_a_shared_folder(path, monkeypatch):
     path.parent.chmod(0o1777)
     check_writable(path)
@@ -92,6 +94,7 @@ def test_a_draft_that_cannot_be_renamed_is_kept_for_good(path, monkeypatch):
     assert (error.value.draft.read_text(), texts_beside(path)) == ("new", ["new", "old"])
 
 
+@pytest.mark.unix
 def test_a_private_file_stays_private_with_no_chmod(path, monkeypatch):
     path.chmod(0o600)
     monkeypatch.setattr(os, "chmod", refuse)
@@ -99,6 +102,7 @@ def test_a_private_file_stays_private_with_no_chmod(path, monkeypatch):
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
 
 
+@pytest.mark.unix
 def test_a_private_file_is_never_exposed(path, monkeypatch):
     def touch_for_all(file, *_, **__):
         with file.open("x") as new:
@@ -111,3 +115,19 @@ def test_a_private_file_is_never_exposed(path, monkeypatch):
         with pytest.raises(PermissionError, match="cannot be made as private"):
             attempt(path)
     assert texts_beside(path) == ["old"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file can be replaced")
+def test_a_file_that_another_program_holds_open_is_refused_before_the_work(tmp_path):
+    (path := tmp_path / "table.csv").write_text("kept")
+    with path.open(), pytest.raises(PermissionError, match="another program has it open"):
+        files.check_writable(path)
+    files.check_writable(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["kept"]
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere these are names")
+@pytest.mark.parametrize("name", ["run-12:30.w2v", "why?.w2v"])
+def test_a_name_that_windows_lacks_is_refused_before_the_work(tmp_path, name):
+    with pytest.raises(OSError, match="a name may have none of"):
+        files.check_writable(tmp_path / name)

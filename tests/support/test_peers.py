@@ -29,7 +29,7 @@ def test_each_name_that_is_offered_is_one_of_ours():
 )
 @pytest.mark.parametrize("kind", [w2v.SkipGram, w2v.Doc2Vec, w2v.Ensemble])
 def test_a_setting(kind, theirs, ours):
-    with pytest.raises(TypeError, match=f"no setting '{theirs}'; w2v calls it `{ours}`"):
+    with pytest.raises(TypeError, match=f"no setting '{theirs}'; did you mean `{ours}`"):
         kind(two_topics(), **{theirs: 2})
 
 

@@ -48,6 +48,7 @@ def test_with_no_limit_memory_is_the_machines(confine, membership):
     assert 10**8 < resources.memory_limit() < 2**50
 
 
+@pytest.mark.unix
 def test_files_must_fit_the_disk_together_and_the_limit_each(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=5000))
     with files_limited(3000):

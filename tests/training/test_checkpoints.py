@@ -1,5 +1,6 @@
 """Saving a run as it goes, and going on from there."""
 
+import gc
 import os
 import shutil
 import signal
@@ -16,6 +17,7 @@ import w2v
 from tests.corpora import TEXT, many_topics, two_topics
 from tests.limits import files_limited
 from tests.training.rig import bits, stop_after_one
+from w2v._support.signals import tidy_when_ended
 from w2v.models.model import state_of
 from w2v.training import checkpoints, staleness
 from w2v.training.epochs import Schedule
@@ -24,6 +26,7 @@ from w2v.training.parallel import reproducible
 PLAIN = {"subsampling": None, "embedding_dimension": 10, "epochs": 3, "threads": 1}
 # In its second epoch, it holds its workers until it pauses, for a signal or because a save is due.
 # SIGKILL comes in the middle of that save, or after it.
+KILL = 9  # Windows has no name for it
 DOOMED = """
 import os, signal, sys, threading, types, w2v
 from concurrent.futures import ThreadPoolExecutor
@@ -74,11 +77,12 @@ def path(tmp_path):
     return tmp_path / "run.w2v"
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize(
     ("number", "moment"),
     [
-        (signal.SIGKILL, "training"),
-        (signal.SIGKILL, "saving"),
+        (KILL, "training"),
+        (KILL, "saving"),
         (signal.SIGTERM, "training"),
         (signal.SIGINT, "training"),
     ],
@@ -213,6 +217,7 @@ def test_a_callback_may_change_the_working_folder(path, monkeypatch):
     assert (len(w2v.load(path).history), os.listdir()) == (3, [])
 
 
+@pytest.mark.unix
 def test_a_handler_that_does_not_stop_the_program_lets_training_go_on(path, monkeypatch):
     heard, plan = [], Schedule.plan
 
@@ -236,6 +241,7 @@ def test_ruined_weights_never_replace_a_checkpoint(path):
     assert np.abs(w2v.load(path).w0).max() < 1
 
 
+@pytest.mark.unix
 def test_a_save_that_fails_leaves_the_last_one_whole_and_the_run_going(path):
     model = w2v.SkipGram(two_topics(), **PLAIN)
     with pytest.warns(UserWarning, match=r"ulimit -f.* goes on") as caught, ExitStack() as stack:
@@ -268,6 +274,7 @@ def test_saving_starts_again_when_the_folder_is_back(path):
     assert len(w2v.load(path).train().history) == 4
 
 
+@pytest.mark.unix
 def test_the_limit_on_size_is_for_each_file(path):
     model = w2v.SkipGram(two_topics(), **PLAIN)
     with pytest.raises(OSError, match=r"20\.0 kB; raise `ulimit -f`"), files_limited(20_000):
@@ -327,3 +334,23 @@ def test_saves_that_fail_again_after_a_good_one_warn_again(path):
     with pytest.warns(UserWarning, match="cannot write") as caught:
         w2v.SkipGram(two_topics(), **PLAIN | {"epochs": 4}).train(checkpoint=path, callback=disturb)
     assert len(caught) == 2
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGBREAK"])
+@pytest.mark.filterwarnings("ignore:the vectors have not come apart")
+def test_a_signal_waits_for_the_checkpoint_and_a_mapped_run_ends_tidily(
+    path, monkeypatch, before_each_chunk, name
+):
+    if not (number := getattr(signal, name, None)):
+        pytest.skip("only Windows has this signal")
+    monkeypatch.setattr("w2v.formats.stream.MOST_READ", 0)
+    model, unsent = w2v.SkipGram(two_topics(), **PLAIN), [number]
+    before_each_chunk(lambda _: unsent and signal.raise_signal(unsent.pop()))
+    with tidy_when_ended(), pytest.raises((KeyboardInterrupt, SystemExit)):
+        model.train(checkpoint=path)
+
+    resumed = w2v.load(path).train(checkpoint=path)
+    assert len(resumed.history) == resumed.epochs
+    del resumed
+    gc.collect()
+    assert list(path.parent.iterdir()) == [path]

@@ -70,9 +70,9 @@ def test_the_wrong_kind_of_file_says_how_to_open_it(model, tmp_path):
 def test_a_file_cut_anywhere_is_refused(tmp_path):
     whole = VERSION_1.read_bytes()
     for length in range(0, len(whole), 7):
-        (tmp_path / "cut").write_bytes(whole[:length])
+        (path := tmp_path / f"cut-{length}").write_bytes(whole[:length])
         with pytest.raises(ValueError, match="damaged or cut short"):
-            w2v.load(tmp_path / "cut")
+            w2v.load(path)
 
 
 def test_a_pickle_is_never_opened(model, tmp_path):

@@ -95,12 +95,14 @@ def open_to_map(path: Path) -> int:
 def remove_file(path: Path) -> None:
     """If it is there, and even if it is mapped."""
     with suppress(FileNotFoundError):
-        _replace(path, None)
+        if sys.platform == "win32":
+            return windows.replace_mapped(path, None, _draft_name(path, ".old"))
+        path.unlink()
 
 
-def _replace(target: Path, new: Path | None) -> None:
+def _replace(target: Path, new: Path) -> None:
     try:
-        new.replace(target) if new else target.unlink()
+        new.replace(target)
     except PermissionError:
         if sys.platform == "win32" and target.exists():
             return windows.replace_mapped(target, new, _draft_name(target, ".old"))
@@ -111,6 +113,8 @@ def _target_of(path: PathLike) -> Path:
     target = Path(os.path.realpath(path))
     if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise IsADirectoryError(f"cannot write {path}: it is a folder; name a file")
+    if sys.platform == "win32" and set(target.name) & set('<>:"|?*'):
+        raise OSError(f'cannot write {path}: on Windows, a name may have none of <>:"|?*')
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise PermissionError(f"cannot write {path}: it is read-only or not a regular file")
     return target

@@ -117,9 +117,8 @@ class Options:
         names = [name for name in cls.names() if name not in without]
         for name in keywords:
             if name not in names:
-                if ours := our_name(name, names):
-                    raise TypeError(f"there is no setting {name!r}; w2v calls it `{ours}`")
-                near = difflib.get_close_matches(name, names, n=1)
+                ours = our_name(name, names)
+                near = [ours] if ours else difflib.get_close_matches(name, names, n=1)
                 hint = f"did you mean `{near[0]}`?" if near else f"use {', '.join(names)}"
                 raise TypeError(f"there is no setting {name!r}; {hint}")
 

@@ -118,9 +118,9 @@ def check_output(output: str, kind: str, inputs: Iterable[Path | None], force: b
         check_spared(inputs, [output])
         return model2vec.check_folder(output)
     files = files_of(output, kind)
+    check_spared(inputs, files)
     for file in files:
         check_writable(file)
-    check_spared(inputs, files)
     taken = [file for file in files if os.path.exists(file) and os.path.getsize(file)]
     if taken and not force and not _holds(Path(output), kind):
         found, wanted = _native_kind(Path(taken[0])), _description(kind)

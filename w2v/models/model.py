@@ -250,6 +250,8 @@ class Model(Picklable):
         negative_rate: int
         min_count: int
         stepsize: float
+        dynamic_window: bool
+        subsampling: float | None
         epochs: int
     else:
 

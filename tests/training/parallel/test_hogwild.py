@@ -79,6 +79,7 @@ def at_third_chunk(before_each_chunk):
     return arrange
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_ends_the_threads_and_train_goes_on(at_third_chunk, threads):
     uninterrupted = w2v.SkipGram(SENTENCES, **PLAIN, epochs=3, threads=1).train()
