@@ -125,6 +125,13 @@ def test_each_reading_undoes_its_spelling(when, between):
         assert times.readings_of(when.strftime(order.replace("/", between)))[place] == exact
 
 
+def test_the_hour_that_a_clock_repeats_is_two_hours():
+    utc = pl.Series([datetime(2020, 11, 1, hour, 30, tzinfo=UTC) for hour in (5, 6)])
+    cells = utc.dt.convert_time_zone("America/New_York").to_list()
+    first, second = times.TimeColumn("at", None).read(cells, [1, 2], "")[0]
+    assert second - first == 3600 * times.SECOND
+
+
 def test_the_whole_column_tells_whether_the_day_is_first():
     april, march = datetime(2020, 4, 3), datetime(2020, 3, 4)
     assert times_of("03/04/2020", "13/04/2020")[0] == april

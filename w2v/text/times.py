@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -153,8 +153,9 @@ class TimeColumn:
         else:
             self._may_start_with_year &= all(_SHORT_YEAR_FIRST.match(str(each)) for each in cells)
             hashable = [cell if isinstance(cell, (str, date)) else None for cell in cells]
-            known = {cell: readings_of(cell) for cell in set(hashable)}
-            readings = np.array(list(map(known.__getitem__, hashable)), np.float64).T
+            # In a zone, the two times that a clock shows alike as summer ends compare as equal.
+            read = readings_of if getattr(cells[0], "tzinfo", None) else cache(readings_of)
+            readings = np.array(list(map(read, hashable)), np.float64).T
 
         unfit = ~np.isfinite(readings)
         if (neither := unfit.all(axis=0)).any():
