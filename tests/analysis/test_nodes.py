@@ -6,6 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import add_dummy_feature
 
 import w2v
 from w2v.analysis import evaluate_nodes
@@ -21,8 +22,9 @@ PAIRS = [(node, label) for node, labels in LABELS.items() for label in labels]
 
 def test_it_is_the_papers_protocol():
     train, test = np.split(np.random.default_rng(3).permutation(90), [54])
-    model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
-    chances = model.fit(MATRIX[train], TRUTH[train]).predict_proba(MATRIX[test])
+    model = OneVsRestClassifier(LogisticRegression(fit_intercept=False, tol=1e-8))
+    features = add_dummy_feature(MATRIX)  # as LIBLINEAR has it
+    chances = model.fit(features[train], TRUTH[train]).predict_proba(features[test])
     given = [row >= np.sort(row)[-k] for row, k in zip(chances, TRUTH[test].sum(1), strict=True)]
     expected = [f1_score(TRUTH[test], given, average=kind) for kind in ("micro", "macro")]
     scores = evaluate_nodes(VECTORS, LABELS, share=0.6, splits=1, seed=3)

@@ -79,7 +79,7 @@ def test_the_tokenizer_counts_and_unseen_words_come_along(change, tmp_path):
     assert after.tokenize("a b") == ["a", "b"]
     assert table_of(after).tokenizing() == table_of(before).tokenizing()
     affine = np.linalg.lstsq(np.c_[before.matrix, np.ones(len(before))], after.matrix, None)[0]
-    assert_allclose(after[unseen], np.append(before[unseen], 1) @ affine, rtol=1e-2, atol=1e-2)
+    assert_allclose(after[unseen], np.array([*before[unseen], 1]) @ affine, rtol=1e-2, atol=1e-2)
 
 
 @pytest.mark.parametrize(

@@ -166,7 +166,8 @@ def test_reviews_with_no_settings(real_data):
     ) as file:
         texts, labels = zip(*list(csv.reader(file))[1:], strict=True)
     rows = unit_rows(w2v.Doc2Vec(texts).train().document_vectors.matrix)
-    classifier = LogisticRegression(C=10).fit(rows[:5000], labels[:5000])
+    rows = rows * 10**0.5  # which weakens the penalty tenfold
+    classifier = LogisticRegression().fit(rows[:5000], labels[:5000])
     assert classifier.score(rows[5000:], labels[5000:]) > 0.868
 
 

@@ -97,10 +97,13 @@ def evaluate_nodes(
 def _logits(features: Floats, truth: Mask, others: Floats) -> Any:
     from sklearn.linear_model import LogisticRegression
 
+    # The papers use LIBLINEAR, which scikit-learn is dropping. It penalises the intercept too.
+    features, others = (np.column_stack([rows, np.ones(len(rows))]) for rows in (features, others))
+
     def of_label(has_it: Mask) -> Any:
         if has_it.all() or not has_it.any():
             return np.full(len(others), np.inf if has_it[0] else -np.inf)
-        model = LogisticRegression(solver="liblinear", random_state=0).fit(features, has_it)
+        model = LogisticRegression(solver="newton-cg", fit_intercept=False).fit(features, has_it)
         return model.decision_function(others)
 
     return np.column_stack(list(map_ahead(of_label, truth.T, available_cores())))

@@ -437,7 +437,7 @@ def _segmented(block: Block) -> Block:
     """Each distinct run is split once."""
     if not block.unspaced:
         return block
-    used, places = np.unique(np.append(block.ids, SENTENCE_END), return_inverse=True)
+    used, places = np.unique(np.append(block.ids, np.uint32(SENTENCE_END)), return_inverse=True)
     spellings = block.lexicon.words(used[:-1].astype(np.int64))
     words = [spelling.decode("utf-8", "surrogatepass") for spelling in spellings]
     lines = "\n".join([*segment(words), ""])
