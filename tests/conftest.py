@@ -22,9 +22,42 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+# As in the extra `dev`. On an earlier Python, the lack of one of these is a failure.
+LAST_PYTHON = {"gensim": (3, 13), "ot": (3, 14), "ray": (3, 14), "Stemmer": (3, 14)}
+UNBUILT = {
+    name: f"needs {name}, which has no build for this Python"
+    for name, last in LAST_PYTHON.items()
+    if sys.version_info[:2] > last and find_spec(name) is None
+}
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_runtest_setup(item):
     if sys.platform == "win32" and item.get_closest_marker("unix"):
         pytest.skip("needs Unix")
+    for mark in item.iter_markers("needs"):
+        if reason := UNBUILT.get(*mark.args):
+            pytest.skip(reason)
+    return (yield from pytest_runtest_call())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except ModuleNotFoundError as error:
+        if reason := UNBUILT.get(error.name):
+            pytest.skip(reason)
+        raise
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    for name, reason in UNBUILT.items():
+        if report.failed and f"No module named '{name}'" in report.longreprtext:
+            report.outcome, report.longrepr = "skipped", (str(collector.path), 1, reason)
+    return report
 
 
 @pytest.fixture(params=[*kernels(), "blas"])

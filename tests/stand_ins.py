@@ -3,9 +3,9 @@
 import gzip
 import pickle
 import zipfile
+from importlib.util import find_spec
 
 import numpy as np
-from gensim.models import Word2Vec
 
 import w2v
 from tests.graphs import planted
@@ -99,4 +99,7 @@ def write_stand_ins(folder):
     save_facebook_model(FastText([WORDS], min_count=1, bucket=100), folder / "fasttext.bin")
     with zipfile.ZipFile(folder / "wiki.en.vec.zip", "w") as archive:
         archive.write(folder / "glove.txt", "wiki.en.vec")
-    Word2Vec([WORDS], min_count=1).save(str(folder / "old.model"))
+    if find_spec("gensim"):
+        from gensim.models import Word2Vec
+
+        Word2Vec([WORDS], min_count=1).save(str(folder / "old.model"))

@@ -16,6 +16,7 @@ import pytest
 
 import w2v
 from tests import reference
+from tests.conftest import UNBUILT
 from tests.stand_ins import write_stand_ins
 from w2v.cli import main
 from w2v.cli.catalogue import COMMANDS
@@ -86,6 +87,8 @@ def test_examples_run(page, among_files, monkeypatch, request):
     among_files(PAGES[page], request)
     names = {"w2v": w2v}
     for language, code in examples_on(page):
+        if "--from gensim" in code and "gensim" in UNBUILT:
+            continue
         if language == "python":
             exec(code, names)
         for line in re.findall("(?m)^[^#].*", code) if language == "sh" else ():

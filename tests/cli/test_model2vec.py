@@ -42,6 +42,7 @@ def test_a_refusal_names_flags(run):
     assert "train with --tokenizer unicode" in err
 
 
+@pytest.mark.needs("Stemmer")
 @pytest.mark.parametrize(
     "command",
     ["train latin.txt --tokenizer stem", "train stems", "train stems --runs 2", "baseline stems"],

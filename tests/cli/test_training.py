@@ -233,6 +233,7 @@ def test_a_key_that_only_one_dimension_could_not_hold_is_written(run):
     assert w2v.Vectors.load("out.vec").keys == ("a,1,", "b", "c")
 
 
+@pytest.mark.needs("Stemmer")
 def test_baseline_of_an_encoded_corpus_of_stems(run):
     run("encode corpus.txt -o corpus.ids --tokenizer stem")
     record = json.loads(run("baseline corpus.ids -o out.w2v --embedding-dimension 2 --json").out)

@@ -83,6 +83,7 @@ def python(*arguments, **variables):
     return done.returncode, done.stdout, done.stderr
 
 
+@pytest.mark.needs("gensim")
 def test_the_drop_in_takes_gensims_name_here_and_in_workers():
     Path("script.py").write_text(INSTALLS)
     status, printed, errors = python("script.py")

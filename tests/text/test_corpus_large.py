@@ -1,11 +1,13 @@
 """Corpora that do not fit in memory: spilling, pruning, and the encoded file."""
 
 import errno
+import gc
 import io
 import mmap
 import os
 import pickle
 import shutil
+import sys
 import tempfile
 from collections import Counter
 from types import SimpleNamespace
@@ -47,6 +49,9 @@ def test_a_spilt_corpus_is_the_same_and_leaves_no_file(request, tmp_path):
         decode(spilt) == decode(held) == decode(pickle.loads(pickle.dumps(spilt))) == two_topics()
     )
     np.testing.assert_array_equal(*(w2v.SkipGram(c, **settings).train().w0 for c in (held, spilt)))
+    if sys.platform == "win32":  # where the files have names for as long as they are used
+        del spilt, large
+        gc.collect()
     assert not list(tmp_path.iterdir())
 
 

@@ -78,6 +78,7 @@ def test_a_folder_is_read_in_order_without_hidden_files_or_loops(write, tmp_path
     assert read(tmp_path) == [["a"], ["b"], ["c"]]
 
 
+@pytest.mark.unix
 def test_a_named_pipe_loses_nothing(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     writer = threading.Thread(target=pipe.write_text, args=(TEXT, "utf-8"))

@@ -224,6 +224,7 @@ def test_a_folder_from_spark(tmp_path):
     assert (read(corpus, segment=None), corpus.summary.columns) == (EXPECTED, ("review",))
 
 
+@pytest.mark.unix
 def test_a_folder_of_unlike_tables(tmp_path):
     for name, content in enumerate(
         [FILES["Parquet"], FILES["spreadsheet"], "", FILES["JSON Lines"]]
@@ -236,6 +237,7 @@ def test_a_folder_of_unlike_tables(tmp_path):
         read(tmp_path, column="review")
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("form", ["spreadsheet", "JSON Lines"])
 def test_a_pipe_and_an_open_file(tmp_path, form):
     path = write(tmp_path / "data", FILES[form])

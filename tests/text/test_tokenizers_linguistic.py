@@ -57,7 +57,11 @@ def test_models_and_baselines_keep_the_tokenizer(tmp_path):
 @pytest.mark.parametrize(
     ("tokenizer", "message"),
     [
-        ("stem:klingon", "no stemmer for 'klingon'; it has .*english"),
+        pytest.param(
+            "stem:klingon",
+            "no stemmer for 'klingon'; it has .*english",
+            marks=pytest.mark.needs("Stemmer"),
+        ),
         ("lemma:fr_core_news_xl", "run: python -m spacy download fr_core_news_xl"),
         ("pos:xx_absent", "not installed"),
         ("lemma:french", "such as fr_core_news_sm, not french"),

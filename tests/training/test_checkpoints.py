@@ -251,6 +251,7 @@ def test_a_save_that_fails_leaves_the_last_one_whole_and_the_run_going(path):
     np.testing.assert_array_equal(w2v.load(path).train().w0, model.w0)
 
 
+@pytest.mark.unix
 def test_saves_that_cannot_be_renamed_do_not_pile_up(path, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Access is denied")

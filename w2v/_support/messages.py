@@ -50,7 +50,8 @@ def require(module: str, extra: str, users: str) -> None:
     if find_spec(module) is None:
         raise ModuleNotFoundError(
             f"{users} need {_PACKAGES.get(module, module)}, of w2v's `{extra}` extra; "
-            f"run: {_install_command(extra)}"
+            f"run: {_install_command(extra)}",
+            name=module,
         )
 
 

@@ -1,4 +1,3 @@
-import gensim.models as theirs
 import numpy as np
 import pytest
 
@@ -14,6 +13,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def tables():
     """Ours and gensim's, with the same 300 vectors. A tenth of the keys are casings of others."""
+    import gensim.models as theirs
+
     random = np.random.default_rng(0)
     keys = [f"w{n}" for n in range(270)] + [f"W{n}" for n in range(30)]
     matrix = random.normal(size=(300, 6)) * random.uniform(0.1, 5, (300, 1))

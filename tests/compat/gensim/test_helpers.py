@@ -96,7 +96,7 @@ def test_open_writes_what_gensim_reads(name):
         file.write(b"b\n")
     for module in utils, their_utils:
         with module.open(name, "rb") as raw, module.open(name, encoding="cp1252") as text:
-            assert (raw.read(), list(text)) == (b"\xe9\nb\n", ["é\n", "b\n"])
+            assert (raw.read(), list(text)) == (b"\xe9%bb\n" % os.linesep.encode(), ["é\n", "b\n"])
     with utils.open(name, "rb", compression="disable") as file:
         assert file.read() == Path(name).read_bytes()
 

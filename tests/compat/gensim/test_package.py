@@ -12,6 +12,8 @@ def test_gensim_is_never_imported():
     )
 
 
+@pytest.mark.unix
+@pytest.mark.needs("gensim")
 def test_gensims_own_tests_pass():
     """Leaves out those that train for seconds; the script runs them all."""
     script = Path(__file__).parents[3] / ".ci" / "gensim-tests"

@@ -77,6 +77,7 @@ def test_a_matrix_that_does_not_fit_is_not_written(tables):
             save("out")
 
 
+@pytest.mark.unix
 def test_a_damaged_file_is_refused():
     FastText(TOPICS, bucket=300, **SMALL).save("model")
     data = Path("model").read_bytes()

@@ -28,6 +28,7 @@ def check_queries(table):
     assert table.evaluate_word_pairs(datapath("wordsim353.tsv"))[2] < 100
 
 
+@pytest.mark.needs("gensim")
 def test_a_model_is_saved_and_goes_on_with_words_that_are_too_rare_to_count(lee):
     assert lee.get_latest_training_loss() > 0
     with tempfile.NamedTemporaryFile() as file:
@@ -37,6 +38,7 @@ def test_a_model_is_saved_and_goes_on_with_words_that_are_too_rare_to_count(lee)
     assert model.train(more, total_examples=model.corpus_count, epochs=model.epochs)[1] == 10
 
 
+@pytest.mark.needs("gensim")
 def test_downloads_are_queried_and_trained_on(lee, monkeypatch):
     monkeypatch.setattr(downloader, "BASE_DIR", ".")
     for name in (google := "word2vec-google-news-300"), "text8":
@@ -49,6 +51,7 @@ def test_downloads_are_queried_and_trained_on(lee, monkeypatch):
     assert "the" in Word2Vec(start, sg=1, hs=1).wv
 
 
+@pytest.mark.needs("gensim")
 def test_fasttext_knows_an_unseen_word():
     model, path = FastText(vector_size=16, bucket=5000, workers=1), datapath("lee_background.cor")
     model.build_vocab(corpus_file=path)

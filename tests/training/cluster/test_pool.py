@@ -251,6 +251,7 @@ def node(environment, *flags):
             process.terminate()
 
 
+@pytest.mark.needs("ray")
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a loopback address for each node")
 def test_two_nodes_from_the_command_line(text, tmp_path):
     with socket.create_server(("127.0.0.2", 0)) as probe:
