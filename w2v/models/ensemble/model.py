@@ -13,6 +13,7 @@ from w2v._support.files import PathLike
 from w2v._support.messages import counted, setting
 from w2v._support.notebooks import html_table
 from w2v._support.options import TRUE_OR_FALSE, redefined, signature_from
+from w2v._support.peers import TOPN, refusing
 from w2v._support.pickling import Picklable
 from w2v._support.progress import Move, progress_bar
 from w2v.formats import native
@@ -167,6 +168,7 @@ class Ensemble(Picklable):
         value = self.vectors.similarity(a, b)
         return self._state.agreement.estimates([value], [a], [(b, 1)], level)[0]
 
+    @refusing(topn=TOPN)
     def most_similar(
         self,
         positive: Query,

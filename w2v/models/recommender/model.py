@@ -16,6 +16,7 @@ from w2v._support.keys import Keys
 from w2v._support.messages import setting, warn
 from w2v._support.notebooks import html_table
 from w2v._support.options import COUNT, signature_from
+from w2v._support.peers import TOPN, refusing
 from w2v._support.pickling import Picklable
 from w2v.formats import native
 from w2v.formats.native import Contents
@@ -239,6 +240,7 @@ class Recommender(Picklable):
             self._choice = None
         return self
 
+    @refusing(topn=TOPN)
     def recommend(
         self, history: Items, *, top: int = 10, among: Filter = None, exclude: Filter = None
     ) -> Ranked:
@@ -269,6 +271,7 @@ class Recommender(Picklable):
         blend = self.choice.blend._replace(fading=0, memory=tuning.WHOLE_BASKET, repeats=False)
         return self._ranked([basket], blend, top, among, exclude)[0]
 
+    @refusing(topn=TOPN)
     def similar(
         self, item: Key, *, top: int = 10, among: Filter = None, exclude: Filter = None
     ) -> Ranked:
