@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 
 def test_gensim_is_never_imported():
     code = "from w2v.compat.gensim import *; Word2Vec([['a'] * 9]).save('m'); Word2Vec.load('m')"
