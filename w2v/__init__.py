@@ -47,10 +47,12 @@ _NAMES_BY_MODULE = {
     "vectors.index": ["Index"],
     "vectors.vectors": ["Vectors"],
 }
-_OF_GENSIM = {
+_OF_PEERS = {
     "Word2Vec": "SkipGram or CBOW",
     "FastText": "SkipGram with `subwords=(3, 6)`",
     "KeyedVectors": "Vectors",
+    "train_unsupervised": "SkipGram or CBOW",
+    "load_model": "load, or Vectors.load",
 }
 
 if TYPE_CHECKING:
@@ -80,8 +82,8 @@ else:
         for module, names in _NAMES_BY_MODULE.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f"w2v.{module}"), name))
-        if name in _OF_GENSIM:
-            hint = f"; use {_OF_GENSIM[name]}, or gensim's API from w2v.compat.gensim"
+        if name in _OF_PEERS:
+            hint = f"; use {_OF_PEERS[name]} (gensim's own API is in w2v.compat.gensim)"
             raise AttributeError(f"module 'w2v' has no attribute {name!r}{hint}")
         raise AttributeError(f"module 'w2v' has no attribute {name!r}")
 

@@ -84,3 +84,10 @@ def test_convert_takes_the_documents_from_a_model(run, documents):
 def test_a_model_is_not_written_under_the_name_of_a_matrix(run):
     assert run("doc2vec t.csv --column body -o m.npy").status == 2
     assert not Path("m.npy").exists()
+
+
+def test_a_query_on_words_says_where_the_documents_are(run):
+    assert run("doc2vec corpus.txt -o d.w2v --epochs 1").status == 0
+    for query in "similar d.w2v cat", "similarity d.w2v cat dog":
+        assert "`w2v similar-documents` asks its documents" in run(query).err
+    assert not run("similar model.w2v cat").err

@@ -250,6 +250,12 @@ def test_a_run_may_go_on_in_another_precision(run):
 
 
 def test_a_key_that_the_format_cannot_hold_shows_before_training(run, monkeypatch):
-    monkeypatch.delattr("w2v.models.model.Model.train")
+    monkeypatch.setattr("w2v.models.model.Model.train", None)
     Path("baskets.csv").write_text("whole milk,tea\n" * 9)
     assert "cannot hold the key" in run("train baskets.csv -o m.vec --delimiter ,").err
+
+
+@pytest.mark.parametrize("name", ["bare.bin", "bare.w2v"])
+def test_bare_vectors_cannot_be_updated_but_can_be_started_from(run, model, name):
+    model.vectors.save(name)
+    assert "give it as --initial-vectors" in run(f"train corpus.txt --update {name} -o m.w2v").err

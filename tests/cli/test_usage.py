@@ -61,6 +61,9 @@ def test_common_flags_come_first_and_choices_are_listed(run):
         ("node2vec corpus.txt -o m.w2v --workers 2", "w2v calls it --threads"),
         ("postprocess model.w2v -o m.w2v --dim 2", "w2v calls it --dimension"),
         ("similar model.w2v a --topn 2", "w2v calls it --top"),
+        ("similar model.w2v cat -dog", "'-dog'; if that is a key, put -- before the keys"),
+        ("-train corpus.txt -output m.bin", "for `w2v word2vec`"),
+        ("recommender corpus.txt -o m.w2v --item a --item b", "--item names one column"),
         ("skipgram -input corpus.txt", "use `w2v train`"),
         ("neighbors model.w2v", "'neighbours'"),
         ("train corpus.txt -o m.w2v --column title --column body", "--column names one column"),
@@ -90,6 +93,7 @@ def test_wildcards_are_expanded_in_files_alone(run):
         ("simi", ["similar", "similarity", "similar-documents"]),
         ("train corpus.txt --emb", ["--embedding-dimension"]),
         ("train corpus.txt --loss h", ["hierarchical"]),
+        ("train corpus.txt --tokenizer wh", ["whitespace"]),
         ("convert model.w2v --format p", ["projector", "parquet"]),
     ],
 )
@@ -102,3 +106,19 @@ def test_bash_completes_commands_flags_and_choices(run, typed, offered):
     """
     script = run("completion bash").out + press_tab
     assert subprocess.check_output(["bash", "-c", script], text=True).split() == offered
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("train --model=sk", ["plain", "--model=skip-gram"]),
+        ("train corpus.txt -o mo", ["file", "mo"]),
+        ("run tr", ["file", "tr"]),
+        ("word2vec -train co", ["file", "co"]),
+    ],
+)
+def test_zsh_keeps_a_flag_and_is_told_to_complete_files(run, monkeypatch, typed, offered):
+    monkeypatch.setenv("_W2V_COMPLETE", "zsh_complete")
+    monkeypatch.setenv("COMP_WORDS", f"w2v {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert run("").out.split()[:2] == offered

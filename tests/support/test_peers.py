@@ -38,6 +38,8 @@ def test_a_keyword_of_a_method(model):
         model.vectors.most_similar(model.idx2word[0], topn=2)
     with pytest.raises(TypeError, match="has no `epochs`; pass it when the model is made"):
         model.train(epochs=2)
+    with pytest.raises(TypeError, match="has no `sg`; use `SkipGram` or `CBOW`"):
+        w2v.SkipGram(two_topics(), sg=1)
 
 
 def test_a_number_in_place_of_the_negative_words(model):

@@ -36,8 +36,8 @@ CORPUS_HELP = (
 )
 CorpusFiles = Annotated[list[Path], Argument(help=CORPUS_HELP)]
 Output = Annotated[str, output_option("The file to write.")]
-_BY_SUFFIX = "By default, w2v, but " + ", ".join(
-    f"{name} for {suffix}" for suffix, name in FORMAT_BY_SUFFIX.items() if name != "w2v"
+_BY_SUFFIX = "By default it goes by the name: {}, and any other is w2v".format(
+    ", ".join(f"{suffix} is {name}" for suffix, name in FORMAT_BY_SUFFIX.items() if name != "w2v")
 )
 FormatFlag = Annotated[str | None, Option(help=f"{_BY_SUFFIX}.", choices=[*FORMATS])]
 Force = Annotated[

@@ -9,9 +9,15 @@ from typing import Any
 import w2v
 from w2v._support.arrays import Key
 from w2v._support.messages import counted, span
-from w2v.cli.terminal import as_records, show
+from w2v.cli.terminal import as_records, show, tell
 from w2v.formats.native import peek
 from w2v.vectors.vectors import Vectors, table_of
+
+
+def note_if_of_documents(path: Path) -> None:
+    """An id such as 17 may well be one of the words too."""
+    if (contents := peek(path)) and contents.metadata.get("model") == "doc2vec":
+        tell("note", "this asks the model's words; `w2v similar-documents` asks its documents")
 
 
 def open_runs(path: Path, limit: int | None) -> "w2v.Ensemble | None":

@@ -64,7 +64,7 @@ def parameters_of(function: Callable[..., None]) -> Iterator[click.Parameter]:
             continue
         typed = name.replace("_", "-")
         flags = declared.flags or [f"--{typed}/--no-{typed}" if kind is bool else f"--{typed}"]
-        if name == "column":
+        if name in ("column", "item"):
             is_list, shared["callback"] = True, _only_one
         flag = Flag(
             [*flags, name],
@@ -84,7 +84,7 @@ def _type_of(kind: Any, declared: Argument | Option) -> Any:
         return click.Choice(get_args(kind), case_sensitive=False)
     if isinstance(declared, Option) and declared.choices:
         return _Suggested(declared.choices)
-    if kind is Path or declared.metavar in ("PATH", "OUTPUT"):
+    if kind is Path or declared.metavar in ("PATH", "OUTPUT", "SCRIPT..."):
         return click.Path(readable=False, path_type=kind)  # the library checks it
     return kind if declared.min is None else _AtLeast(declared.min)
 
@@ -118,8 +118,10 @@ def _as_paths(_: click.Context, __: click.Parameter, paths: Sequence[Path]) -> l
     return list(paths) or None
 
 
-def _only_one(_: click.Context, __: click.Parameter, columns: Sequence[str]) -> str | None:
-    """Of any other flag the last one holds, but that would drop text which was asked for."""
+def _only_one(_: click.Context, flag: click.Parameter, columns: Sequence[str]) -> str | None:
+    """Of any other flag the last one holds, but that would drop a column which was asked for."""
     if len(set(columns)) > 1:
-        raise click.UsageError("--column names one column; join several into one in the table")
+        raise click.UsageError(
+            f"--{flag.name} names one column; join several into one in the table"
+        )
     return columns[0] if columns else None

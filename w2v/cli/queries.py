@@ -21,7 +21,15 @@ from w2v.cli.arguments import (
     open_vectors,
     typed_keys,
 )
-from w2v.cli.estimates import cells_of, counts_of, have_runs, neighbours_of, open_runs, show_records
+from w2v.cli.estimates import (
+    cells_of,
+    counts_of,
+    have_runs,
+    neighbours_of,
+    note_if_of_documents,
+    open_runs,
+    show_records,
+)
 from w2v.cli.parameters import Argument, Option
 from w2v.cli.terminal import (
     opened,
@@ -67,6 +75,7 @@ def similar(
 ) -> None:
     vectors, candidates = open_among(among, model, limit, encoding)
     runs = open_runs(model, limit)
+    note_if_of_documents(model)
     options = {"top": top, "among": candidates, "min_count": min_count, "method": method}
 
     def answer(text: str) -> None:
@@ -90,6 +99,7 @@ def similarity(
 ) -> None:
     """An ensemble also gives its 95% interval."""
     vectors, runs = open_vectors(model, limit, encoding), open_runs(model, limit)
+    note_if_of_documents(model)
     first, second = keys = typed_keys([a, b], vectors)
     record = {"score": vectors.similarity(first, second)}
     if runs and have_runs(keys, vectors):

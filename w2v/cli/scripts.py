@@ -15,7 +15,8 @@ UNPARSED = {"run": {"ignore_unknown_options": True, "allow_interspersed_args": F
 
 def run(
     script: Annotated[
-        list[str], Argument(help="A file, or -m and a module; then its own arguments.")
+        list[str],
+        Argument(help="A file, or -m and a module; then its own arguments.", metavar="SCRIPT..."),
     ],
 ) -> None:
     if script[0].startswith("-") and script[0] not in ("-", "-c", "-m"):  # -I would undo our work

@@ -42,6 +42,7 @@ from w2v.cli.runs import (
 from w2v.cli.settings import source_of, with_flags_for
 from w2v.cli.terminal import activity, print_json, print_table, show
 from w2v.formats import native
+from w2v.formats.detection import holds_vectors
 from w2v.formats.writing import choose_format
 from w2v.models.ensemble.storage import KINDS as ENSEMBLES
 from w2v.models.model import state_of
@@ -222,6 +223,12 @@ def demo() -> None:
 
 
 def _text_model_in(path: Path) -> TextModel:
+    if (
+        native.kind_of(path) in (None, "vectors")
+        and path.is_file()
+        and holds_vectors(path, "utf-8")
+    ):
+        raise ValueError(f"{path} holds vectors, and no model; give it as --initial-vectors")
     if native.kind_of(path) in ENSEMBLES:
         raise ValueError(f"an ensemble cannot be updated; give {path} as --initial-vectors")
     if (state := read_model(path)).kind in _OTHER_MODELS:

@@ -1,13 +1,19 @@
 """Help, completion, and the errors for commands and flags that w2v does not have."""
 
 import inspect
+import re
 from collections import defaultdict
 from functools import cache, partial
 from importlib import import_module
 from typing import Annotated, Any, Literal, TypeAlias
 
 import click
-from click.shell_completion import CompletionItem, get_completion_class
+from click.shell_completion import (
+    CompletionItem,
+    ZshComplete,
+    add_completion_class,
+    get_completion_class,
+)
 
 from w2v._support.messages import wording
 from w2v._support.peers import our_name
@@ -50,6 +56,11 @@ class Program(click.Group):
             raise click.NoSuchCommand(args[0], possibilities=COMMANDS, ctx=ctx)
         return super().resolve_command(ctx, args)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["-train"] and not ctx.resilient_parsing:
+            ctx.fail("No such option '-train'; word2vec.c's flags are for `w2v word2vec`.")
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
@@ -90,7 +101,14 @@ class Subcommand(click.Command):
             self._name_ours(name, ctx)
             if name in _FOR_INPUT:
                 ctx.fail(f"No such option {name!r}; give the files with no flag before them.")
+            if not name.startswith("--") and "model" in (each.name for each in self.params):
+                ctx.fail(f"No such option {name!r}; if that is a key, put -- before the keys.")
             raise
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        if not self.params:  # word2vec.c's programs, whose flags Click does not know
+            return [CompletionItem(incomplete, type="file")]
+        return super().shell_complete(ctx, incomplete)
 
     def _name_ours(self, theirs: str, ctx: click.Context) -> None:
         by_name = {flag[2:].replace("-", "_"): flag for flag in self.flags.values()}
@@ -140,6 +158,15 @@ def _write_examples(formatter: click.HelpFormatter, *names: str) -> None:
     formatter.write("\nExample:\n")
     for name in names:
         formatter.write(f"  w2v {name} {COMMANDS[name].example}".rstrip() + "\n")
+
+
+@add_completion_class
+class _Zsh(ZshComplete):
+    def get_completions(self, args: list[str], incomplete: str) -> list[CompletionItem]:
+        """Click gives the value alone for --flag=value, with which zsh would replace the flag."""
+        flag = "".join(re.findall(r"^--[\w-]+=", incomplete))
+        found = super().get_completions(args, incomplete)
+        return [CompletionItem(flag + each.value, each.type, each.help) for each in found]
 
 
 Shell: TypeAlias = Literal["bash", "zsh", "fish", "powershell"]

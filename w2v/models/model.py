@@ -40,7 +40,7 @@ M = TypeVar("M", bound="Model")
 _VECTORS = Rule(object, "Vectors, such as Vectors.load(path)", lambda v: isinstance(v, Vectors))
 FUNCTION = Rule(object, "a function", callable)
 PATH = Rule(object, "a path", lambda path: isinstance(path, str | os.PathLike))
-OF_PEERS = {  # what to use for gensim's attributes, and the tutorial's
+_OF_PEERS = {  # what to use for gensim's and fastText's attributes, and the tutorial's
     "wv": "`.vectors`",
     "dv": "a Doc2Vec's `.document_vectors`",
     "most_similar": "`.vectors.most_similar`",
@@ -49,6 +49,9 @@ OF_PEERS = {  # what to use for gensim's attributes, and the tutorial's
     "alpha": "`.stepsize`",
     "build_vocab": "`.update` for more text; the constructor reads the first",
     "infer_vector": "a Doc2Vec's `.infer`",
+    "get_word_vector": "`.vectors[word]`",
+    "get_nearest_neighbors": "`.vectors.most_similar`",
+    "train_words": "`w2v.drop_probability`, since the words are drawn anew in each epoch",
     "corpus_idx": "`w2v.Corpus`",
     "normalization_cte": "`.word_distribution`",
     "epoch_error": "`.history`",
@@ -258,7 +261,7 @@ class Model(Picklable):
         def __getattr__(self, name: str) -> Any:
             if self._is_setting(name):
                 return getattr(self.settings, name)
-            return missing_attribute(self, name, OF_PEERS)
+            return missing_attribute(self, name, _OF_PEERS)
 
         def __setattr__(self, name: str, value: Any) -> None:
             if self._is_setting(name) and value != getattr(self.settings, name):

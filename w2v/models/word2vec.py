@@ -4,6 +4,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 from w2v._support.options import TRUE_OR_FALSE, signature_from
+from w2v._support.peers import refusing
 from w2v.models.model import Model, model_of, suited_to
 from w2v.text.corpus import Corpus, CorpusInfo, read_corpus, read_more
 from w2v.text.settings import ReadingSettings
@@ -35,6 +36,7 @@ class TextModel(Model):
     """What `SkipGram` and `CBOW` share, which is all but how the context meets the centre word."""
 
     @signature_from(_Arguments)
+    @refusing(sg="use `SkipGram` or `CBOW`", corpus_file="give the path as the first argument")
     def __init__(
         self,
         sentences: Sentences | Corpus,

@@ -74,7 +74,8 @@ def described(how: Tokenization, keys: Keys, has_ngrams: bool) -> dict[str, Any]
     if how.segment:
         warn(
             "the model2vec format cannot segment Chinese, Japanese, Thai and the like as ICU does; "
-            "it takes the longest key at each place, so some of their words will differ"
+            "it takes the longest key at each place, and splits an unknown word into keys, so its "
+            "vectors of such texts are not w2v's"
         )
     respelt = how.tokenizer == "whitespace" and not how.delimiter
     name = _with_capitals_marked if respelt else str

@@ -48,7 +48,7 @@ def _is_error_handler(name: object) -> bool:
     return True
 
 
-_TOKENIZER = Rule(str, one_of(*TOKENIZERS, "stem", "lemma", "pos").allowed, _is_tokenizer)
+_TOKENIZER = one_of(*TOKENIZERS, "stem", "lemma", "pos")._replace(accepts=_is_tokenizer)
 _DELIMITER = Rule(
     str,
     "one character, such as ',', that is neither a quote nor a line end",

@@ -52,6 +52,9 @@ _OF_GENSIM = {
     "vectors": "`.matrix`",
     "vector_size": "`.matrix.shape[1]`",
     "get_vector": "`vectors[key]`",
+    "get_word_vector": "`vectors[key]`",
+    "vocab": "`.keys` and `.counts`",
+    "doesnt_match": "`.odd_one_out`",
     "similar_by_word": "`.most_similar`",
     "similar_by_vector": "`.most_similar`",
     "save_word2vec_format": "`.save`, with a name that ends in .txt or .bin",
@@ -143,7 +146,7 @@ class Vectors(Picklable):
         first, second = (unit_rows(self._table.vector(item)) for item in (a, b))
         return float(np.clip(first @ second, -1, 1))
 
-    @refusing(topn=TOPN)
+    @refusing(topn=TOPN, restrict_vocab="pass `among=vectors.keys[:n]`")
     def most_similar(
         self,
         positive: Query,
@@ -253,6 +256,7 @@ class Vectors(Picklable):
         contents = contents_of(f"the {type(frame).__name__}", found, labels, key)
         return vectors_of(EmbeddingTable.from_contents(contents), cls)
 
+    @refusing(binary='pass `format="binary"`, or a name that ends in .bin')
     def save(
         self, path: PathLike, format: str | None = None, *, dtype: DTypeLike = "float32"
     ) -> None:
@@ -271,6 +275,7 @@ class Vectors(Picklable):
         write_vectors(path, contents, format, dtype)
 
     @classmethod
+    @refusing(binary="the content tells the format")
     def load(cls, path: PathLike, *, limit: int | None = None, encoding: str = "utf-8") -> Self:
         """Read a model or any file that `save` writes, compressed or not, whatever its name.
 

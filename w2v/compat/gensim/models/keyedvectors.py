@@ -42,6 +42,7 @@ _RENAMED = {
     "vocab": "key_to_index, and get_vecattr(key, 'count')",
     "index2word": "index_to_key",
     "index2entity": "index_to_key",
+    "syn0": "vectors",
     "vectors_norm": "get_normed_vectors()",
 }
 _VALUES_AT_A_TIME = 1 << 20  # so that a block is still in cache for its second product
