@@ -3,6 +3,7 @@
 import pytest
 
 from tests.formats.samples import GLOVE, TABLE
+from w2v import Vectors
 
 VALUES = [[0.5, -1.25], [0.75, 2.5], [-0.125, 3.5]]
 pytestmark = pytest.mark.filterwarnings("ignore:.* is taken for")
@@ -95,3 +96,8 @@ def test_a_short_row_is_an_error_and_shifts_nothing(load):
 
 def test_a_heading_of_only_keys_and_values_drops_no_column(load):
     assert load("word a1 a2 b1\n" + GLOVE) == TABLE
+
+
+def test_a_wide_row_of_integers_is_judged_quickly(tmp_path):
+    (tmp_path / "wide").write_text("".join(f"{key}{' 7' * 100_000}\n" for key in "abc"))
+    assert Vectors.load(tmp_path / "wide").matrix.shape == (3, 100_000)

@@ -4,6 +4,7 @@ import csv
 import lzma
 import pickle
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 import w2v
 from tests.corpora import topical
 from w2v.compat.gensim import TaggedDocument
+from w2v.models.model import state_of
 from w2v.vectors.search import unit_rows
 
 TEXTS, TOPICS = topical()
@@ -144,6 +146,13 @@ def test_a_stored_checkpoint_opens(tmp_path):
     assert vectors.keys == ("a", "b", "c", "d", "e")
     assert vectors.most_similar("a", top=1)[0][0] == "d"
     assert not vectors["c"].any()
+
+
+def test_a_corpus_of_other_documents_gives_no_vectors():
+    run = state_of(model := w2v.load(STORED)).run
+    run.text = replace(run.corpus, tags=run.corpus.tags._replace(size=6))
+    with pytest.raises(ValueError, match="its documents do not fit its corpus"):
+        _ = model.document_vectors
 
 
 @pytest.mark.parametrize(

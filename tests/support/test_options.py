@@ -36,6 +36,7 @@ def test_values_become_plain_python():
         ({"size": True}, "not True"),
         ({"size": None}, "not None"),
         ({"share": "0"}, "`share` must be a number below 1, not '0'"),
+        ({"share": -(10**400)}, "`share` must be a number below 1"),
         ({"sise": 1}, "no setting 'sise'; did you mean `size`"),
         ({"x": 1}, "use size, share"),
     ],

@@ -128,6 +128,16 @@ def test_a_long_written_list_takes_little_memory():
         tracemalloc.stop()
 
 
+def test_a_padded_header_does_not_pad_the_rows(tmp_path):
+    path = write(tmp_path / "a.csv", "id,text" + "," * 1000 + "\n" + "1,a b c\n" * 20_000)
+    tracemalloc.start()
+    try:
+        assert read_documents(path, ReadingSettings(column="text")).texts == ["a b c"] * 20_000
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_heading_of_many_accents_is_passed_over(tmp_path):
     path = write(tmp_path / "a.jsonl", as_json_lines({"\u0301\u0316" * 10**6: [1], "Text": ["a"]}))
     assert read(path, column="text") == [["a"]]

@@ -84,6 +84,13 @@ def test_every_composed_character_is_one_key_with_its_parts():
     assert split_in_c(decomposed) == composed
 
 
+def test_a_stack_of_marks_of_any_height_is_put_in_order():
+    stack = "e" + "\u0301\u0316\u0f73\u20dd\u0344" * 40
+    assert split(stack) == [unicodedata.normalize("NFC", stack)]
+    n = 500_000
+    assert split("x" + "\u0301\u0316" * n) == ["x" + "\u0316" * n + "\u0301" * n]
+
+
 def test_c_agrees_on_awkward_neighbours():
     chooser = random.Random(0)
     for alphabet in AWKWARD, "0123,,.a ", f"😀{TONE}🇫🇷{ZWJ}{ZWNJ}\ufe0f\u0301aم ":

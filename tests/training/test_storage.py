@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 import w2v
 from tests.corpora import decode, two_topics
+from w2v.formats import native
 from w2v.models.model import state_of
 
 DATA = Path(__file__).parents[1] / "data"
@@ -101,6 +102,22 @@ def test_contents_that_do_not_fit_are_refused(arrays, metadata, message, tmp_pat
     save_file(load_file(VERSION_1) | arrays, tmp_path / "changed", {"w2v": header})
     with pytest.raises(ValueError, match=message):
         w2v.load(tmp_path / "changed")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda about: about["settings"].update(stepsize=None),
+        lambda about: about["run"]["totals"].update(seconds=10**400),
+        lambda about: about["readout"].update(context_share=10**400),
+    ],
+)
+def test_a_checkpoint_with_an_impossible_number_is_refused(damage, tmp_path):
+    contents = native.load(DATA / "version-6.w2v", "model")
+    damage(contents.metadata)
+    native.write(tmp_path / "run.w2v", contents)
+    with pytest.raises(ValueError, match="is damaged"):
+        w2v.load(tmp_path / "run.w2v")
 
 
 def test_a_model_that_has_lost_its_ngrams_is_refused(tmp_path):

@@ -58,7 +58,10 @@ def whole_number(low: int, high: float = math.inf) -> Rule:
 
 
 def number(allowed: str, within: Callable[[Any], bool]) -> Rule:
-    return Rule(float, f"a number {allowed}", lambda x: type(x) in (int, float) and within(x))
+    def accepts(x: Any) -> bool:
+        return (type(x) is float or (type(x) is int and abs(x) < 1e308)) and within(x)
+
+    return Rule(float, f"a number {allowed}", accepts)
 
 
 def one_of(*choices: str) -> Rule:

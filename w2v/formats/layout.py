@@ -328,7 +328,7 @@ def _column_of_integers(rows: Sequence[Sequence[bytes]]) -> int | None:
     """One that varies, among columns of decimals: ids or counts, far more likely than values."""
     columns = list(zip(*rows, strict=True))
     whole = [n for n, column in enumerate(columns) if _are_integers(column)]
-    others = [cell for n, column in enumerate(columns) if n not in whole for cell in column]
+    others = [cell for column in columns if not _are_integers(column) for cell in column]
     if len(others) < _FEWEST_JUDGED or sum(map(_is_decimal, others)) < 0.9 * len(others):
         return None
     return next((n for n in whole if len(set(columns[n])) > 1), None)

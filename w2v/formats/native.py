@@ -75,6 +75,7 @@ _ARRAYS = {  # the types that each may have, and its axes; arrays agree on the l
     "index.codes": (("uint8",), "Vd"),
 }
 _NEVER_MAPPED = "phrases", "ngrams.buckets"
+_SIGNS_OF_DAMAGE = AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError
 _KINDS = {  # what a file may hold, and what opens it
     "recommender": ("a recommender", "w2v.load"),
     "index": ("an index of vectors", "Index.load"),
@@ -191,7 +192,7 @@ def blaming(path: PathLike) -> Iterator[None]:
     """Whatever goes wrong in making sense of a file's contents is the file's fault."""
     try:
         yield
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise _damaged(path, error) from error
 
 

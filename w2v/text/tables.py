@@ -16,7 +16,7 @@ from w2v._support.frames import cells_of, columns_of
 from w2v._support.messages import counted, setting
 from w2v._support.streams import lines_of
 from w2v.formats.parquet import open_parquet
-from w2v.text.dialects import TableStart, fits, folded
+from w2v.text.dialects import TableStart, folded
 from w2v.text.files import UP_TO_LAST_LINE_END, regrouped
 
 NumberedRow: TypeAlias = tuple[Any, ...]  # its line or its number, and then its cells
@@ -79,6 +79,13 @@ class Table(ABC):
         return ", ".join(shown) + f" and {others:,} more" * bool(others) or "none"
 
 
+class _ShortRow(list[str]):
+    """Its other cells are empty. They take no memory, since a header may be padded by thousands."""
+
+    def __getitem__(self, place: Any) -> Any:
+        return super().__getitem__(place) if place < len(self) else ""
+
+
 class DelimitedTable(Table):
     unit = "line"
 
@@ -86,6 +93,7 @@ class DelimitedTable(Table):
         self.name, self.titles, self.separator = name, start.titles, start.dialect.separator
         self._start, self.has_header, fields = start, start.has_header, start.first.fields
         self.columns = fields if start.has_header else list(map(str, range(len(fields))))
+        self._fewest = max((n for n, name in enumerate(self.columns, 1) if name), default=0)
         self._blank, chunks = [""] * len(self.columns), self._chunks(texts)
         self._head, self._rest = list(islice(chunks, 1)), chunks
         rows = [row for _, rows in self._head for row in rows[:_ROWS_SAMPLED]]
@@ -136,9 +144,9 @@ class DelimitedTable(Table):
         cells = [cell.strip() for cell in row]
         if not any(cells):
             return self._blank
-        if not fits(cells, self.columns):
+        if len(cells) < self._fewest or any(cells[len(self.columns) :]):
             raise self._broken(line, self._misfit(cells))
-        return (row + self._blank)[: len(self.columns)]
+        return _ShortRow(row) if len(row) < len(self.columns) else row
 
     def _misfit(self, row: list[str]) -> str:
         return (

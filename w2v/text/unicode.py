@@ -8,7 +8,7 @@ import string
 import sys
 import unicodedata
 from functools import cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +55,7 @@ INVISIBLE = re.compile(
 # Thai, Lao, Burmese and Khmer may be typed with a zero-width space after each word.
 HIDDEN_SPACE = re.compile("\u200b(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff].)")
 IDLE_JOINER = re.compile(f"[{_JOINERS}](?<=[\0-\u058f\u1e00-\u1fff{_JOINERS}].)")
+_LONG_STACK = re.compile(r"[^\w\s]{100,}")  # of marks, or of symbols
 
 _VARIED = 0x20000  # past this, Unicode has only Han, invisible tags and private use
 
@@ -66,8 +67,16 @@ def normalised(text: str) -> str:
     'istanbul cooperates'
     """
     visible = IDLE_JOINER.sub("", INVISIBLE.sub("", HIDDEN_SPACE.sub(" ", text)))
+    visible = _LONG_STACK.sub(_in_order, visible)
     lower = unicodedata.normalize("NFC", visible).lower().replace(DOTTED_I.lower(), "i")
     return unicodedata.normalize("NFC", lower)  # some letters compose only in lower case
+
+
+def _in_order(stack: re.Match[str]) -> str:
+    """In NFD. Python would sort the marks by insertion, which takes minutes for a megabyte."""
+    parts = "".join(unicodedata.normalize("NFD", each) for each in stack[0])
+    runs = groupby(parts, lambda each: unicodedata.combining(each) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 def segment(tokens: list[str]) -> list[str]:

@@ -205,6 +205,11 @@ class ModelState:
         if not self.run:
             return self.weights.documents
         corpus = cast(TaggedCorpus, self.run.corpus)
+        if corpus.tags.size != len(self.weights.documents):
+            raise ValueError(
+                "the checkpoint is damaged: its documents do not fit its corpus; go back to a copy "
+                "of it, or start anew"
+            )
         ends = np.zeros(corpus.tags.size + 1, np.int64)
         ends[1 + corpus.tags.rows] = corpus.offsets[1:]
         offsets = np.maximum.accumulate(ends)  # with the empty ones

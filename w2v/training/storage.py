@@ -111,6 +111,8 @@ def model_from(
         state.run = _run(run, arrays, text_of(run["corpus"]))
         if not 0 <= state.epochs_done < (settings.epochs or 0):
             raise ValueError("its history does not fit its run")
+        if settings.stepsize is None:
+            raise ValueError("its run has no step size")
     state.snapshots["vectors"] = vectors = state.snapshot(np.array(arrays["vectors"], np.float32))
     _ = table_of(vectors).lengths  # which refuses values that are not finite
     return state
@@ -138,7 +140,7 @@ def _readout(
 def _run(stored: Mapping[str, Any], arrays: native.Arrays, text: CorpusInfo | StoredCorpus) -> Run:
     totals = Totals(**stored["totals"])
     counts = totals.words_read, totals.words_trained
-    are_numbers = all(type(each) in (int, float) and each >= 0 for each in vars(totals).values())
+    are_numbers = all(type(x) in (int, float) and 0 <= x < 1e308 for x in vars(totals).values())
     if not are_numbers or float in map(type, counts):
         raise ValueError("the totals of its epoch are impossible")
     return Run(
