@@ -28,6 +28,7 @@ class BuildCore(build_ext):
     def compile_kernels(self, extension: Extension) -> None:
         for source in [each for each in extension.sources if Path(each).stem in MSVC_TARGETS]:
             extension.sources.remove(source)
+            extension.depends.append(source)
             extension.extra_objects += self.compiler.compile(
                 [source],
                 self.build_temp,

@@ -124,10 +124,8 @@ class Subcommand(click.Command):
         sections: dict[str, list[Any]] = defaultdict(list, {"Common options": []})
         for each in self.get_params(ctx):
             if isinstance(each, click.Option):
-                section = getattr(each, "section", "Options")
-                section = (
-                    "Common options" if each.name in _COMMON or shown & {*each.opts} else section
-                )
+                is_common = each.name in _COMMON or shown.intersection(each.opts)
+                section = "Common options" if is_common else getattr(each, "section", "Options")
                 sections[section].append(each.get_help_record(ctx))
         if len(self.flags) <= _FEW:
             sections = {"Options": [row for rows in sections.values() for row in rows]}
