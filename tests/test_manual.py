@@ -55,7 +55,7 @@ def among_files(stand_ins, tmp_path, monkeypatch):
             request.getfixturevalue("wordnet")
         if "wordnet.features" in examples:
             request.getfixturevalue("tagger")
-        shutil.copytree(stand_ins, tmp_path, dirs_exist_ok=True)
+        shutil.copytree(stand_ins, tmp_path, copy_function=shutil.copy, dirs_exist_ok=True)
         monkeypatch.chdir(tmp_path)
 
     return arrange
@@ -67,6 +67,8 @@ def run_command(line, monkeypatch):
     program, *arguments = shlex.split(command, comments=True)
     with open(source or os.devnull) as stdin:
         if program != "w2v":
+            if sys.platform == "win32":
+                pytest.skip("scripts/ needs a Unix shell")
             path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
             command = [ROOT / "scripts" / program, *arguments]
             return subprocess.run(command, stdin=stdin, env=os.environ | {"PATH": path}).returncode

@@ -11,6 +11,7 @@ from tests.fuzz.targets import TARGETS, attempt, seeds_of
 SLOW = "events", "columns", "parquet", "recommender"  # each input starts DuckDB
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("name", TARGETS)
 def test_seeds_and_mutations(name, tmp_path):
     random = Random(0)
