@@ -20,6 +20,7 @@ from w2v.cli.arguments import (
 )
 from w2v.cli.outputs import (
     Destination,
+    check_tokenization,
     kept_on_failure,
 )
 from w2v.cli.parameters import Option
@@ -36,7 +37,6 @@ from w2v.cli.terminal import (
 from w2v.formats.writing import check_keys
 from w2v.text.corpus import Corpus, read_corpus
 from w2v.text.files import list_files
-from w2v.text.portable import check_portable
 from w2v.text.settings import ReadingSettings
 
 
@@ -57,8 +57,7 @@ def baseline(
     encoded = read_corpus(text, {})
     summary = list(describe_reading(encoded.summary(None), started))
     check_keys(encoded.vocabulary.words, asked.embedding_dimension, destination.format)
-    if destination.format == "model2vec":
-        check_portable(encoded.settings)
+    check_tokenization(encoded.settings, destination.format)
 
     started = time.perf_counter()
     with activity("Counting"):

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from w2v._support.messages import counted, setting
+from w2v.cli.outputs import check_tokenization
 from w2v.cli.runs import RunFiles, describe_reading
 from w2v.cli.terminal import activity, show, tell
 from w2v.formats import native
 from w2v.formats.writing import check_keys
 from w2v.models.ensemble.model import Ensemble
 from w2v.models.ensemble.storage import KINDS
-from w2v.text.portable import check_portable
 from w2v.training import checkpoints
 
 
@@ -33,8 +33,7 @@ def train_ensemble(
     summary = list(describe_reading(ensemble.summary, started)) if ensemble.summary else []
     words, runs = ensemble.idx2word, ensemble.settings.runs
     check_keys(words, dimension := ensemble.settings.embedding_dimension, run.format)
-    if run.format == "model2vec":
-        check_portable(ensemble.settings)
+    check_tokenization(ensemble.settings, run.format)
     run.check_room(4 * len(words) * dimension * (runs + 1 if run.format == "w2v" else 1))
     try:
         if len(ensemble.runs) < runs:

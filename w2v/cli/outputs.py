@@ -23,6 +23,8 @@ from w2v.formats.stream import LONGEST_ROW, open_stream
 from w2v.formats.word2vec import keys_path
 from w2v.formats.writing import FORMAT_BY_SUFFIX, FORMATS, choose_format, files_of
 from w2v.text.files import list_files
+from w2v.text.portable import check_portable
+from w2v.text.settings import Tokenization
 from w2v.training.storage import corpus_beside
 from w2v.vectors.vectors import Vectors, table_of
 
@@ -129,6 +131,12 @@ def check_output(output: str, kind: str, inputs: Iterable[Path | None], force: b
             f"{taken[0]} {problem} {wanted}; give the output another name, or add --force to "
             "replace it"
         )
+
+
+def check_tokenization(how: Tokenization, format: str) -> None:
+    """Raise now what writing would raise after the work is done."""
+    if format == "model2vec":
+        check_portable(how)
 
 
 def check_spared(

@@ -14,6 +14,7 @@ from w2v._support.streams import split_suffixes
 from w2v.cli.outputs import (
     check_output,
     check_spared,
+    check_tokenization,
     describe_output,
     is_same_file,
     kept_on_failure,
@@ -23,7 +24,6 @@ from w2v.cli.terminal import activity, show, tell
 from w2v.formats.writing import check_keys, files_of
 from w2v.models.doc2vec import Doc2Vec
 from w2v.models.model import Model, state_of
-from w2v.text.portable import check_portable
 from w2v.text.summary import Summary
 from w2v.training import checkpoints
 from w2v.training.cluster.connection import RayCluster
@@ -84,8 +84,8 @@ class RunFiles(NamedTuple):
         check_keys(
             state.documents.all if state.documents else model.idx2word, model.w0.shape[1], format
         )
-        if format == "model2vec" and not state.documents:
-            check_portable(state.settings)
+        if not state.documents:
+            check_tokenization(state.settings, format)
         self.check_room(file_size(state, format))
 
         if state.run:

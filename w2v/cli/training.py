@@ -29,6 +29,7 @@ from w2v.cli.arguments import (
 from w2v.cli.ensembles import train_ensemble
 from w2v.cli.outputs import (
     check_output,
+    check_tokenization,
 )
 from w2v.cli.parameters import Argument, Option
 from w2v.cli.runs import (
@@ -50,7 +51,6 @@ from w2v.models.word2vec import CBOW, SkipGram, TextModel, text_model_of
 from w2v.text.corpus import EncodedCorpus, read_corpus
 from w2v.text.files import list_files
 from w2v.text.phrases import NOT_FOR_PHRASES, Phrases, PhraseSettings
-from w2v.text.portable import check_portable
 from w2v.text.settings import ReadingSettings, Tokenization
 from w2v.training import checkpoints
 from w2v.training.cluster.connection import RayCluster
@@ -135,7 +135,7 @@ def train(
         )
     run.check(corpus or [], initial_vectors, force, update, "ensemble" if is_ensemble else "model")
     if run.format == "model2vec":  # and again once a stored corpus or run has given its settings
-        check_portable(Tokenization.from_keywords(Tokenization.among(settings)))
+        check_tokenization(Tokenization.from_keywords(Tokenization.among(settings)), run.format)
 
     started = time.perf_counter()
     with activity("Reading"):
