@@ -156,11 +156,11 @@ def test_keys_that_no_text_gives_keep_their_rows(folder):
     assert np.array_equal(StaticModel.from_pretrained(folder).embedding, vectors.matrix)
 
 
-def test_unspaced_text_is_split_at_the_longest_keys(folder):
-    keys = ["北京", "北京大学", "大学", "学生", "ก", "gpu"]
-    with pytest.warns(UserWarning, match="cannot segment Chinese.*longest key"):
-        model = exported(vectors_with(keys, segment=True), folder)
-    assert model.tokenize(["北京大学的学生在北京用GPU", "กั ก"]) == [[1, 3, 0, 5], [4]]
+def test_a_model_of_segmented_text_is_refused(tmp_path):
+    """Without ICU's dictionary, an unknown word would be taken for the keys that it has in it."""
+    with pytest.raises(ValueError, match=r"as ICU does.*`segment=False` on text that is split"):
+        vectors_with(["北京", "大学"], segment=True).save(tmp_path / "out", "model2vec")
+    assert not list(tmp_path.iterdir())
 
 
 def test_subwords_are_left_behind_with_a_warning(folder):

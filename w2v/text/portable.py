@@ -43,6 +43,9 @@ def check_portable(how: Tokenization) -> None:
     elif not (how.delimiter or how.in_c):
         name = "a custom tokenizer" if callable(how.tokenizer) else f"the {how.tokenizer} tokenizer"
         problem = f"split text as {name} does"
+    elif how.segment:
+        problem = "find the words of Chinese, Japanese, Thai and the like as ICU does"
+        remedy = f"{setting('segment', False)} on text that is split already"
     elif how.phrases is not None and re.search(r"\s", how.phrases.rules.joiner):
         problem, remedy = "join phrases with white space", f"phrases of {setting('joiner', '_')}"
     else:
@@ -71,12 +74,6 @@ def described(how: Tokenization, keys: Keys, has_ngrams: bool) -> dict[str, Any]
         )
     if has_ngrams:
         warn("the model2vec format has no n-grams, so it leaves out the words that are no keys")
-    if how.segment:
-        warn(
-            "the model2vec format cannot segment Chinese, Japanese, Thai and the like as ICU does; "
-            "it takes the longest key at each place, and splits an unknown word into keys, so its "
-            "vectors of such texts are not w2v's"
-        )
     respelt = how.tokenizer == "whitespace" and not how.delimiter
     name = _with_capitals_marked if respelt else str
     steps = [_replace(r"[\r\n]", "\n"), _replace("\uffff", " ")]  # as `bags_of` reads a text
@@ -98,11 +95,6 @@ def _words(how: Tokenization, keys: list[str]) -> Steps:
     yield _replace(rf"[{_among(str.isspace)}&&[^ \n]]", " ")
     if not isinstance(tokenizer, SimpleTokenizer):
         yield from _unicode()
-        if how.segment:
-            kinds = character_kinds()
-            longest = _any_of(key for key in keys if kinds[ord(key[0])] == "u")
-            letter, mark = _of_kinds("u"), _of_kinds("m")
-            yield _replace(rf"(?={letter})(?:{longest}(?!{mark})|.{mark}*+)\K", " ")
     elif tokenizer.lower_case:
         yield from _lower_case()
         replacements = tokenizer.replacements()
